@@ -1,0 +1,1 @@
+"""Jurisdiction profiles, the checks that they ask for, and reports."""

@@ -1,0 +1,106 @@
+"""What a round of either game is made of. `Stake` and everything in `Result` are stored in logs."""
+
+from typing import Literal
+
+from housebook.engine.cards import Cards
+from housebook.engine.money import Ratio
+from housebook.engine.ranking import Category, category_of, strength
+from housebook.engine.rules import Record
+
+Action = Literal["bet", "fold", "exchange", "call"]
+Outcome = Literal["win", "lose", "push", "fold", "no_game", "void"]
+SideBet = Literal["five_plus_one", "jackpot"]
+WagerName = Literal["ante", "bet", "exchange", "call", "pot", "five_plus_one", "jackpot"]
+
+DEALER = 0  # seats count from 1
+
+
+class Stake(Record, frozen=True):
+    """What one seat puts down before the deal."""
+
+    player: str
+    ante: int
+    side_bets: dict[SideBet, int] = {}  # noqa: RUF012 (msgspec copies an empty default)
+
+
+class Move(Record, frozen=True):
+    seat: int
+    action: Action
+    places: tuple[int, ...] = ()  # the cards to exchange, counted from 1 in the order dealt
+    show: bool = False  # with a call: show the hand even if it is beaten, instead of mucking it
+
+
+class Play(Record, frozen=True):
+    """A round in progress. It knows how many cards are out, and nothing of what they are."""
+
+    stakes: tuple[Stake, ...]
+    moves: tuple[Move, ...]
+    turn: int | None  # the seat to decide, or None when the round is ready to settle
+    dealt: int
+
+
+class Dealt(Record, frozen=True):
+    """Consecutive cards from `position` in the shuffled deck, counted from 0, and who got them."""
+
+    position: int
+    to: int
+    cards: Cards
+
+
+class Hand(Record, frozen=True):
+    cards: Cards  # in the order dealt
+    category: Category
+    strength: int
+
+
+class Wager(Record, frozen=True):
+    name: WagerName
+    stake: int
+    net: int  # the player's gain: minus the stake if it was lost, 0 if it was returned
+    odds: Ratio | None = None  # only where it won at odds
+    withheld: int = 0  # by the cap
+    dropped: Ratio | None = None  # the fraction of a unit lost to rounding down
+    category: Category | None = None  # the hand that a side bet was judged on
+
+
+class SeatResult(Record, frozen=True):
+    hand: Hand  # after any exchange
+    outcome: Outcome
+    net: int
+    wagers: tuple[Wager, ...]
+    shown: bool  # whether the table saw this hand
+
+
+class Meter(Record, frozen=True):
+    amount: int
+    millionths: int  # of a unit: the part of the contributions that has not yet made a whole one
+
+
+class MeterMove(Record, frozen=True):
+    """before + contributions + house = prizes + after."""
+
+    name: str
+    before: Meter
+    contributions: int  # the whole units that reached the meter in this round
+    house: int
+    prizes: int
+    after: Meter
+
+
+class Result(Record, frozen=True):
+    deal: tuple[Dealt, ...]
+    seats: tuple[SeatResult, ...]
+    dealer: Hand | None = None
+    meter: MeterMove | None = None
+
+
+def ranked(cards: Cards, wild_ranks: tuple[str, ...]) -> Hand:
+    value = strength(cards, wild_ranks)
+    return Hand(cards, category_of(value), value)
+
+
+def seat_result(hand: Hand, outcome: Outcome, wagers: list[Wager], shown: bool) -> SeatResult:
+    net = 0
+    for wager in wagers:
+        net += wager.net
+    return SeatResult(hand, outcome, net, tuple(wagers), shown)

@@ -1,0 +1,60 @@
+"""From a shift's key to the cards of a round.
+
+Every logged round depends on these exact steps, so they never change. They are spelled out here
+because neither `random` nor numpy promises the same shuffle in its next version.
+"""
+
+import hmac
+import struct
+from collections.abc import Iterator
+from hashlib import sha256, shake_256
+
+from housebook.engine.cards import Cards
+
+CLIENT_SEED_BYTES = 256
+
+
+def shift_key_from_text(text: str) -> bytes:
+    """The key behind `--seed`, for test logs. A live shift's key comes from the operating system."""
+    return sha256(b"shift/v1\n" + text.encode()).digest()
+
+
+def round_seed(shift_key: bytes, round_id: str) -> bytes:
+    return hmac.digest(shift_key, b"round/v1\n" + round_id.encode(), "sha256")
+
+
+def commitment(secret: bytes) -> str:
+    """What is published of a seed or a shift key while it must stay secret."""
+    return sha256(secret).hexdigest()
+
+
+def stream(seed: bytes, client_seed: str, length: int) -> bytes:
+    """The first `length` random bytes of a round."""
+    return shake_256(b"shuffle/v1\n" + seed + client_seed.encode()).digest(length)
+
+
+def deal(deck: Cards, seed: bytes, client_seed: str, count: int) -> Cards:
+    """The top `count` cards of the shuffled deck (Fisher-Yates, stopped once they are final)."""
+    cards = list(deck)
+    size = len(cards)
+    if not 0 < count <= size:
+        raise ValueError(f"cannot deal {count} cards from a deck of {size}")
+    place = 0
+    for word in _words(seed, client_seed, count):
+        left = size - place
+        # The last few words would favour low places, so they are skipped.
+        if word < 65536 - 65536 % left:
+            other = place + word % left
+            cards[place], cards[other] = cards[other], cards[place]
+            place += 1
+            if place == count:
+                break
+    return tuple(cards[:count])
+
+
+def _words(seed: bytes, client_seed: str, count: int) -> Iterator[int]:
+    """The stream as big-endian 16-bit words: `count` of them at first, and more on demand."""
+    done = 0
+    while True:
+        yield from struct.unpack(f">{count}H", stream(seed, client_seed, 2 * count))[done:]
+        done, count = count, 2 * count

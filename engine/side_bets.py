@@ -1,0 +1,55 @@
+"""The 5+1 bet and the progressive jackpot. Both are judged on the five cards first dealt."""
+
+from collections.abc import Mapping
+
+from housebook.engine.cards import Card, Cards
+from housebook.engine.money import winnings
+from housebook.engine.ranking import CATEGORIES, Category, category_of, strength
+from housebook.engine.round import Meter, MeterMove, Wager
+from housebook.engine.rules import MILLION, FivePlusOne, Jackpot
+
+
+def five_plus_one(
+    bet: FivePlusOne, stake: int, dealt: Cards, upcard: Card, wild_ranks: tuple[str, ...], void: bool
+) -> Wager:
+    category = category_of(strength((*dealt, upcard), wild_ranks))
+    if odds := bet.pays.get(category):
+        won, dropped = winnings(stake, odds)
+        return Wager("five_plus_one", stake, won, odds, dropped=dropped, category=category)
+    return Wager("five_plus_one", stake, 0 if void else -stake, category=category)
+
+
+def jackpot(
+    rules: Jackpot, meter: Meter | None, hands: Mapping[int, Category], void: bool
+) -> tuple[dict[int, Wager], MeterMove]:
+    """Settle the seats that bet on the jackpot. `meter` is None until a first round has moved it."""
+    before = meter or Meter(0, 0)
+    house = 0 if meter else rules.reset
+    spent = 0 if void else rules.stake
+    contributions, millionths = divmod(
+        before.millionths + len(hands) * spent * rules.contribution_millionths, MILLION
+    )
+    amount = before.amount + house + contributions
+
+    prizes = dict.fromkeys(hands, 0)
+    take_all = []
+    for seat in sorted(hands, key=lambda seat: (CATEGORIES.index(hands[seat]), seat)):  # lower hands first
+        prize = rules.prizes.get(hands[seat])
+        if prize and prize.share_millionths == MILLION:
+            take_all.append(seat)
+        elif prize:
+            prizes[seat] = prize.amount or amount * prize.share_millionths // MILLION
+            shortfall = max(0, prizes[seat] - amount)  # a fixed prize is paid in full, whatever the meter
+            house += shortfall
+            amount += shortfall - prizes[seat]
+    if take_all:
+        share, undivided = divmod(amount, len(take_all))
+        prizes.update(dict.fromkeys(take_all, share))
+        house += rules.reset
+        amount = undivided + rules.reset
+
+    wagers = {
+        seat: Wager("jackpot", rules.stake, prizes[seat] - spent, category=hands[seat]) for seat in hands
+    }
+    after = Meter(amount, millionths)
+    return wagers, MeterMove(rules.meter, before, contributions, house, sum(prizes.values()), after)

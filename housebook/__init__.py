@@ -1,0 +1,1 @@
+"""Housebook's public Python surface."""

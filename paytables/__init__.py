@@ -1,0 +1,1 @@
+"""The shipped paytables and their JSON Schema."""

@@ -1,0 +1,1 @@
+"""House variants as YAML, their JSON Schema, and the loader that resolves them."""
