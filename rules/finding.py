@@ -1,0 +1,78 @@
+"""Which file a shipped name or a path stands for."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from housebook import paytables, rules
+from housebook.engine.errors import Refusal
+from housebook.rules.problems import nearest, quoted
+from housebook.rules.schemas import Kind
+from housebook.rules.yaml_nodes import MOST_BYTES
+
+_FOLDERS = {"variant": Path(rules.__file__).parent, "paytable": Path(paytables.__file__).parent}
+
+
+class RuleFile(NamedTuple):
+    label: str  # for messages: a shipped name, or the path as the user would type it
+    content: bytes
+    path: Path | None = None  # without one, the file may name nothing but what is shipped
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self.label
+
+
+@cache
+def shipped(kind: Kind) -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _FOLDERS[kind].glob("*.yaml")))
+
+
+def find(spec: str, *kinds: Kind) -> RuleFile:
+    """What a user names on the command line."""
+    if found := _shipped_file(spec, kinds):
+        return found
+    if not os.path.exists(spec):  # noqa: PTH110 (Path("") is the current folder)
+        raise _not_found(spec, kinds, Path(spec))
+    return _read(Path(spec), spec)
+
+
+def find_beside(file: RuleFile, spec: str, kind: Kind) -> RuleFile:
+    """What one rule file names in `extends` or `paytable`."""
+    if found := _shipped_file(spec, (kind,)):
+        return found
+    if file.path is None:
+        raise _not_found(spec, (kind,), None)
+    path = file.path.parent / spec
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        raise _not_found(spec, (kind,), path)
+    return _read(path, str(path))
+
+
+def _shipped_file(spec: str, kinds: tuple[Kind, ...]) -> RuleFile | None:
+    for kind in kinds:
+        if spec in shipped(kind):
+            return RuleFile(spec, (_FOLDERS[kind] / f"{spec}.yaml").read_bytes())
+    return None
+
+
+def _read(path: Path, label: str) -> RuleFile:
+    try:
+        with path.open("rb") as file:
+            return RuleFile(label, file.read(MOST_BYTES + 1), path)
+    except OSError as error:
+        raise Refusal("file_error", f"{label} cannot be read: {error.strerror}") from None
+
+
+def _not_found(spec: str, kinds: tuple[Kind, ...], path: Path | None) -> Refusal:
+    shipped_kind = f"a shipped {' or '.join(kinds)}"
+    if path is None:
+        message = f"{quoted(spec)} is not {shipped_kind}, and rules sent as text cannot name a file."
+    else:
+        message = f"{quoted(spec)} is not {shipped_kind}, and there is no file {str(path)[:300]}."
+    close = nearest(spec, (name for kind in kinds for name in shipped(kind)))
+    if path and os.path.isfile(f"{path}.yaml"):  # noqa: PTH113
+        close = f"{spec}.yaml"
+    hint = f"Did you mean {close}?" if close else "`housebook rules list` shows what is shipped."
+    return Refusal("rules_not_found", f"{message} {hint}")

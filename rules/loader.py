@@ -1,0 +1,221 @@
+"""Load and validate rule files. A variant resolves, with all that it names, to one frozen document."""
+
+from dataclasses import dataclass, field
+
+from housebook.engine.errors import Refusal
+from housebook.engine.ranking import CATEGORIES
+from housebook.engine.rules import Rules
+from housebook.rules import pays, resolving, schemas, spellings
+from housebook.rules.finding import RuleFile, find, find_beside, shipped
+from housebook.rules.inheritance import inherit
+from housebook.rules.problems import InvalidRules, Place, Problem
+from housebook.rules.schemas import Kind
+from housebook.rules.settings import Settings, kind_of, read_settings
+from housebook.rules.writing import as_yaml
+from housebook.rules.yaml_nodes import compose
+
+__all__ = [
+    "InvalidRules",
+    "Loaded",
+    "Problem",
+    "Validation",
+    "as_yaml",
+    "load",
+    "load_text",
+    "shipped_paytables",
+    "shipped_variants",
+    "validate",
+    "validate_text",
+]
+
+MOST_EXTENDS = 16
+
+Sources = tuple[tuple[str, str], ...]  # the name and the text of each file, the variant's own first
+
+
+@dataclass(frozen=True)
+class Loaded:
+    rules: Rules
+    sources: Sources
+    warnings: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Validation:
+    file: str
+    kind: Kind
+    problems: tuple[Problem, ...]
+    warnings: tuple[Problem, ...] = ()
+    rules: Rules | None = None  # those of a valid variant
+    sources: Sources = ()
+    paytable_line: int = 1  # where a warning about the game as a whole belongs
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def shipped_variants() -> list[str]:
+    return list(shipped("variant"))
+
+
+def shipped_paytables() -> list[str]:
+    return list(shipped("paytable"))
+
+
+def load(spec: str) -> Loaded:
+    """A variant, by its shipped name or its path. Raises InvalidRules with every problem at once."""
+    return _loaded(_validate(find(spec, "variant"), "variant"))
+
+
+def load_text(text: str, name: str) -> Loaded:
+    """A variant that came as text. It may name what is shipped, and never a file."""
+    return _loaded(_validate(_sent(text, name), "variant"))
+
+
+def validate(spec: str) -> Validation:
+    """Check a variant or a paytable. It raises only if there is no such file to read."""
+    return _validate(find(spec, "variant", "paytable"), None)
+
+
+def validate_text(text: str, name: str) -> Validation:
+    return _validate(_sent(text, name), None)
+
+
+def _sent(text: str, name: str) -> RuleFile:
+    base_name = name.replace("\\", "/").rpartition("/")[2]
+    return RuleFile(base_name or "rules.yaml", text.encode("utf-8", "surrogatepass"))
+
+
+def _loaded(result: Validation) -> Loaded:
+    if result.rules is None:
+        raise InvalidRules(result.problems)
+    return Loaded(result.rules, result.sources, result.warnings)
+
+
+def _validate(file: RuleFile, kind: Kind | None) -> Validation:
+    reader = _Reader()
+    try:
+        kind = kind or kind_of(compose(file.content, file.label)[0])
+        settings = reader.variant(file) if kind == "variant" else reader.paytable(file)
+    except InvalidRules as error:
+        return Validation(file.label, kind or "variant", error.problems)
+    rules = resolving.resolve(settings) if kind == "variant" else None
+    notes = [] if rules else _judge_paytable(settings)
+    if settings.problems:
+        problems = sorted(set(settings.problems), key=lambda problem: (problem.file != file.label, problem))
+        return Validation(file.label, kind, tuple(problems))
+    if rules:
+        notes = list(resolving.warnings(settings, rules))
+    place = settings.place(("paytable",))
+    line = place.line if place.file == file.label else settings.place(()).line
+    return Validation(file.label, kind, (), tuple(notes), rules, tuple(reader.sources), line)
+
+
+def _judge_paytable(settings: Settings) -> list[Problem]:
+    """Alone, a paytable needs the hands that can win in every game. Returns its warnings."""
+    place = settings.place(("pays",))
+    missing = [
+        hand
+        for hand in CATEGORIES[:-1]
+        if settings.get(("pays", hand)) is None and not settings.in_doubt(("pays", hand))
+    ]
+    notes = list(pays.odds_out_of_order(settings, ("pays",)))
+    for hand in missing:
+        if hand == "high_card":
+            notes.append(
+                place.problem("with no pay for high_card, this table needs `dealer_qualifies: pair`")
+            )
+        else:
+            settings.problems.append(place.problem(f"the paytable has no pay for {hand}"))
+    return notes
+
+
+@dataclass
+class _Reader:
+    """Follows `extends` and `paytable` from file to file."""
+
+    sources: list[tuple[str, str]] = field(default_factory=list)
+
+    def settings(self, file: RuleFile, kind: Kind) -> Settings:
+        root, text = compose(file.content, file.label)
+        if (found := kind_of(root)) != kind and found == "paytable":
+            message = "this is a paytable, where a variant is needed. A variant names it with `paytable:`"
+            raise InvalidRules([Place(file.label, 1).problem(message)])
+        if (file.name, text) not in self.sources:
+            self.sources.append((file.name, text))
+        return read_settings(root, file.label, kind)
+
+    def paytable(self, file: RuleFile) -> Settings:
+        settings = self.settings(file, "paytable")
+        pays.read_odds(settings, ())
+        return settings
+
+    def variant(
+        self, file: RuleFile, children: tuple[RuleFile, ...] = (), overridden: bool = False
+    ) -> Settings:
+        """`overridden` says that a file which extends this one has a paytable of its own."""
+        own = self.settings(file, "variant")
+        if currency := own.read(("currency",), spellings.currency):
+            own.values["currency"] = currency
+        pays.read_odds(own, resolving.FIVE_PLUS_ONE)
+        is_root = "extends" not in own.values
+        if is_root:
+            _lay_defaults(own)
+        has_paytable = "paytable" in own.values
+        if isinstance(table := own.values.get("paytable"), dict):
+            table.setdefault("name", own.values.get("name"))
+            pays.read_odds(own, ("paytable",))
+        elif overridden:
+            own.values.pop("paytable", None)
+        elif has_paytable:
+            self.attach_paytable(file, own)
+        if own.in_doubt(("extends",)):
+            own.unknown.add(())
+        if is_root:
+            return own
+        try:
+            parent = self.parent(own.values["extends"], (*children, file))
+            return inherit(self.variant(parent, (*children, file), overridden or has_paytable), own)
+        except Refusal as refusal:
+            _note_failure(own, "extends", refusal)
+            own.unknown.add(())
+            return own
+
+    def parent(self, spec: str, chain: tuple[RuleFile, ...]) -> RuleFile:
+        parent = find_beside(chain[-1], spec, "variant")
+        if parent.path and any(child.path and child.path.samefile(parent.path) for child in chain):
+            circle = " -> ".join(each.name for each in (*chain, parent))
+            raise Refusal("invalid_rules", f"the files extend each other in a circle: {circle}")
+        if len(chain) > MOST_EXTENDS:
+            raise Refusal("invalid_rules", f"the chain of extends is longer than the limit of {MOST_EXTENDS}")
+        return parent
+
+    def attach_paytable(self, file: RuleFile, own: Settings) -> None:
+        try:
+            table = self.paytable(find_beside(file, own.values.pop("paytable"), "paytable"))
+        except Refusal as refusal:
+            _note_failure(own, "paytable", refusal)
+            return
+        own.values["paytable"] = table.values
+        own.places |= {("paytable", *keys): place for keys, place in table.places.items() if keys}
+        own.unknown |= {("paytable", *keys) for keys in table.unknown}
+        own.problems += table.problems
+
+
+def _lay_defaults(root: Settings) -> None:
+    """The defaults that a file which extends this one inherits like any other value."""
+    keys = schemas.schema("variant")["properties"]
+    root.values.setdefault("currency", spellings.currency(keys["currency"]["default"]))
+    for end, part in keys["ante"]["properties"].items():
+        root.values.setdefault("ante", {}).setdefault(end, str(part["default"]))
+    if root.values.get("game") == "caribbean":
+        root.values.setdefault("paytable", keys["paytable"]["default"])
+
+
+def _note_failure(settings: Settings, key: str, refusal: Refusal) -> None:
+    if isinstance(refusal, InvalidRules):
+        settings.problems += refusal.problems
+        settings.unknown.add((key,))
+    else:
+        settings.refuse((key,), f"{key}: {refusal.message}")
