@@ -190,7 +190,5 @@ def _jackpot(rules: CaribbeanRules, jackpot: Jackpot) -> Iterator[Fault]:
         elif prize.share_millionths > MILLION:
             yield Fault(place, f"the prize for {category} is more than 100% of the meter")
         elif prize.amount > jackpot.reset:
-            amount, reset = rules.currency.text(prize.amount), rules.currency.text(jackpot.reset)
-            yield Fault(
-                place, f"the prize for {category} ({amount}) is more than the meter's reset ({reset})"
-            )
+            fixed, reset = rules.currency.text(prize.amount), rules.currency.text(jackpot.reset)
+            yield Fault(place, f"the prize for {category} ({fixed}) is more than the meter's reset ({reset})")

@@ -85,6 +85,7 @@ class MeterMove(Record, frozen=True):
     house: int
     prizes: int
     after: Meter
+    new: bool = False  # no round had moved this meter before, so the house seeded it
 
 
 class Result(Record, frozen=True):

@@ -52,4 +52,6 @@ def jackpot(
         seat: Wager("jackpot", rules.stake, prizes[seat] - spent, category=hands[seat]) for seat in hands
     }
     after = Meter(amount, millionths)
-    return wagers, MeterMove(rules.meter, before, contributions, house, sum(prizes.values()), after)
+    return wagers, MeterMove(
+        rules.meter, before, contributions, house, sum(prizes.values()), after, new=not meter
+    )
