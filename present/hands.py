@@ -1,0 +1,51 @@
+"""Hands ranked and compared outside any round, as the JSON of `hand rank` and `hand compare`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from housebook.engine.cards import Cards
+from housebook.engine.errors import Refusal
+from housebook.engine.money import Currency, split
+from housebook.engine.notation import check_deck
+from housebook.engine.ranking import best_five, category_of, ranks_of, strength
+from housebook.engine.rules import Deck
+from housebook.present.comparison import sharing, verdict
+from housebook.present.words import Words
+
+MOST_HANDS = 100  # compared at once; the largest deck deals 86
+
+
+def rank_json(words: Words, deck: Deck, cards: Cards) -> dict[str, Any]:
+    check_deck(deck, [cards], words.language)
+    value = strength(cards, deck.wild_ranks)
+    return {
+        "cards": cards,
+        "category": category_of(value),
+        "name": words.category(category_of(value)),
+        "description": words.hand(value),
+        "best": best_five(cards, deck.wild_ranks),
+        "ranks": ranks_of(value),
+        "strength": value,
+    }
+
+
+def compare(
+    words: Words, deck: Deck, hands: Sequence[Cards], currency: Currency, pot: int | None
+) -> tuple[dict[str, Any], list[str]]:
+    """The comparison of hands dealt from one deck: as JSON, and its explanation line by line."""
+    if not 0 < len(hands) <= MOST_HANDS:
+        raise Refusal("hand_count", f"Compare {MOST_HANDS} hands at most, not {len(hands)}.")
+    if pot is not None and pot < 0:
+        raise Refusal("bad_amount", f"A pot cannot be {currency.text(pot)}.")
+    check_deck(deck, hands, words.language)
+    ranked = [rank_json(words, deck, cards) for cards in hands]
+    strengths = [hand["strength"] for hand in ranked]
+    winners = [number for number, value in enumerate(strengths, 1) if value == max(strengths)]
+    lines = verdict(words, strengths)
+    if pot is None:
+        shares = []
+    else:
+        won = dict(zip(winners, split(pot, len(winners)), strict=True))
+        shares = [currency.text(won.get(number, 0)) for number in range(1, len(hands) + 1)]
+        lines.append(sharing(words, currency, list(won.values())))
+    return {"winners": winners, "shares": shares, "explanation": " ".join(lines), "hands": ranked}, lines
