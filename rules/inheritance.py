@@ -43,14 +43,13 @@ def _check_currency(parent: Settings, child: Settings, merged: Settings) -> None
     was, now = parent.values.get("currency"), child.values.get("currency")
     if not was or not now or was == now or parent.in_doubt(("currency",)):
         return
-    inherited = [
-        ".".join(keys) for keys in _amounts(merged) if child.get(keys) is None and not child.in_doubt(keys)
-    ]
+    inherited = [keys for keys in _amounts(merged) if child.get(keys) is None and not child.in_doubt(keys)]
+    merged.unknown.update(inherited)
     if inherited:
         merged.problems.append(
             child.place(("currency",)).problem(
                 f"the currency changes from {was.code} to {now.code}, so restate every amount "
-                f"that would be inherited: {', '.join(inherited)}"
+                f"that would be inherited: {', '.join(map('.'.join, inherited))}"
             )
         )
 

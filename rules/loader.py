@@ -1,17 +1,20 @@
 """Load and validate rule files. A variant resolves, with all that it names, to one frozen document."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES
-from housebook.engine.rules import Rules
+from housebook.engine.rules import Paytable, Rules
 from housebook.rules import pays, resolving, schemas, spellings
 from housebook.rules.finding import RuleFile, find, find_beside, shipped
 from housebook.rules.inheritance import inherit
-from housebook.rules.problems import InvalidRules, Place, Problem
+from housebook.rules.problems import InvalidRules, Place, Problem, quoted
 from housebook.rules.schemas import Kind
 from housebook.rules.settings import Settings, kind_of, read_settings
-from housebook.rules.writing import as_yaml
+from housebook.rules.writing import as_commented_yaml, as_yaml, paytable_as_yaml
 from housebook.rules.yaml_nodes import compose
 
 __all__ = [
@@ -20,6 +23,7 @@ __all__ = [
     "Problem",
     "Validation",
     "as_yaml",
+    "copy_as",
     "load",
     "load_text",
     "shipped_paytables",
@@ -47,6 +51,7 @@ class Validation:
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...] = ()
     rules: Rules | None = None  # those of a valid variant
+    paytable: Paytable | None = None  # or a valid paytable
     sources: Sources = ()
     paytable_line: int = 1  # where a warning about the game as a whole belongs
 
@@ -82,6 +87,20 @@ def validate_text(text: str, name: str) -> Validation:
     return _validate(_sent(text, name), None)
 
 
+def copy_as(name: str, spec: str) -> str:
+    """The text of a complete copy of a variant or a paytable, under a new name."""
+    original = validate(spec)
+    if original.rules:
+        text = as_commented_yaml(replace(original.rules, name=name))
+    elif original.paytable:
+        text = paytable_as_yaml(replace(original.paytable, name=name))
+    else:
+        raise InvalidRules(original.problems)
+    if problems := validate_text(text, name).problems:
+        raise Refusal("bad_name", f"The copy cannot be called {quoted(name)}: {problems[0].message}.")
+    return text
+
+
 def _sent(text: str, name: str) -> RuleFile:
     base_name = name.replace("\\", "/").rpartition("/")[2]
     return RuleFile(base_name or "rules.yaml", text.encode("utf-8", "surrogatepass"))
@@ -101,34 +120,36 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
     except InvalidRules as error:
         return Validation(file.label, kind or "variant", error.problems)
     rules = resolving.resolve(settings) if kind == "variant" else None
-    notes = [] if rules else _judge_paytable(settings)
+    if rules is None:
+        _require_hands(settings)
     if settings.problems:
         problems = sorted(set(settings.problems), key=lambda problem: (problem.file != file.label, problem))
         return Validation(file.label, kind, tuple(problems))
-    if rules:
-        notes = list(resolving.warnings(settings, rules))
+    sources = tuple(reader.sources)
+    if rules is None:
+        paytable = Paytable(settings.values["name"], settings.values["pays"])
+        notes, line = _paytable_warnings(settings), settings.place(("pays",)).line
+        return Validation(file.label, kind, (), tuple(notes), None, paytable, sources, line)
     place = settings.place(("paytable",))
     line = place.line if place.file == file.label else settings.place(()).line
-    return Validation(file.label, kind, (), tuple(notes), rules, tuple(reader.sources), line)
+    return Validation(
+        file.label, kind, (), tuple(resolving.warnings(settings, rules)), rules, None, sources, line
+    )
 
 
-def _judge_paytable(settings: Settings) -> list[Problem]:
-    """Alone, a paytable needs the hands that can win in every game. Returns its warnings."""
-    place = settings.place(("pays",))
-    missing = [
-        hand
-        for hand in CATEGORIES[:-1]
-        if settings.get(("pays", hand)) is None and not settings.in_doubt(("pays", hand))
-    ]
-    notes = list(pays.odds_out_of_order(settings, ("pays",)))
-    for hand in missing:
-        if hand == "high_card":
-            notes.append(
-                place.problem("with no pay for high_card, this table needs `dealer_qualifies: pair`")
-            )
-        else:
-            settings.problems.append(place.problem(f"the paytable has no pay for {hand}"))
-    return notes
+def _require_hands(paytable: Settings) -> None:
+    """Alone, a paytable needs the hands that can win in every game."""
+    for hand in CATEGORIES[1:-1]:
+        if paytable.get(("pays", hand)) is None and not paytable.in_doubt(("pays", hand)):
+            paytable.refuse(("pays", hand), f"the paytable has no pay for {hand}")
+
+
+def _paytable_warnings(paytable: Settings) -> Iterator[Problem]:
+    yield from pays.odds_out_of_order(paytable, ("pays",))
+    if paytable.get(("pays", "high_card")) is None:
+        yield paytable.place(("pays",)).problem(
+            "with no pay for high_card, this needs `dealer_qualifies: pair`"
+        )
 
 
 @dataclass
@@ -139,7 +160,7 @@ class _Reader:
 
     def settings(self, file: RuleFile, kind: Kind) -> Settings:
         root, text = compose(file.content, file.label)
-        if (found := kind_of(root)) != kind and found == "paytable":
+        if kind == "variant" and kind_of(root) == "paytable":
             message = "this is a paytable, where a variant is needed. A variant names it with `paytable:`"
             raise InvalidRules([Place(file.label, 1).problem(message)])
         if (file.name, text) not in self.sources:

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from housebook.engine.cards import RANKS
 from housebook.engine.money import Currency
 from housebook.engine.playable import MOST_SEATS, faults, winning_categories
+from housebook.engine.ranking import CATEGORIES
 from housebook.engine.rules import (
+    MILLION,
     SEMANTICS,
     CaribbeanRules,
     Deck,
@@ -25,6 +27,7 @@ from housebook.engine.rules import (
     Timeout,
 )
 from housebook.rules import pays, schemas, spellings
+from housebook.rules.finding import shipped
 from housebook.rules.problems import Keys, Place, Problem
 from housebook.rules.settings import Settings
 
@@ -61,13 +64,17 @@ def resolve(settings: Settings) -> Rules:
         causes = _CAUSES.get(keys[0], ())
         if keys[:3] == (*_JACKPOT, "prizes"):
             causes += ((*_JACKPOT, "reset"),)
-        if not any(map(settings.in_doubt, (keys, *causes))):
+        # A missing hand is certain even beside a hand at fault, since that has a stand-in.
+        if not any(map(settings.in_doubt, causes if keys == ("paytable",) else (keys, *causes))):
             settings.problems.append(_blame(settings, keys, causes).problem(message))
     return rules
 
 
 def _blame(settings: Settings, keys: Keys, causes: tuple[Keys, ...]) -> Place:
     """The line to mend: in the variant's own file, if it has a part in the fault."""
+    table = settings.place(("paytable", "pays"))
+    if keys == ("paytable",) and table.file not in (*shipped("paytable"), *shipped("variant")):
+        return table
     outward = [keys[:length] for length in range(len(keys) - 1, 0, -1)]
     places = [settings.places[each] for each in (keys, *causes, *outward) if each in settings.places]
     return next((place for place in places if place.file == settings.file), settings.place(keys))
@@ -128,7 +135,7 @@ class _Builder:
         get = self.settings.get
         return CaribbeanRules(
             **self.table(),
-            paytable=Paytable(get(("paytable", "name")) or "", get(("paytable", "pays")) or {}),
+            paytable=self.paytable(),
             bet_multiple=self.value("bet_multiple"),
             dealer_qualifies=self.value("dealer_qualifies"),
             exchange=None if get(("exchange",)) is None else self.exchange(),
@@ -137,6 +144,13 @@ class _Builder:
                 None if get(FIVE_PLUS_ONE) is None else self.five_plus_one(),
                 None if get(_JACKPOT) is None else self.jackpot(),
             ),
+        )
+
+    def paytable(self) -> Paytable:
+        keys = ("paytable", "pays")
+        stand_ins = {hand: (1, 1) for hand in CATEGORIES if self.settings.in_doubt((*keys, hand))}
+        return Paytable(
+            self.settings.get(("paytable", "name")) or "", stand_ins | (self.settings.get(keys) or {})
         )
 
     def exchange(self) -> Exchange:
@@ -178,7 +192,7 @@ def warnings(settings: Settings, rules: Rules) -> Iterator[Problem]:
     yield from pays.odds_out_of_order(settings, (*FIVE_PLUS_ONE, "pays"))
     if jackpot := rules.side_bets.jackpot:
         at_reset = {
-            hand: prize.amount + Fraction(jackpot.reset * prize.share_millionths, 1_000_000)
+            hand: prize.amount + Fraction(jackpot.reset * prize.share_millionths, MILLION)
             for hand, prize in jackpot.prizes.items()
         }
         yield from pays.out_of_order(settings, (*_JACKPOT, "prizes"), at_reset)

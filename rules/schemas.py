@@ -40,6 +40,14 @@ def expanded(part: Schema, kind: Kind) -> Schema:
     return own
 
 
+def walk(kind: Kind, part: Schema | None = None, keys: Keys = ()) -> Iterator[tuple[Keys, Schema]]:
+    """Every key that a file can have, with its part of the schema."""
+    for key, inner in (part or schema(kind)).get("properties", {}).items():
+        inner = expanded(inner, kind)
+        yield (*keys, key), inner
+        yield from walk(kind, inner, (*keys, key))
+
+
 def types_of(part: Schema) -> list[str]:
     types = part.get("type", [])
     return [types] if isinstance(types, str) else types

@@ -1,9 +1,10 @@
-"""What one rule file says: its values, converted by field and checked against the schema, with their lines."""
+"""What one rule file says: each value converted by field, checked against the schema, and given its line."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeVar
 
 from yaml import MappingNode, Node, SequenceNode
@@ -71,7 +72,8 @@ def read_settings(root: MappingNode, file: str, kind: Kind) -> Settings:
     settings = Settings(file, places={(): Place(file, line_of(root))})
     settings.values = _Converter(settings, kind).mapping(root, schemas.schema(kind), ())
     for keys, message in list(schemas.violations(settings.values, kind)):
-        if not (keys in settings.unknown or (keys == ("game",) and ("extends",) in settings.unknown)):
+        reported = {keys, ("extends",)} if keys == ("game",) else {keys}
+        if settings.get(keys) is not None or not reported & settings.unknown:
             settings.refuse(keys, message)
     return settings
 
@@ -94,8 +96,8 @@ class _Converter:
             return int(number[1])
         if "null" in types and "pattern" in part and text.lower() in _NONE:
             return None
-        words = (option for option in part.get("enum", ()) if isinstance(option, str))
-        return next((word for word in words if spellings.bare(word) == spellings.bare(text)), text)
+        words = {spellings.bare(word): word for word in part.get("enum", ()) if isinstance(word, str)}
+        return words.get(spellings.bare(text), text) if words else text
 
     def items(self, node: SequenceNode, part: Schema, keys: Keys) -> Iterator[Any]:
         for index, item in enumerate(node.value):
@@ -149,21 +151,24 @@ class _Converter:
             self.settings.unknown.add(keys)
         else:
             hint = self.hint(written, close, known)
-        if close:
+        if "enum" in names:
+            self.settings.unknown.add(keys)
+        elif close:
             self.settings.unknown.add((*keys, spellings.category(close) or close))
         self.settings.problems.append(place.problem(f"unknown key {quoted(written)}{where}. {hint}"))
         return None
 
     def hint(self, written: str, close: str | None, known: list[str]) -> str:
-        odd = next((char for char in written if not char.isascii()), None)
-        note = f"It holds U+{ord(odd):04X} ({unicodedata.name(odd, 'no name').lower()}). " if odd else ""
-        homes = [".".join(keys) or "the top level" for keys in self.homes(schemas.schema(self.kind), written)]
+        homes = [
+            ".".join(keys[:-1]) or "the top level" for keys in _all_keys(self.kind) if keys[-1] == written
+        ]
         if homes:
             return f"Check its indentation: it belongs in {' or '.join(homes)}"
+        odd = next((char for char in written if not char.isascii()), None)
+        note = f"It holds U+{ord(odd):04X} ({unicodedata.name(odd, 'no name').lower()}). " if odd else ""
         return note + (f"Did you mean {close}?" if close else f"The keys here are {', '.join(known)}")
 
-    def homes(self, part: Schema, key: str, keys: Keys = ()) -> Iterator[Keys]:
-        for name, inner in schemas.expanded(part, self.kind).get("properties", {}).items():
-            if name == key:
-                yield keys
-            yield from self.homes(inner, key, (*keys, name))
+
+@cache
+def _all_keys(kind: Kind) -> list[Keys]:
+    return [keys for keys, _ in schemas.walk(kind)]

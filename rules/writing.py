@@ -1,5 +1,6 @@
 """Rules as YAML again."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -7,14 +8,15 @@ import yaml
 
 from housebook.engine.money import Currency, Ratio
 from housebook.engine.ranking import CATEGORIES, Category
-from housebook.engine.rules import CaribbeanRules, Limits, Rules, SideBets
+from housebook.engine.rules import CaribbeanRules, Limits, Paytable, Rules, SideBets
+from housebook.rules.schemas import schema
 from housebook.rules.spellings import percentage
 
 T = TypeVar("T")
 
 
-class _Amount(str):
-    """Written bare, digit for digit."""
+class Amount(str):
+    """Money, which is written without quotes, digit for digit."""
 
 
 class _OneLine(dict[Any, Any]):
@@ -28,7 +30,7 @@ class _Dumper(yaml.SafeDumper):
     def text(self, text: str) -> yaml.Node:
         return self.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"')
 
-    def amount(self, text: _Amount) -> yaml.Node:
+    def amount(self, text: Amount) -> yaml.Node:
         return self.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in text else 'int'}", str(text))
 
     def one_line(self, mapping: _OneLine) -> yaml.Node:
@@ -39,18 +41,32 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.text)
-_Dumper.add_representer(_Amount, _Dumper.amount)
+_Dumper.add_representer(Amount, _Dumper.amount)
 _Dumper.add_representer(_OneLine, _Dumper.one_line)
 _Dumper.add_representer(list, _Dumper.items)
 
 
-def dump(values: Mapping[str, Any]) -> str:
+def _dump(values: Mapping[str, Any]) -> str:
     return yaml.dump(dict(values), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10_000)
 
 
 def as_yaml(rules: Rules) -> str:
     """A file that names no other, and that loads to the same hash."""
-    return dump(as_settings(rules))
+    return _dump(as_settings(rules))
+
+
+def as_commented_yaml(rules: Rules) -> str:
+    """`as_yaml`, with a comment on each key, for someone who is about to edit it."""
+    keys = schema("variant")["properties"]
+    return "\n".join(
+        textwrap.fill(keys[key]["description"], 100, initial_indent="# ", subsequent_indent="# ")
+        + f"\n{_dump({key: value})}"
+        for key, value in as_settings(rules).items()
+    )
+
+
+def paytable_as_yaml(paytable: Paytable) -> str:
+    return _dump({"format": 1, "name": paytable.name, "pays": _pays(paytable.pays)})
 
 
 def as_settings(rules: Rules) -> dict[str, Any]:
@@ -82,7 +98,7 @@ def _caribbean(rules: CaribbeanRules) -> dict[str, Any]:
         "bet_multiple": rules.bet_multiple,
         "dealer_qualifies": rules.dealer_qualifies,
         "exchange": exchange,
-        "max_payout": "none" if rules.max_payout is None else _Amount(rules.currency.text(rules.max_payout)),
+        "max_payout": "none" if rules.max_payout is None else Amount(rules.currency.text(rules.max_payout)),
         "paytable": {"name": rules.paytable.name, "pays": _pays(rules.paytable.pays)},
         "side_bets": _side_bets(rules.side_bets, rules.currency) or "none",
     }
@@ -95,11 +111,11 @@ def _side_bets(bets: SideBets, currency: Currency) -> dict[str, Any]:
     if jackpot := bets.jackpot:
         values["jackpot"] = {
             "meter": jackpot.meter,
-            "stake": _Amount(currency.text(jackpot.stake)),
+            "stake": Amount(currency.text(jackpot.stake)),
             "contribution": percentage(jackpot.contribution_millionths),
-            "reset": _Amount(currency.text(jackpot.reset)),
+            "reset": Amount(currency.text(jackpot.reset)),
             "prizes": {
-                hand: _Amount(currency.text(prize.amount))
+                hand: Amount(currency.text(prize.amount))
                 if prize.amount
                 else percentage(prize.share_millionths)
                 for hand, prize in _from_the_top(jackpot.prizes)
@@ -109,7 +125,7 @@ def _side_bets(bets: SideBets, currency: Currency) -> dict[str, Any]:
 
 
 def _limits(limits: Limits, currency: Currency) -> _OneLine:
-    return _OneLine(min=_Amount(currency.text(limits.min)), max=_Amount(currency.text(limits.max)))
+    return _OneLine(min=Amount(currency.text(limits.min)), max=Amount(currency.text(limits.max)))
 
 
 def _pays(pays: Mapping[Category, Ratio]) -> dict[Category, str]:

@@ -10,6 +10,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from housebook.rules.problems import InvalidRules, Problem, quoted
 
 MOST_BYTES = 256 * 1024
+MOST_CHARACTERS = 4_096  # in one key or value
 MOST_DEPTH = 20
 MOST_NODES = 5_000  # an alias counts as all that it stands for
 
@@ -49,7 +50,7 @@ class _Composer(yaml.SafeLoader):
         self.limits = _Limits()
         self.depth = 0
 
-    def compose_node(self, parent: Node | None, index: Any) -> Node | None:
+    def compose_node(self, parent: Node | None, index: Any) -> Any:
         self.depth += 1
         self.limits.count(self.depth, self.line + 1)
         node = super().compose_node(parent, index)
@@ -129,7 +130,7 @@ def _parse(composer: _Composer, text: str) -> Node | None:
         if composer.check_node():
             raise _Unreadable(
                 composer.peek_event().start_mark.line + 1,  # type: ignore[no-untyped-call]
-                "a second YAML document starts here. A rule file holds one: remove the `---` and what follows",
+                "a second YAML document starts here, and a rule file holds one. Remove the `---`",
             )
     except yaml.MarkedYAMLError as error:
         raise _syntax(error, text) from None
@@ -148,6 +149,9 @@ def _syntax(error: yaml.MarkedYAMLError, text: str) -> _Unreadable:
         message += ". Use spaces in place of the tab"
     elif "\xa0" in lines[line - 1]:
         message += ". Use ordinary spaces in place of the no-break space (U+00A0)"
+    elif error.problem == "could not find expected ':'" and error.context_mark:
+        line = error.context_mark.line + 1
+        message += ". A key needs a colon, and then a space"
     elif error.problem == "mapping values are not allowed here":
         message += '. Check the indentation, and put a value that holds ": " in quotes, such as "100 : 1"'
     return _Unreadable(line, message)
@@ -161,6 +165,8 @@ def _inspect(node: Node, depth: int, limits: _Limits) -> None:
         tag = quoted(node.tag.replace(_YAML, "!!"))
         raise _Unreadable(line, f"the tag {tag} is not allowed. Put text that starts with ! in quotes")
     if isinstance(node, ScalarNode):
+        if len(node.value) > MOST_CHARACTERS:
+            raise _Unreadable(line, f"this text is longer than the limit of {MOST_CHARACTERS} characters")
         if found := _NOT_TEXT.search(node.value):
             raise _Unreadable(line, f"U+{ord(found[0]):04X}, a NUL or a surrogate, is not allowed in text")
     elif isinstance(node, MappingNode):

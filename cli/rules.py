@@ -1,0 +1,212 @@
+"""`housebook rules`: list, write, check and compare house rules."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from click.core import ParameterSource
+
+from housebook.cli import options
+from housebook.cli.output import emit, progress, say, table
+from housebook.engine.rules import rules_hash, to_document
+from housebook.rules import loader, schemas
+
+if TYPE_CHECKING:
+    from housebook.audit.history import InForce
+
+_table = click.option("--table", "table_name", metavar="TABLE", help="Use this table's rules, from the log.")
+
+
+@click.group()
+def rules() -> None:
+    """List, write, check and compare house rules.
+
+    RULES is the name of a shipped variant, or the path of a YAML file.
+
+    \b
+    Example:
+      housebook rules new vip-room --from caribbean-stud
+      housebook rules validate vip-room.yaml
+    """
+
+
+@rules.command("list")
+@options.as_json
+def list_shipped(as_json: bool) -> None:
+    """List the shipped variants and paytables.
+
+    \b
+    Example:
+      housebook rules list
+    """
+    from housebook.present.rules import shipped_json
+
+    variants = shipped_json()
+    if as_json:
+        for variant in variants:
+            emit(variant)
+        return
+    columns = ("name", "game", "seats", "paytable", "description")
+    table(
+        [name.title() for name in columns],
+        ([row[name] for name in columns] for row in variants),
+        right=["Seats"],
+    )
+    say()
+    say(f"Paytables: {', '.join(loader.shipped_paytables())}")
+    say("To copy one and edit it: housebook rules new NAME --from caribbean-stud")
+
+
+@rules.command()
+@click.argument("kind", type=click.Choice(["variant", "paytable"]), default="variant")
+@options.as_json
+def schema(kind: schemas.Kind, as_json: bool) -> None:
+    """Print the JSON Schema of a variant or of a paytable, with which an editor completes keys.
+
+    \b
+    Example:
+      housebook rules schema > variant.schema.json
+      housebook rules schema paytable > paytable.schema.json
+    """
+    click.echo(json.dumps(schemas.schema(kind), indent=None if as_json else 2))
+
+
+@rules.command()
+@click.argument("name")
+@click.option(
+    "--from",
+    "spec",
+    metavar="RULES",
+    default="caribbean-stud",
+    show_default=True,
+    help="The variant or paytable to copy.",
+)
+@options.as_json
+def new(name: str, spec: str, as_json: bool) -> None:
+    """Write NAME.yaml: a complete copy of a variant or a paytable, to edit. It never overwrites a file.
+
+    \b
+    Example:
+      housebook rules new vip-room --from caribbean-exchange
+    """
+    from housebook.audit.files import write_whole
+
+    path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
+    name = path.name.rpartition(".")[0]
+    write_whole(path, loader.copy_as(name, spec).encode(), replace=False)
+    if as_json:
+        emit({"file": str(path), "name": name})
+    else:
+        say(f"Wrote {path}. Edit it, then check it with `housebook rules validate`.")
+
+
+@rules.command()
+@click.argument("spec", metavar="[RULES]", required=False)
+@options.optional_db
+@_table
+@click.option("--at", metavar="TIME", help="With --table: the rules in force then, and not now.")
+@options.as_json
+def show(spec: str | None, db: Path | None, table_name: str | None, at: str | None, as_json: bool) -> None:
+    """Show rules in full, with their hash. What it prints is a rule file that needs no other.
+
+    \b
+    Example:
+      housebook rules show oasis
+      housebook rules show --db casino.db --table main --at 2026-03-01T22:00Z
+    """
+    in_force = _in_force(db, table_name, at, files_given=spec is not None)
+    shown = in_force.rules if in_force else loader.load(spec or "").rules
+    history = {key: getattr(in_force, key) for key in _HISTORY} if in_force else {}
+    text = loader.as_yaml(shown)
+    if as_json:
+        emit({"hash": rules_hash(shown), "rules": to_document(shown), "yaml": text, **history})
+        return
+    for key, value in {"hash": rules_hash(shown), **history}.items():
+        if value is not None:
+            say(f"# {key.replace('_', ' ')}: {value}")
+    for line in text.splitlines():
+        say(line)
+
+
+_HISTORY = ("since", "change", "proposed_by", "approved_by", "reason")
+
+
+@rules.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@options.as_json
+def validate(files: tuple[str, ...], as_json: bool) -> None:
+    """Check variants and paytables, and report every problem at its line.
+
+    It also warns of what can be played but may not be meant, such as a game that favours the player.
+    The exit status is 1 if there is a problem, and 0 if there are only warnings.
+
+    \b
+    Example:
+      housebook rules validate vip-room.yaml vip.yaml
+    """
+    from housebook.present.rules import validation_json, with_edge_warnings
+
+    results = [loader.validate(file) for file in files]
+    for result in map(with_edge_warnings, results):
+        if as_json:
+            emit(validation_json(result))
+            continue
+        for problem in result.problems:
+            say(str(problem), colour="red")
+        for warning in result.warnings:
+            say(f"{warning.file}:{warning.line}: warning: {warning.message}", colour="yellow")
+        if not result.ok:
+            say(f"{result.file} is not valid.", bold=True)
+        elif result.rules:
+            say(f"{result.file} is a valid variant. Its hash is {rules_hash(result.rules)}", colour="green")
+        else:
+            say(f"{result.file} is a valid paytable.", colour="green")
+    if not all(result.ok for result in results):
+        raise click.exceptions.Exit(1)
+
+
+@rules.command()
+@click.argument("first", metavar="RULES")
+@click.argument("second", metavar="[RULES]", required=False)
+@options.optional_db
+@_table
+@options.as_json
+def diff(first: str, second: str | None, db: Path | None, table_name: str | None, as_json: bool) -> None:
+    """Say what changes from the first rules to the second, and what that does to the house edge.
+
+    With --table, it compares the table's rules as they are now with the RULES given.
+
+    \b
+    Example:
+      housebook rules diff caribbean-stud vip-room.yaml
+      housebook rules diff vip-room.yaml --db casino.db --table main
+    """
+    from housebook.present.rules import compare
+
+    in_force = _in_force(db, table_name, None, files_given=second is not None)
+    before = in_force.rules if in_force else loader.load(first).rules
+    after = loader.load(first if second is None else second).rules
+    with progress("Working out the house edge") as advance:
+        comparison = compare(before, after, quick=False, progress=advance)
+    if as_json:
+        emit(comparison.as_json())
+        return
+    for line in comparison.lines():
+        say(line)
+
+
+def _in_force(
+    db: Path | None, table_name: str | None, at: str | None, *, files_given: bool
+) -> "InForce | None":
+    """The table's rules, where they take the place of a RULES argument."""
+    db_typed = click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE
+    if files_given:
+        if db_typed or table_name is not None or at is not None:
+            raise click.UsageError("A table's rules take the place of one RULES. Give one or the other.")
+        return None
+    if db is None or table_name is None:
+        raise click.UsageError("RULES is missing. Give it, or name a table's rules with --db and --table.")
+    from housebook.audit.history import rules_in_force
+
+    return rules_in_force(db, table_name, at)

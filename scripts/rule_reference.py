@@ -1,0 +1,41 @@
+"""Write docs/reference/rule-files.md from the JSON Schemas."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from housebook.rules import schemas
+
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "rule-files.md"
+
+
+def render() -> str:
+    hands = schemas.schema("paytable")["properties"]["pays"]["properties"]
+    lines = [
+        "# Keys of rule files",
+        "",
+        "Made from the JSON Schemas by `scripts/rule_reference.py`.",
+        "[House rules](../rules.md) shows how to use them.",
+        *_section("A variant", "It needs `name`, and `game` or `extends`.", "variant"),
+        *_section("A paytable", "It needs `name` and `pays`.", "paytable"),
+        "",
+        "## Hands",
+        "",
+        "These are the keys under `pays` and `prizes`.",
+        "",
+        "| Key | Meaning |",
+        "|---|---|",
+        *(f"| `{hand}` | {part['description']} |" for hand, part in hands.items()),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _section(title: str, needs: str, kind: schemas.Kind) -> Iterator[str]:
+    yield from ("", f"## {title}", "", needs, "", "| Key | Takes | Default | Meaning |", "|---|---|---|---|")
+    for keys, part in schemas.walk(kind):
+        if {"paytable", "pays", "prizes"}.isdisjoint(keys[:-1]):
+            default = f"`{part['default']}`" if "default" in part else ""
+            yield f"| `{'.'.join(keys)}` | {schemas.expected(part)} | {default} | {part['description']} |"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render(), encoding="utf-8")
