@@ -5,12 +5,11 @@ from copy import deepcopy
 from typing import Any
 
 from housebook.rules.problems import Keys
-from housebook.rules.settings import Settings
+from housebook.rules.settings import FIVE_PLUS_ONE, JACKPOT, Settings
 
 _NOT_INHERITED = ("name", "description")
 _REPLACED_WHOLE = (("paytable",), ("exchange", "fees"))
-_JACKPOT = ("side_bets", "jackpot")
-_LIMITS = (("ante",), ("side_bets", "five_plus_one", "stake"))
+_LIMITS = (("ante",), (*FIVE_PLUS_ONE, "stake"))
 
 
 def inherit(parent: Settings, child: Settings) -> Settings:
@@ -58,8 +57,8 @@ def _amounts(settings: Settings) -> Iterator[Keys]:
     candidates = [
         *((*limits, end) for limits in _LIMITS for end in ("min", "max")),
         ("max_payout",),
-        (*_JACKPOT, "stake"),
-        (*_JACKPOT, "reset"),
-        *((*_JACKPOT, "prizes", hand) for hand in settings.get((*_JACKPOT, "prizes")) or ()),
+        (*JACKPOT, "stake"),
+        (*JACKPOT, "reset"),
+        *((*JACKPOT, "prizes", hand) for hand in settings.get((*JACKPOT, "prizes")) or ()),
     ]
     return (keys for keys in candidates if (text := settings.get(keys)) and not text.endswith("%"))

@@ -13,7 +13,7 @@ from housebook.rules.finding import RuleFile, find, find_beside, shipped
 from housebook.rules.inheritance import inherit
 from housebook.rules.problems import InvalidRules, Place, Problem, quoted
 from housebook.rules.schemas import Kind
-from housebook.rules.settings import Settings, kind_of, read_settings
+from housebook.rules.settings import FIVE_PLUS_ONE, Settings, kind_of, read_settings
 from housebook.rules.writing import as_commented_yaml, as_yaml, paytable_as_yaml
 from housebook.rules.yaml_nodes import compose
 
@@ -179,7 +179,7 @@ class _Reader:
         own = self.settings(file, "variant")
         if currency := own.read(("currency",), spellings.currency):
             own.values["currency"] = currency
-        pays.read_odds(own, resolving.FIVE_PLUS_ONE)
+        pays.read_odds(own, FIVE_PLUS_ONE)
         is_root = "extends" not in own.values
         if is_root:
             _lay_defaults(own)

@@ -21,6 +21,11 @@ def read_odds(settings: Settings, table: Keys) -> None:
     }
     for hand, odds in read.items():
         settings.get(keys)[hand] = odds.pays.as_integer_ratio()
+    if stake_first and not all(odds.in_words for odds in read.values()):
+        for hand in [hand for hand, odds in read.items() if odds.word == "to" and odds.pays != 1]:
+            del read[hand]
+            message = "could be read either way round here. Write it as the other lines are, stake first"
+            settings.refuse((*keys, hand), f"{hand}: {texts[hand]} {message}")
     backwards = _backwards(read)
     if backwards and not settings.in_doubt((*table, "odds")):
         hand = backwards[-1]

@@ -29,10 +29,7 @@ from housebook.engine.rules import (
 from housebook.rules import pays, schemas, spellings
 from housebook.rules.finding import shipped
 from housebook.rules.problems import Keys, Place, Problem
-from housebook.rules.settings import Settings
-
-FIVE_PLUS_ONE = ("side_bets", "five_plus_one")
-_JACKPOT = ("side_bets", "jackpot")
+from housebook.rules.settings import FIVE_PLUS_ONE, JACKPOT, Settings
 
 _ONLY_IN = {
     "caribbean": ("paytable", "bet_multiple", "dealer_qualifies", "exchange", "max_payout", "side_bets"),
@@ -62,8 +59,8 @@ def resolve(settings: Settings) -> Rules:
             rules = replace(rules, seats=rules.seats - 1)
     for keys, message in faults(rules):
         causes = _CAUSES.get(keys[0], ())
-        if keys[:3] == (*_JACKPOT, "prizes"):
-            causes += ((*_JACKPOT, "reset"),)
+        if keys[:3] == (*JACKPOT, "prizes"):
+            causes += ((*JACKPOT, "reset"),)
         # A missing hand is certain even beside a hand at fault, since that has a stand-in.
         if not any(map(settings.in_doubt, causes if keys == ("paytable",) else (keys, *causes))):
             settings.problems.append(_blame(settings, keys, causes).problem(message))
@@ -142,7 +139,7 @@ class _Builder:
             max_payout=self.settings.read(("max_payout",), self.currency.units),
             side_bets=SideBets(
                 None if get(FIVE_PLUS_ONE) is None else self.five_plus_one(),
-                None if get(_JACKPOT) is None else self.jackpot(),
+                None if get(JACKPOT) is None else self.jackpot(),
             ),
         )
 
@@ -166,15 +163,14 @@ class _Builder:
         )
 
     def jackpot(self) -> Jackpot:
-        hands = list(self.value(*_JACKPOT, "prizes", stand_in={}))
-        prizes = {hand: self.settings.read((*_JACKPOT, "prizes", hand), self.prize) for hand in hands}
-        self.value(*_JACKPOT, "contribution")
+        hands = list(self.value(*JACKPOT, "prizes", stand_in={}))
+        prizes = {hand: self.settings.read((*JACKPOT, "prizes", hand), self.prize) for hand in hands}
+        self.value(*JACKPOT, "contribution")
         return Jackpot(
-            meter=self.value(*_JACKPOT, "meter"),
-            stake=self.amount(*_JACKPOT, "stake"),
-            contribution_millionths=self.settings.read((*_JACKPOT, "contribution"), spellings.millionths)
-            or 0,
-            reset=self.amount(*_JACKPOT, "reset"),
+            meter=self.value(*JACKPOT, "meter"),
+            stake=self.amount(*JACKPOT, "stake"),
+            contribution_millionths=self.settings.read((*JACKPOT, "contribution"), spellings.millionths) or 0,
+            reset=self.amount(*JACKPOT, "reset"),
             prizes={hand: prize for hand, prize in prizes.items() if prize is not None},
         )
 
@@ -195,7 +191,7 @@ def warnings(settings: Settings, rules: Rules) -> Iterator[Problem]:
             hand: prize.amount + Fraction(jackpot.reset * prize.share_millionths, MILLION)
             for hand, prize in jackpot.prizes.items()
         }
-        yield from pays.out_of_order(settings, (*_JACKPOT, "prizes"), at_reset)
+        yield from pays.out_of_order(settings, (*JACKPOT, "prizes"), at_reset)
     if rules.max_payout is not None and (message := _cap_bites(rules, rules.max_payout)):
         causes = (("ante", "max"), ("paytable",), ("bet_multiple",))
         yield _blame(settings, ("max_payout",), causes).problem(message)

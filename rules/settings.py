@@ -17,7 +17,11 @@ from housebook.rules.yaml_nodes import layers, line_of
 
 T = TypeVar("T")
 
+FIVE_PLUS_ONE = ("side_bets", "five_plus_one")
+JACKPOT = ("side_bets", "jackpot")
+
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,18})(?:\.00?)?")
+_PATHS = (("extends",), ("paytable",))  # a file's name is taken letter for letter
 _NONE = ("none", "null", "~")
 
 
@@ -91,7 +95,9 @@ class _Converter:
             return self.mapping(node, part, keys) if "object" in types else {}
         if isinstance(node, SequenceNode):
             return list(self.items(node, part["items"], keys)) if "array" in types else []
-        text = unicodedata.normalize("NFC", node.value.strip())
+        if keys in _PATHS:
+            return node.value.strip()
+        text = unicodedata.normalize("NFC", node.value.strip()).replace("\xa0", " ")
         if "integer" in types and (number := _WHOLE_NUMBER.fullmatch(text)):
             return int(number[1])
         if "null" in types and "pattern" in part and text.lower() in _NONE:

@@ -45,7 +45,12 @@ def category(text: str) -> Category | None:
 
 class Odds(NamedTuple):
     pays: Fraction  # what one unit wins
-    in_words: bool  # `1 to 2` says which number is the win, and `1:2` does not
+    word: str | None  # what stands between the two numbers
+
+    @property
+    def in_words(self) -> bool:
+        """`1 to 2` says which number is the win, and `1:2` does not."""
+        return self.word in (None, "to", "for")
 
 
 def odds(text: str, stake_first: bool) -> Odds:
@@ -67,7 +72,7 @@ def odds(text: str, stake_first: bool) -> Odds:
     pays = won / staked
     if max(pays.as_integer_ratio()) > MOST_ODDS:
         raise _bad(f"odds of {quoted(text)} have a term above the limit of {MOST_ODDS}")
-    return Odds(pays, word in (None, "to", "for"))
+    return Odds(pays, word)
 
 
 def millionths(text: str) -> int:

@@ -147,7 +147,9 @@ def _syntax(error: yaml.MarkedYAMLError, text: str) -> _Unreadable:
         message += f" ({error.context[:200]}, from line {error.context_mark.line + 1})"
     if "\t" in lines[line - 1]:
         message += ". Use spaces in place of the tab"
-    elif "\xa0" in lines[line - 1]:
+    elif lines[line - 1].startswith("```"):
+        message += ". Remove the lines of ``` that came with the pasted text"
+    elif "\xa0" in "".join(lines[max(line - 2, 0) : line]):  # after a colon, it trips the next line
         message += ". Use ordinary spaces in place of the no-break space (U+00A0)"
     elif error.problem == "could not find expected ':'" and error.context_mark:
         line = error.context_mark.line + 1

@@ -38,6 +38,7 @@ def test_how_a_file_was_saved_does_not_change_its_hash(write, content):
         ("seats: '7'", "seats: 7"),
         ("ante: {min: 010, max: 500.00}", "ante: {min: 10, max: 500}"),
         ("currency: usd", ""),
+        ("description: high\xa0limits\xa0", "description: high limits"),
         ("game: Caribbean", ""),
         ("dealer_qualifies: Ace & King", ""),
         ("max_payout: None", ""),
@@ -124,6 +125,12 @@ def test_a_table_with_the_stake_first_must_say_so(separator):
     assert "every line has the stake first" in problems_of(PAYTABLE + "odds: stake_first")[0][1]
 
 
+def test_odds_in_words_among_stake_first_ones_are_not_guessed():
+    mixed = re.sub(r"(\d+) to 1", r"1:\1", PAYTABLE).replace("  pair: 1:1", "  pair: 3 to 2")
+    ((line, message),) = problems_of(mixed + "odds: stake_first")
+    assert (line, "either way round" in message) == (11, True)
+
+
 def test_stake_first_does_not_turn_inherited_odds_around():
     lines = "side_bets: {five_plus_one: {odds: stake_first, pays: {flush: '1:16'}}}"
     pays = rules_of(lines, "caribbean-stud-5plus1").side_bets.five_plus_one.pays
@@ -173,6 +180,8 @@ LAUGHS = "a: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for
         (variant("ante: !money {min: 5}"), 3, "tag"),
         (variant("ante:\n\tmin: 5"), 4, "tab"),
         (variant("seats:4\nbet_multiple: 2"), 3, "then a space"),
+        (variant("seats:\xa04\nbet_multiple: 2"), 4, "no-break space"),
+        (f"```yaml\n{variant()}```", 1, "pasted"),
         (variant("ante: {min: 5"), 3, "not valid YAML"),
         (variant("ante: *limits"), 3, "undefined alias"),
         (variant("ante: {<<: 5}"), 3, "can only merge"),
