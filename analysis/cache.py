@@ -1,0 +1,75 @@
+"""Work that need not be done twice. The cache is disposable: whatever is missing or damaged is worked out again."""
+
+import os
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from housebook import engine
+
+MOST_CACHE_BYTES = 512 * 2**20
+_SUFFIX = ".analysis"
+
+
+def folder() -> Path:
+    return Path(os.environ.get("HOUSEBOOK_CACHE") or user_cache_path("housebook", appauthor=False))
+
+
+@cache
+def _code() -> bytes:
+    """Part of every name, so that no other version's arithmetic is ever read back."""
+    sources = [*Path(__file__).parent.glob("*.py"), *Path(engine.__file__).parent.glob("*.py")]
+    return sha256(b"".join(source.read_bytes() for source in sorted(sources))).digest()
+
+
+def _path(key: str) -> Path:
+    return folder() / (sha256(_code() + key.encode()).hexdigest()[:32] + _SUFFIX)
+
+
+def _checksum(path: Path, content: bytes) -> bytes:
+    digest = sha256(path.name.encode())  # so that a whole file under another's name is damage too
+    digest.update(content)
+    return digest.digest()
+
+
+def read(key: str) -> bytes | None:
+    path = _path(key)
+    with suppress(OSError), path.open("rb") as file:
+        checksum, content = file.read(32), file.read()
+        if checksum == _checksum(path, content):
+            return content
+    return None
+
+
+def write(key: str, content: bytes) -> None:
+    path = _path(key)
+    draft = path.with_suffix(f".{secrets.token_hex(4)}{_SUFFIX}")
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(_checksum(path, content) + content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        _drop_oldest(path.parent)
+
+
+def kept(key: str, work: Callable[[], bytes]) -> bytes:
+    content = read(key)
+    if content is None:
+        write(key, content := work())
+    return content
+
+
+def _drop_oldest(place: Path) -> None:
+    files = {path: path.stat() for path in place.glob("*" + _SUFFIX)}
+    size = 0
+    for path in sorted(files, key=lambda path: -files[path].st_mtime):
+        size += files[path].st_size
+        if size > MOST_CACHE_BYTES:
+            path.unlink(missing_ok=True)
