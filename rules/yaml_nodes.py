@@ -31,6 +31,7 @@ class _Unreadable(Exception):
 class _Limits:
     def __init__(self) -> None:
         self.nodes = 0
+        self.characters = 0
 
     def count(self, depth: int, line: int) -> None:
         self.nodes += 1
@@ -39,6 +40,15 @@ class _Limits:
         if self.nodes > MOST_NODES:
             raise _Unreadable(
                 line, f"the file has more than the limit of {MOST_NODES} keys and values, counting aliases"
+            )
+
+    def count_text(self, text: str, line: int) -> None:
+        self.characters += len(text)
+        if len(text) > MOST_CHARACTERS:
+            raise _Unreadable(line, f"this text is longer than the limit of {MOST_CHARACTERS} characters")
+        if self.characters > MOST_BYTES:
+            raise _Unreadable(
+                line, f"aliases make the file larger than the limit of {MOST_BYTES // 1024} KiB"
             )
 
 
@@ -167,8 +177,7 @@ def _inspect(node: Node, depth: int, limits: _Limits) -> None:
         tag = quoted(node.tag.replace(_YAML, "!!"))
         raise _Unreadable(line, f"the tag {tag} is not allowed. Put text that starts with ! in quotes")
     if isinstance(node, ScalarNode):
-        if len(node.value) > MOST_CHARACTERS:
-            raise _Unreadable(line, f"this text is longer than the limit of {MOST_CHARACTERS} characters")
+        limits.count_text(node.value, line)
         if found := _NOT_TEXT.search(node.value):
             raise _Unreadable(line, f"U+{ord(found[0]):04X}, a NUL or a surrogate, is not allowed in text")
     elif isinstance(node, MappingNode):

@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from housebook.engine.rules import rules_hash
+from housebook.floor.floor import Floor
+from housebook.floor.founding import create_log
 from housebook.rules.loader import shipped_variants
 from support.commands import one_json, run, run_json
-from support.rule_files import PAYTABLE, in_place, variant
+from support.rule_files import PAYTABLE, in_place, rules_of, variant
 
 TOO_GENEROUS = PAYTABLE.replace("two_pair: 2", "two_pair: 3").replace("  pair: 1", "  pair: 2")
 
@@ -123,3 +126,27 @@ def test_rules_come_from_a_file_or_from_a_table_and_never_both(args):
 
 def test_a_log_named_in_the_environment_does_not_get_in_the_way():
     assert "name: oasis" in run("rules", "show", "oasis", env={"HOUSEBOOK_DB": "x.db"}).stdout
+
+
+@pytest.fixture
+def log(write):
+    create_log(Path("test.db"))
+    with Floor(Path("test.db")) as floor:
+        floor.office.set_rules("manager-one", "main", rules_of("ante: {max: 50}"), ())
+    return "--db", "test.db", "--table", "main"
+
+
+def test_show_reads_a_tables_rules_from_the_log_alone(log):
+    shown = one_json("rules", "show", *log)
+    assert shown["hash"] == rules_hash(rules_of("ante: {max: 50}"))
+    assert f"# since: {shown['since']}" in run("rules", "show", *log, "--at", shown["since"]).stdout
+    assert "only from" in run("rules", "show", *log, "--at", "2001-01-01T00:00Z", status=2).stderr
+
+
+def test_diff_takes_the_tables_rules_as_those_before(log):
+    changes = one_json("rules", "diff", "caribbean-stud", *log)["changes"]
+    assert (changes[-1]["key"], changes[-1]["before"], changes[-1]["after"]) == (
+        "ante.max",
+        "50.00",
+        "500.00",
+    )

@@ -194,6 +194,7 @@ LAUGHS = "a: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for
         pytest.param(variant(f"ante: [{'1,' * 100_000}]"), 3, f"limit of {MOST_NODES}", id="wide"),
         pytest.param(LAUGHS, 1, f"limit of {MOST_NODES}", id="aliases"),
         pytest.param(variant("seats: " + "9" * 100_000), 3, f"limit of {MOST_CHARACTERS}", id="long"),
+        pytest.param(f"a: [&a {'x' * 4000}{', *a' * 4000}]", 1, "limit of 256 KiB", id="repeated"),
         pytest.param(b"#" * 10_000_000, 1, "limit of 256 KiB", id="large"),
     ],
 )
