@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from housebook.audit.entries import TESTER
 from housebook.engine.rules import rules_hash
 from housebook.floor.floor import Floor
 from housebook.floor.founding import create_log
@@ -132,7 +133,7 @@ def test_a_log_named_in_the_environment_does_not_get_in_the_way():
 def log(write):
     create_log(Path("test.db"))
     with Floor(Path("test.db")) as floor:
-        floor.office.set_rules("manager-one", "main", rules_of("ante: {max: 50}"), ())
+        floor.office.set_rules(TESTER, "main", rules_of("ante: {max: 50}"), ())
     return "--db", "test.db", "--table", "main"
 
 
