@@ -48,12 +48,13 @@ def ranks_of(strength: int) -> str:
     return "".join(RANKS[(strength >> shift & 15) - 2] for shift in (16, 12, 8, 4, 0))
 
 
-# A hand is first added up into one integer, its tally: a hexadecimal digit for each suit, one for
-# the wild cards, and then one for each rank. Hands with equal tallies share one cached answer.
+# A hand is first added up into one integer, its tally: a hexadecimal digit for each suit and one for
+# the wild cards, and above them an octal digit for each rank. Hands that differ only in their suits
+# share one remembered answer, so there is no table to build at start-up.
 _WILD = 1 << 16
 _RANKS_AT = 20
 _TALLY = {
-    card: (1 << 4 * SUITS.index(card[1])) + (1 << _RANKS_AT + 4 * RANKS.index(card[0])) for card in PACK
+    card: (1 << 4 * SUITS.index(card[1])) + (1 << _RANKS_AT + 3 * RANKS.index(card[0])) for card in PACK
 }
 _TALLY[JOKER] = _WILD
 # Each suit's digit starts at 3, so that a fifth card of the suit sets the digit's top bit.
@@ -66,18 +67,22 @@ def strength(cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> int:
     """The strength of the best five of five to seven cards."""
     if wild_ranks:
         cards = [JOKER if is_wild(card, wild_ranks) else card for card in cards]
-    tally = _SUITS_START
-    for card in cards:
-        tally += _TALLY[card]
-    if not tally & _FLUSH_OR_WILD:
-        return _best_of_any_suit(tally >> 16)
-    best = _best_of_any_suit(tally >> 16)
-    wilds = tally >> 16 & 15
-    for digit, suit in enumerate(SUITS):
-        if (tally >> 4 * digit & 15) - 3 + wilds >= 5:
-            suited = sum([_TALLY[card] for card in cards if card[1] == suit or card == JOKER])
-            best = max(best, _best_of_one_suit(suited >> 16))
-    return best
+    if len(cards) == 5:  # the usual case, spelled out for speed
+        a, b, c, d, e = cards
+        tally = _SUITS_START + _TALLY[a] + _TALLY[b] + _TALLY[c] + _TALLY[d] + _TALLY[e]
+    else:
+        tally = _SUITS_START
+        for card in cards:
+            tally += _TALLY[card]
+    if tally & _FLUSH_OR_WILD:
+        return _best_with_suits(cards, tally)
+    return _best_natural(tally >> _RANKS_AT)
+
+
+def forget() -> None:
+    """Empty the caches, to measure ranking from cold. No answer depends on them."""
+    for remembered in (_best_natural, _best_of_any_suit, _best_of_one_suit):
+        remembered.cache_clear()
 
 
 def best_five(cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> Cards:
@@ -93,23 +98,41 @@ def best_five(cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> Cards:
     return tuple(ordered)
 
 
-def _untally(tally: int) -> tuple[list[int], int]:
-    """The natural cards' ranks from the top, and the number of wild cards."""
-    ranks = [rank for rank in _HIGH_TO_LOW for _ in range(tally >> 4 * (rank - 1) & 15)]
-    return ranks, tally & 15
+def _best_with_suits(cards: Sequence[Card], tally: int) -> int:
+    wilds = tally // _WILD & 15
+    best = _best_of_any_suit(tally >> _RANKS_AT, wilds)
+    for digit, suit in enumerate(SUITS):
+        if (tally >> 4 * digit & 15) - 3 + wilds >= 5:
+            suited = sum([_TALLY[card] for card in cards if card[1] == suit])
+            best = max(best, _best_of_one_suit(suited >> _RANKS_AT, wilds))
+    return best
 
 
 @cache
-def _best_of_any_suit(tally: int) -> int:
+def _best_natural(counts: int) -> int:
+    """A cache of its own, since a key of one integer is the quickest to look up."""
+    return _best_of_any_suit.__wrapped__(counts, 0)
+
+
+def _held(counts: int) -> dict[int, int]:
+    """How many natural cards there are of each rank held, from the top."""
+    return {rank: count for rank in _HIGH_TO_LOW if (count := counts >> 3 * (rank - 2) & 7)}
+
+
+@cache
+def _best_of_any_suit(counts: int, wilds: int) -> int:
     """The best hand that needs no flush."""
-    ranks, wilds = _untally(tally)
-    held = sorted(set(ranks), reverse=True)
+    held = _held(counts)
 
     def highest_group(size: int, wilds: int, other_than: int = 0) -> int:
-        return next((rank for rank in held if rank != other_than and ranks.count(rank) + wilds >= size), 0)
+        for rank, count in held.items():
+            if count + wilds >= size and rank != other_than:
+                return rank
+        return 0
 
+    # Two kickers never share a rank, or the hand would be in a higher category.
     def with_kickers(category: Category, *groups: int) -> int:
-        return strength_of(category, [*groups, *(rank for rank in ranks if rank not in groups)][:5])
+        return strength_of(category, [*groups, *[rank for rank in held if rank not in groups]][:5])
 
     if wilds >= 5:
         return strength_of("five_of_a_kind", [_ACE] * 5)
@@ -121,7 +144,7 @@ def _best_of_any_suit(tally: int) -> int:
     three = highest_group(3, wilds)
     if three and (pair := highest_group(2, 0, other_than=three)):
         return strength_of("full_house", [three] * 3 + [pair] * 2)
-    if run := _highest_run(ranks, wilds):
+    if run := _highest_run(held, wilds):
         return strength_of("straight", run)
     if three:
         return with_kickers("three_of_a_kind", *[three] * 3)
@@ -134,21 +157,23 @@ def _best_of_any_suit(tally: int) -> int:
 
 
 @cache
-def _best_of_one_suit(tally: int) -> int:
+def _best_of_one_suit(counts: int, wilds: int) -> int:
     """The best hand among five or more cards that are all of one suit, or wild."""
-    ranks, wilds = _untally(tally)
-    if run := _highest_run(ranks, wilds):
+    held = _held(counts)
+    if run := _highest_run(held, wilds):
         return strength_of("royal_flush" if run[0] == _ACE else "straight_flush", run)
     # A wild card never repeats a rank to make a flush.
-    missing = [rank for rank in _HIGH_TO_LOW if rank not in ranks]
+    missing = [rank for rank in _HIGH_TO_LOW if rank not in held]
+    ranks = [rank for rank, count in held.items() for _ in range(count)]
     return strength_of("flush", sorted(ranks + missing[:wilds], reverse=True)[:5])
 
 
-def _highest_run(ranks: list[int], wilds: int) -> range | None:
+def _highest_run(held: dict[int, int], wilds: int) -> range | None:
     """Five ranks in a row. An ace ends a run at the top or the bottom, and no run turns the corner."""
-    held = {*ranks, 1} if _ACE in ranks else set(ranks)
+    if len(held) + wilds < 5:
+        return None
+    bits = sum([1 << rank for rank in held]) + (1 << 1 if _ACE in held else 0)
     for top in range(_ACE, 4, -1):
-        run = range(top, top - 5, -1)
-        if len(held.intersection(run)) + wilds >= 5:
-            return run
+        if (bits >> top - 4 & 0b11111).bit_count() + wilds >= 5:
+            return range(top, top - 5, -1)
     return None

@@ -20,7 +20,7 @@ class Stake(Record, frozen=True):
 
     player: str
     ante: int
-    side_bets: dict[SideBet, int] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    side_bets: dict[SideBet, int] = {}
 
 
 class Move(Record, frozen=True):

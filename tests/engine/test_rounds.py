@@ -1,0 +1,177 @@
+import re
+from collections import Counter
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from housebook.engine import game, side_bets
+from housebook.engine.errors import Refusal
+from housebook.engine.ranking import CATEGORIES
+from housebook.engine.round import Meter, Move, Stake
+from housebook.engine.rules import MILLION
+from housebook.engine.view import view
+from support.rounds import SHOWDOWNS, played, rounds, shipped, started
+
+ALL_FIVE = Move(1, "exchange", (1, 2, 3, 4, 5))
+ROYAL, THREES = "As Ks Qs Js Ts", "3s 3h Kc 8c 2d"
+PROGRESSIVE = "caribbean-stud-progressive"
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "code"),
+    [
+        ("caribbean-exchange", [ALL_FIVE, ALL_FIVE], "exchange_closed"),
+        ("caribbean-exchange", [Move(2, "bet")], "out_of_turn"),
+        ("caribbean-exchange", [Move(1, "bet"), Move(2, "bet"), Move(2, "fold")], "out_of_turn"),
+        ("caribbean-exchange", [Move(1, "exchange", (1, 2))], "exchange_size"),
+        ("caribbean-exchange", [Move(1, "call")], "action_not_offered"),
+        ("caribbean-stud", [ALL_FIVE], "action_not_offered"),
+        ("oasis", [ALL_FIVE, Move(1, "fold")], "bet_forced"),
+        ("oasis", [Move(1, "exchange", (1, 1))], "bad_places"),
+        ("oasis", [Move(1, "exchange", (6,))], "bad_places"),
+        ("showdown-five", [Move(1, "bet")], "action_not_offered"),
+        ("showdown-five", [Move(1, "fold"), Move(2, "fold")], "out_of_turn"),
+    ],
+)
+def test_an_illegal_move_is_refused_by_name(name, moves, code):
+    rules = shipped(name)
+    play = started(rules, 2)
+    for move in moves[:-1]:
+        play = game.decide(rules, play, move)
+    with pytest.raises(Refusal) as refused:
+        game.decide(rules, play, moves[-1])
+    assert refused.value.code == code
+
+
+@pytest.mark.parametrize(
+    ("name", "stakes", "code"),
+    [
+        ("oasis", [Stake("a", 499)], "ante_outside_limits"),
+        ("oasis", [Stake("a", 50001)], "ante_outside_limits"),
+        ("oasis", [Stake("a", 500)] * 5, "seat_count"),
+        ("oasis", [Stake("a", 500, {"jackpot": 100})], "side_bet_not_offered"),
+        (PROGRESSIVE, [Stake("a", 500, {"jackpot": 101})], "side_bet_outside_limits"),
+        ("showdown-five", [Stake("a", 500), Stake("b", 600)], "unequal_antes"),
+    ],
+)
+def test_an_illegal_stake_is_refused_by_name(name, stakes, code):
+    with pytest.raises(Refusal) as refused:
+        game.start(shipped(name), tuple(stakes))
+    assert refused.value.code == code
+
+
+def test_a_timeout_cannot_fold_a_forced_bet():
+    rules = shipped("oasis")
+    assert game.timeout_move(rules, started(rules, 1)) == Move(1, "fold")
+    assert game.timeout_move(rules, game.decide(rules, started(rules, 1), ALL_FIVE)) == Move(1, "bet")
+
+
+def test_the_pair_qualifier_turns_a_dealers_ace_king_into_no_game():
+    rules = replace(shipped("caribbean-stud"), dealer_qualifies="pair")
+    dealers = ["Ah Kh Qh Jh 9c", "2h 2c 3c 4c 5d"]
+    assert [played(rules, [ROYAL, dealer], "bet").seats[0].outcome for dealer in dealers] == [
+        "no_game",
+        "win",
+    ]
+
+
+def test_a_folded_royal_flush_wins_no_pot_and_the_last_player_shows_nothing():
+    folded, last = played(shipped("showdown-five"), [ROYAL, THREES], "fold").seats
+    assert (folded.net, last.net, last.shown) == (-1000, 1000, False)
+
+
+def test_the_odd_unit_of_a_split_pot_goes_to_the_first_winner():
+    result = played(shipped("showdown-five"), [THREES, ROYAL, "Ah Kh Qh Jh Th"], "fold call call", ante=501)
+    assert [seat.net for seat in result.seats] == [-501, 251, 250]
+
+
+@given(rounds(SHOWDOWNS))
+def test_payouts_add_up_to_the_pot_and_go_to_the_best_hands_left(round_):
+    *_, result = round_
+    assert sum(seat.net for seat in result.seats) == 0
+    left = [seat for seat in result.seats if seat.outcome in ("win", "lose")]
+    for seat in left:
+        assert (seat.outcome == "win") == all(seat.hand.strength >= other.hand.strength for other in left)
+
+
+@given(rounds())
+def test_no_card_is_dealt_twice(round_):
+    rules, play, _, result = round_
+    positions = [dealt.position + n for dealt in result.deal for n in range(len(dealt.cards))]
+    assert positions == list(range(play.dealt))
+    out = Counter(card for dealt in result.deal for card in dealt.cards)
+    assert (
+        Counter(card for seat in result.seats for card in seat.hand.cards) <= out <= Counter(rules.deck.cards)
+    )
+
+
+def cards_in(seen):
+    return Counter(re.findall(r'"([2-9TJQKA][cdhs]|JK)"', msgspec.json.encode(seen).decode()))
+
+
+@given(rounds())
+def test_a_view_holds_only_the_cards_that_its_viewer_may_see(round_):
+    rules, play, deck, result = round_
+    upcard = Counter(result.dealer.cards[-1:] if result.dealer else ())
+    assert cards_in(view(rules, play, deck, None, None)) == upcard
+    assert cards_in(view(rules, play, deck, None, 1)) == upcard + Counter(result.seats[0].hand.cards)
+    outcomes = [seat.outcome for seat in result.seats]
+    public = upcard + Counter(result.dealer.cards if result.dealer and "void" not in outcomes else ())
+    for number, seat in enumerate(result.seats, 1):
+        if result.dealer:
+            shown = seat.outcome in ("win", "lose", "push")
+        elif seat.outcome == "win":
+            shown = outcomes.count("fold") < len(outcomes) - 1
+        else:
+            shown = seat.outcome == "lose" and Move(number, "call", show=True) in play.moves
+        public.update(seat.hand.cards if shown else ())
+    table = view(rules, play, deck, result, None)
+    assert cards_in(table) == public
+    assert not any(wager.category for seat in table.seats for wager in seat.wagers)
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(CATEGORIES[:-1]), min_size=1, max_size=7), min_size=1, max_size=8),
+    st.integers(0, MILLION),
+    st.none() | st.builds(Meter, st.integers(0, 10**9), st.just(0)),
+)
+def test_the_jackpot_balances_to_the_unit_and_loses_no_fraction(deals, share, meter):
+    rules = replace(shipped(PROGRESSIVE).side_bets.jackpot, contribution_millionths=share)
+    contributed = 0
+    for hands in deals:
+        wagers, move = side_bets.jackpot(rules, meter, dict(enumerate(hands, 1)), void=False)
+        meter = move.after
+        contributed += move.contributions
+        assert move.before.amount + move.contributions + move.house == move.prizes + meter.amount
+        assert move.prizes == sum(wager.net + wager.stake for wager in wagers.values())
+        assert meter.amount >= (rules.reset if "royal_flush" in hands else 0)
+    assert contributed * MILLION + meter.millionths == sum(map(len, deals)) * rules.stake * share
+
+
+def test_two_royals_share_what_lower_hands_leave_and_the_odd_unit_stays():
+    rules = replace(shipped(PROGRESSIVE).side_bets.jackpot, contribution_millionths=0)
+    hands = {1: "royal_flush", 2: "straight_flush", 3: "royal_flush"}
+    wagers, move = side_bets.jackpot(rules, Meter(2_000_001, 0), hands, void=False)
+    assert [wager.net + wager.stake for wager in wagers.values()] == [900_000, 200_000, 900_000]
+    assert (move.house, move.after.amount) == (rules.reset, rules.reset + 1)
+
+
+def test_a_void_returns_every_stake_and_pays_a_prize_already_won():
+    hands = [ROYAL, "2c 5h 7d 9c Jd", THREES]
+    result = played(shipped(PROGRESSIVE), hands, "bet", meter=Meter(2_000_000, 0), void=True)
+    assert [(seat.outcome, seat.net) for seat in result.seats] == [("void", 2_000_000), ("void", 0)]
+    assert result.meter.contributions == 0
+
+
+def test_side_bets_are_judged_on_the_cards_first_dealt():
+    rules = replace(shipped("caribbean-stud-5plus1"), exchange=shipped("oasis").exchange)
+    play = game.decide(rules, game.decide(rules, started(rules, 1), ALL_FIVE), Move(1, "bet"))
+    (seat,) = game.settle(rules, play, tuple(f"2c 5h 7d 9c Jd {THREES} {ROYAL}".split())).seats
+    assert (seat.hand.category, seat.wagers[-1].category, seat.wagers[-1].net) == (
+        "royal_flush",
+        "pair",
+        -100,
+    )
