@@ -1,4 +1,4 @@
-"""What surrounds every command: operational logging, and failures as one message with exit status 2."""
+"""What surrounds every command: operational logging, and each failure as one message."""
 
 import os
 import sqlite3
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import click
 import structlog
 
-from housebook.engine.errors import Refusal
+from housebook.engine.errors import Damage, Refusal
 from housebook.present.text import printable
 
 WANTS_JSON = "housebook.json"  # set in click's context by the --json option
@@ -43,7 +43,7 @@ def plain_failures(ctx: click.Context) -> Iterator[None]:
     except (click.Abort, KeyboardInterrupt, EOFError):
         _fail(ctx, "interrupted", "Stopped before the command had finished.")
     except Refusal as refusal:
-        _fail(ctx, refusal.code, refusal.message)
+        _fail(ctx, refusal.code, refusal.message, status=1 if isinstance(refusal, Damage) else 2)
     except OSError as error:
         _fail(ctx, "file_error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except UnicodeError as error:
@@ -57,11 +57,11 @@ def plain_failures(ctx: click.Context) -> Iterator[None]:
         _fail(ctx, "fault", f"A fault in Housebook: {error!r}. HOUSEBOOK_LOG_LEVEL=debug shows where.")
 
 
-def _fail(ctx: click.Context, code: str, message: str) -> None:
+def _fail(ctx: click.Context, code: str, message: str, status: int = 2) -> None:
     if ctx.meta.get(WANTS_JSON):
         from housebook.cli.output import emit
 
         emit({"error": {"code": code, "message": message}}, err=True)
     else:
         click.echo(f"Error: {printable(message, lines=True)}", err=True)
-    ctx.exit(2)
+    ctx.exit(status)

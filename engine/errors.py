@@ -11,3 +11,7 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class Damage(Refusal):
+    """Evidence that opens, but is not as it was signed."""

@@ -1,0 +1,55 @@
+"""The house's controls: what each entry must satisfy, and what it then does to the state.
+
+The writer, a restart and the verifier all go through `apply`. Every control is tested before
+anything is changed, so an entry that the writer is refused leaves the state as it was.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from housebook.audit import entries as kinds
+from housebook.audit.controls import changes, custody, rounds, shifts, staff, tables
+from housebook.audit.controls.authority import check_authority
+from housebook.audit.entries import AnyEntry
+from housebook.audit.state import Flag, State, refuse
+
+_HANDLERS: dict[type, Callable[[State, Any, Flag], None]] = {
+    kinds.RoundStarted: rounds.started,
+    kinds.RoundDecided: rounds.decided,
+    kinds.RoundSettled: rounds.ended,
+    kinds.RoundVoided: rounds.ended,
+    kinds.ShiftStarted: shifts.started,
+    kinds.ShiftRevealed: shifts.revealed,
+    kinds.RulesStored: tables.rules_stored,
+    kinds.RulesSource: tables.rules_source,
+    kinds.TableRulesSet: tables.rules_set,
+    kinds.TableStatusSet: tables.status_set,
+    kinds.ChangeProposed: changes.proposed,
+    kinds.AdjustmentProposed: changes.adjustment_proposed,
+    kinds.ChangeApproved: changes.approved,
+    kinds.ChangeRejected: changes.rejected,
+    kinds.ChangeCancelled: changes.cancelled,
+    kinds.ChangeApplied: changes.applied,
+    kinds.UserAdded: staff.added,
+    kinds.UserAssigned: staff.assigned,
+    kinds.UserDisabled: staff.disabled,
+    kinds.PasswordSet: staff.password_set,
+    kinds.TokenCreated: staff.token_created,
+    kinds.TokenRevoked: staff.token_revoked,
+    kinds.LogCreated: custody.created,
+    kinds.LogCarried: custody.carried,
+    kinds.LogClosed: custody.closed,
+}
+
+
+def apply(state: State, entry: AnyEntry, flag: Flag = refuse) -> None:
+    """Add one entry to the state. It reads nothing else: no file, no clock and no secret."""
+    if entry.seq < 2 or state.successor_key:
+        custody.check_place(state, entry, flag)
+    if state.to_settle:
+        if not (isinstance(entry, kinds.RoundSettled) and entry.round == state.to_settle):
+            flag("round_not_settled", f"Every seat of {state.to_settle} had decided, but it was not settled.")
+        state.to_settle = None
+    check_authority(state, entry, flag)
+    _HANDLERS[type(entry)](state, entry, flag)
+    state.time = entry.time

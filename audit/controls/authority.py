@@ -1,0 +1,71 @@
+"""Who may make which entry."""
+
+from housebook.audit import entries as kinds
+from housebook.audit.entries import HOUSE, KINDS, TESTER, AnyEntry, Role, table_of
+from housebook.audit.state import Flag, State
+
+_ADMIN: tuple[Role, ...] = ("admin",)
+_MANAGER: tuple[Role, ...] = ("manager",)
+
+# A kind that is missing here is made by the house alone.
+ROLES: dict[type, tuple[Role, ...]] = {
+    kinds.RoundStarted: ("dealer",),
+    kinds.RoundDecided: ("dealer",),
+    kinds.RoundVoided: _MANAGER,
+    kinds.RulesStored: _MANAGER,
+    kinds.RulesSource: _MANAGER,
+    kinds.TableRulesSet: _MANAGER,
+    kinds.TableStatusSet: _MANAGER,
+    kinds.ChangeProposed: _MANAGER,
+    kinds.AdjustmentProposed: ("manager", "auditor"),
+    kinds.ChangeApproved: _MANAGER,
+    kinds.ChangeRejected: _MANAGER,
+    kinds.ChangeCancelled: ("manager", "auditor"),
+    kinds.UserAdded: _ADMIN,
+    kinds.UserAssigned: _ADMIN,
+    kinds.UserDisabled: _ADMIN,
+    kinds.PasswordSet: _ADMIN,
+    kinds.TokenCreated: _ADMIN,
+    kinds.TokenRevoked: _ADMIN,
+    kinds.LogClosed: _ADMIN,
+}
+
+
+def check_authority(state: State, entry: AnyEntry, flag: Flag) -> None:
+    roles = ROLES.get(type(entry))
+    if type(entry) is kinds.RoundDecided and entry.automatic:
+        roles = None
+    if roles is None:
+        # Who may roll over is known only from what is carried, so that entry's own control decides.
+        if entry.by != HOUSE and type(entry) is not kinds.LogCarried:
+            flag("wrong_role", f"Only the house makes this {KINDS[type(entry)]} entry, not {entry.by[:70]}.")
+    elif entry.by == TESTER and state.is_test:
+        return
+    elif isinstance(entry, (kinds.RoundStarted, kinds.RoundDecided)):
+        check_role(state, entry.by, roles, flag, table_of(entry.round))
+    elif not (_is_first_admin(state, entry) or _is_own_password(state, entry)):
+        check_role(state, entry.by, roles, flag)
+
+
+def check_role(state: State, by: str, roles: tuple[Role, ...], flag: Flag, table: str | None = None) -> None:
+    """`by` must be an active user in one of `roles`, and if a dealer, one who deals at `table`."""
+    user = state.users.get(by)
+    if by == TESTER and state.is_test:
+        return
+    if user is None:
+        flag("unknown_user", f"{by[:70]!r} is not a user of this log.")
+    elif user.disabled:
+        flag("disabled_user", f"The user {by} is disabled.")
+    elif user.role not in roles:
+        flag("wrong_role", f"That needs the role {' or '.join(roles)}, and {by} has the role {user.role}.")
+    elif table is not None and user.role == "dealer" and table not in user.tables:
+        flag("wrong_table", f"{by} does not deal at the table {table[:40]}.")
+
+
+def _is_first_admin(state: State, entry: AnyEntry) -> bool:
+    first = isinstance(entry, kinds.UserAdded) and entry.seq == 1 and entry.role == "admin"
+    return first and entry.by == HOUSE and not state.users
+
+
+def _is_own_password(state: State, entry: AnyEntry) -> bool:
+    return isinstance(entry, kinds.PasswordSet) and entry.user == entry.by

@@ -1,0 +1,155 @@
+"""Four eyes: a rule change or an adjustment is proposed by one person and approved by another."""
+
+from housebook.audit.controls.tables import (
+    put_in_force,
+    require_no_schedule,
+    require_not_closed,
+    require_rules,
+)
+from housebook.audit.entries import (
+    AdjustmentProposed,
+    Approval,
+    Change,
+    ChangeApplied,
+    ChangeApproved,
+    ChangeCancelled,
+    ChangeProposed,
+    ChangeRejected,
+    Tenure,
+)
+from housebook.audit.state import Flag, State
+from housebook.engine.money import MOST_UNITS
+
+
+def proposed(state: State, entry: ChangeProposed, flag: Flag) -> None:
+    if entry.change != f"C{state.changes_made + 1}":
+        flag("change_number", f"The next change is C{state.changes_made + 1}, not {entry.change}.")
+    require_rules(state, entry.rules, flag)
+    _require_fresh(state, entry, flag)
+    for name, current in entry.replaces.items():
+        if current == entry.rules:
+            flag("no_change", f"The table {name} already has these rules.")
+        if entry.rollback and (name not in state.tables or state.tables[name].tenure.replaced != entry.rules):
+            flag("not_a_rollback", f"These are not the rules that {name} had before.")
+    if entry.at and entry.at <= entry.time:
+        flag("time_passed", f"{entry.at} has passed. A change cannot be dated back.")
+    state.changes_made += 1
+    state.changes[entry.change] = Change(entry)
+
+
+def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: Flag) -> None:
+    if entry.change != f"A{state.adjustments_made + 1}":
+        flag("change_number", f"The next adjustment is A{state.adjustments_made + 1}, not {entry.change}.")
+    if not 0 < abs(entry.amount) <= MOST_UNITS:
+        flag("bad_amount", "An adjustment needs an amount: above zero to the player, below zero from them.")
+    table, _, number = entry.round.rpartition("-")
+    if entry.origin is not None:
+        if entry.origin not in state.earlier_logs:
+            known = ", ".join(state.earlier_logs) or "none"
+            flag("unknown_origin", f"This log does not follow {entry.origin}. Its earlier logs: {known}.")
+    elif int(number) > state.rounds.get(table, 0):
+        flag("no_such_round", f"This log has no round {entry.round}.")
+    elif table in state.open_rounds and state.open_rounds[table].started.round == entry.round:
+        flag("round_open", f"{entry.round} is still open. Let it finish, or void it.")
+    state.adjustments_made += 1
+    state.changes[entry.change] = Change(entry)
+
+
+def approved(state: State, entry: ChangeApproved, flag: Flag) -> None:
+    change = _for_a_second_person(state, entry, flag)
+    if change is None:
+        return
+    if isinstance(change.proposal, AdjustmentProposed):
+        del state.changes[entry.change]
+        return
+    _require_fresh(state, change.proposal, flag)
+    for name in change.proposal.replaces:
+        require_no_schedule(state, name, flag)
+    state.changes[entry.change] = Change(change.proposal, Approval(entry.by, entry.time))
+
+
+def rejected(state: State, entry: ChangeRejected, flag: Flag) -> None:
+    if _for_a_second_person(state, entry, flag):
+        del state.changes[entry.change]
+
+
+def cancelled(state: State, entry: ChangeCancelled, flag: Flag) -> None:
+    change = _waiting(state, entry.change, flag)
+    if change is None:
+        return
+    user = state.users.get(entry.by)
+    if user and user.role != "manager" and entry.by != change.proposal.by:
+        flag(
+            "wrong_role",
+            f"Only a manager, or {change.proposal.by} who proposed it, can cancel {entry.change}.",
+        )
+    if change.proposal in state.due(entry.time):
+        flag("change_overdue", f"{entry.change} was already due, so it could not be cancelled.")
+    del state.changes[entry.change]
+
+
+def applied(state: State, entry: ChangeApplied, flag: Flag) -> None:
+    change = _waiting(state, entry.change, flag)
+    if change is None:
+        return
+    proposal = change.proposal
+    if change.approval is None or not isinstance(proposal, ChangeProposed):
+        flag("unapproved_rules", f"{entry.change} was applied, but it is not an approved rule change.")
+        return
+    if proposal.at and entry.time < proposal.at:
+        flag("change_too_early", f"{entry.change} was applied before its time, {proposal.at}.")
+    take_effect(state, proposal, change.approval)
+
+
+def take_effect(state: State, proposal: ChangeProposed, approval: Approval) -> None:
+    tenure = Tenure(
+        rules=proposal.rules,
+        since=max(proposal.at or "", approval.time),
+        change=proposal.change,
+        proposed_by=proposal.by,
+        approved_by=approval.by,
+        reason=proposal.reason,
+    )
+    for name in proposal.replaces:
+        put_in_force(state, name, tenure)
+    del state.changes[proposal.change]
+
+
+def stale_tables(state: State, proposal: ChangeProposed) -> list[str]:
+    """The tables whose rules are no longer the ones that the proposal was made against."""
+    return [
+        name
+        for name, digest in proposal.replaces.items()
+        if digest != (state.tables[name].tenure.rules if name in state.tables else None)
+    ]
+
+
+def _require_fresh(state: State, proposal: ChangeProposed, flag: Flag) -> None:
+    if stale := stale_tables(state, proposal):
+        flag(
+            "stale_proposal",
+            f"{proposal.change} is stale: the rules of {', '.join(stale)} have changed since it was made. "
+            "Cancel it and propose again.",
+        )
+    for name in proposal.replaces:
+        require_not_closed(state, name, flag)
+
+
+def _waiting(state: State, change_id: str, flag: Flag) -> Change | None:
+    if change_id not in state.changes:
+        made = state.changes_made if change_id[0] == "C" else state.adjustments_made
+        if int(change_id[1:]) > made:
+            flag("no_such_change", f"There is no {change_id}. See `housebook change list`.")
+        else:
+            flag("change_decided", f"{change_id} has already been decided. See `housebook change list`.")
+    return state.changes.get(change_id)
+
+
+def _for_a_second_person(state: State, entry: ChangeApproved | ChangeRejected, flag: Flag) -> Change | None:
+    change = _waiting(state, entry.change, flag)
+    if change and change.approval:
+        flag("change_decided", f"{entry.change} is already approved. Until its time, it can be cancelled.")
+        return None
+    if change and change.proposal.by == entry.by:
+        flag("own_proposal", f"{entry.by} proposed {entry.change}, so another manager must decide on it.")
+    return change

@@ -1,0 +1,146 @@
+"""Controls on rounds: where and under which rules one starts, and the order of what follows.
+
+Nothing here needs a card. Cards and payouts are checked by `audit.rework`, once the seed is logged.
+"""
+
+import re
+
+from housebook.audit.controls.tables import no_such_table
+from housebook.audit.entries import (
+    MOST_PLAYER_CHARACTERS,
+    RoundDecided,
+    RoundEnded,
+    RoundStarted,
+    RoundVoided,
+    table_of,
+)
+from housebook.audit.state import Flag, OpenRound, State, meter_key
+from housebook.audit.times import later
+from housebook.engine import game
+from housebook.engine.errors import Refusal
+from housebook.engine.round import Move, Play, Stake
+from housebook.engine.rules import Rules
+from housebook.engine.shuffle import CLIENT_SEED_BYTES
+
+
+def started(state: State, entry: RoundStarted, flag: Flag) -> None:
+    name, _, number = entry.round.rpartition("-")
+    check_table_ready(state, name, flag)
+    table = state.tables.get(name)
+    if table and (table.tenure.rules != entry.rules or table.tenure.change != entry.change):
+        flag("unapproved_rules", f"The round names rules or an approval that were not in force at {name}.")
+    if state.changes and any(name in proposal.replaces for proposal in state.due(entry.time)):
+        flag("change_overdue", f"An approved change was due at {name}, but the round has the old rules.")
+    if int(number) != state.rounds.get(name, 0) + 1:
+        flag("round_number", f"The next round is {name}-{state.rounds.get(name, 0) + 1}, not {entry.round}.")
+    shift = state.shifts.get(entry.shift)
+    if shift is None or entry.shift != state.shift:
+        flag("wrong_shift", f"Shift {entry.shift} is not the latest, or its key was already revealed.")
+    elif entry.time >= shift.expires:
+        flag("shift_overdue", f"Shift {entry.shift} was more than a day old.")
+    rules = state.rules.get(entry.rules)
+    if rules is None:
+        flag("unknown_rules", f"The log holds no rules with the hash {entry.rules[:64]}.")
+    round = begin(rules, entry, flag) if rules else None
+    state.rounds[name] = int(number)
+    if shift:
+        shift.rounds += 1
+    if round:
+        state.open_rounds[name] = round
+
+
+def check_table_open(state: State, name: str, flag: Flag) -> None:
+    table = state.tables.get(name)
+    if table is None:
+        flag("no_such_table", no_such_table(state, name))
+    elif table.status != "open":
+        flag(f"table_{table.status}", f"The table {name} is {table.status}, so no round can start.")
+
+
+def check_table_ready(state: State, name: str, flag: Flag) -> None:
+    check_table_open(state, name, flag)
+    if name in state.open_rounds:
+        flag("round_open", f"{state.open_rounds[name].started.round} is still open at this table.")
+
+
+def opening_play(rules: Rules, stakes: tuple[Stake, ...], client_seed: str) -> Play:
+    for stake in stakes:
+        if not 0 < len(stake.player) <= MOST_PLAYER_CHARACTERS:
+            raise Refusal("bad_player", f"A player's reference has 1 to {MOST_PLAYER_CHARACTERS} characters.")
+    if client_seed and len(client_seed.encode(errors="replace")) > CLIENT_SEED_BYTES:
+        raise Refusal("bad_client_seed", f"A client seed has at most {CLIENT_SEED_BYTES} bytes.")
+    return game.start(rules, stakes)
+
+
+def begin(rules: Rules, entry: RoundStarted, flag: Flag) -> OpenRound | None:
+    try:
+        play = opening_play(rules, entry.seats, entry.client_seed)
+    except Refusal as refusal:
+        flag(refusal.code, refusal.message)
+        return None
+    if entry.positions != game.first_positions(rules, play):
+        flag("wrong_position", "The hands are not logged at the deck positions that the rules deal from.")
+    return OpenRound(entry, play, entry.seq, entry.time)
+
+
+def decided(state: State, entry: RoundDecided, flag: Flag) -> None:
+    if round := open_round(state, entry.round, flag):
+        advance(state.rules[round.started.rules], round, entry, flag)
+        if round.play.turn is None:
+            state.to_settle = entry.round
+
+
+def advance(rules: Rules, round: OpenRound, entry: RoundDecided, flag: Flag) -> None:
+    check_link(round, entry, flag)
+    move = Move(entry.seat, entry.action, entry.places, entry.show)
+    if entry.automatic and not (
+        rules.timeout
+        and move == game.timeout_move(rules, round.play)
+        and entry.time >= later(round.last_time, rules.timeout.seconds)
+    ):
+        flag("wrong_timeout", "An automatic decision came early, or is not the one that the rules state.")
+    if entry.position != (round.play.dealt if entry.action == "exchange" else None):
+        flag("wrong_position", "The new cards are not logged at the next position of the deck.")
+    try:
+        round.play = game.decide(rules, round.play, move)
+    except Refusal as refusal:
+        flag(refusal.code, refusal.message)
+    round.last_seq, round.last_time = entry.seq, entry.time
+
+
+def ended(state: State, entry: RoundEnded, flag: Flag) -> None:
+    if round := open_round(state, entry.round, flag):
+        check_end(round, entry, flag)
+        del state.open_rounds[table_of(entry.round)]
+        if entry.result.meter and (key := meter_key(state.rules[round.started.rules])):
+            state.meters[key] = entry.result.meter.after
+
+
+def check_end(round: OpenRound, entry: RoundEnded, flag: Flag) -> None:
+    check_link(round, entry, flag)
+    if isinstance(entry, RoundVoided):
+        if round.play.turn is None:
+            flag("void_after_finish", "The round was voided although every seat had decided.")
+    elif round.play.turn is not None:
+        flag("settled_early", f"The round was settled before seat {round.play.turn} had decided.")
+
+
+def check_link(round: OpenRound, entry: RoundDecided | RoundEnded, flag: Flag) -> None:
+    if entry.prev != round.last_seq:
+        flag("broken_link", f"It follows entry {round.last_seq} of its round, but names {entry.prev}.")
+
+
+def open_round(state: State, round_id: str, flag: Flag) -> OpenRound | None:
+    round = state.open_rounds.get(table_of(round_id))
+    if round and round.started.round == round_id:
+        return round
+    refusal = not_open(state, round_id)
+    flag(refusal.code, refusal.message)
+    return None
+
+
+def not_open(state: State, round_id: str) -> Refusal:
+    table, _, number = round_id.rpartition("-")
+    if re.fullmatch("[1-9][0-9]{0,14}", number) and int(number) <= state.rounds.get(table, 0):
+        return Refusal("round_not_open", f"{round_id} has ended. Only an adjustment can correct it now.")
+    return Refusal("no_such_round", f"This log has no round {round_id[:60]!r}.")

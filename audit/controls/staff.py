@@ -1,0 +1,69 @@
+"""Controls on users and tokens."""
+
+from msgspec.structs import replace
+
+from housebook.audit.entries import (
+    HOUSE,
+    TESTER,
+    PasswordSet,
+    TokenCreated,
+    TokenRevoked,
+    User,
+    UserAdded,
+    UserAssigned,
+    UserDisabled,
+)
+from housebook.audit.state import Flag, State
+
+
+def added(state: State, entry: UserAdded, flag: Flag) -> None:
+    if entry.user in state.users or entry.user in (HOUSE, TESTER):
+        flag("user_exists", f"The name {entry.user} is taken. A name is never used twice.")
+        return
+    if entry.tables and entry.role != "dealer":
+        flag("not_a_dealer", "Only a dealer is given tables.")
+    state.users[entry.user] = User(entry.role, entry.tables)
+
+
+def assigned(state: State, entry: UserAssigned, flag: Flag) -> None:
+    if user := _active(state, entry.user, flag):
+        if user.role != "dealer":
+            flag("not_a_dealer", "Only a dealer is given tables.")
+        state.users[entry.user] = replace(user, tables=entry.tables)
+
+
+def disabled(state: State, entry: UserDisabled, flag: Flag) -> None:
+    if user := _active(state, entry.user, flag):
+        if active_admins(state) == [entry.user]:
+            flag("last_admin", f"{entry.user} is the only admin. Add another first.")
+        state.users[entry.user] = replace(user, disabled=True)
+        state.tokens = {token: owner for token, owner in state.tokens.items() if owner != entry.user}
+
+
+def password_set(state: State, entry: PasswordSet, flag: Flag) -> None:
+    _active(state, entry.user, flag)
+
+
+def token_created(state: State, entry: TokenCreated, flag: Flag) -> None:
+    _active(state, entry.user, flag)
+    if entry.token in state.tokens:
+        flag("token_exists", f"The token {entry.token} already exists.")
+    state.tokens[entry.token] = entry.user
+
+
+def token_revoked(state: State, entry: TokenRevoked, flag: Flag) -> None:
+    if state.tokens.pop(entry.token, None) is None:
+        flag("no_such_token", f"No working token has the id {entry.token}. See `housebook token list`.")
+
+
+def active_admins(state: State) -> list[str]:
+    return [name for name, user in state.users.items() if user.role == "admin" and not user.disabled]
+
+
+def _active(state: State, name: str, flag: Flag) -> User | None:
+    user = state.users.get(name)
+    if user is None:
+        flag("no_such_user", f"There is no user called {name}.")
+    elif user.disabled:
+        flag("user_is_disabled", f"The user {name} is disabled.")
+    return user

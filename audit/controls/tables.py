@@ -1,0 +1,80 @@
+"""Controls on stored rules and on tables."""
+
+from msgspec.structs import replace
+
+from housebook.audit.entries import RulesSource, RulesStored, Table, TableRulesSet, TableStatusSet, Tenure
+from housebook.audit.state import Flag, State
+from housebook.engine.playable import faults
+from housebook.engine.rules import Rules, rules_hash
+
+
+def sound_rules(digest: str, document: Rules, flag: Flag) -> bool:
+    """Whether the engine can be given this document."""
+    if (actual := rules_hash(document)) != digest:
+        flag("rules_hash_mismatch", f"The rules stored as {digest} have the hash {actual}.")
+    if found := faults(document):
+        flag("unplayable_rules", f"The rules {digest[:12]} cannot be played: {found[0].message}.")
+    return not found
+
+
+def rules_stored(state: State, entry: RulesStored, flag: Flag) -> None:
+    if entry.rules in state.rules:
+        flag("rules_stored_twice", f"The rules {entry.rules[:12]} were already stored.")
+    elif sound_rules(entry.rules, entry.document, flag):
+        state.rules[entry.rules] = entry.document
+
+
+def rules_source(state: State, entry: RulesSource, flag: Flag) -> None:
+    require_rules(state, entry.rules, flag)
+
+
+def require_rules(state: State, digest: str, flag: Flag) -> None:
+    if digest not in state.rules:
+        flag("unknown_rules", f"The log holds no rules with the hash {digest[:64]}.")
+
+
+def rules_set(state: State, entry: TableRulesSet, flag: Flag) -> None:
+    if not state.is_test:
+        flag(
+            "unapproved_rules", "A live log takes rules only through `housebook change propose` and approval."
+        )
+    require_rules(state, entry.rules, flag)
+    require_not_closed(state, entry.table, flag)
+    require_no_schedule(state, entry.table, flag)
+    put_in_force(state, entry.table, Tenure(entry.rules, entry.time))
+
+
+def put_in_force(state: State, name: str, tenure: Tenure) -> None:
+    """A table exists from its first rules."""
+    table = state.tables.get(name)
+    state.tables[name] = (
+        Table(replace(tenure, replaced=table.tenure.rules), table.status) if table else Table(tenure, "open")
+    )
+
+
+def status_set(state: State, entry: TableStatusSet, flag: Flag) -> None:
+    table = state.tables.get(entry.table)
+    if table is None:
+        flag("no_such_table", no_such_table(state, entry.table))
+        return
+    require_not_closed(state, entry.table, flag)
+    if table.status == entry.status != "closed":
+        flag("table_status", f"The table {entry.table} is already {entry.status}.")
+    state.tables[entry.table] = replace(table, status=entry.status)
+
+
+def require_not_closed(state: State, name: str, flag: Flag) -> None:
+    if (table := state.tables.get(name)) and table.status == "closed":
+        flag("table_closed", f"The table {name} is closed for good. Open one with another name.")
+
+
+def require_no_schedule(state: State, name: str, flag: Flag) -> None:
+    # Otherwise the scheduled change would replace rules that its approver never saw.
+    for waiting in state.scheduled():
+        if name in waiting.replaces:
+            flag("change_scheduled", f"{waiting.change} is scheduled for {name}. Cancel it first, or wait.")
+
+
+def no_such_table(state: State, name: str) -> str:
+    known = ", ".join(sorted(state.tables)[:20]) or "none"
+    return f"There is no table {name[:40]!r}: a table exists from its first approved rules. Tables: {known}."

@@ -1,0 +1,76 @@
+"""Entries as canonical JSON (RFC 8785, without floats), and back. Each entry has one spelling."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from housebook.audit.entries import FORMAT, KINDS, AnyEntry, Entry
+from housebook.engine.errors import Refusal
+from housebook.engine.rules import SEMANTICS, canonical_json
+
+MOST_ENTRY_BYTES = 8 * 2**20
+
+_decode = msgspec.json.Decoder(AnyEntry).decode
+_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+
+
+def decode(text: bytes) -> AnyEntry:
+    """Read an entry that is spelled exactly as `encode` would spell it."""
+    entry = _valid(text)
+    if canonical_json(entry) != text:
+        raise Refusal("not_canonical", "its JSON is not canonical, so two readers could disagree on it")
+    return entry
+
+
+def encode(entry: Entry) -> bytes:
+    """Spell an entry, refusing one that `decode` would not accept."""
+    try:
+        text = canonical_json(entry)
+        _valid(text)
+    except (UnicodeEncodeError, TypeError) as error:
+        raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
+    except Refusal as refusal:
+        raise Refusal("bad_value", f"That cannot be logged: {refusal}.") from None
+    return text
+
+
+def _valid(text: bytes) -> AnyEntry:
+    if len(text) > MOST_ENTRY_BYTES:
+        raise Refusal("unreadable_entry", f"it is over the limit of {MOST_ENTRY_BYTES} bytes")
+    try:
+        entry: AnyEntry = _decode(text)
+        datetime.fromisoformat(entry.time)
+    except (ValueError, RecursionError) as error:
+        raise Refusal("unreadable_entry", str(error)[:300]) from None
+    if b"\\" in text and _NUL.search(text):
+        raise Refusal("unreadable_entry", "it holds a NUL character")
+    return entry
+
+
+def loosely(text: bytes) -> dict[str, Any]:
+    """Whatever can be made of an entry that `decode` refused, to say where it belongs."""
+    try:
+        return msgspec.json.decode(text.decode(errors="replace"), type=dict[str, Any])
+    except (ValueError, RecursionError):
+        return {}
+
+
+def is_newer(text: bytes) -> bool:
+    """Whether this looks like the work of a later version, which may be right where we cannot tell."""
+    fields = loosely(text)
+    document = fields.get("document")
+    versions = (
+        (fields.get("v"), 1),
+        (fields.get("format"), FORMAT),
+        (document.get("semantics") if isinstance(document, dict) else None, SEMANTICS),
+    )
+    kind = fields.get("kind")
+    unknown_kind = isinstance(kind, str) and kind not in KINDS.values()
+    return unknown_kind or any(type(found) is int and found > known for found, known in versions)
+
+
+def schemas() -> dict[str, Any]:
+    """The published JSON Schema: one definition for each kind of entry."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(AnyEntry)}

@@ -1,0 +1,105 @@
+"""The SQLite file around the entries: its schema, and the rows derived from each entry for look-up."""
+
+import sqlite3
+from functools import cache, partial
+from importlib.resources import files
+
+from sqlite_utils import Database
+
+from housebook.audit import entries as kinds
+from housebook.audit.encoding import MOST_ENTRY_BYTES
+from housebook.audit.entries import KINDS, AnyEntry
+
+APPLICATION_ID = int.from_bytes(b"HsBk")
+LAYOUT = 1
+PAGE_BYTES = 8192
+
+# The `tree` table holds the Merkle nodes from this level up. Lower ones come from a block's leaves.
+BLOCK_LEVEL = 6
+
+# SQLite uses a partial index only for a query that repeats its condition.
+IS_EVENT = "kind <> 'round.started' AND kind <> 'round.decided' AND kind <> 'round.settled'"
+
+Columns = tuple[str, str | None, str | None, str | None]  # kind, subject, time, request
+
+_SUBJECT: dict[type, str] = {
+    kind: field
+    for field, some_kinds in {
+        "round": (kinds.RoundStarted, kinds.RoundSettled, kinds.RoundVoided, kinds.AdjustmentProposed),
+        "rules": (kinds.RulesStored, kinds.RulesSource),
+        "change": (
+            kinds.ChangeProposed,
+            kinds.ChangeApproved,
+            kinds.ChangeRejected,
+            kinds.ChangeCancelled,
+            kinds.ChangeApplied,
+        ),
+    }.items()
+    for kind in some_kinds
+}
+
+
+def columns(entry: AnyEntry) -> Columns:
+    """The look-up columns of an entry's row. The writer stores them, and the verifier checks them."""
+    request = entry.request.id if entry.request else None
+    if type(entry) is kinds.RoundDecided:
+        return "round.decided", entry.round, None, request
+    if field := _SUBJECT.get(type(entry)):
+        subject = getattr(entry, field)
+    elif isinstance(entry, (kinds.ShiftStarted, kinds.ShiftRevealed)):
+        subject = shift_subject(entry.shift)
+    else:
+        subject = None
+    return KINDS[type(entry)], subject, entry.time, request
+
+
+def shift_subject(shift: int) -> str:
+    return f"S{shift}"
+
+
+def player_rows(entry: kinds.RoundStarted) -> list[tuple[int, str]]:
+    return list({(entry.seq, stake.player) for stake in entry.seats})
+
+
+def connect(uri: str) -> Database:
+    connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=10)
+    # A damaged column must come back as a wrong value, and not as an exception that hides its row.
+    connection.text_factory = partial(str, encoding="utf-8", errors="surrogateescape")
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 8 * MOST_ENTRY_BYTES)
+    return Database(connection, execute_plugins=False, recursive_triggers=False)
+
+
+def create(db: Database) -> None:
+    db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {LAYOUT}")
+    # Literal SQL, because text that a library generates may differ in its next version.
+    script = files("housebook.audit").joinpath("layout.sql").read_text(encoding="utf-8")
+    db.executescript(f"BEGIN;\n{script}\nCOMMIT;")
+
+
+def schema(db: Database) -> dict[str, str]:
+    """The statement behind each table, index, trigger and view. ANALYZE's statistics are harmless."""
+    rows = db.execute(
+        "SELECT type, name, sql FROM sqlite_master WHERE name NOT IN ('sqlite_stat1', 'sqlite_stat4')"
+    )
+    return {f"{kind} {name}": sql for kind, name, sql in rows}
+
+
+@cache
+def _expected_schema() -> dict[str, str]:
+    db = connect("file::memory:")
+    try:
+        create(db)
+        return schema(db)
+    finally:
+        db.close()
+
+
+def schema_differences(db: Database) -> list[str]:
+    found, expected = schema(db), _expected_schema()
+    return [
+        f"the {name} is {'missing' if name not in found else 'altered' if name in expected else 'not ours'}"
+        for name in sorted(found.keys() | expected.keys())
+        if found.get(name, "") != expected.get(name, "")
+    ]

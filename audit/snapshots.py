@@ -1,0 +1,109 @@
+"""Snapshots: a signed, disposable cache of the state, so that nobody need start from entry 0."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from sqlite_utils import Database
+
+from housebook.audit import merkle
+from housebook.audit.controls import apply
+from housebook.audit.encoding import decode, is_newer
+from housebook.audit.log import Log, newer_format
+from housebook.audit.notes import Signer, Verifier
+from housebook.audit.state import State
+from housebook.engine.errors import Damage, Refusal
+
+EVERY = 10_000  # entries
+
+# Raise this when State changes. Snapshots of another version are passed over, not migrated.
+_VERSION = 1
+# A checkpoint's first line has no space, so neither kind of note can pass for the other.
+_TITLE = "housebook snapshot"
+
+
+class Snapshot(msgspec.Struct):
+    size: int = 0
+    peaks: list[bytes] = []
+    state: State = msgspec.field(default_factory=State)
+
+    @property
+    def frontier(self) -> merkle.Frontier:
+        return merkle.Frontier(self.size, self.peaks)
+
+
+class StoredSnapshot(NamedTuple):
+    size: int
+    packed: bytes
+    note: str
+
+    def open(self, verifier: Verifier) -> Snapshot | None:
+        """None if it is of another version. Nothing is unpacked before its signature has been checked."""
+        title, _, rest = verifier.open(self.note).partition("\n")
+        if not title.startswith(_TITLE) or rest != _statement(self.size, self.packed):
+            raise Refusal("bad_snapshot", "it is not the snapshot that was signed")
+        if title != f"{_TITLE} {_VERSION}":
+            return None
+        try:
+            text = zlib.decompressobj().decompress(self.packed, 2**28)
+            snapshot = msgspec.json.decode(text, type=Snapshot)
+        except (ValueError, zlib.error) as error:
+            raise Refusal("bad_snapshot", f"it cannot be read: {error}") from None
+        if not 0 < snapshot.size == self.size or len(snapshot.peaks) != self.size.bit_count():
+            raise Refusal("bad_snapshot", "it is not of the size that it is filed under")
+        return snapshot
+
+
+def _statement(size: int, packed: bytes) -> str:
+    return f"{size}\n{sha256(packed).hexdigest()}\n"
+
+
+def sign(snapshot: Snapshot, signer: Signer) -> StoredSnapshot:
+    packed = zlib.compress(msgspec.json.encode(snapshot))
+    note = signer.sign(f"{_TITLE} {_VERSION}\n{_statement(snapshot.size, packed)}")
+    return StoredSnapshot(snapshot.size, packed, note)
+
+
+def stored(db: Database, order: str = "ASC") -> Iterator[StoredSnapshot]:
+    if db["snapshots"].exists():
+        query = (
+            "SELECT size, coalesce(CAST(state AS BLOB), x''), coalesce(CAST(note AS TEXT), '') "
+            f"FROM snapshots WHERE typeof(size) = 'integer' ORDER BY size {order}"
+        )
+        yield from map(StoredSnapshot._make, db.execute(query))
+
+
+def current(log: Log) -> Snapshot:
+    """The state at the signed head: the last sound snapshot, and the entries after it.
+
+    All of it is checked against the head, so a writer that starts here never signs over tampering.
+    """
+    start = _latest(log)
+    state, frontier, problem = start.state, start.frontier, None
+    for row in log.rows("seq >= ?", [start.size]):
+        if row.seq != frontier.size:
+            break
+        frontier.extend([merkle.leaf_hash(row.text)])
+        try:
+            if not problem:
+                apply(state, decode(row.text))
+        except Refusal as refusal:
+            broken = Damage(refusal.code, f"Entry {row.seq} is not sound: {refusal} Run `housebook verify`.")
+            problem = newer_format(row.seq) if is_newer(row.text) else broken
+    last = log.db.execute("SELECT max(seq) FROM entries").fetchone()[0]
+    if (last, frontier.size, frontier.root()) != (log.head.size - 1, log.head.size, log.head.root):
+        raise Damage("root_mismatch", "The entries do not match the signed head. Run `housebook verify`.")
+    if problem:
+        raise problem
+    return Snapshot(frontier.size, frontier.peaks, state)
+
+
+def _latest(log: Log) -> Snapshot:
+    for candidate in stored(log.db, "DESC"):
+        with suppress(Refusal):  # it is only a cache, and `verify` reports a bad one
+            if snapshot := candidate.open(log.verifier):
+                return snapshot
+    return Snapshot()

@@ -1,0 +1,97 @@
+"""What a log's entries add up to. It holds no seed and no hidden card, so it can be stored and shown."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from housebook.audit.entries import Carried, Change, ChangeProposed, LogCreated, RoundStarted, Table, User
+from housebook.engine.errors import Refusal
+from housebook.engine.round import Meter, Play
+from housebook.engine.rules import CaribbeanRules, Rules
+
+# How a broken control is reported, by code and message. The writer's raises, so that the entry is
+# never made. The verifier's takes note and returns, so that the rest of the log is still checked.
+Flag = Callable[[str, str], None]
+
+
+def refuse(code: str, message: str) -> None:
+    raise Refusal(code, message)
+
+
+class OpenRound(Struct, gc=False):
+    started: RoundStarted
+    play: Play
+    last_seq: int
+    last_time: str
+
+
+class Shift(Struct):
+    """A shift whose key is not yet revealed."""
+
+    commitment: str
+    expires: str
+    rounds: int = 0
+
+
+class State(Struct):
+    created: LogCreated | None = None
+    earlier_logs: tuple[str, ...] = ()
+    successor_key: str | None = None
+    time: str = ""  # of the last entry
+
+    users: dict[str, User] = {}
+    tokens: dict[str, str] = {}
+
+    rules: dict[str, Rules] = {}
+    tables: dict[str, Table] = {}
+    changes: dict[str, Change] = {}
+    changes_made: int = 0
+    adjustments_made: int = 0
+
+    shift: int = 0
+    shifts: dict[int, Shift] = {}
+    shift_commitments: set[str] = set()
+    rounds: dict[str, int] = {}
+    open_rounds: dict[str, OpenRound] = {}
+    to_settle: str | None = None  # the round whose last decision was the last entry
+    meters: dict[str, Meter] = {}
+
+    @property
+    def is_test(self) -> bool:
+        return self.created is not None and self.created.mode == "test"
+
+    def scheduled(self) -> list[ChangeProposed]:
+        """The approved rule changes that have not yet been applied."""
+        proposals = (change.proposal for change in self.changes.values() if change.approval)
+        return [proposal for proposal in proposals if isinstance(proposal, ChangeProposed)]
+
+    def due(self, time: str) -> list[ChangeProposed]:
+        return [proposal for proposal in self.scheduled() if (proposal.at or "") <= time]
+
+    def carried(self) -> Carried:
+        """What the next log starts from."""
+        needed: set[str | None] = set()
+        for table in self.tables.values():
+            needed |= {table.tenure.rules, table.tenure.replaced}
+        for change in self.changes.values():
+            if isinstance(change.proposal, ChangeProposed):
+                needed |= {change.proposal.rules, *change.proposal.replaces.values()}
+        needed |= {round.started.rules for round in self.open_rounds.values()}
+        return Carried(
+            earlier_logs=(*self.earlier_logs, *([self.created.origin] if self.created else [])),
+            users=dict(self.users),
+            tokens=dict(self.tokens),
+            tables=dict(self.tables),
+            meters=dict(self.meters),
+            changes=dict(self.changes),
+            changes_made=self.changes_made,
+            adjustments_made=self.adjustments_made,
+            rules={digest: rules for digest, rules in self.rules.items() if digest in needed},
+        )
+
+
+def meter_key(rules: Rules) -> str | None:
+    """Which meter these rules feed, such as `main/USD`. Two currencies never share one."""
+    if isinstance(rules, CaribbeanRules) and rules.side_bets.jackpot:
+        return f"{rules.side_bets.jackpot.meter}/{rules.currency.code}"
+    return None

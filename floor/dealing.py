@@ -1,0 +1,245 @@
+"""Dealing rounds into the log. Everything here runs inside the journal's transaction."""
+
+from msgspec import Struct
+
+from housebook.audit.controls import rounds as controls
+from housebook.audit.controls.authority import check_role
+from housebook.audit.entries import (
+    HOUSE,
+    ChangeApplied,
+    Request,
+    RoundDecided,
+    RoundSettled,
+    RoundStarted,
+    RoundVoided,
+    table_of,
+)
+from housebook.audit.state import OpenRound, meter_key, refuse
+from housebook.audit.times import milliseconds
+from housebook.engine import game, shuffle
+from housebook.engine.cards import Cards
+from housebook.engine.errors import Damage, Refusal
+from housebook.engine.round import Move, Result, Stake
+from housebook.engine.rules import Rules
+from housebook.floor.journal import Journal
+from housebook.floor.operations import logger
+from housebook.floor.shifts import Shifts
+
+
+class NextRound(Struct, frozen=True):
+    """What a client may read before it bets."""
+
+    round: str
+    commitment: str
+    rules_hash: str
+
+
+class Deal(Struct, gc=False):
+    """An open round with its secrets. It stays in the writer's memory."""
+
+    rules: Rules
+    round: OpenRound
+    seed: bytes
+    dealt: Cards
+    result: Result | None = None
+
+    @property
+    def deck(self) -> Cards:
+        if len(self.dealt) < self.round.play.dealt:
+            self.dealt = game.cards_out(
+                self.rules, self.round.play, self.seed, self.round.started.client_seed
+            )
+        return self.dealt
+
+
+def apply_due_changes(journal: Journal) -> None:
+    """No daemon is needed: whoever writes next first logs the changes whose time has come."""
+    if journal.state.changes:
+        for proposal in journal.state.due(journal.now):
+            journal.add(ChangeApplied(**journal.header(), change=proposal.change))
+
+
+class Dealing:
+    def __init__(self, journal: Journal, seed: str | None) -> None:
+        self._journal = journal
+        self.shifts = Shifts(journal, seed)
+        self._deals: dict[str, Deal] = {}
+        # Nobody can decide while no writer runs, so after a restart a seat has its full time again.
+        self._opened_ms = journal.now_ms
+
+    def next_round(self, by: str, table: str) -> NextRound:
+        state = self._journal.state
+        check_role(state, by, ("dealer",), refuse, table)
+        self.catch_up(table)
+        controls.check_table_open(state, table, refuse)
+        round_id, seed = self._next_seed(table)
+        return NextRound(round_id, shuffle.commitment(seed), state.tables[table].tenure.rules)
+
+    def _next_seed(self, table: str) -> tuple[str, bytes]:
+        round_id = f"{table}-{self._journal.state.rounds.get(table, 0) + 1}"
+        return round_id, shuffle.round_seed(self.shifts.key(self.shifts.current()), round_id)
+
+    def start(
+        self,
+        by: str,
+        table: str,
+        stakes: tuple[Stake, ...],
+        client_seed: str = "",
+        seen_commitment: str | None = None,
+        seen_rules: str | None = None,
+        request: Request | None = None,
+    ) -> Deal:
+        journal, state = self._journal, self._journal.state
+        check_role(state, by, ("dealer",), refuse, table)
+        self.catch_up(table)
+        controls.check_table_ready(state, table, refuse)
+        tenure = state.tables[table].tenure
+        if seen_rules is not None and seen_rules != tenure.rules:
+            raise Refusal(
+                "stale_rules", f"The rules of {table} have changed. Read the next commitment again."
+            )
+        rules = state.rules[tenure.rules]
+        play = controls.opening_play(rules, stakes, client_seed)
+        if client_seed and seen_commitment is None:
+            raise Refusal(
+                "commitment_needed", "A start with a client seed must name the commitment that it saw."
+            )
+        round_id, seed = self._next_seed(table)
+        commitment = shuffle.commitment(seed)
+        if seen_commitment is not None and seen_commitment != commitment:
+            raise Refusal("stale_commitment", f"That is not the commitment of {round_id}. Read it again.")
+        deck = game.cards_out(rules, play, seed, client_seed)
+        journal.add(
+            RoundStarted(
+                **journal.header(by, request),
+                round=round_id,
+                shift=state.shift,
+                rules=tenure.rules,
+                change=tenure.change,
+                commitment=commitment,
+                client_seed=client_seed,
+                seats=stakes,
+                positions=game.first_positions(rules, play),
+                upcard=game.upcard(rules, play, deck),
+            )
+        )
+        deal = self._deals[table] = Deal(rules, state.open_rounds[table], seed, deck)
+        return deal
+
+    def deal_of(self, round_id: str) -> Deal:
+        """An open round. After a restart, its cards come from its shift's sealed key."""
+        state, table = self._journal.state, table_of(round_id)
+        round = state.open_rounds.get(table)
+        if round is None or round.started.round != round_id:
+            raise controls.not_open(state, round_id)
+        deal = self._deals.get(table)
+        if deal is None or deal.round is not round:
+            seed = shuffle.round_seed(self.shifts.key(round.started.shift), round_id)
+            deal = self._deals[table] = Deal(state.rules[round.started.rules], round, seed, ())
+        return deal
+
+    def decide(self, by: str, round_id: str, move: Move, request: Request | None = None) -> Deal:
+        table = table_of(round_id)
+        check_role(self._journal.state, by, ("dealer",), refuse, table)
+        late = self.catch_up(table)
+        if late and late.seat == move.seat:
+            raise Refusal(
+                "timed_out", f"Seat {move.seat} ran out of time, and the rules made it {late.action}."
+            )
+        deal = self.deal_of(round_id)
+        self._record(deal, by, move, request)
+        return deal
+
+    def _record(self, deal: Deal, by: str, move: Move, request: Request | None = None) -> None:
+        journal, round = self._journal, deal.round
+        journal.add(
+            RoundDecided(
+                **journal.header(by, request),
+                round=round.started.round,
+                prev=round.last_seq,
+                seat=move.seat,
+                action=move.action,
+                places=move.places,
+                position=round.play.dealt if move.action == "exchange" else None,
+                show=move.show,
+                automatic=by == HOUSE,
+            )
+        )
+        if round.play.turn is None:
+            result = self._result(deal, void=False)
+            self._end(
+                deal,
+                RoundSettled(
+                    **journal.header(),
+                    round=round.started.round,
+                    prev=round.last_seq,
+                    seed=deal.seed.hex(),
+                    result=result,
+                ),
+            )
+
+    def void(self, by: str, round_id: str, reason: str, request: Request | None = None) -> Deal:
+        check_role(self._journal.state, by, ("manager",), refuse)
+        deal = self.deal_of(round_id)
+        self._end(
+            deal,
+            RoundVoided(
+                **self._journal.header(by, request),
+                round=round_id,
+                prev=deal.round.last_seq,
+                seed=deal.seed.hex(),
+                result=self._result(deal, void=True),
+                reason=reason,
+            ),
+        )
+        return deal
+
+    def _result(self, deal: Deal, void: bool) -> Result:
+        meter = self._journal.state.meters.get(meter_key(deal.rules) or "")
+        return game.settle(deal.rules, deal.round.play, deal.deck, meter, void=void)
+
+    def _end(self, deal: Deal, entry: RoundSettled | RoundVoided) -> None:
+        try:
+            self._journal.add(entry)
+        except Refusal as refusal:
+            if isinstance(entry, RoundVoided):
+                raise
+            # The last decision must not be committed without its settlement.
+            raise RuntimeError(f"{entry.round} could not be settled: {refusal}") from refusal
+        deal.result = entry.result
+        del self._deals[table_of(entry.round)]
+        self.shifts.reveal_ended()
+
+    def deadline_ms(self, rules: Rules, round: OpenRound) -> int | None:
+        """When the seat whose turn it is runs out of time."""
+        if rules.timeout is None:
+            return None
+        return max(milliseconds(round.last_time), self._opened_ms) + 1000 * rules.timeout.seconds
+
+    def catch_up(self, table: str) -> Move | None:
+        """Log what the passing of time has made due at a table. Returns the timeout's move, if any."""
+        journal = self._journal
+        apply_due_changes(journal)
+        round = journal.state.open_rounds.get(table)
+        if round is None or round.last_time == journal.now:
+            return None
+        rules = journal.state.rules[round.started.rules]
+        deadline = self.deadline_ms(rules, round)
+        if (
+            deadline is None
+            or journal.now_ms < deadline
+            or not (move := game.timeout_move(rules, round.play))
+        ):
+            return None
+        self._record(self.deal_of(round.started.round), HOUSE, move)
+        return move
+
+    def tick(self) -> None:
+        """Catch up everywhere, and end a shift that is a day old."""
+        apply_due_changes(self._journal)
+        for table in list(self._journal.state.open_rounds):
+            try:
+                self.catch_up(table)
+            except Damage as damage:  # one table's lost key must not stop the clock at the others
+                logger().error("round_stuck", table=table, code=damage.code)
+        self.shifts.reveal_ended()

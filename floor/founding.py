@@ -1,0 +1,106 @@
+"""Creating a log. Its file appears last, and whole, so a log never exists without its key."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from housebook.audit.access import beside
+from housebook.audit.controls import apply
+from housebook.audit.encoding import encode
+from housebook.audit.entries import HOUSE, AnyEntry, Follows, Header, LogCreated, Mode, UserAdded
+from housebook.audit.files import staged
+from housebook.audit.merkle import Frontier
+from housebook.audit.notes import Verifier
+from housebook.audit.state import State
+from housebook.audit.times import Calendar, stamp_ms
+from housebook.engine.errors import Refusal
+from housebook.floor import inputs
+from housebook.floor.credentials import Credentials, hash_password
+from housebook.floor.journal import Clock, system_clock
+from housebook.floor.keys import Keys, PrivateFiles
+from housebook.floor.store import Store
+
+
+def create_log(
+    path: Path,
+    key_file: Path | None = None,
+    *,
+    mode: Mode = "test",
+    operator: str = "Test casino",
+    timezone: str = "UTC",
+    day_starts: str = "00:00",
+    admin: tuple[str, str] | None = None,
+    clock: Clock = system_clock,
+) -> Verifier:
+    """`admin` is the first user's name and password. A live log cannot do without."""
+    files, keys, now = PrivateFiles.of(path, key_file), Keys.generate(), stamp_ms(clock())
+    require_free(path, *files.all)
+    if not 0 < len(operator.strip()) <= 200:
+        raise Refusal("bad_operator", "The operator's name has 1 to 200 characters.")
+    calendar = Calendar(timezone, day_starts)
+    entries: list[AnyEntry] = [first_entry(keys, now, mode, operator.strip(), calendar)]
+    passwords = {}
+    if admin:
+        name = inputs.user_name(admin[0])
+        entries.append(UserAdded(**header(1, now), user=name, role="admin"))
+        passwords[name] = hash_password(admin[1])
+    elif mode == "live":
+        raise Refusal("admin_needed", "A live log needs a first admin.")
+    with ExitStack() as undo:
+        save_keys(files, keys, undo)
+        if passwords:
+            Credentials(files.credentials, keys.origin).update(passwords)
+        write_log(path, keys, entries)
+        undo.pop_all()
+    return keys.signer().verifier
+
+
+def header(seq: int, now: str, by: str = HOUSE) -> Header:
+    return {"seq": seq, "time": now, "by": by, "v": 1, "request": None}
+
+
+def first_entry(
+    keys: Keys, now: str, mode: Mode, operator: str, calendar: Calendar, follows: Follows | None = None
+) -> LogCreated:
+    return LogCreated(
+        **header(0, now),
+        format=1,
+        origin=keys.origin,
+        mode=mode,
+        verifier_key=str(keys.signer().verifier),
+        operator=operator,
+        timezone=calendar.zone.key,
+        day_starts=calendar.day_starts.isoformat("minutes"),
+        follows=follows,
+    )
+
+
+def require_free(path: Path, *private: Path) -> None:
+    # SQLite would play a stray -wal into the new file.
+    for taken in filter(os.path.lexists, (path, beside(path, "-wal"), *private)):
+        whose = "" if taken == path else " It may belong to an earlier log of this name."
+        raise Refusal(
+            "file_exists", f"{taken} already exists, and is never overwritten.{whose} Use another name."
+        )
+    if not path.parent.is_dir():
+        raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
+
+
+def save_keys(files: PrivateFiles, keys: Keys, undo: ExitStack) -> None:
+    """`undo` takes the new private files away again, unless it is emptied first."""
+    files.key.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    keys.save(files.key)
+    for path in files.all:
+        undo.callback(path.unlink, missing_ok=True)
+
+
+def write_log(path: Path, keys: Keys, entries: Sequence[AnyEntry]) -> None:
+    state = State()
+    with staged(path, replace=False) as draft, closing(Store(draft, keys.signer(), Frontier())) as store:
+        for entry in entries:
+            text = encode(entry)
+            apply(state, entry)
+            store.append(entry, text)
+        store.commit(state)
+        store.db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,61 @@
+"""What people and programs hand to the floor, checked so that a refusal can name the cause."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+
+from housebook.audit.entries import MOST_REASON_CHARACTERS, TABLE_NAME, USER_NAME
+from housebook.engine.errors import Refusal
+
+T = TypeVar("T")
+
+REASON_NOTICE = "It is kept for ever and cannot be erased, so leave out names and personal details."
+
+
+def checked(value: object, kind: type[T]) -> T:
+    """Python does not enforce annotations, and a float or a string must never pass for money."""
+    try:
+        return msgspec.json.decode(msgspec.json.encode(value), type=kind)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
+
+
+def reason(text: str) -> str:
+    if not 0 < len(text.strip()) <= MOST_REASON_CHARACTERS:
+        raise Refusal("bad_reason", f"Give a reason, in at most {MOST_REASON_CHARACTERS} characters.")
+    return text.strip()
+
+
+def optional_reason(text: str | None) -> str | None:
+    return reason(text) if text and text.strip() else None
+
+
+def table_name(name: str) -> str:
+    if not re.fullmatch(TABLE_NAME, name):
+        raise Refusal(
+            "bad_table_name", f"{name[:40]!r} is no table name: a-z, then up to 31 of a-z, 0-9, _ and -."
+        )
+    return name
+
+
+def table_names(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(map(table_name, names))))
+
+
+def user_name(name: str) -> str:
+    """In lower case, so that one person cannot be two users by the shift key."""
+    if not (name.isascii() and re.fullmatch(USER_NAME, name.strip().lower())):
+        raise Refusal(
+            "bad_user_name", f"{name[:70]!r} is no user name: a-z, then up to 63 of a-z, 0-9 and . _ @ -"
+        )
+    return name.strip().lower()
+
+
+def change_id(text: str) -> str:
+    if not re.fullmatch("[CA][1-9][0-9]{0,14}", text.strip().upper()):
+        raise Refusal(
+            "no_such_change", f"{text[:20]!r} is no id: a change is like C1, and an adjustment like A1."
+        )
+    return text.strip().upper()

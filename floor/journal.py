@@ -1,0 +1,209 @@
+"""Making entries: each passes the controls, and nobody is answered until theirs is on disk."""
+
+import sqlite3
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from housebook.audit import layout, snapshots
+from housebook.audit.controls import apply
+from housebook.audit.encoding import encode
+from housebook.audit.entries import HOUSE, MOST_REQUEST_CHARACTERS, AnyEntry, Header, Request
+from housebook.audit.log import Log, read
+from housebook.audit.snapshots import Snapshot
+from housebook.audit.state import State
+from housebook.audit.times import stamp_ms
+from housebook.engine.errors import Damage, Refusal
+from housebook.engine.rules import canonical_json
+from housebook.floor.keys import Keys, PrivateFiles
+from housebook.floor.locks import HeadCopy, lost_head, sole_writer
+from housebook.floor.operations import logger
+from housebook.floor.store import Store
+
+T = TypeVar("T")
+Clock = Callable[[], int]  # milliseconds since 1970
+Asked = tuple[str | None, str, *tuple[object, ...]]  # a request id, who asks, and what
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class _Job(Generic[T]):
+    result: T
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self.work = work
+        self.error: BaseException | None = None
+        self.done = False
+
+
+class Journal:
+    state: State
+    keys: Keys
+
+    def __init__(self, path: Path, files: PrivateFiles, clock: Clock = system_clock) -> None:
+        self.path, self.files, self._clock = path, files, clock
+        self.now_ms, self.now = -1, ""
+        self._store: Store | None = None
+        self._closed = False
+        self._waiting: deque[_Job[Any]] = deque()
+        self._turn = threading.Lock()
+        self._worker: int | None = None
+        self.keys = Keys.load(files.key, read(path, lambda log: log.verifier))
+        with ExitStack() as held:
+            held.enter_context(sole_writer(path))
+            self._head_copy = HeadCopy(files.head_copy)
+            held.callback(self._head_copy.close)
+            self._load()
+            self._held = held.pop_all()
+
+    def _load(self) -> None:
+        """The file is checked as a reader would check it, so a log that is refused is not touched."""
+        snapshot, note = read(self.path, lambda log: (self._checked(log), log.note))
+        self._store = Store(self.path, self.keys.signer(), snapshot.frontier)
+        self._head_copy.write(note)
+        self.state = snapshot.state
+        self._size_at_load = snapshot.size
+        self._read_clock()
+
+    def _checked(self, log: Log) -> Snapshot:
+        snapshot = snapshots.current(log)
+        if differences := layout.schema_differences(log.db):
+            raise Damage("schema_changed", f"In {self.path}, {differences[0]}. Run `housebook verify`.")
+        if lost_head(log, self._head_copy.read(), self.files.head_copy):
+            raise Refusal(
+                "log_behind",
+                f"{self.path} is behind the last head that its key signed, kept in {self.files.head_copy}. "
+                "It was restored or cut short, and writing to it would sign a second history. "
+                "Find the whole log, or start a new one from this with `housebook rollover`.",
+            )
+        return snapshot
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            raise Refusal("log_not_open", "The log is not open for writing.")
+        return self._store
+
+    def transact(self, work: Callable[[], T]) -> T:
+        """Run `work` alone on the state, and return once what it added is durable.
+
+        Callers that arrive during a commit wait, and then share the next one. Work that is started
+        from inside other work joins its transaction.
+        """
+        if self._worker == threading.get_ident():
+            self._read_clock()
+            return work()
+        job = _Job(work)
+        self._waiting.append(job)
+        with self._turn:
+            if not job.done:
+                self._run([self._waiting.popleft() for _ in range(len(self._waiting))])
+        if job.error:
+            raise job.error
+        return job.result
+
+    def _run(self, jobs: list[_Job[Any]]) -> None:
+        self._worker = threading.get_ident()
+        try:
+            if self._store is None and not self._closed:
+                self._load()
+            store = self.store
+            for job in jobs:
+                self._read_clock()
+                try:
+                    job.result = job.work()
+                except Refusal as refusal:  # a refused entry changed nothing, so the others stand
+                    job.error = refusal
+            if note := store.commit(self.state):
+                self._head_copy.write(note)
+        except BaseException as error:
+            # Memory may now be ahead of the file. It is dropped, and read again at the next write.
+            if self._store:
+                self._store.close()
+            self._store = None
+            for job in jobs:
+                job.error = self._failure(error)
+        finally:
+            self._worker = None
+            for job in jobs:
+                job.done = True
+
+    def _failure(self, error: BaseException) -> BaseException:
+        if not isinstance(error, (sqlite3.Error, OSError)):
+            return error
+        logger().error("write_failed", log=str(self.path), error=str(error))
+        message = (
+            f"{self.path} could not be written: {error}. Nothing was acknowledged. Mend that, then retry."
+        )
+        return Refusal("write_failed", message)
+
+    def _read_clock(self) -> None:
+        if (now_ms := self._clock()) != self.now_ms:
+            self.now_ms, self.now = now_ms, stamp_ms(now_ms)
+
+    def header(self, by: str = HOUSE, request: Request | None = None) -> Header:
+        return {"seq": self.store.size, "time": self.now, "by": by, "v": 1, "request": request}
+
+    def add(self, entry: AnyEntry) -> None:
+        text = encode(entry)
+        apply(self.state, entry)
+        self.store.append(entry, text)
+
+    def rehearse(self, *entries: AnyEntry) -> list[AnyEntry]:
+        """Number entries that belong together, and refuse them all if any one would be refused."""
+        numbered = [
+            msgspec.structs.replace(entry, seq=seq) for seq, entry in enumerate(entries, self.store.size)
+        ]
+        trial = msgspec.json.decode(msgspec.json.encode(self.state), type=State)
+        for entry in numbered:
+            encode(entry)
+            apply(trial, entry)
+        return numbered
+
+    def add_together(self, *entries: AnyEntry) -> None:
+        for entry in self.rehearse(*entries):
+            self.add(entry)
+
+    def request(self, request_id: str | None, *asked: object) -> tuple[Request | None, AnyEntry | None]:
+        """What to log of a request, and the entry that it already made if this is a retry."""
+        if request_id is None:
+            return None, None
+        if not (0 < len(request_id) <= MOST_REQUEST_CHARACTERS and request_id.isprintable()):
+            limit = MOST_REQUEST_CHARACTERS
+            raise Refusal(
+                "bad_request_id", f"A request id is 1 to {limit} printable characters, such as a UUID."
+            )
+        try:
+            request = Request(request_id, sha256(canonical_json(asked)).hexdigest())
+        except (UnicodeEncodeError, TypeError) as error:
+            raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
+        seq = self.store.seq_of_request(request_id)
+        if seq is None:
+            return request, None
+        earlier = self.store.log().entry(seq)
+        if earlier.request != request:
+            raise Refusal(
+                "request_conflict", f"The request id {request_id!r} was used for a different request."
+            )
+        return request, earlier
+
+    def close(self) -> None:
+        with self._turn:
+            if self._closed:
+                return
+            self._closed = True
+            with self._held:
+                if store := self._store:
+                    self._store = None
+                    if store.size != self._size_at_load:
+                        store.finish(self.state)
+                    store.close()

@@ -1,0 +1,245 @@
+"""The managers' work: rule changes and adjustments under four eyes, and the status of tables."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from housebook.audit import entries as kinds
+from housebook.audit.controls.authority import ROLES, check_role
+from housebook.audit.controls.rounds import not_open
+from housebook.audit.controls.tables import no_such_table
+from housebook.audit.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
+from housebook.audit.history import ChangeRecord, History
+from housebook.audit.records import record_of
+from housebook.audit.state import refuse
+from housebook.engine.errors import Refusal
+from housebook.engine.money import Currency
+from housebook.engine.rules import Rules, rules_hash
+from housebook.floor import inputs
+from housebook.floor.dealing import apply_due_changes
+from housebook.floor.journal import Asked, Journal
+
+Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
+Decision = type[kinds.ChangeApproved] | type[kinds.ChangeRejected] | type[kinds.ChangeCancelled]
+
+
+class Office:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def propose(
+        self,
+        by: str,
+        rules: Rules,
+        sources: Sources,
+        tables: Iterable[str],
+        reason: str,
+        at: str | None = None,
+        *,
+        request_id: str | None = None,
+    ) -> ChangeRecord:
+        """The resolved rules go into the log now, so editing their file afterwards changes nothing."""
+        names, why, digest = inputs.table_names(tables), inputs.reason(reason), rules_hash(rules)
+        if not names:
+            raise Refusal("no_table", "Name at least one table.")
+
+        def make(header: Header) -> list[AnyEntry]:
+            return [*self._stored(by, rules, sources), self._proposal(header, digest, names, why, at)]
+
+        return self._change(kinds.ChangeProposed, (request_id, by, "propose", digest, names, why, at), make)
+
+    def roll_back(
+        self,
+        by: str,
+        table: str,
+        reason: str | None = None,
+        at: str | None = None,
+        *,
+        request_id: str | None = None,
+    ) -> ChangeRecord:
+        """Propose the rules that a table had before its present ones."""
+
+        def make(header: Header) -> list[AnyEntry]:
+            if table not in self._journal.state.tables:
+                raise Refusal("no_such_table", no_such_table(self._journal.state, table))
+            tenure = self._journal.state.tables[table].tenure
+            if tenure.replaced is None:
+                raise Refusal("nothing_to_roll_back", f"The table {table} has never had other rules.")
+            why = inputs.optional_reason(reason) or f"Roll back {tenure.change or 'the last rules'}"
+            return [self._proposal(header, tenure.replaced, (table,), why, at, rollback=True)]
+
+        return self._change(kinds.ChangeProposed, (request_id, by, "rollback", table, reason, at), make)
+
+    def _proposal(
+        self,
+        header: Header,
+        digest: str,
+        names: Sequence[str],
+        why: str,
+        at: str | None,
+        rollback: bool = False,
+    ) -> kinds.ChangeProposed:
+        state = self._journal.state
+        return kinds.ChangeProposed(
+            **header,
+            change=f"C{state.changes_made + 1}",
+            rules=digest,
+            replaces={
+                name: state.tables[name].tenure.rules if name in state.tables else None for name in names
+            },
+            reason=why,
+            at=at,
+            rollback=rollback,
+        )
+
+    def _stored(self, by: str, rules: Rules, sources: Sources) -> Iterator[AnyEntry]:
+        header, digest = self._journal.header(by), rules_hash(rules)
+        if digest not in self._journal.state.rules:
+            yield kinds.RulesStored(**header, rules=digest, document=rules)
+        if sources:
+            yield kinds.RulesSource(
+                **header, rules=digest, files=tuple(SourceFile(*file) for file in sources)
+            )
+
+    def adjust(
+        self,
+        by: str,
+        round_id: str,
+        seat: int,
+        amount: str,
+        reason: str,
+        origin: str | None = None,
+        currency: Currency | None = None,
+        *,
+        request_id: str | None = None,
+    ) -> ChangeRecord:
+        """Propose to pay a seat `amount` more, or if it is negative, less. It is a decimal, as typed."""
+        why = inputs.reason(reason)
+
+        def make(header: Header) -> list[AnyEntry]:
+            earlier = None if origin == self._journal.keys.origin else origin
+            money = self._currency_of(round_id, seat, earlier, currency)
+            return [
+                kinds.AdjustmentProposed(
+                    **header,
+                    change=f"A{self._journal.state.adjustments_made + 1}",
+                    round=round_id,
+                    seat=seat,
+                    amount=money.units(amount),
+                    currency=money.code,
+                    decimals=money.decimals,
+                    reason=why,
+                    origin=earlier,
+                )
+            ]
+
+        asked = (request_id, by, "adjust", round_id, seat, amount, why, origin, currency)
+        return self._change(kinds.AdjustmentProposed, asked, make)
+
+    def _currency_of(self, round_id: str, seat: int, origin: str | None, named: Currency | None) -> Currency:
+        state, log = self._journal.state, self._journal.store.log()
+        started = None
+        if origin is None:
+            record = record_of(log, round_id)
+            if record is None:
+                raise not_open(state, round_id)
+            started = record.started
+        elif log.carried and origin == state.earlier_logs[-1]:
+            started = next((left for left in log.carried.left_open if left.round == round_id), None)
+        if started is None:
+            return named or self._only_currency(table_of(round_id))
+        if not 1 <= seat <= len(started.seats):
+            raise Refusal("no_such_seat", f"{round_id} has seats 1 to {len(started.seats)}, not {seat}.")
+        currency = state.rules[started.rules].currency
+        if named and named.code != currency.code:
+            raise Refusal("wrong_currency", f"{round_id} was played in {currency.code}, not {named.code}.")
+        return currency
+
+    def _only_currency(self, table: str) -> Currency:
+        """For a round that this log does not hold: its table's currency, unless that is in any doubt."""
+        state = self._journal.state
+        events = History(self._journal.store.log(), self._journal.now).events
+        held = {
+            e for event in events if event.table == table for e in (event.tenure.rules, event.tenure.replaced)
+        }
+        currencies = {state.rules[digest].currency for digest in held if digest in state.rules and digest}
+        if len(currencies) != 1:
+            raise Refusal(
+                "currency_needed", "This log cannot tell that round's currency. Give it with --currency."
+            )
+        return currencies.pop()
+
+    def approve(
+        self, by: str, change: str, reason: str | None = None, *, request_id: str | None = None
+    ) -> ChangeRecord:
+        return self._decide(kinds.ChangeApproved, by, change, reason, request_id)
+
+    def reject(
+        self, by: str, change: str, reason: str | None = None, *, request_id: str | None = None
+    ) -> ChangeRecord:
+        return self._decide(kinds.ChangeRejected, by, change, reason, request_id)
+
+    def cancel(
+        self, by: str, change: str, reason: str | None = None, *, request_id: str | None = None
+    ) -> ChangeRecord:
+        return self._decide(kinds.ChangeCancelled, by, change, reason, request_id)
+
+    def _decide(
+        self, kind: Decision, by: str, change: str, reason: str | None, request_id: str | None
+    ) -> ChangeRecord:
+        named, why = inputs.change_id(change), inputs.optional_reason(reason)
+        asked = (request_id, by, kinds.KINDS[kind], named, why)
+        return self._change(kind, asked, lambda header: [kind(**header, change=named, reason=why)])
+
+    def set_status(
+        self, by: str, table: str, status: TableStatus, reason: str, *, request_id: str | None = None
+    ) -> None:
+        why = inputs.reason(reason)
+
+        def make(header: Header) -> list[AnyEntry]:
+            return [kinds.TableStatusSet(**header, table=inputs.table_name(table), status=status, reason=why)]
+
+        self._act(kinds.TableStatusSet, (request_id, by, "table", table, status, why), make)
+
+    def set_rules(self, by: str, table: str, rules: Rules, sources: Sources) -> None:
+        """Make sure that a table plays these rules. Only a test log takes them unapproved."""
+
+        def work() -> None:
+            apply_due_changes(self._journal)
+            state, digest = self._journal.state, rules_hash(rules)
+            if table in state.tables and state.tables[table].tenure.rules == digest:
+                return
+            if not state.is_test:
+                raise Refusal(
+                    "unapproved_rules",
+                    f"These are not the approved rules of the table {table}, and a live log plays no others. "
+                    "See `housebook change propose`.",
+                )
+            setting = kinds.TableRulesSet(
+                **self._journal.header(by), table=inputs.table_name(table), rules=digest
+            )
+            self._journal.add_together(*self._stored(by, rules, sources), setting)
+
+        self._journal.transact(work)
+
+    def _change(self, kind: type, asked: Asked, make: Callable[[Header], list[AnyEntry]]) -> ChangeRecord:
+        def work() -> ChangeRecord:
+            change_id = getattr(self._act(kind, asked, make), "change", "")
+            return History(self._journal.store.log(), self._journal.now).change(change_id)
+
+        return self._journal.transact(work)
+
+    def _act(self, kind: type, asked: Asked, make: Callable[[Header], list[AnyEntry]]) -> AnyEntry:
+        """Add the entries that `make` gives. The last is the act itself, and is returned, also to a retry."""
+        journal, by = self._journal, asked[1]
+
+        def work() -> AnyEntry:
+            check_role(journal.state, by, ROLES[kind], refuse)
+            request, earlier = journal.request(*asked)
+            if earlier:
+                return earlier
+            apply_due_changes(journal)
+            made = make(journal.header(by, request))
+            journal.add_together(*made)
+            apply_due_changes(journal)
+            return made[-1]
+
+        return journal.transact(work)

@@ -1,0 +1,13 @@
+"""Lines for whoever runs the service. They are never the audit record, and never hold a secret."""
+
+import logging
+
+import structlog
+from structlog.typing import FilteringBoundLogger
+
+
+def logger() -> FilteringBoundLogger:
+    # Unconfigured, structlog would print into the output of a program that embeds us.
+    sink = None if structlog.is_configured() else logging.getLogger("housebook")
+    bound: FilteringBoundLogger = structlog.wrap_logger(sink)
+    return bound

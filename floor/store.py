@@ -1,0 +1,116 @@
+"""The writer's connection: entries go into the file under a new signed head, or not at all."""
+
+from contextlib import suppress
+from pathlib import Path
+from sqlite3 import Error as SQLiteError
+
+from housebook.audit import layout, snapshots
+from housebook.audit.entries import AnyEntry, RoundStarted
+from housebook.audit.log import Log
+from housebook.audit.merkle import Frontier, leaf_hash
+from housebook.audit.notes import Head, Signer
+from housebook.audit.snapshots import Snapshot
+from housebook.audit.state import State
+
+
+class Store:
+    def __init__(self, path: Path, signer: Signer, frontier: Frontier) -> None:
+        self.db = layout.connect(f"{path.resolve().as_uri()}?mode=rw")
+        self._signer, self._frontier = signer, frontier
+        self.size = self._signed_size = frontier.size
+        self._rows: list[tuple[object, ...]] = []
+        self._leaves: list[bytes] = []
+        self._players: list[tuple[int, str]] = []
+        self._requests: dict[str, int] = {}
+        self._statements: list[tuple[str, tuple[object, ...]]] = []
+        try:
+            if not self.size:
+                layout.create(self.db)
+            self.db.enable_wal()
+            self.db.execute("PRAGMA synchronous = FULL")
+            self.db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops short of the disk
+            self.db.execute("SELECT count(*) FROM head")  # makes the -wal, by which readers know of us
+        except BaseException:
+            self.db.close()
+            raise
+
+    @property
+    def head(self) -> Head:
+        return Head(self._signer.verifier.name, self._frontier.size, self._frontier.root())
+
+    def append(self, entry: AnyEntry, text: bytes) -> None:
+        leaf = leaf_hash(text)
+        self._leaves.append(leaf)
+        self._rows.append((self.size, text.decode(), leaf, *layout.columns(entry)))
+        if type(entry) is RoundStarted:
+            self._players += layout.player_rows(entry)
+        if entry.request:
+            self._requests[entry.request.id] = self.size
+        self.size += 1
+
+    def keep_sealed(self, shift: int, sealed: bytes) -> None:
+        self._statements.append(("INSERT OR REPLACE INTO shift_keys VALUES (?, ?)", (shift, sealed)))
+
+    def drop_sealed(self, shift: int) -> None:
+        self._statements.append(("DELETE FROM shift_keys WHERE shift = ?", (shift,)))
+
+    def seq_of_request(self, request_id: str) -> int | None:
+        row = self.db.conn.execute("SELECT seq FROM entries WHERE request = ?", [request_id]).fetchone()
+        return row[0] if row else self._requests.get(request_id)
+
+    def log(self) -> Log:
+        """The log as it will be once committed, proved against the tree in memory."""
+        self._write_rows()
+        return Log(self.db, self.head)
+
+    def _write_rows(self) -> None:
+        if not self._rows:
+            return
+        connection = self.db.conn
+        # sqlite-utils' own transactions are deferred, so appends begin and commit here.
+        if not connection.in_transaction:
+            connection.execute("BEGIN IMMEDIATE")
+        connection.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", self._rows)
+        if self._players:
+            connection.executemany("INSERT OR REPLACE INTO players VALUES (?, ?)", self._players)
+        if nodes := self._frontier.extend(self._leaves, layout.BLOCK_LEVEL):
+            connection.executemany("INSERT OR REPLACE INTO tree VALUES (?, ?, ?)", nodes)
+        for statement in self._statements:
+            connection.execute(*statement)
+        self._rows, self._leaves, self._players, self._requests, self._statements = [], [], [], {}, []
+
+    def commit(self, state: State) -> str | None:
+        """Returns the new signed head once it is on disk, or None if there was nothing to write."""
+        if self.size == self._signed_size:
+            return None
+        self._write_rows()
+        note = self._signer.sign(str(self.head))
+        first = not self._signed_size
+        self.db.conn.execute("INSERT INTO head VALUES (?)" if first else "UPDATE head SET note = ?", [note])
+        if self.size // snapshots.EVERY > self._signed_size // snapshots.EVERY:
+            self._write_snapshot(state)
+        self.db.conn.execute("COMMIT")
+        self._signed_size = self.size
+        return note
+
+    def _write_snapshot(self, state: State) -> None:
+        """Each stretch of entries keeps its first snapshot, to split at, and the last, to open from."""
+        stored = snapshots.sign(Snapshot(self.size, self._frontier.peaks, state), self._signer)
+        stretch = self.size - self.size % snapshots.EVERY
+        self.db.execute(
+            "DELETE FROM snapshots WHERE size > (SELECT min(size) FROM snapshots WHERE size >= ?)", [stretch]
+        )
+        self.db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", stored)
+
+    def finish(self, state: State) -> None:
+        """Leave one file, from which the next writer starts at once. Neither step is needed for safety."""
+        with suppress(SQLiteError):
+            self.db.conn.execute("BEGIN IMMEDIATE")
+            self._write_snapshot(state)
+            self.db.conn.execute("COMMIT")
+            self.db.conn.execute("PRAGMA busy_timeout = 1000")
+            self.db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        """Whatever was not committed is rolled back."""
+        self.db.close()
