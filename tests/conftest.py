@@ -1,7 +1,10 @@
 import os
 
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import settings
+
+from housebook.floor import credentials
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -14,4 +17,12 @@ def _own_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("HOUSEBOOK_")]:
             patch.delenv(name)
         patch.setenv("HOUSEBOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _cheap_password_hashes():
+    """Still argon2, but not at a cost that is meant to slow a guesser. Other processes use the real one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(credentials, "_HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
         yield
