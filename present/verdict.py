@@ -1,0 +1,65 @@
+"""What `verify` found, as JSON and as lines for a person."""
+
+from typing import Any
+
+import msgspec
+
+from housebook.audit.findings import Finding
+from housebook.audit.verification.verdict import Verdict
+
+MOST_WARNINGS_SHOWN = 5
+
+
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(verdict)
+    return fields
+
+
+def verdict_lines(verdict: Verdict) -> list[str]:
+    """The first line is the answer. The rest say what it rests on."""
+    answer = "verified" if verdict.ok else "NOT VERIFIED"
+    counts = f"{_count(verdict.entries, 'entry', 'entries')}, {_count(verdict.rounds, 'round')}"
+    details = [f"Finding: {finding_line(finding)}" for finding in verdict.findings]
+    details += [f"Warning: {finding_line(warning)}" for warning in verdict.warnings[:MOST_WARNINGS_SHOWN]]
+    if more := len(verdict.warnings[MOST_WARNINGS_SHOWN:]):
+        details.append(f"--json lists {_count(more, 'more warning')}.")
+    if verdict.origin:
+        details += [*_about(verdict), *_anchors(verdict)]
+    heading = f"{verdict.log}: {answer} ({counts})." if verdict.entries else f"{verdict.log}: {answer}."
+    return [heading, *(f"  {line}" for line in details)]
+
+
+def finding_line(finding: Finding) -> str:
+    places = [f"entry {finding.seq}"] if finding.seq is not None else []
+    places += [f"round {finding.round}"] if finding.round else []
+    return f"{finding.code}{' at ' if places else ''}{', '.join(places)}: {finding.message}"
+
+
+def _about(verdict: Verdict) -> list[str]:
+    lines = []
+    if verdict.mode == "test":
+        lines.append("This is a test log. It allows chosen seeds, automatic players and unapproved rules.")
+    return [
+        *lines,
+        f"Origin: {verdict.origin}",
+        f"Key fingerprint: {verdict.fingerprint}",
+        f"Shifts: {verdict.shifts:,}. Void rounds: {verdict.voids:,}. Open rounds: {verdict.open_rounds:,}. "
+        f"Rounds whose shift key is not yet revealed: {verdict.unrevealed_rounds:,}.",
+    ]
+
+
+def _anchors(verdict: Verdict) -> list[str]:
+    lines = ["The key is the one that was given."] if verdict.key_checked else []
+    if covered := verdict.checkpoint_entries:
+        lines.append(f"A checkpoint covers {covered:,} of the {verdict.entries:,} entries.")
+    if not verdict.ok:
+        return lines
+    if not verdict.anchored:
+        lines.append("This log is only consistent with itself. Give --key and --checkpoint, kept elsewhere.")
+    elif not covered:
+        lines.append("Without --checkpoint, a tail cut off or a rewrite by the key's holder would not show.")
+    return lines
+
+
+def _count(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
