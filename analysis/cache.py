@@ -1,4 +1,4 @@
-"""Work that need not be done twice. The cache is disposable: whatever is missing or damaged is worked out again."""
+"""Work that need not be done twice. Whatever is missing or damaged here is worked out again."""
 
 import os
 import secrets

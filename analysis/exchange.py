@@ -18,8 +18,8 @@ from housebook.analysis.terms import OUTCOMES, Ending, Progress, Tally, Terms
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.rules import Deck
 
-SAMPLES = 1 << 19
-QUICK_SAMPLES = 1 << 13
+SAMPLES = 1 << 18
+QUICK_SAMPLES = 1 << 12
 QUICK_STRATUM = 24  # a quick estimate takes two hands out of every so many
 _SAMPLES_AT_ONCE = 1 << 16
 _Z_99 = NormalDist().inv_cdf(0.995)
@@ -84,7 +84,7 @@ def _two_from_each_stratum(count: int, random: np.random.Generator) -> tuple[Int
 def _with_discards_unseen(
     planner: Planner, parts: Ints, rows: Ints, upcards: Ints, kept: Ints, weights: Ints
 ) -> Floats:
-    """Positions by cards exchanged, final category and outcome, if the discards could still reach the dealer."""
+    """Positions by cards exchanged, final category and outcome, if the dealer could get the discards."""
     deck = planner.terms.deck
     counts = np.zeros((6, len(CATEGORIES), len(OUTCOMES)))
     chosen = np.flatnonzero(np.bincount(kept)).tolist()

@@ -26,10 +26,8 @@ class Planner:
         self.table = positions(terms.deck, terms.qualifier)
         self.bets = betting.first_bets(terms, strategy, self.table)
         self.sizes = [size for size, _ in terms.fees if strategy == "best" or size == 5]
-        # By whether the Bet is forced: the chance of each outcome, by shape and upcard rank, discards unseen.
-        self.chances = {
-            forced: self._chances(self.bets | forced) for forced in set(map(self.forced, self.sizes))
-        }
+        # By whether the Bet is forced: each outcome's chance by shape and upcard rank, discards unseen.
+        self.chances = {forced: self._chances(self.bets | forced) for forced in (False, True)}
         self.nets = betting.nets(terms)[:, betting.categories(batch.shape_strengths())]
 
     def forced(self, size: int) -> bool:
@@ -57,8 +55,8 @@ class Planner:
         per_draw = np.array([1 / draws.draws(terms.deck, part) for part in offered], np.float32)
         forced = [self.forced(draws.exchanged(part)) for part in offered]
         sums = {
-            key: draws.sums_by_part(terms.deck, np.einsum("osu,os->su", chances, self.nets))
-            for key, chances in self.chances.items()
+            key: draws.sums_by_part(terms.deck, np.einsum("osu,os->su", self.chances[key], self.nets))
+            for key in set(forced)
         }
         extras = self._discards_less_fees(offered)
         kept, gains = np.empty((len(hands), CODES), np.uint8), np.empty((len(hands), CODES), np.float32)
@@ -84,24 +82,30 @@ class Planner:
     def _discards_less_fees(self, offered: list[int]) -> Floats:
         """By part kept, group of five and upcard rank: the worth of knowing the discards, less the fee."""
         deck = self.terms.deck
-        groups = draws.part_groups(FIVES)
-        effects = {key: draws.sums_by_group(pool(deck), self._in_the_hole(key)) for key in self.chances}
+        unseen, groups = len(deck.cards) - 6, draws.part_groups(FIVES)
+        bet = np.einsum("osu,os->su", self.chances[True], self.nets)[:FLUSH, :, None]
+        moved = self._one_card_gone()
+        # A discard can also turn a fold into a bet, or the reverse.
+        changes = {True: moved, False: np.maximum(bet + moved, -1) - np.maximum(bet, -1)}
+        effects = {
+            key: draws.sums_by_group(pool(deck), changes[key]) for key in set(map(self.forced, self.sizes))
+        }
         extras = np.empty((len(offered), FLUSH, KINDS), np.float32)
         for row, part in enumerate(offered):
             size = draws.exchanged(part)
-            unseen = len(deck.cards) - 6 + size
-            effect = effects[self.forced(size)]
-            discards = sum(
-                effect[groups[part], :, FIVES[:, place]] for place in range(5) if not part >> place & 1
+            effect, places = (
+                effects[self.forced(size)],
+                [place for place in range(5) if not part >> place & 1],
             )
-            # The best linear fit to taking `size` cards out of those from which the dealer has four
-            scale = -4 / (unseen - 4) * (unseen - 1) / (unseen - size) / comb(unseen, size)
-            extras[row] = scale * discards - self.terms.fee(size)
+            discards = sum(effect[groups[part], :, FIVES[:, place]] for place in places)
+            # Cards taken out together count for a little more than the sum of each alone.
+            together = (unseen - 1) / (unseen - size)
+            extras[row] = together * discards / comb(unseen + size, size) - self.terms.fee(size)
         return extras
 
-    def _in_the_hole(self, forced: bool) -> Floats:
-        """By group of five, upcard rank and rank: how the hand's value moves if the dealer hides that rank."""
-        deck, moves = self.terms.deck, np.zeros((FLUSH, KINDS, KINDS))
+    def _one_card_gone(self) -> Floats:
+        """By group of five, upcard rank and rank: about how a bet's value moves if one such card is out."""
+        deck, hidden = self.terms.deck, np.zeros((FLUSH, KINDS, KINDS))
         limits = dealer.limits_of(batch.shape_strengths()[:FLUSH], self.terms.qualifier)
         no_game, win, push, lose, _ = self.nets[:, :FLUSH, None]
         for rank in np.flatnonzero(pool(deck)).tolist():
@@ -111,7 +115,5 @@ class Planner:
             running = np.concatenate([np.zeros((1, KINDS + 1)), holding.cumsum(0)])
             below = (running / np.maximum(running[-1], 1))[np.searchsorted(holes.strengths, limits)]
             value = below[0] * (no_game - win) + below[1] * (win - push) + below[2] * (push - lose)
-            moves[:, rank] = (value[:, :KINDS] - value[:, KINDS:]) * (
-                1 - self.chances[forced][-1, :FLUSH, rank, None]
-            )
-        return moves
+            hidden[:, rank] = value[:, :KINDS] - value[:, KINDS:]  # if the dealer hid such a card
+        return hidden * -4 / (len(deck.cards) - 10)

@@ -52,7 +52,7 @@ def _bet_wins(rules: CaribbeanRules, ante: int, kind: int) -> int:
 def side_bet_moments(
     rules: CaribbeanRules, name: SideBet, stake: int, meter: int | None = None
 ) -> tuple[float, float]:
-    """The mean and variance of a side bet before the deal. A jackpot's depend on the meter before the round."""
+    """The mean and variance of a side bet before the deal. `meter` is the one before the round."""
     offered = rules.side_bets
     if name == "five_plus_one" and offered.five_plus_one:
         odds = side_bets.five_plus_one(rules.deck, offered.five_plus_one, stake)

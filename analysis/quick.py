@@ -12,7 +12,7 @@ NEAR_BEST_ALLOWANCE = 0.001
 
 
 def quick_edge(rules: Rules, ante: int) -> Edge | None:
-    """Against `best`. Exact without an exchange; with one, a rough estimate unless the cache has a full one."""
+    """Against `best`. With an exchange it is a rough estimate, unless the cache has a full one."""
     if not isinstance(rules, CaribbeanRules):
         return None
     terms = terms_of(banked(rules), ante)
@@ -57,7 +57,10 @@ def _side_bets(rules: CaribbeanRules) -> Iterator[str]:
         at_reset = side_bets.jackpot(rules.deck, jackpot).returned
         long_run = side_bets.least_long_run_return(rules.deck, jackpot)
         if at_reset > 1:
-            yield f"the jackpot bet favours the player: at its reset it returns {float(at_reset):.2%} per unit staked"
+            yield (
+                "the jackpot bet favours the player: "
+                f"at its reset it returns {float(at_reset):.2%} per unit staked"
+            )
         elif long_run > 1:
             yield (
                 "the jackpot bet favours the player: contributions and reseeding "
