@@ -38,7 +38,7 @@ def bets(terms: Terms, strategy: str, strengths: Ints, outcomes: Ints) -> Flags:
         return strengths >= (BASIC_BETS_FROM if strategy == "basic" else 0)
     fours = outcomes.sum(0)
     gain = bet_totals(terms, strengths, outcomes) + fours
-    better = gain > 0
+    better: Flags = gain > 0
     for case in np.flatnonzero(abs(gain) < _TOO_CLOSE_FOR_FLOATS * fours):
         category = CATEGORIES[strengths[case] >> 20]
         counts = zip(OUTCOMES, outcomes[:, case].tolist(), strict=False)

@@ -25,8 +25,10 @@ def of_five(deck: Deck) -> list[int]:
 def of_six(deck: Deck) -> list[int]:
     """By the best five. Each six is met as five cards and one more, so six times over."""
     six = np.broadcast_arrays(*FIVES.T[:, :, None], np.arange(KINDS))
-    fives = [batch.shape_by_ranks()[:, *six[:place], *six[place + 1 :]] for place in range(6)]
-    plain, suited = batch.shape_strengths()[np.stack(fives)].max(0)
+    fives = [
+        [table[*six[:place], *six[place + 1 :]] for table in batch.shape_by_ranks()] for place in range(6)
+    ]
+    plain, suited = batch.shape_strengths()[np.array(fives)].max(0)
     five_suited = np.maximum(plain, batch.shape_strengths()[batch.FLUSH :, None])
 
     every = ways(pool(deck), OF_SIZE[5])[:, None] * (pool(deck) - HELD[OF_SIZE[5]])

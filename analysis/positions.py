@@ -106,7 +106,8 @@ def _flushes(deck: Deck, qualifier: int, groups: Ints, shapes: Ints) -> Ints:
 
 def _less(pools: Ints, rank: int) -> Ints:
     """Without the upcard. Where none was left the case has no weight, and any count will do."""
-    return np.maximum(pools - (np.arange(KINDS) == rank), 0)
+    left: Ints = np.maximum(pools - (np.arange(KINDS) == rank), 0)
+    return left
 
 
 def _distinct_hands(deck: Deck) -> tuple[Ints, Ints, Ints]:

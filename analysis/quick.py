@@ -23,7 +23,7 @@ def edge_warnings(rules: Rules) -> list[str]:
     """Each wager that favours the player, or may do, at its least or its greatest stake."""
     if not isinstance(rules, CaribbeanRules):
         return []
-    return [*_main_game(rules), *_side_bets(rules)]
+    return [*_main_game(rules), *side_bet_warnings(rules)]
 
 
 def _main_game(rules: CaribbeanRules) -> Iterator[str]:
@@ -44,7 +44,7 @@ def _main_game(rules: CaribbeanRules) -> Iterator[str]:
             )
 
 
-def _side_bets(rules: CaribbeanRules) -> Iterator[str]:
+def side_bet_warnings(rules: CaribbeanRules) -> Iterator[str]:
     if bet := rules.side_bets.five_plus_one:
         odds = [side_bets.five_plus_one(rules.deck, bet, stake) for stake in (bet.stake.min, bet.stake.max)]
         best = max(odds, key=lambda one: one.returned)

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache
+from math import sqrt
 from typing import NamedTuple
 
 import msgspec
@@ -38,6 +39,11 @@ class Odds(NamedTuple):
     @property
     def variance(self) -> Fraction:
         return Fraction(sum(line.hands * line.net**2 for line in self.lines), self.hands) - self.mean**2
+
+    @property
+    def standard_deviation(self) -> float:
+        """In stakes."""
+        return sqrt(self.variance) / self.stake
 
     @property
     def returned(self) -> Fraction:

@@ -1,0 +1,103 @@
+"""`housebook analyze`."""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from housebook.analysis import strategies
+from housebook.analysis.edge import DEFAULT_SEED
+from housebook.analysis.study import Study, study
+from housebook.audit.files import write_whole
+from housebook.cli import options
+from housebook.cli.hand import naming
+from housebook.cli.output import emit, progress, say, table
+from housebook.engine.errors import Refusal
+from housebook.present import analysis, par_sheet
+from housebook.present.analysis_json import study_json
+from housebook.rules import loader
+
+_ONLY_ON_THE_SHEET = ("paytable", "volatility")
+
+
+@click.command()
+@click.argument("spec", metavar="RULES")
+@click.option(
+    "--strategy",
+    type=click.Choice(strategies.NAMES, case_sensitive=False),
+    default="best",
+    show_default=True,
+    help="How the seat plays.",
+)
+@click.option(
+    "--ante", metavar="AMOUNT", help="A cap or rounding makes the edge depend on it.  [default: the least]"
+)
+@click.option(
+    "--seed", default=DEFAULT_SEED, show_default=True, help="An estimate with the same seed is the same."
+)
+@click.option("--page", type=options.FILE, help="Also write the PAR sheet, as a printable HTML page.")
+@click.option("--csv", type=options.FILE, help="Also write the PAR sheet, as CSV.")
+@options.as_json
+def analyze(
+    spec: str, strategy: str, ante: str | None, seed: str, page: Path | None, csv: Path | None, as_json: bool
+) -> None:
+    """Work out the house edge of a Caribbean game, its returns and its volatility.
+
+    RULES is the name of a shipped variant, or the path of a YAML file. The figures are exact unless the
+    seat exchanges cards. Then they are estimates, and the edge comes with its 99% interval.
+
+    \b
+    Example:
+      housebook analyze caribbean-stud
+      housebook analyze caribbean-stud-progressive --ante 100 --page par.html --csv par.csv
+    """
+    rules = loader.load(spec).rules
+    with naming("--ante"):
+        units = None if ante is None else rules.currency.units(ante)
+    _check_outputs(spec, [path for path in (page, csv) if path])
+    with progress("Working out the house edge") as advance:
+        result = study(rules, units, strategy, seed=seed, progress=advance)
+    if page:
+        write_whole(page, par_sheet.page_of(result).encode())
+    if csv:
+        write_whole(csv, par_sheet.csv_of(result))
+    if as_json:
+        emit(study_json(result))
+        return
+    _show(result)
+    for path in filter(None, (page, csv)):
+        say(f"Wrote the PAR sheet to {path}.")
+
+
+def _check_outputs(spec: str, paths: list[Path]) -> None:
+    """Before the work, which can be long."""
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise Refusal("same_output", "--page and --csv name the same file. Give each its own.")
+    for path in paths:
+        if path.suffix.lower() in (".yaml", ".yml") or path.resolve() == Path(spec).resolve():
+            raise Refusal(
+                "file_exists", f"{path} is the name of a rule file. Choose another for the PAR sheet."
+            )
+        if not path.parent.is_dir():
+            raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
+
+
+def _show(result: Study) -> None:
+    for section in analysis.sections(result):
+        if section.key in _ONLY_ON_THE_SHEET:
+            continue
+        say(section.title, bold=True)
+        for fact in section.facts:
+            _wrapped(str(fact), f"  {fact.name:25}")
+        if section.rows:
+            rows = filter(None, (*section.rows, section.total))
+            table(section.headings, rows, right=section.headings[1:])
+        _wrapped(section.note, "  ")
+        say()
+    for warning in analysis.warnings(result):
+        say(f"Warning: {warning}", colour="yellow")
+
+
+def _wrapped(text: str, label: str) -> None:
+    for line in textwrap.wrap(text, 100, initial_indent=label, subsequent_indent=" " * len(label)):
+        say(line)
