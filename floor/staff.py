@@ -34,6 +34,10 @@ class Staff:
     def token_user(self, token: str) -> str:
         return self._credentials.token_user(self._journal.state, token)
 
+    def password_stamp(self, name: str) -> str | None:
+        """It changes whenever the user's password does, which is how a session knows to end."""
+        return self._credentials.hashes.passwords.get(name)
+
     def add(
         self,
         by: str,
