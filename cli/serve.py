@@ -1,0 +1,46 @@
+"""`housebook serve`: the HTTP API and the console."""
+
+from pathlib import Path
+
+import click
+
+from housebook.cli import options
+from housebook.cli.output import emit, say
+from housebook.cli.running import configure_logging
+
+
+@click.command()
+@options.db
+@click.option(
+    "--key-file",
+    type=options.FILE,
+    envvar="HOUSEBOOK_KEY_FILE",
+    show_envvar=True,
+    help="The log's private key, if it is not beside the log.",
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port."
+)
+@options.as_json
+def serve(db: Path, key_file: Path | None, host: str, port: int, as_json: bool) -> None:
+    """Run the HTTP API and the back-office console, until Ctrl-C or SIGTERM.
+
+    While it runs, it is the log's only writer. Commands that only read still work.
+
+    \b
+    Example:
+      housebook serve --db casino.db --port 8000
+    """
+    from housebook.server import serving
+
+    def ready(url: str, warnings: list[str]) -> None:
+        if as_json:
+            emit({"url": url, "warnings": warnings})
+            return
+        say(f"Listening on {url}")
+        for warning in warnings:
+            say(warning, colour="yellow", err=True)
+
+    configure_logging("info")
+    serving.serve(db, key_file, host, port, ready=ready)

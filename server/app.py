@@ -1,0 +1,98 @@
+"""The application: the routes behind the guard, the clock that runs beside them, and errors as replies."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Mount
+
+from housebook.engine.errors import Refusal
+from housebook.rules.problems import InvalidRules
+from housebook.server import api, console
+from housebook.server.access import GuardedRoute
+from housebook.server.errors import Wait, status_of
+from housebook.server.guard import STATIC, Guard
+from housebook.server.replies import Json
+from housebook.server.service import Service
+from housebook.server.visit import visit_of
+
+MOST_FAULTS_NAMED = 5
+
+
+def create_app(service: Service) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        clock = asyncio.create_task(service.keep_time())
+        try:
+            yield
+        finally:
+            clock.cancel()
+            with suppress(asyncio.CancelledError):
+                await clock
+
+    app = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,  # FastAPI's own pages load scripts from other sites
+        redirect_slashes=False,
+        # Otherwise OTEL_* settings would have it export requests, and the values that failed validation.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+        exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
+    )
+    for route in (*api.routes(), *console.routes()):
+        if not (isinstance(route, GuardedRoute) or (isinstance(route, Mount) and route.path == STATIC)):
+            raise TypeError(f"{route} would have no check of roles. Make it with `access.router`.")
+        app.router.routes.append(route)
+    app.add_middleware(Guard, service, refused)
+    return app
+
+
+def refused(request: Request, refusal: Refusal) -> Response:
+    """JSON for programs, and a page for a browser."""
+    status, visit = status_of(refusal), visit_of(request)
+    visit.refused = refusal.code
+    path = request.scope["path"]
+    if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
+        error: dict[str, Any] = {"code": refusal.code, "message": refusal.message}
+        if isinstance(refusal, InvalidRules):
+            error["problems"] = refusal.problems
+        response: Response = Json({"error": error}, status)
+    elif refusal.code == "sign_in_needed":
+        query = request.scope["query_string"].decode("latin-1")
+        wanted = quote(path) + (f"?{query}" if query else "") if request.method == "GET" else "/"
+        return RedirectResponse("/login" if wanted == "/" else f"/login?next={quote(wanted, safe='')}", 303)
+    else:
+        response = console.error_page(request, status, refusal)
+    if status == 401:
+        response.headers["www-authenticate"] = "Bearer"
+    if isinstance(refusal, Wait):
+        response.headers["retry-after"] = str(refusal.seconds)
+    return response
+
+
+async def _http_error(request: Request, error: HTTPException) -> Response:
+    if error.status_code == 404:
+        return refused(request, Refusal("not_found", "There is nothing at this address."))
+    if error.status_code != 405:
+        return refused(request, Refusal("bad_request", f"The request cannot be read: {error.detail}"))
+    path = request.scope["path"]
+    here = [r for r in request.app.routes if isinstance(r, GuardedRoute) and r.path_regex.match(path)]
+    methods = ", ".join(sorted({method for route in here for method in route.methods or ()})) or "GET, HEAD"
+    response = refused(request, Refusal("method_not_allowed", f"This address takes {methods}."))
+    response.headers["allow"] = methods
+    return response
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    """Names each place and its fault, and never the value, which may be a password."""
+    faults = [
+        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))[:100]}: {fault['msg']}."
+        for fault in error.errors()[:MOST_FAULTS_NAMED]
+    ]
+    return refused(request, Refusal("invalid_request", " ".join(faults)))

@@ -1,0 +1,35 @@
+"""A refusal as an HTTP status. Its code is what a program should go by."""
+
+from housebook.engine.errors import Damage, Refusal
+
+# Any other refusal is of what was sent, and is a 422.
+CODES = {
+    400: "bad_json bad_request",
+    401: "sign_in_needed sign_in_failed",
+    403: "wrong_role wrong_table unknown_user disabled_user own_proposal bad_csrf_token cross_site",
+    404: "not_found no_such_table no_such_round no_such_seat no_such_change no_such_user no_such_token "
+    "no_rules_then no_result",
+    405: "method_not_allowed",
+    408: "body_too_slow",
+    409: "request_conflict token_already_shown round_open round_not_open out_of_turn timed_out "
+    "stale_commitment stale_rules table_suspended table_closed table_status change_decided change_scheduled "
+    "stale_proposal no_change nothing_to_roll_back user_exists user_is_disabled last_admin log_closed",
+    413: "body_too_large",
+    415: "not_json",
+    429: "too_many_sign_ins busy",
+    500: "fault job_failed",
+    503: "write_failed log_not_open log_changing cannot_read credentials_missing stopping",
+}
+_STATUSES = {code: status for status, codes in CODES.items() for code in codes.split()}
+
+
+class Wait(Refusal):
+    """The same request may succeed after `seconds`."""
+
+    def __init__(self, code: str, message: str, seconds: int) -> None:
+        super().__init__(code, message)
+        self.seconds = seconds
+
+
+def status_of(refusal: Refusal) -> int:
+    return 500 if isinstance(refusal, Damage) else _STATUSES.get(refusal.code, 422)

@@ -1,0 +1,120 @@
+"""What every request passes first. Only the open paths get further without a sign-in or a token."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from housebook.engine.errors import Refusal
+from housebook.floor.operations import logger
+from housebook.server.service import Service
+from housebook.server.visit import MOST_BODY_BYTES, SAFE_METHODS, Visit, is_cross_site
+
+OPEN_PATHS = ("/healthz", "/openapi.json", "/login")
+STATIC = "/static"
+BODY_SECONDS = 30  # of silence in the middle of a body
+
+_HEADERS = {
+    b"content-security-policy": b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    b"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cache-control": b"no-store",
+}
+_TLS_HEADERS = _HEADERS | {b"strict-transport-security": b"max-age=31536000"}
+_TOKEN = re.compile(r"(hb_[0-9a-f]{12}_)\w+")
+
+
+class Guard:
+    def __init__(
+        self, app: ASGIApp, service: Service, refuse: Callable[[Request, Refusal], Response]
+    ) -> None:
+        self._app, self._service, self._refuse = app, service, refuse
+        self._log = logger().bind()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if scope["type"] != "http":
+            return None
+        began, request = time.perf_counter(), Request(scope)
+        visit = scope["housebook.visit"] = Visit(self._service)
+        status: int | None = None
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, own = message["status"], message.get("headers", ())
+                standing = (_TLS_HEADERS if scope.get("scheme") == "https" else _HEADERS).copy()
+                for name, _ in own:
+                    standing.pop(name, None)
+                message["headers"] = [*own, *standing.items(), (b"x-request-id", visit.id.encode())]
+            await send(message)
+
+        try:
+            _admit(request, visit)
+            await self._app(scope, _limited(request, visit, receive), send_with_headers)
+        except ClientDisconnect:
+            visit.refused = "disconnected"
+        except Exception as error:
+            if not isinstance(error, Refusal):
+                self._log.error("fault", id=visit.id, exc_info=True)
+                error = Refusal("fault", f"A fault in Housebook. The service's log has it under {visit.id}.")
+            if status is None:
+                await self._refuse(request, error)(scope, receive, send_with_headers)
+        finally:
+            self._log.info(
+                "request",
+                id=visit.id,
+                method=scope["method"],
+                path=_TOKEN.sub(r"\1", scope["path"][:200]),  # the query can name a player, so it is left out
+                status=status,
+                code=visit.refused,
+                user=visit.user or None,
+                client=scope["client"][0] if scope.get("client") else None,
+                ms=round(1000 * (time.perf_counter() - began), 1),
+            )
+
+
+def _admit(request: Request, visit: Visit) -> None:
+    path = request.scope["path"]
+    is_open = path in OPEN_PATHS or path.startswith(f"{STATIC}/")
+    if is_open:
+        with suppress(Refusal):
+            visit.identify(request)
+    else:
+        visit.identify(request)
+        visit.body_bytes = MOST_BODY_BYTES
+    if (is_open or visit.csrf) and request.method not in SAFE_METHODS and is_cross_site(request):
+        raise Refusal("cross_site", "That was sent from another site's page, so it was not done.")
+
+
+def _limited(request: Request, visit: Visit, receive: Receive) -> Receive:
+    """A route may change the limit before it reads. A body with no declared length is counted as it comes."""
+    received, whole = 0, False
+
+    def check(size: int) -> None:
+        if size > visit.body_bytes:
+            raise Refusal("body_too_large", f"The limit for this request is {visit.body_bytes:,} bytes.")
+
+    async def limited() -> Message:
+        nonlocal received, whole
+        if whole:
+            return await receive()
+        check(int(request.headers.get("content-length", 0)))
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                message = await receive()
+        except TimeoutError:
+            raise Refusal("body_too_slow", f"Nothing more arrived for {BODY_SECONDS} seconds.") from None
+        received += len(message.get("body", b""))
+        whole = not message.get("more_body")
+        check(received)
+        return message
+
+    return limited

@@ -1,0 +1,111 @@
+"""What routes work through. Each method says where the work runs, and none runs it on the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, ParamSpec, TypeVar
+
+from housebook.audit import times
+from housebook.audit.history import History
+from housebook.audit.log import Log, read
+from housebook.audit.verification.verdict import Verdict
+from housebook.engine.errors import Refusal
+from housebook.floor.floor import Floor
+from housebook.floor.operations import logger
+from housebook.server import jobs
+from housebook.server.batches import Batches
+from housebook.server.sessions import Sessions
+from housebook.server.workers import Worker
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+TICK_SECONDS = 0.25
+RETRY_SECONDS = 2  # between ticks while the log cannot be written
+MOST_JOB_SECONDS = 3600
+MOST_SHORT_JOB_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Remembered(Generic[T]):
+    """The result of a check, who ran it and when it began. It lasts until the service stops."""
+
+    result: T
+    by: str
+    time: str
+
+
+class Service:
+    """`floor.state` is safe to look a key up in. To walk it, use `transact`."""
+
+    def __init__(self, floor: Floor) -> None:
+        self.floor, self.path = floor, floor.journal.path
+        self.calendar = read(self.path, lambda log: log.calendar)
+        self.sessions = Sessions(floor)
+        self.verification: Remembered[Verdict] | None = None
+        self.trouble: Refusal | None = None  # why the last tick failed
+        self._batches = Batches(floor.journal)
+        self._writers = ThreadPoolExecutor(2, "office")
+        self._readers = ThreadPoolExecutor(2, "reader")
+        self._long, self._short = Worker(MOST_JOB_SECONDS), Worker(MOST_SHORT_JOB_SECONDS)
+
+    async def transact(self, work: Callable[[], T]) -> T:
+        """Brief work alone on the state, in the tables' next commit: a deal, or a look at `floor.state`."""
+        return await self._batches.run(work)
+
+    async def write(self, act: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
+        """A method of `floor.office` or `floor.staff`, which may hash a password before it takes its turn."""
+        return await asyncio.wrap_future(self._writers.submit(act, *args, **named))
+
+    async def read(self, look: Callable[[Log], T]) -> T:
+        """A look-up in the committed log, in a thread. Work that grows with the rounds is a job instead."""
+        return await asyncio.wrap_future(self._readers.submit(read, self.path, look))
+
+    async def history(self, look: Callable[[History], T]) -> T:
+        """A look-up in the changes and tables, as they stand by the floor's clock."""
+        return await self.read(lambda log: look(History(log, self.floor.journal.now)))
+
+    async def job(self, work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
+        """Checks, reports, analyses and uploads, in another process.
+
+        `work` is a module's own function, and its arguments and result can be pickled. To read the log,
+        pass it `self.path`.
+        """
+        return await self._long.run(partial(work, *args, **named))
+
+    async def short_job(self, work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
+        """Like `job`, for what takes seconds and should not wait behind one: a search, or parsing rules."""
+        return await self._short.run(partial(work, *args, **named))
+
+    async def verify(
+        self, by: str, key: str | None = None, checkpoints: tuple[str, ...] = ()
+    ) -> Remembered[Verdict]:
+        """`key` and `checkpoints` are the text of those that were kept elsewhere."""
+        began = times.now()
+        self.verification = Remembered(await self.job(jobs.verify, self.path, key, checkpoints), by, began)
+        return self.verification
+
+    async def keep_time(self) -> None:
+        """Log timeouts, scheduled changes and the end of a shift when they are due, until cancelled."""
+        while True:
+            try:
+                await self.transact(self.floor.tick)
+                self.trouble = None
+            except Exception as error:
+                logger().error("tick_failed", exc_info=not isinstance(error, Refusal), error=str(error))
+                self.trouble = error if isinstance(error, Refusal) else Refusal("fault", repr(error))
+            await asyncio.sleep(RETRY_SECONDS if self.trouble else TICK_SECONDS)
+
+    def stop_jobs(self) -> None:
+        self._long.stop()
+        self._short.stop()
+
+    def close(self) -> None:
+        """Finish the writes that have begun. The floor is closed by whoever opened it."""
+        self.stop_jobs()
+        self.sessions.close()
+        self._batches.close()
+        self._writers.shutdown(cancel_futures=True)
+        self._readers.shutdown(cancel_futures=True)

@@ -1,0 +1,126 @@
+"""Running the service until it is told to stop."""
+
+import ipaddress
+import logging
+import signal
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import uvicorn
+
+from housebook.engine.errors import Refusal
+from housebook.floor.floor import Floor
+from housebook.floor.operations import logger
+from housebook.server.app import create_app
+from housebook.server.service import Service
+
+LOOPBACK, PORT = "127.0.0.1", 8000
+STOP_SECONDS = 10  # for requests under way to finish
+KEEP_ALIVE_SECONDS = 75  # longer than a proxy keeps an idle connection, so it is never the one surprised
+
+Ready = Callable[[str, list[str]], None]
+
+
+def _announce(address: str, warnings: list[str]) -> None:
+    print(f"Listening on {address}", flush=True)
+    for warning in warnings:
+        print(warning, file=sys.stderr)
+
+
+def serve(
+    path: Path,
+    key_file: Path | None = None,
+    host: str = LOOPBACK,
+    port: int = PORT,
+    *,
+    ready: Ready = _announce,
+) -> None:
+    """Returns after SIGTERM or SIGINT, with the log closed. `ready` gets the address, and any warnings."""
+    with (
+        ExitStack() as signals,
+        Floor(path, key_file) as floor,
+        listen(host, port) as listener,
+        closing(Service(floor)) as service,
+    ):
+        server = Server(service, lambda: ready(address_of(listener), _warnings(floor, listener)))
+        signals.enter_context(_stopping_on_signals(server))  # until the log is closed
+        server.run([listener])
+    logger().info("stopped")
+
+
+class Server(uvicorn.Server):
+    def __init__(self, service: Service, ready: Callable[[], None]) -> None:
+        config = uvicorn.Config(
+            create_app(service),
+            lifespan="on",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=STOP_SECONDS,
+        )
+        super().__init__(config)
+        logging.getLogger("uvicorn").handlers = [_ToStructlog(logging.WARNING)]
+        self._service, self._ready = service, ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.stop_jobs()  # or the tables would be down for as long as a check takes
+        await super().shutdown(sockets)
+
+
+class _ToStructlog(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        logger().warning("http_server", message=record.getMessage(), exc_info=record.exc_info)
+
+
+@contextmanager
+def _stopping_on_signals(server: Server) -> Iterator[None]:
+    """uvicorn raises a signal again once it has stopped, which would end us before the log is closed."""
+
+    def stop(*_: object) -> None:
+        server.should_exit = True
+
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host or LOOPBACK, port), family=family)
+    except OSError as error:
+        raise Refusal(
+            "cannot_listen", f"Cannot listen on {host} port {port}: {error.strerror}. See --host and --port."
+        ) from None
+    # Connections inherit this. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _warnings(floor: Floor, listener: socket.socket) -> list[str]:
+    warnings = []
+    if all(user.disabled for user in floor.state.users.values()):
+        warnings.append(
+            "This test log has no users, so nobody can sign in. Stop the service and add one, which on a "
+            f"test log needs no sign-in: housebook user add manager1 --role manager --db {floor.journal.path}"
+        )
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        warnings.append("Passwords and tokens cross the network unencrypted unless a TLS proxy is in front.")
+    return warnings

@@ -1,0 +1,154 @@
+"""Signing in with a password, and the cookie that follows. Sessions end with the service."""
+
+import asyncio
+import math
+import re
+import secrets
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+
+from housebook.engine.errors import Refusal
+from housebook.floor.floor import Floor
+from housebook.floor.operations import logger
+from housebook.server.errors import Wait
+
+IDLE_SECONDS = 30 * 60
+SESSION_SECONDS = 12 * 60 * 60
+MOST_SESSIONS = 20  # of one user; a further one ends the oldest
+
+# Failures within the window. The first limit is the low one, so that a guesser locks out only themselves.
+FAILURE_SECONDS = 15 * 60
+MOST_FAILURES = {"name at address": 5, "address": 50, "name": 100}
+MOST_SIGN_INS_WAITING = 16
+
+_Keys = tuple[tuple[str, str], ...]
+
+
+@dataclass
+class Session:
+    key: str
+    user: str
+    password_stamp: str | None
+    csrf: str
+    began: float
+    used: float
+
+
+class Sessions:
+    def __init__(self, floor: Floor, clock: Callable[[], float] = time.time) -> None:
+        self._floor, self.clock = floor, clock
+        self._sessions: dict[str, Session] = {}
+        self._attempts: deque[tuple[float, _Keys]] = deque()
+        self._failures: Counter[tuple[str, str]] = Counter()
+        self._waiting = 0
+        self._hasher = ThreadPoolExecutor(1, "sign-in")  # a hash takes 64 MiB, and a core that tables need
+
+    async def sign_in(self, request: HTTPConnection, response: Response, name: str, password: str) -> str:
+        """Check the password, set the cookie on `response`, and return the user's name."""
+        name, address = name.strip().lower()[:100], request.client.host if request.client else ""
+        attempt = self._admit(name, address)
+        stamp = self._floor.staff.password_stamp(name)  # before the check, in case it changes meanwhile
+        self._waiting += 1
+        try:
+            user = await asyncio.wrap_future(self._hasher.submit(self._floor.staff.sign_in, name, password))
+        except Refusal:
+            # A name that is nobody's may be a password typed in the wrong box.
+            logger().warning("sign_in_failed", user=name if name in self._floor.state.users else None)
+            raise
+        finally:
+            self._waiting -= 1
+        if attempt in self._attempts:
+            self._forget(attempt)
+        self._sessions.pop(request.cookies.get(cookie_name(request), ""), None)
+        response.set_cookie(
+            cookie_name(request),
+            self._begin(user, stamp).key,
+            secure=_is_tls(request),
+            httponly=True,
+            samesite="strict",
+        )
+        logger().info("signed_in", user=user)
+        return user
+
+    def sign_out(self, request: HTTPConnection, response: Response) -> None:
+        self._sessions.pop(request.cookies.get(cookie_name(request), ""), None)
+        response.delete_cookie(
+            cookie_name(request), secure=_is_tls(request), httponly=True, samesite="strict"
+        )
+
+    def find(self, request: HTTPConnection) -> Session | None:
+        session = self._sessions.get(request.cookies.get(cookie_name(request), ""))
+        if session is None:
+            return None
+        if not self._holds(session):
+            del self._sessions[session.key]
+            return None
+        session.used = self.clock()
+        return session
+
+    def _holds(self, session: Session) -> bool:
+        now, user = self.clock(), self._floor.state.users.get(session.user)
+        return (
+            now < min(session.used + IDLE_SECONDS, session.began + SESSION_SECONDS)
+            and user is not None
+            and not user.disabled
+            and self._floor.staff.password_stamp(session.user) == session.password_stamp
+        )
+
+    def _begin(self, user: str, stamp: str | None) -> Session:
+        self._sessions = {key: session for key, session in self._sessions.items() if self._holds(session)}
+        own = [key for key, session in self._sessions.items() if session.user == user]
+        if len(own) >= MOST_SESSIONS:
+            del self._sessions[own[0]]
+        now = self.clock()
+        session = Session(secrets.token_urlsafe(32), user, stamp, secrets.token_urlsafe(32), now, now)
+        self._sessions[session.key] = session
+        return session
+
+    def _admit(self, name: str, address: str) -> tuple[float, _Keys]:
+        """An attempt counts as a failure until it succeeds, so many at once gain nothing."""
+        now = self.clock()
+        while self._attempts and self._attempts[0][0] + FAILURE_SECONDS <= now:
+            self._forget(self._attempts[0])
+        keys = tuple(zip(MOST_FAILURES, (f"{name} {address}", address, name), strict=True))
+        for key in keys:
+            if self._failures[key] >= MOST_FAILURES[key[0]]:
+                first = next(time for time, counted in self._attempts if key in counted)
+                seconds = math.ceil(first + FAILURE_SECONDS - now)
+                message = f"Too many sign-ins have failed. Try again in {math.ceil(seconds / 60)} min."
+                raise Wait("too_many_sign_ins", message, seconds)
+        if self._waiting >= MOST_SIGN_INS_WAITING:
+            raise Wait("too_many_sign_ins", "Too many people are signing in at once. Try again.", 2)
+        self._attempts.append((now, keys))
+        self._failures.update(keys)
+        return now, keys
+
+    def _forget(self, attempt: tuple[float, _Keys]) -> None:
+        self._attempts.remove(attempt)
+        for key in attempt[1]:
+            self._failures[key] -= 1
+            if not self._failures[key]:
+                del self._failures[key]
+
+    def close(self) -> None:
+        self._hasher.shutdown(cancel_futures=True)
+
+
+def cookie_name(request: HTTPConnection) -> str:
+    # A browser takes a `__Host-` cookie only over TLS, and never from another subdomain.
+    return "__Host-housebook" if _is_tls(request) else "housebook"
+
+
+def _is_tls(request: HTTPConnection) -> bool:
+    return request.scope.get("scheme") == "https"
+
+
+def local_path(path: str) -> str:
+    """Where to go after signing in. Anything that could lead to another site becomes `/`."""
+    return path if re.fullmatch(r"/(?!/)[!-\[\]-~]*", path) else "/"
