@@ -21,6 +21,7 @@ from housebook.engine.cards import Cards
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.round import Move, Result, Stake
 from housebook.engine.rules import Rules
+from housebook.floor.inputs import TypedStake
 from housebook.floor.journal import Journal
 from housebook.floor.operations import logger
 from housebook.floor.shifts import Shifts
@@ -83,7 +84,7 @@ class Dealing:
         self,
         by: str,
         table: str,
-        stakes: tuple[Stake, ...],
+        given: tuple[Stake | TypedStake, ...],
         client_seed: str = "",
         seen_commitment: str | None = None,
         seen_rules: str | None = None,
@@ -99,6 +100,7 @@ class Dealing:
                 "stale_rules", f"The rules of {table} have changed. Read the next commitment again."
             )
         rules = state.rules[tenure.rules]
+        stakes = tuple([s if isinstance(s, Stake) else s.in_units(rules.currency) for s in given])
         play = controls.opening_play(rules, stakes, client_seed)
         if client_seed and seen_commitment is None:
             raise Refusal(

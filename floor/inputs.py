@@ -1,17 +1,35 @@
 """What people and programs hand to the floor, checked so that a refusal can name the cause."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 import msgspec
 
 from housebook.audit.entries import MOST_REASON_CHARACTERS, TABLE_NAME, USER_NAME
 from housebook.engine.errors import Refusal
+from housebook.engine.money import Currency
+from housebook.engine.round import SideBet, Stake
 
 T = TypeVar("T")
 
 REASON_NOTICE = "It is kept for ever and cannot be erased, so leave out names and personal details."
+
+
+class TypedStake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A stake as a client sends it. Its amounts are decimals, in the currency that the table then has."""
+
+    player: str
+    ante: str
+    side_bets: dict[SideBet, str] = {}
+
+    def in_units(self, currency: Currency) -> Stake:
+        side_bets = {name: currency.units(amount) for name, amount in self.side_bets.items()}
+        return Stake(self.player, currency.units(self.ante), side_bets)
+
+
+def stakes(given: Sequence[Stake | TypedStake]) -> tuple[Stake | TypedStake, ...]:
+    return tuple(checked(stake, type(stake)) for stake in given)
 
 
 def checked(value: object, kind: type[T]) -> T:

@@ -11,23 +11,14 @@ from housebook.audit.records import record_of
 from housebook.audit.replay import replay_entries
 from housebook.audit.state import OpenRound, refuse
 from housebook.audit.times import stamp_ms
+from housebook.audit.views import RoundView
 from housebook.engine.errors import Damage, Refusal
-from housebook.engine.money import Currency
 from housebook.engine.round import Move, Stake
-from housebook.engine.view import View, view
+from housebook.engine.rules import CaribbeanRules
+from housebook.engine.view import view
 from housebook.floor import inputs
 from housebook.floor.dealing import Deal, Dealing, NextRound
 from housebook.floor.journal import Journal
-
-
-class RoundView(View, frozen=True):
-    round: str
-    status: str  # open, settled or void
-    rules_hash: str
-    commitment: str
-    client_seed: str
-    currency: Currency
-    deadline: str | None  # for the seat whose turn it is
 
 
 class Tables:
@@ -43,7 +34,7 @@ class Tables:
         self,
         by: str,
         table: str,
-        stakes: Sequence[Stake],
+        stakes: Sequence[Stake | inputs.TypedStake],
         *,
         client_seed: str = "",
         commitment: str | None = None,
@@ -51,7 +42,7 @@ class Tables:
         request_id: str | None = None,
     ) -> RoundView:
         """Deal a round, and answer with the table's view of it."""
-        asked = (table, inputs.checked(stakes, tuple[Stake, ...]), client_seed, commitment, rules_hash)
+        asked = (table, inputs.stakes(stakes), client_seed, commitment, rules_hash)
 
         def work() -> RoundView:
             check_role(self._journal.state, by, ("dealer",), refuse, table)
@@ -146,5 +137,8 @@ class Tables:
             commitment=started.commitment,
             client_seed=started.client_seed,
             currency=deal.rules.currency,
+            exchange_sizes=deal.rules.exchange.sizes
+            if isinstance(deal.rules, CaribbeanRules) and deal.rules.exchange
+            else [],
             deadline=None if deadline is None else stamp_ms(deadline),
         )
