@@ -1,0 +1,153 @@
+"""The tests, and their joint verdict."""
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from housebook.analysis.rng import chances, tails
+from housebook.analysis.rng.deals import FACES, OPENING, read_deals
+from housebook.analysis.rng.duplicates import Duplicates
+from housebook.analysis.rng.tallies import HAND, LONGEST_WAIT, RANK_OF, SUIT_OF, Tallies
+from housebook.engine.cards import Card
+from housebook.engine.rules import Deck
+
+LEAST_ROUNDS = 1000  # a smaller sample can fail, and cannot pass
+_BATCH = 4096
+
+Status = Literal["pass", "fail", "too_small"]
+
+TESTS = {
+    "chi_square": "How often each card is among the first ten",
+    "positions": "Which of the cards left is dealt, at every position",
+    "poker": "How many ranks the first hand holds",
+    "suits": "How many suits the first hand holds",
+    "runs": "Rising runs in the first ten cards",
+    "interplay_correlation": "Each of the first ten cards against each other one",
+    "serial_correlation": "The first ten cards against those of the five rounds before",
+    "overlaps": "Cards that the first ten share with the round before",
+    "colour_runs": "Runs of red and black in the top card",
+    "coupon_collector": "Rounds until the top card has shown every suit",
+    "duplicates": "Rounds that open with the same ten cards",
+}
+
+
+class TestResult(Struct, frozen=True):
+    name: str
+    status: Status
+    p_value: float | None  # None if the sample is too small
+
+
+class Verdict(Struct, frozen=True):
+    status: Status
+    p_value: float | None  # of the tests together; None if the sample is too small
+    significance: float
+    rounds: int
+    cards: int
+    impossible_rounds: int  # with cards that their deck cannot deal; any one fails the sample
+    tests: tuple[TestResult, ...]
+
+
+class Battery:
+    """Takes rounds one at a time, each table's in the order dealt, in memory that does not grow with them."""
+
+    def __init__(self) -> None:
+        self._rounds = self._cards = 0
+        self._tables: dict[str, int] = {}
+        self._waiting: dict[tuple[int, int], tuple[list[bytes], list[int]]] = {}
+        self._tallies: dict[tuple[int, int], Tallies] = {}
+        self._duplicates = Duplicates()
+        self._ties = np.random.default_rng(0)  # fixed, so that the same rounds give the same verdict
+
+    def add(self, deck: Deck, cards: Sequence[Card], table: str = "") -> None:
+        """`cards` are all that the round dealt, from the top. Leave out no round, not even a void one."""
+        self._rounds += 1
+        self._cards += len(cards)
+        try:
+            faces = bytes([FACES[card] for card in cards])
+        except KeyError:
+            return
+        if not OPENING <= len(faces) <= 52 * deck.decks + deck.jokers:
+            return
+        kind = deck.decks, deck.jokers
+        if kind not in self._waiting:
+            self._waiting[kind], self._tallies[kind] = ([], []), Tallies(*kind)
+        rounds, tables = self._waiting[kind]
+        rounds.append(faces)
+        tables.append(self._tables.setdefault(table, len(self._tables)))
+        if len(rounds) == _BATCH:
+            self._count(kind)
+
+    def verdict(self, significance: float = 0.01) -> Verdict:
+        """A fair shuffle fails with a chance of `significance` at most, which the tests share equally."""
+        for kind in self._waiting:
+            self._count(kind)
+        tallies = list(self._tallies.values())
+        impossible = self._rounds - sum(tally.rounds for tally in tallies)
+        found = _p_values(tallies, self._duplicates)
+        tests = []
+        for name in TESTS:
+            p_value = found[name]
+            if p_value is not None and p_value * len(TESTS) < significance:
+                tests.append(TestResult(name, "fail", p_value))
+            elif p_value is None or self._rounds - impossible < LEAST_ROUNDS:
+                tests.append(TestResult(name, "too_small", None))
+            else:
+                tests.append(TestResult(name, "pass", p_value))
+        statuses = {test.status for test in tests}
+        status: Status = (
+            "fail" if impossible or "fail" in statuses else "too_small" if "too_small" in statuses else "pass"
+        )
+        least = 0.0 if impossible else min([1.0, *(p for p in found.values() if p is not None)])
+        together = None if status == "too_small" else min(1.0, least * len(TESTS))
+        return Verdict(status, together, significance, self._rounds, self._cards, impossible, tuple(tests))
+
+    def _count(self, kind: tuple[int, int]) -> None:
+        rounds, tables = self._waiting[kind]
+        if rounds:
+            deals = read_deals(self._tallies[kind].copies, rounds, tables, self._ties)
+            self._tallies[kind].add(deals)
+            self._duplicates.add(deals.faces)
+            rounds.clear()
+            tables.clear()
+
+
+def _p_values(decks: list[Tallies], duplicates: Duplicates) -> dict[str, float | None]:
+    rounds = sum(deck.rounds for deck in decks)
+    if rounds < 2:
+        return dict.fromkeys(TESTS)
+
+    def total(counts: str) -> np.ndarray:
+        return np.asarray(sum(getattr(deck, counts) for deck in decks))
+
+    def hands(deck: Tallies, group_of: np.ndarray) -> list[float]:
+        return chances.different(np.bincount(group_of, deck.copies).astype(int).tolist(), HAND)
+
+    pairs = total("products")[np.triu_indices(OPENING, 1)].tolist()
+    kept, changed = total("colours").tolist()
+    # Two kinds of deck agree no more often than the geometric mean of each agreeing with itself.
+    alike = sum(deck.rounds * sqrt(chances.same_deal(deck.copies.tolist(), OPENING)) for deck in decks)
+    return {
+        # A card once dealt cannot come again in its round, which narrows the spread by a known factor.
+        "chi_square": tails.fit(
+            (deck.faces * (deck.size - 1) / (deck.size - OPENING), deck.copies / deck.size)
+            for deck in decks
+            if deck.rounds >= 100
+        ),
+        "positions": tails.fit(
+            (counts, np.full(len(counts), 1 / len(counts))) for deck in decks for counts in deck.draws
+        ),
+        "poker": tails.fit((deck.ranks, hands(deck, RANK_OF)) for deck in decks),
+        "suits": tails.fit((deck.suits, hands(deck, SUIT_OF)) for deck in decks),
+        "runs": tails.fit([(total("falls"), chances.falls(OPENING))]),
+        "interplay_correlation": tails.uncorrelated(pairs, [rounds] * len(pairs), least=500),
+        "serial_correlation": tails.uncorrelated(
+            total("lag_products").tolist(), total("lag_terms").tolist(), least=5000
+        ),
+        "overlaps": tails.fit((deck.shared, chances.shared_cards(deck.size, OPENING)) for deck in decks),
+        "colour_runs": tails.fair_coin(changed, kept + changed),
+        "coupon_collector": tails.fit([(total("waits"), chances.waits(4, LONGEST_WAIT))]),
+        "duplicates": duplicates.p_value(alike**2 / 2),
+    }

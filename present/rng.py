@@ -1,0 +1,53 @@
+"""The verdict on a shuffle, as JSON and in words."""
+
+from typing import Any
+
+from housebook.analysis.rng.battery import LEAST_ROUNDS, TESTS, Verdict
+
+HEADINGS = ("Test", "Looks at", "p-value", "Result")
+
+
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "ok": verdict.status == "pass",
+        "status": verdict.status,
+        "level": 1 - verdict.significance,
+        "p_value": verdict.p_value,
+        "rounds": verdict.rounds,
+        "cards": verdict.cards,
+        "impossible_rounds": verdict.impossible_rounds,
+        "tests": [
+            {"name": test.name, "status": test.status, "p_value": test.p_value} for test in verdict.tests
+        ],
+    }
+
+
+def rows(verdict: Verdict) -> list[tuple[str, str, str, str]]:
+    return [
+        (test.name, TESTS[test.name], _chance(test.p_value), test.status.replace("_", " "))
+        for test in verdict.tests
+    ]
+
+
+def summary(verdict: Verdict) -> str:
+    rounds = f"{verdict.rounds:,} round{'' if verdict.rounds == 1 else 's'}"
+    if verdict.impossible_rounds:
+        return (
+            f"Failed: the deck cannot have dealt the cards of {verdict.impossible_rounds:,} of {rounds}. "
+            "Run `housebook verify`."
+        )
+    if verdict.status == "too_small":
+        if verdict.rounds < LEAST_ROUNDS:
+            return f"Too small a sample: {rounds}, and the tests need {LEAST_ROUNDS:,}. This is not a pass."
+        return f"Too small a sample: {rounds}, with too few at any one table or deck. This is not a pass."
+    judged = (
+        f"at the {100 * (1 - verdict.significance):.6g}% level: {len(verdict.tests)} tests judged together "
+        f"on {rounds} ({verdict.cards:,} cards), p-value {_chance(verdict.p_value)}."
+    )
+    if verdict.status == "pass":
+        return f"Passed {judged}"
+    return f"Failed {judged} A fair shuffle fails at most 1 sample in {1 / verdict.significance:,.0f}."
+
+
+def _chance(p_value: float | None) -> str:
+    return "" if p_value is None else "< 1e-300" if p_value < 1e-300 else f"{p_value:.3g}"
