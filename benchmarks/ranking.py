@@ -10,7 +10,8 @@ from collections.abc import Iterator
 
 import treys  # type: ignore[import-untyped]
 from figures import Figure, fastest, show
-from phevaluator import card, evaluate_cards  # type: ignore[import-untyped]
+from phevaluator.card import Card  # type: ignore[import-untyped]
+from phevaluator.evaluator import evaluate_cards  # type: ignore[import-untyped]
 
 from housebook.engine.cards import PACK
 from housebook.engine.ranking import forget, strength
@@ -23,7 +24,7 @@ def _measure(size: int, must: float, aim: float | None) -> Iterator[Figure]:
     hands = [tuple(chance.sample(PACK, size)) for _ in range(HANDS)]
     treys_card = {name: treys.Card.new(name) for name in PACK}
     for_treys = [([treys_card[c] for c in hand[:2]], [treys_card[c] for c in hand[2:]]) for hand in hands]
-    for_ph = [[card.Card.to_id(name) for name in hand] for hand in hands]
+    for_ph = [[Card.to_id(name) for name in hand] for hand in hands]
     evaluate = treys.Evaluator().evaluate
 
     def warm() -> list[int]:
@@ -38,6 +39,7 @@ def _measure(size: int, must: float, aim: float | None) -> Iterator[Figure]:
         warm,
         lambda: [evaluate(hand, board) for hand, board in for_treys],
         lambda: [evaluate_cards(*hand) for hand in for_ph],
+        repeats=15 if size == 5 else 5,  # a pass over five cards is short, and so is easily disturbed
     )
     for cache, ours, peer, theirs, bounds in (
         ("warm", warm_time, "treys", treys_time, (must, aim)),
@@ -47,7 +49,7 @@ def _measure(size: int, must: float, aim: float | None) -> Iterator[Figure]:
     ):
         work = f"Rank {HANDS:,} hands of {size} cards, cache {cache}"
         detail = f"{HANDS / ours:,.0f} and {HANDS / theirs:,.0f} hands a second"
-        yield Figure(work, f"{peer}'s rate", theirs / ours, "higher", *bounds, detail)
+        yield Figure(work, f"The rate of {peer}", theirs / ours, "higher", *bounds, detail)
 
 
 def measure() -> Iterator[Figure]:

@@ -58,8 +58,12 @@ def _deck_options(command: Callable[..., None]) -> Callable[..., None]:
         options.as_json,
         language_option,
         click.option("--wild", multiple=True, metavar="RANK", help="A rank that is wild. May be repeated."),
-        click.option("--jokers", type=click.IntRange(0, MOST_JOKERS), default=0, help="Jokers in all."),
-        click.option("--decks", type=click.IntRange(1, MOST_DECKS), default=1, help="Decks of 52 cards."),
+        click.option(
+            "--jokers", type=click.IntRange(0, MOST_JOKERS), default=0, metavar="N", help="Jokers in all."
+        ),
+        click.option(
+            "--decks", type=click.IntRange(1, MOST_DECKS), default=1, metavar="N", help="Decks of 52 cards."
+        ),
     ):
         command = option(command)
     return command
@@ -97,6 +101,8 @@ def rank(
       housebook hand rank --lang es --jokers 1 "As(d), A(t), A(c), A(p) y Comodín"
     """
     words, deck = Words(language), _deck(decks, jokers, wild, language)
+    if "-" not in texts and all(len(text) < len("AsKsQsJsTs") for text in texts):
+        texts = (" ".join(texts),)  # none is long enough for a hand, so this is one hand without quotes
     for number, argument in enumerate(texts, 1):
         for place, text in _lines() if argument == "-" else [(f"Hand {number}", argument)]:
             with _deck_hints(), naming(place):
@@ -109,6 +115,7 @@ def rank(
 
 def _lines() -> Iterator[tuple[str, str]]:
     stream = click.open_file("-", encoding="utf-8-sig", errors="replace")
+    empty = True
     for number, line in enumerate(iter(lambda: stream.readline(MOST_CHARACTERS + 1), ""), 1):
         text = line.removesuffix("\n")
         if "\ufffd" in text or "\0" in text:
@@ -116,7 +123,10 @@ def _lines() -> Iterator[tuple[str, str]]:
         if len(text) > MOST_CHARACTERS:
             raise Refusal("hand_too_long", f"Line {number} is longer than {MOST_CHARACTERS} characters.")
         if text.strip():
+            empty = False
             yield f"Line {number}", text
+    if empty:
+        raise Refusal("hand_count", "Standard input holds no hand. Give one on each line.")
 
 
 def _described(words: Words, ranked: dict[str, Any]) -> str:
@@ -146,7 +156,7 @@ def compare(
     """
     words, deck, currency = Words(language), _deck(decks, jokers, wild, language), Currency("", 2)
     with naming("--pot"):
-        units = None if pot is None else Currency("a pot", currency.decimals).units(pot)
+        units = None if pot is None else Currency("the pot", currency.decimals).units(pot)
     held = []
     with _deck_hints():
         for number, text in enumerate(texts, 1):

@@ -20,7 +20,10 @@ from housebook.rules import loader
 @click.option("--dealer", required=True, metavar="HAND", help="The dealer's five cards, the upcard last.")
 @click.option("--after-exchange", metavar="HAND", help="All five cards held after an exchange.")
 @click.option(
-    "--exchanged", type=click.IntRange(1, 5), help="How many cards were drawn, where the hands leave it open."
+    "--exchanged",
+    type=click.IntRange(1, 5),
+    metavar="N",
+    help="How many cards were drawn, where the hands leave it open.",
 )
 @click.option("--fold", is_flag=True, help="The player folded instead of betting.")
 @options.side_bet
@@ -70,6 +73,8 @@ def settle(
             meter=None if meter is None else amount("--meter", meter),
             language=language,
         )
+    if meter is not None and result.meter is None:
+        say("Note: the meter was not used, since no --side-bet jackpot=AMOUNT was given.", err=True)
     if as_json:
         emit(seat_json(words, rules, result, 1))
     else:

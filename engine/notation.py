@@ -67,11 +67,11 @@ _EXAMPLES = {
     "es": "In Spanish a card is written As(d), 10(p) or Comodín, with the suits t, d, c (hearts) and p",
 }
 _JOKER = re.compile("joker|jk|comod[ií]n|🃏")
-_BETWEEN = re.compile(r"""(?:[\s,;./|&\-\[\]"']|\b(?:and|und|y)\b)*""")
+_BETWEEN = re.compile(r"""(?:[\s,;./|&\-\[\](){}"'“”„‘’«»]|\b(?:and|und|y)\b)*""")
 _GERMAN_SUIT = re.compile("|".join(_SUITS["de"]))
 # Marks that come along unseen with pasted text: emoji styling, zero-width spaces, byte-order marks.
 _UNSEEN = dict.fromkeys([0xFE0E, 0xFE0F, 0xFEFF, 0x200B, 0x200E, 0x200F, 0x2060])
-_ALSO_WRITTEN = {*_SYMBOLS, *"🃏öüéí‐‑–"}
+_ALSO_WRITTEN = {*_SYMBOLS, *"🃏öüéí‐‑–“”„‘’«»"}
 _PRINTED = frozenset((*PACK, JOKER))
 
 
@@ -149,9 +149,11 @@ def _patterns(notation: str) -> list[re.Pattern[str]]:
     def any_of(spellings: Iterable[str]) -> str:
         return "|".join(sorted(spellings, key=len, reverse=True))
 
+    # A rank's name is a whole word, or "aces" would be the ace of spades.
+    ranks = any_of(rf"{name}\b" if len(name) > 2 else name for name in _RANKS[notation])
     return [
         re.compile(
-            form.replace("RANK", f"(?P<rank>{any_of(_RANKS[notation])})")
+            form.replace("RANK", f"(?P<rank>{ranks})")
             .replace("SUIT", f"(?P<suit>{any_of(_SUITS[notation])})")
             .replace("SYMBOL", any_of(_SYMBOLS))
         )

@@ -6,8 +6,8 @@ Higher wins, and equal ties.
 """
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
+from math import prod
 from typing import Literal, get_args
 
 from housebook.engine.cards import JOKER, PACK, RANKS, SUITS, Card, Cards, is_wild
@@ -28,15 +28,13 @@ Category = Literal[
 CATEGORIES: tuple[Category, ...] = get_args(Category)  # lowest first
 
 _ACE = 14
-_HIGH_TO_LOW = range(_ACE, 1, -1)
+_NUMBER = {card: RANKS.index(card[0]) + 2 for card in PACK}
 
 
 def strength_of(category: Category, ranks: Sequence[int]) -> int:
     """`ranks` are five numbers, from 2 to 14 for an ace; the ace of A-2-3-4-5 is 1."""
-    result = CATEGORIES.index(category)
-    for rank in ranks:
-        result = result << 4 | rank
-    return result
+    a, b, c, d, e = ranks
+    return CATEGORIES.index(category) << 20 | a << 16 | b << 12 | c << 8 | d << 4 | e
 
 
 def category_of(strength: int) -> Category:
@@ -48,41 +46,132 @@ def ranks_of(strength: int) -> str:
     return "".join(RANKS[(strength >> shift & 15) - 2] for shift in (16, 12, 8, 4, 0))
 
 
-# A hand is first added up into one integer, its tally: a hexadecimal digit for each suit and one for
-# the wild cards, and above them an octal digit for each rank. Hands that differ only in their suits
-# share one remembered answer, so there is no table to build at start-up.
-_WILD = 1 << 16
-_RANKS_AT = 20
-_TALLY = {
-    card: (1 << 4 * SUITS.index(card[1])) + (1 << _RANKS_AT + 3 * RANKS.index(card[0])) for card in PACK
-}
-_TALLY[JOKER] = _WILD
-# Each suit's digit starts at 3, so that a fifth card of the suit sets the digit's top bit.
-_SUITS_START = 0x3333
-_FIVE_OF_A_SUIT = 0x8888
-_FLUSH_OR_WILD = _FIVE_OF_A_SUIT | 15 * _WILD
+# The rules. `ranks` are those of the natural cards, highest first, and `wilds` counts the other cards.
+
+
+def _best_of_any_suit(ranks: list[int], wilds: int) -> int:
+    """The best hand that needs no flush."""
+    if wilds >= 5:
+        return strength_of("five_of_a_kind", [_ACE] * 5)
+    # The largest group takes every wild card. Of equal groups, the highest comes first.
+    size = top = 0
+    for rank in ranks:
+        if size < 5 and (count := ranks.count(rank) + wilds) > size:
+            size, top = count, rank
+    rest = [rank for rank in ranks if rank != top]
+    pair = 0
+    for higher, lower in pairwise(rest):
+        if higher == lower:
+            pair = higher
+            break
+
+    if size >= 5:
+        return strength_of("five_of_a_kind", [top] * 5)
+    if size == 4:
+        return strength_of("four_of_a_kind", [top] * 4 + rest[:1])
+    if size == 3 and pair:
+        return strength_of("full_house", [top] * 3 + [pair] * 2)
+    if run := _highest_run(ranks, wilds):
+        return strength_of("straight", run)
+    if size == 3:
+        return strength_of("three_of_a_kind", [top] * 3 + rest[:2])
+    if size == 2 and pair:
+        kicker = rest[2] if rest[0] == pair else rest[0]
+        return strength_of("two_pair", [top, top, pair, pair, kicker])
+    if size == 2:
+        return strength_of("pair", [top] * 2 + rest[:3])
+    return strength_of("high_card", ranks[:5])
+
+
+def _best_of_one_suit(ranks: list[int], wilds: int) -> int:
+    """The best hand among five or more cards that are all of one suit, or wild."""
+    if run := _highest_run(ranks, wilds):
+        return strength_of("royal_flush" if run[0] == _ACE else "straight_flush", run)
+    # A wild card never repeats a rank to make a flush.
+    missing = [rank for rank in range(_ACE, 1, -1) if rank not in ranks]
+    return strength_of("flush", sorted(ranks + missing[:wilds], reverse=True)[:5])
+
+
+# Five ranks in a row, highest first. An ace ends a run at the top or the bottom: none turns the corner.
+_RUNS = [
+    (range(top, top - 5, -1), {_ACE if rank == 1 else rank for rank in range(top, top - 5, -1)})
+    for top in range(_ACE, 4, -1)
+]
+
+
+def _highest_run(ranks: list[int], wilds: int) -> range | None:
+    held = set(ranks)
+    if len(held) + wilds >= 5:
+        for run, needed in _RUNS:
+            if needed <= held or (wilds and len(needed - held) <= wilds):
+                return run
+    return None
+
+
+# The rules are applied once to each pattern of ranks, when it is first met, and the answer is kept.
+# So there is no table to build at start-up. A pattern is the product of one prime for each card's
+# rank, which is the same in any order and differs for any other ranks.
+_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
+_PRIME = {card: _PRIMES[RANKS.index(card[0])] for card in PACK} | {JOKER: 43}
+_known_of_any_suit: dict[int, int] = {}
+_known_of_one_suit: dict[int, int] = {}
+
+# Each suit is a hexadecimal digit, and a wild card is of all four. Counted up from 3, the fifth card
+# of a suit sets its digit's top bit.
+_SUIT = {card: 1 << 4 * SUITS.index(card[1]) for card in PACK} | {JOKER: 0x1111}
+_THREES, _TOP_BITS = 0x3333, 0x8888
 
 
 def strength(cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> int:
     """The strength of the best five of five to seven cards."""
     if wild_ranks:
-        cards = [JOKER if is_wild(card, wild_ranks) else card for card in cards]
-    if len(cards) == 5:  # the usual case, spelled out for speed
+        cards = _wild_as_jokers(cards, wild_ranks)
+    p, s = _PRIME, _SUIT
+    if len(cards) == 5:  # the usual sizes are spelled out, since a loop is slower
         a, b, c, d, e = cards
-        tally = _SUITS_START + _TALLY[a] + _TALLY[b] + _TALLY[c] + _TALLY[d] + _TALLY[e]
+        pattern = p[a] * p[b] * p[c] * p[d] * p[e]
+        flush = (suit := s[a] & s[b]) and suit & s[c] & s[d] & s[e]
+    elif len(cards) == 7:
+        a, b, c, d, e, f, g = cards
+        pattern = p[a] * p[b] * p[c] * p[d] * p[e] * p[f] * p[g]
+        flush = (_THREES + s[a] + s[b] + s[c] + s[d] + s[e] + s[f] + s[g]) & _TOP_BITS
     else:
-        tally = _SUITS_START
-        for card in cards:
-            tally += _TALLY[card]
-    if tally & _FLUSH_OR_WILD:
-        return _best_with_suits(cards, tally)
-    return _best_natural(tally >> _RANKS_AT)
+        pattern = prod(map(p.__getitem__, cards))
+        flush = sum(map(s.__getitem__, cards), _THREES) & _TOP_BITS
+    try:
+        best = _known_of_any_suit[pattern]
+    except KeyError:
+        best = _known_of_any_suit[pattern] = _best_of_any_suit(*_ranks_and_wilds(cards))
+    return max(best, _best_flush(cards, flush)) if flush else best
+
+
+def _wild_as_jokers(cards: Sequence[Card], wild_ranks: tuple[str, ...]) -> list[Card]:
+    return [JOKER if is_wild(card, wild_ranks) else card for card in cards]
+
+
+def _best_flush(cards: Sequence[Card], suits: int) -> int:
+    """`suits` has a digit above zero for each suit with five cards. Wild cards can complete several."""
+    best = 0
+    for digit in (0x000F, 0x00F0, 0x0F00, 0xF000):
+        if suits & digit:
+            suited = [card for card in cards if _SUIT[card] & digit]
+            pattern = prod(map(_PRIME.__getitem__, suited))
+            if pattern not in _known_of_one_suit:
+                _known_of_one_suit[pattern] = _best_of_one_suit(*_ranks_and_wilds(suited))
+            best = max(best, _known_of_one_suit[pattern])
+    return best
+
+
+def _ranks_and_wilds(cards: Sequence[Card]) -> tuple[list[int], int]:
+    ranks = [_NUMBER[card] for card in cards if card != JOKER]
+    ranks.sort(reverse=True)
+    return ranks, len(cards) - len(ranks)
 
 
 def forget() -> None:
     """Empty the caches, to measure ranking from cold. No answer depends on them."""
-    for remembered in (_best_natural, _best_of_any_suit, _best_of_one_suit):
-        remembered.cache_clear()
+    _known_of_any_suit.clear()
+    _known_of_one_suit.clear()
 
 
 def best_five(cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> Cards:
@@ -96,84 +185,3 @@ def best_five(cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> Cards:
         five.remove(card)
         ordered.append(card)
     return tuple(ordered)
-
-
-def _best_with_suits(cards: Sequence[Card], tally: int) -> int:
-    wilds = tally // _WILD & 15
-    best = _best_of_any_suit(tally >> _RANKS_AT, wilds)
-    for digit, suit in enumerate(SUITS):
-        if (tally >> 4 * digit & 15) - 3 + wilds >= 5:
-            suited = sum([_TALLY[card] for card in cards if card[1] == suit])
-            best = max(best, _best_of_one_suit(suited >> _RANKS_AT, wilds))
-    return best
-
-
-@cache
-def _best_natural(counts: int) -> int:
-    """A cache of its own, since a key of one integer is the quickest to look up."""
-    return _best_of_any_suit.__wrapped__(counts, 0)
-
-
-def _held(counts: int) -> dict[int, int]:
-    """How many natural cards there are of each rank held, from the top."""
-    return {rank: count for rank in _HIGH_TO_LOW if (count := counts >> 3 * (rank - 2) & 7)}
-
-
-@cache
-def _best_of_any_suit(counts: int, wilds: int) -> int:
-    """The best hand that needs no flush."""
-    held = _held(counts)
-
-    def highest_group(size: int, wilds: int, other_than: int = 0) -> int:
-        for rank, count in held.items():
-            if count + wilds >= size and rank != other_than:
-                return rank
-        return 0
-
-    # Two kickers never share a rank, or the hand would be in a higher category.
-    def with_kickers(category: Category, *groups: int) -> int:
-        return strength_of(category, [*groups, *[rank for rank in held if rank not in groups]][:5])
-
-    if wilds >= 5:
-        return strength_of("five_of_a_kind", [_ACE] * 5)
-    if five := highest_group(5, wilds):
-        return strength_of("five_of_a_kind", [five] * 5)
-    # From here down, the largest group takes every wild card: a spare one would have made it larger.
-    if four := highest_group(4, wilds):
-        return with_kickers("four_of_a_kind", *[four] * 4)
-    three = highest_group(3, wilds)
-    if three and (pair := highest_group(2, 0, other_than=three)):
-        return strength_of("full_house", [three] * 3 + [pair] * 2)
-    if run := _highest_run(held, wilds):
-        return strength_of("straight", run)
-    if three:
-        return with_kickers("three_of_a_kind", *[three] * 3)
-    pair = highest_group(2, wilds)
-    if pair and (second := highest_group(2, 0, other_than=pair)):
-        return with_kickers("two_pair", pair, pair, second, second)
-    if pair:
-        return with_kickers("pair", pair, pair)
-    return with_kickers("high_card")
-
-
-@cache
-def _best_of_one_suit(counts: int, wilds: int) -> int:
-    """The best hand among five or more cards that are all of one suit, or wild."""
-    held = _held(counts)
-    if run := _highest_run(held, wilds):
-        return strength_of("royal_flush" if run[0] == _ACE else "straight_flush", run)
-    # A wild card never repeats a rank to make a flush.
-    missing = [rank for rank in _HIGH_TO_LOW if rank not in held]
-    ranks = [rank for rank, count in held.items() for _ in range(count)]
-    return strength_of("flush", sorted(ranks + missing[:wilds], reverse=True)[:5])
-
-
-def _highest_run(held: dict[int, int], wilds: int) -> range | None:
-    """Five ranks in a row. An ace ends a run at the top or the bottom, and no run turns the corner."""
-    if len(held) + wilds < 5:
-        return None
-    bits = sum([1 << rank for rank in held]) + (1 << 1 if _ACE in held else 0)
-    for top in range(_ACE, 4, -1):
-        if (bits >> top - 4 & 0b11111).bit_count() + wilds >= 5:
-            return range(top, top - 5, -1)
-    return None

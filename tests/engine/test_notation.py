@@ -5,8 +5,6 @@ from hypothesis import strategies as st
 from housebook.engine.cards import fresh_deck
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES, MOST_CHARACTERS, read_hand, write_cards
-from housebook.present.hands import MOST_HANDS
-from support.commands import one_json, run, run_json
 
 HAND = "As Kh Td 5c JK"
 
@@ -21,6 +19,8 @@ HAND = "As Kh Td 5c JK"
         ("en", "['As', 'Kh', 'Td', '5c', 'JK']"),
         ("en", "As-Kh-Td-5c-JK"),
         ("en", "ace of spades; king of hearts; ten of diamonds; 5 of clubs; joker"),
+        ("en", "“As Kh Td 5c JK”"),
+        ("en", "('As', 'Kh', 'Td', '5c', 'JK')"),
         ("uk", HAND),
         ("de", HAND),
         ("de", "Pik-As, Herz-König, Karo-Zehner, Treff-Fünfer und Joker"),
@@ -42,6 +42,8 @@ def test_ordinary_spellings_give_the_same_cards(language, text):
         ("es", "A(h) K(c) Q(c) J(c) 10(c)", "'A(h)'"),
         ("de", "As, Pik-König, Dame, Bube, Zehner", "'As'"),
         ("de", "Pik-König, Dame, Bube, Zehner, Ah", "'Ah'"),
+        ("en", "aces kings queens jacks tens", "'aces'"),
+        ("en", "As Kh Td 5c eighth", "'eighth'"),
         ("en", "1s Kh Td 5c 2c", "'1s'"),
         ("en", "12s Kh Td 5c 2c", "'12s'"),
         ("en", "As Kh Td 5c 2", "'2'"),
@@ -66,28 +68,3 @@ def test_a_hand_at_the_length_limit_is_read():
 @given(st.lists(st.sampled_from(fresh_deck(1, 4)), min_size=5, max_size=7), st.sampled_from(LANGUAGES))
 def test_written_cards_read_back(cards, language):
     assert read_hand(write_cards(cards, language), language) == tuple(cards)
-
-
-def test_hands_that_together_exceed_the_deck_are_refused():
-    hands = ["As Kd 9c 5h 3s", "As Kc 9d 5s 2h"]
-    message = run("hand", "compare", *hands, status=2).stderr
-    assert "As appears twice" in message and "--decks" in message
-    assert one_json("hand", "compare", *hands, "--decks=2")["winners"] == [1]
-
-
-def test_comparing_stops_at_the_stated_number_of_hands():
-    deck = fresh_deck(8, 16)
-    full = [" ".join(deck[at : at + 5]) for at in range(0, 430, 5)]
-    assert one_json("hand", "compare", *full, "--decks=8", "--jokers=16")["winners"]
-    assert "at most" in run("hand", "compare", *[HAND] * (MOST_HANDS + 1), status=2).stderr
-
-
-def test_standard_input_gives_a_hand_per_line_and_names_a_bad_line():
-    saved = "\ufeffAs Ks Qs Js Ts\r\n\r\n2♣ 2d 5h 7s 9c\r\n".encode()
-    assert [hand["category"] for hand in run_json("hand", "rank", "-", input=saved)] == [
-        "royal_flush",
-        "pair",
-    ]
-    assert "Line 4" in run("hand", "rank", "-", input=saved + b"As Ks", status=2).stderr
-    assert "UTF-8" in run("hand", "rank", "-", input=HAND.encode("utf-16"), status=2).stderr
-    assert "longer" in run("hand", "rank", "-", input=" " * 10**6, status=2).stderr

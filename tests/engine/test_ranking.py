@@ -1,8 +1,10 @@
 import csv
+import json
 import random
 from collections import Counter
 from itertools import combinations, combinations_with_replacement, pairwise
 from math import comb, prod
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,7 @@ from housebook.engine.ranking import CATEGORIES, best_five, category_of, ranks_o
 from support import literal_ranking, reference_data
 from support.commands import one_json
 
+COUNTS = json.loads((Path(__file__).parent / "data" / "hand_counts.json").read_text())
 # (decks, jokers, wild ranks, cards held)
 DECKS = {
     "1 deck": (1, 0, (), 5),
@@ -60,7 +63,7 @@ def test_one_deck_gives_the_textbook_counts():
 
 @pytest.mark.parametrize("name", DECKS)
 def test_hand_counts_match_the_reference_figures(name):
-    assert counts(*DECKS[name]) == reference_data.load("figures.json")["hand_counts"][name]
+    assert counts(*DECKS[name]) == COUNTS[name]
 
 
 @pytest.mark.slow
@@ -68,11 +71,13 @@ def test_hand_counts_match_the_reference_figures(name):
 def test_ranking_every_single_hand_gives_the_same_counts(name):
     _, jokers, wild_ranks, size = DECKS[name]
     found = Counter(category_of(strength(h, wild_ranks)) for h in combinations(fresh_deck(1, jokers), size))
-    assert found == Counter(reference_data.load("figures.json")["hand_counts"][name])
+    assert found == Counter(COUNTS[name])
 
 
-def test_one_deck_has_7462_strengths():
-    assert len({strength(cards) for cards, _ in classes(1, 0, (), 5)}) == 7462
+def test_one_deck_has_7462_strengths_in_the_order_of_the_literal_reference():
+    hands = sorted((cards for cards, _ in classes(1, 0, (), 5)), key=literal_ranking.order)
+    assert len(hands) == 7462
+    assert all(strength(lower) < strength(higher) for lower, higher in pairwise(hands))
 
 
 def test_the_7462_strengths_are_in_the_published_order():
@@ -113,6 +118,28 @@ def test_the_literal_reference_agrees_on_random_hands(decks, jokers, wild_ranks,
 )
 def test_the_strengths_that_logs_store_never_change(hand, value):
     assert strength(hand.split()) == value
+
+
+@pytest.mark.parametrize(
+    ("hand", "category", "ranks"),
+    [
+        ("As 2h 2d JK JK JK JK", "five_of_a_kind", "AAAAA"),
+        ("Ks Kh Kd 2c 2h JK 3s", "four_of_a_kind", "KKKK3"),
+        ("9s 9h 9d 9c 5s 5h Ks", "four_of_a_kind", "9999K"),
+        ("Ks Kh 7d 7c 2h 2s JK", "full_house", "KKK77"),
+        ("Ks Kh 7d 7c 5h 5s 2d", "two_pair", "KK775"),
+        ("Ks Kh 7d 7c 5h 5s 9d", "two_pair", "KK779"),
+        ("As Ks Qs 9h 8h JK JK", "royal_flush", "AKQJT"),
+        ("As 7s 2s Ah Kh JK JK", "four_of_a_kind", "AAAAK"),
+        ("9s 4s Ah Kh JK JK JK", "royal_flush", "AKQJT"),
+        ("2s 3s 4s 5s JK", "straight_flush", "65432"),
+        ("As 2h 3s 4s JK", "straight", "5432A"),
+        ("5h 6h 7h 8h 9s 2h Ts", "flush", "87652"),
+    ],
+)
+def test_the_best_reading_of_an_awkward_hand_is_found(hand, category, ranks):
+    value = strength(hand.split())
+    assert (category_of(value), ranks_of(value)) == (category, ranks) == literal_ranking.rank(hand.split())
 
 
 def test_every_card_ranks_alike_in_every_suit():

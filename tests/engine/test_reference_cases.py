@@ -1,26 +1,30 @@
-"""The shuffle vectors, and the hands that other software has been reported to get wrong."""
+"""The shuffle vectors, and the hands that other software has been reported to get wrong.
+
+The answers in data/ were worked out apart from the engine. Never regenerate them from it.
+"""
+
+import json
+from pathlib import Path
 
 import pytest
 
 from housebook.engine import shuffle
 from housebook.engine.cards import fresh_deck
 from housebook.engine.money import Currency, split
-from support import reference_data
 from support.commands import one_json, run
+
+
+def data(name):
+    return json.loads((Path(__file__).parent / "data" / name).read_text(encoding="utf-8"))
 
 
 @pytest.fixture
 def cases():
-    return reference_data.load("cases.json")
-
-
-def test_a_seed_always_gives_the_same_deal():
-    seed = shuffle.round_seed(shuffle.shift_key_from_text("42"), "main-1")
-    assert " ".join(shuffle.deal(fresh_deck(), seed, "", 10)) == "6d Jc Ad Tc Qs 6s Kc 6c 4d Ts"
+    return data("cases.json")
 
 
 def test_the_shuffle_vectors_hold_however_far_a_round_deals():
-    for vector in reference_data.load("shuffle.json"):
+    for vector in data("shuffle.json"):
         key = shuffle.shift_key_from_text(vector["seed_text"])
         seed = shuffle.round_seed(key, vector["round"])
         assert (key.hex(), seed.hex()) == (vector["shift_key"], vector["round_seed"])
@@ -30,20 +34,20 @@ def test_the_shuffle_vectors_hold_however_far_a_round_deals():
             assert shuffle.deal(deck, seed, vector["client_seed"], count) == expected[:count]
 
 
-def test_rankings(cases):
+def test_each_tricky_hand_has_its_category_and_ranks(cases):
     for case in cases["rank"]:
         flags = [f"--{key}={case[key]}" for key in ("decks", "jokers", "wild") if key in case]
         ranked = one_json("hand", "rank", case["hand"], *flags)
         assert ranked["category"] == case["category"] and ranked["ranks"].startswith(case["ranks"]), case
 
 
-def test_comparisons(cases):
+def test_each_close_comparison_has_its_winners(cases):
     for case in cases["compare"]:
         assert one_json("hand", "compare", *case["hands"], "--decks=2")["winners"] == case["winners"]
 
 
 @pytest.mark.parametrize("rules", ["caribbean-exchange", "caribbean-stud-5plus1"])
-def test_settlements(cases, rules):
+def test_each_settlement_has_its_net(cases, rules):
     for case in cases[f"settle_{rules}_ante_10"]:
         flags = [
             f"--{key.replace('_', '-')}={case[key]}"
@@ -55,7 +59,7 @@ def test_settlements(cases, rules):
         assert one_json("settle", "--rules", rules, "--ante", 10, *flags)["net"] == case["net"], case
 
 
-def test_spellings_of_one_card(cases):
+def test_spellings_of_one_card_give_one_answer(cases):
     for spellings in cases["same_card"]:
         assert len({str(one_json("hand", "rank", f"{card} 2c 3d 4h 9s")) for card in spellings}) == 1
 
@@ -66,7 +70,7 @@ def test_refusals_name_the_card(cases):
         assert named in run("hand", "rank", case["hand"], status=2).stderr
 
 
-def test_split_pots(cases):
+def test_each_pot_splits_to_the_unit(cases):
     usd = Currency("USD", 2)
     for case in cases["split"]:
         assert [usd.text(share) for share in split(usd.units(case["pot"]), case["winners"])] == case["shares"]

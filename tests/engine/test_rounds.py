@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -11,9 +12,9 @@ from housebook.engine import game, side_bets
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.round import Meter, Move, Stake
-from housebook.engine.rules import MILLION
+from housebook.engine.rules import MILLION, Deck
 from housebook.engine.view import view
-from support.rounds import SHOWDOWNS, played, rounds, shipped, started
+from support.rounds import SHOWDOWNS, VARIANTS, played, rounds, shipped, started
 
 ALL_FIVE = Move(1, "exchange", (1, 2, 3, 4, 5))
 ROYAL, THREES = "As Ks Qs Js Ts", "3s 3h Kc 8c 2d"
@@ -32,6 +33,9 @@ PROGRESSIVE = "caribbean-stud-progressive"
         ("oasis", [ALL_FIVE, Move(1, "fold")], "bet_forced"),
         ("oasis", [Move(1, "exchange", (1, 1))], "bad_places"),
         ("oasis", [Move(1, "exchange", (6,))], "bad_places"),
+        ("oasis", [Move(1, "exchange")], "exchange_size"),
+        ("oasis", [Move(1, "bet", (1,))], "bad_places"),
+        ("showdown-five", [Move(1, "fold", show=True)], "action_not_offered"),
         ("showdown-five", [Move(1, "bet")], "action_not_offered"),
         ("showdown-five", [Move(1, "fold"), Move(2, "fold")], "out_of_turn"),
     ],
@@ -54,6 +58,7 @@ def test_an_illegal_move_is_refused_by_name(name, moves, code):
         ("oasis", [Stake("a", 500)] * 5, "seat_count"),
         ("oasis", [Stake("a", 500, {"jackpot": 100})], "side_bet_not_offered"),
         (PROGRESSIVE, [Stake("a", 500, {"jackpot": 101})], "side_bet_outside_limits"),
+        ("showdown-five", [Stake("a", 500)], "seat_count"),
         ("showdown-five", [Stake("a", 500), Stake("b", 600)], "unequal_antes"),
     ],
 )
@@ -175,3 +180,83 @@ def test_side_bets_are_judged_on_the_cards_first_dealt():
         "pair",
         -100,
     )
+
+
+def test_an_open_round_cannot_settle():
+    with pytest.raises(Refusal, match="before seat 2 has decided"):
+        played(shipped("caribbean-stud"), [ROYAL, "2c 5h 7d 9c Jd", THREES], "bet")
+
+
+def test_the_limits_of_the_ante_are_themselves_allowed():
+    assert game.start(shipped("oasis"), (Stake("a", 500), Stake("b", 50000))).turn == 1
+
+
+def test_each_seat_draws_the_next_cards_and_pays_its_own_fee():
+    rules = shipped("oasis")
+    play = started(rules, 2)
+    for move in [
+        Move(1, "exchange", (2, 4)),
+        Move(1, "fold"),
+        Move(2, "exchange", (1, 3, 5)),
+        Move(2, "bet"),
+    ]:
+        play = game.decide(rules, play, move)
+    deck = f"2c 5h 7d 9c Jd 4c 6h 8d Tc Qd {THREES} {ROYAL}"
+    first, second = game.settle(rules, play, tuple(deck.split())).seats
+    assert (" ".join(first.hand.cards), first.net) == ("2c 7d Jd As Ks", -1000 - 2000)
+    assert (" ".join(second.hand.cards), second.net) == ("6h Tc Qs Js Ts", 1000 + 2000 - 3000)
+
+
+@given(rounds())
+def test_a_void_costs_no_player_anything(round_):
+    rules, play, deck, _ = round_
+    for seat in game.settle(rules, play, deck, void=True).seats:
+        assert not seat.shown
+        assert all(wager.net == 0 or (wager.category and wager.net > 0) for wager in seat.wagers)
+
+
+def test_the_house_seeds_a_new_meter_once_and_each_stake_adds_its_share():
+    rules, hands = shipped(PROGRESSIVE), ["2c 5h 7d 9c Jd", "4c 6h 8d Tc Qd", THREES]
+    first = played(rules, hands, "bet fold").meter
+    second = played(rules, hands, "bet fold", meter=first.after).meter
+    assert (first.new, first.house, first.after.amount) == (True, 1_000_000, 1_000_140)
+    assert (second.new, second.house, second.after.amount) == (False, 0, 1_000_280)
+
+
+@pytest.mark.parametrize(
+    ("meter", "hands", "prizes", "house", "after"),
+    [
+        (100_000, ["straight_flush", "four_of_a_kind"], [5_000, 50_000], 0, 45_000),
+        (100_009, ["straight_flush", "straight_flush"], [10_000, 9_000], 0, 81_009),
+        (12_000, ["full_house", "flush", "straight"], [10_000, 5_000, 0], 3_000, 0),
+    ],
+)
+def test_lower_hands_are_paid_first_and_a_fixed_prize_in_full(meter, hands, prizes, house, after):
+    rules = replace(shipped(PROGRESSIVE).side_bets.jackpot, contribution_millionths=0)
+    wagers, move = side_bets.jackpot(rules, Meter(meter, 0), dict(enumerate(hands, 1)), void=False)
+    assert [wager.net + wager.stake for wager in wagers.values()] == prizes
+    assert (move.house, move.after.amount) == (house, after)
+
+
+def test_the_jackpot_ignores_a_royal_flush_that_was_drawn():
+    rules = replace(shipped(PROGRESSIVE), exchange=shipped("oasis").exchange)
+    play = game.decide(rules, game.decide(rules, started(rules, 1), ALL_FIVE), Move(1, "bet"))
+    assert game.settle(rules, play, tuple(f"2c 5h 7d 9c Jd {THREES} {ROYAL}".split())).meter.prizes == 0
+
+
+@pytest.mark.parametrize("name", ["caribbean-stud", "showdown-five"])
+def test_a_wild_rank_counts_in_a_round(name):
+    rules = replace(shipped(name), deck=Deck(1, 0, ("2",)))
+    result = played(rules, ["2c 2h 7d 9c Jd", THREES], "call call" if "showdown" in name else "bet")
+    other = result.dealer or result.seats[1].hand
+    assert (result.seats[0].outcome, other.category) == ("win", "three_of_a_kind")
+
+
+def test_a_showdown_winner_takes_every_ante_and_call():
+    result = played(shipped("showdown-five"), [THREES, "2c 5h 7d 9c Jd", ROYAL], "call fold call")
+    assert [seat.net for seat in result.seats] == [-3000, -1000, 4000]
+
+
+def test_the_engine_never_names_a_variant():
+    for file in Path(game.__file__).parent.glob("*.py"):
+        assert not [name for name in VARIANTS if name in file.read_text(encoding="utf-8")], file

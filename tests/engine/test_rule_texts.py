@@ -7,7 +7,13 @@ from itertools import pairwise
 
 import pytest
 
+from housebook.engine import game
+from housebook.engine.cards import PACK
+from housebook.engine.errors import Refusal
+from housebook.engine.round import Move
+from housebook.engine.view import view
 from support.commands import one_json, run, run_json
+from support.rounds import shipped, started
 
 GERMAN = [
     ("Treff-As, König, Dame, Bube, und Zehner", "royal_flush", "Royal Flush"),
@@ -92,9 +98,78 @@ def test_equal_hands_of_every_category_split_the_pot_whatever_their_suits(hand):
     assert (compared["winners"], compared["shares"]) == ([1, 2], ["0.51", "0.50"])
 
 
+def test_more_than_two_royal_flushes_split_the_pot():
+    royals = [f"{suit}-As, König, Dame, Bube, und Zehner" for suit in ("Treff", "Karo", "Herz", "Pik")]
+    assert one_json("hand", "compare", *royals, "--lang=de", "--pot=10")["shares"] == ["2.50"] * 4
+
+
+def test_a_straight_or_a_high_card_needs_only_one_card_of_another_suit():
+    ranked = run_json("hand", "rank", "4h 5h 6h 7h 8s", "Jh 9h 8h 6h 3s")
+    assert [hand["category"] for hand in ranked] == ["straight", "high_card"]
+
+
+def test_four_aces_and_a_joker_is_the_highest_hand_of_all():
+    assert one_json("hand", "rank", SPANISH[0][0], "--lang=es", "--jokers=1")["strength"] == 0xAEEEEE
+
+
 def test_a_sixth_card_never_breaks_a_tie():
     hands = ["A(p) A(c) K(p) Q(p) J(c) 9(c) 8(c)", "A(t) A(d) K(t) Q(t) J(d) 3(d) 2(d)"]
     assert one_json("hand", "compare", *hands, "--lang=es")["winners"] == [1, 2]
+
+
+ALL_FIVE = Move(1, "exchange", (1, 2, 3, 4, 5))
+
+
+def dealt_in_order(*moves):
+    """One player's round of the Ukrainian text, from a deck that was not shuffled."""
+    rules = shipped("caribbean-exchange")
+    play = started(rules, 1)
+    for move in moves:
+        play = game.decide(rules, play, move)
+    return rules, play, rules.deck.cards
+
+
+def test_caribbean_poker_uses_one_deck_of_52_different_cards():
+    deck = shipped("caribbean-exchange").deck.cards
+    assert len(deck) == len(set(deck)) == 52 and "JK" not in deck
+
+
+def test_the_player_gets_five_face_down_then_the_dealer_five_with_the_last_face_up():
+    table, player = (view(*dealt_in_order(), None, viewer) for viewer in (None, 1))
+    assert (table.seats[0].hand, table.dealer, table.upcard) == (None, None, PACK[9])
+    assert (player.seats[0].hand.cards, player.dealer) == (PACK[:5], None)
+    assert player.options == ("bet", "fold", "exchange")
+
+
+def test_an_exchange_takes_the_next_five_in_order_and_leaves_only_bet_or_fold():
+    player = view(*dealt_in_order(ALL_FIVE), None, 1)
+    assert (player.seats[0].hand.cards, player.options) == (PACK[10:15], ("bet", "fold"))
+    with pytest.raises(Refusal, match=r"^Exchange closed"):
+        dealt_in_order(ALL_FIVE, ALL_FIVE)
+
+
+@pytest.mark.parametrize(
+    ("action", "dealer", "outcome", "shown"),
+    [
+        ("fold", "3s 3h Kd 8c 2d", "fold", False),
+        ("fold", "Ah Qc Jd Td 9h", "fold", False),
+        ("bet", "Ah Qc Jd Td 9h", "no_game", False),
+        ("bet", "3s 3h Kd 8c 2d", "win", True),
+        ("bet", "As Ah Kd 8c 2d", "lose", True),
+    ],
+)
+def test_the_dealer_always_shows_and_the_player_only_when_hands_are_compared(action, dealer, outcome, shown):
+    rules, play, _ = dealt_in_order(Move(1, action))
+    deck = tuple(f"Js Jh 4d 5c 9s {dealer}".split())
+    table = view(rules, play, deck, game.settle(rules, play, deck), None)
+    assert (table.turn, table.dealer.cards) == (None, deck[5:])
+    assert (table.seats[0].outcome, table.seats[0].hand is not None) == (outcome, shown)
+
+
+def test_no_game_pays_one_ante_to_any_hand_and_returns_the_bet():
+    for player in ("As Ks Qs Js Ts", "7s 5h 4d 3c 2s"):
+        settled = one_json(*settle(player, "Ah Qc Jd Td 9h"))
+        assert [wager["net"] for wager in settled["wagers"]] == ["10.00", "0.00"]
 
 
 def settle(player, dealer, *more):

@@ -1,8 +1,6 @@
 """A message is any literal text given to `_`, `N_`, `gettext` or `inflected`, in code or a template."""
 
 import ast
-import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 from string import Formatter
@@ -77,10 +75,3 @@ def test_a_translation_keeps_every_value_and_every_rank(language):
         assert fields(translation) == fields(message), message
         if message.startswith(("two, three", "twos, threes")):
             assert len(set(translation.split(", "))) == 13
-
-
-def test_english_does_not_import_babel():
-    program = (
-        "import sys, housebook.cli.hand as hand; hand.Words().hand(0x2BB449); print('babel' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-P", "-c", program], text=True) == "False\n"

@@ -18,7 +18,7 @@ def _five(ranks, one_suit):
     grouped = sorted(from_top, key=counts.get, reverse=True)
     run = [3, 2, 1, 0, -1] if from_top == [12, 3, 2, 1, 0] else from_top
     straight = run == list(range(run[0], run[0] - 5, -1))
-    for category, fits, order in (
+    for category, fits, deciding in (
         ("five_of_a_kind", shape == [5], grouped),
         ("royal_flush", straight and one_suit and run[0] == 12, run),
         ("straight_flush", straight and one_suit, run),
@@ -31,7 +31,7 @@ def _five(ranks, one_suit):
         ("pair", shape == [2, 1, 1, 1], grouped),
     ):
         if fits:
-            return LOWEST_FIRST.index(category), order
+            return LOWEST_FIRST.index(category), deciding
     return 0, from_top
 
 
@@ -44,7 +44,12 @@ def _readings(cards, wild_ranks):
             yield _five([*ranks, *stand_ins], len({card[1] for card in natural}) <= 1 and not repeats)
 
 
+def order(cards, wild_ranks=()):
+    """Try every five cards, and every rank for each wild one. A higher hand sorts later."""
+    return max(_readings(cards, wild_ranks))
+
+
 def rank(cards, wild_ranks=()):
-    """Try every five cards, and every rank for each wild one. Gives ("two_pair", "JJ449")."""
-    category, order = max(_readings(cards, wild_ranks))
-    return LOWEST_FIRST[category], "".join(RANKS[index] for index in order)
+    """Such as ("two_pair", "JJ449")."""
+    category, ranks = order(cards, wild_ranks)
+    return LOWEST_FIRST[category], "".join(RANKS[index] for index in ranks)
