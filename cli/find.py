@@ -1,0 +1,120 @@
+"""`housebook rounds find`."""
+
+import json
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, NamedTuple
+
+import click
+
+from housebook.audit.files import staged_output
+from housebook.audit.findings import Finding
+from housebook.audit.log import Log, read
+from housebook.audit.search import search, similar_players
+from housebook.audit.times import Calendar
+from housebook.cli import options
+from housebook.cli.output import emit, say
+from housebook.present import found, spreadsheet
+from housebook.present.text import printable
+
+Rows = Callable[[], Iterator[dict[str, Any]]]
+
+
+class _Searched(NamedTuple):
+    calendar: Calendar
+    mode: str
+    seats: int
+    findings: list[Finding]
+    similar: list[str]
+
+
+@click.command()
+@options.db
+@click.option("--player", help="The player's reference, exactly as it was logged.")
+@click.option("--table", help="The table's name.")
+@click.option("--from", "start", metavar="TIME", help="Rounds that started at this time or later.")
+@click.option("--to", "end", metavar="TIME", help="Rounds that started before it. A bare date is included.")
+@click.option("--day", metavar="DATE", help="A gaming day: 2026-03-01, today or yesterday.")
+@click.option("--hand", metavar="CATEGORY", help='The hand after any exchange, such as flush or "two pair".')
+@click.option("--outcome", help=f"One of {', '.join(found.OUTCOMES)}.")
+@click.option("--last", type=click.IntRange(1, 10**12), metavar="N", help="Only the latest N, newest first.")
+@click.option("--csv", type=options.FILE, help="Write the matches to this file, for a spreadsheet.")
+@options.as_json
+def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: str | None) -> None:
+    """List the seats that fit what a player remembers. Times are in the operator's time zone.
+
+    Results are as recorded under the signed head. `housebook replay` says whether they are right.
+
+    \b
+    Example:
+      housebook rounds find --db casino.db --player p1 --day 2026-03-01 --hand flush
+    """
+    # Matches wait in a file, since the job may run again and there may be millions of them.
+    with TemporaryFile("w+", encoding="ascii") as spool:
+
+        def job(log: Log) -> _Searched:
+            spool.seek(0)
+            spool.truncate()
+            query, findings, count = found.read_query(log.calendar, **facts), list[Finding](), 0
+            for match in islice(search(log, query, findings, newest_first=last is not None), last):
+                print(json.dumps(found.match_json(match, log.calendar, log.created.mode)), file=spool)
+                count += 1
+            similar = similar_players(log, query.player) if query.player and not count else []
+            return _Searched(log.calendar, log.created.mode, count, findings, similar)
+
+        def rows() -> Iterator[dict[str, Any]]:
+            spool.seek(0)
+            return map(json.loads, spool)
+
+        searched = read(db, job)
+        if csv:
+            with (
+                staged_output(csv) as draft,
+                draft.open("w", encoding=spreadsheet.ENCODING, newline="") as file,
+            ):
+                spreadsheet.write_csv(file, chain([found.CSV_HEADINGS], map(found.csv_row, rows())))
+        if as_json:
+            spool.seek(0)
+            while lines := spool.read(2**20):
+                click.echo(lines, nl=False)
+        else:
+            _show(searched, rows, csv)
+    for finding in searched.findings:
+        if as_json:
+            emit({"finding": finding}, err=True)
+        else:
+            say(f"{finding.round} is left out, and might match. {finding.message}", colour="red", err=True)
+    if searched.findings:
+        raise click.exceptions.Exit(1)
+
+
+def _show(searched: _Searched, rows: Rows, csv: Path | None) -> None:
+    if searched.mode == "test":
+        say("TEST LOG: these rounds were not played for real money.", colour="yellow")
+    if searched.seats and not csv:
+        _table(rows, searched.calendar)
+    seats = {0: "No seat matches", 1: "1 seat matches"}.get(searched.seats, f"{searched.seats} seats match")
+    say(f"{seats}. Wrote {csv}." if csv else f"{seats}.")
+    if searched.similar:
+        say(f"No player has exactly that reference. Did you mean {' or '.join(map(repr, searched.similar))}?")
+
+
+def _table(rows: Rows, calendar: Calendar) -> None:
+    """Measured in one pass and printed in another, where `output.table` would hold every row in memory."""
+    from rich.cells import cell_len
+
+    def lines() -> Iterator[list[str]]:
+        yield list(found.TABLE_HEADINGS)
+        yield from (list(map(printable, found.table_row(row, calendar))) for row in rows())
+
+    widths = [0] * len(found.TABLE_HEADINGS)
+    for line in lines():
+        widths = list(map(max, widths, map(cell_len, line)))
+    for number, line in enumerate(lines()):
+        cells = []
+        for heading, width, cell in zip(found.TABLE_HEADINGS, widths, line, strict=True):
+            gap = " " * (width - cell_len(cell))
+            cells.append(gap + cell if heading in ("Seat", "Net") else cell + gap)
+        say("   ".join(cells).rstrip(), bold=not number)

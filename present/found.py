@@ -1,0 +1,117 @@
+"""A search for rounds: the facts as people type them, and the matches as JSON and as rows."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from housebook.audit.entries import RoundVoided, table_of
+from housebook.audit.search import Match, Query
+from housebook.audit.times import Calendar
+from housebook.engine.errors import Refusal
+from housebook.engine.ranking import CATEGORIES, Category
+from housebook.engine.round import Outcome
+from housebook.present.story import adjustment_json, status_of
+from housebook.present.words import Words
+from housebook.rules import spellings
+
+OUTCOMES: dict[Outcome | Literal["open"], tuple[str, ...]] = {  # each with its other spellings
+    "win": ("won", "wins"),
+    "lose": ("lost", "loss", "loses"),
+    "push": ("pushed", "tie", "tied", "draw", "standoff"),
+    "fold": ("folded", "folds"),
+    "no_game": ("noqualify", "notqualified"),
+    "void": ("voided", "voids"),
+    "open": (),
+}
+
+TABLE_HEADINGS = ("Round", "Time", "Seat", "Player", "Hand", "Outcome", "Net", "Notes")
+CSV_HEADINGS = (
+    *("round", "time", "local_time", "day", "table", "seat", "player", "category", "outcome"),
+    *("net", "adjusted", "currency", "mode", "notes"),
+)
+
+_ENGLISH = Words()
+
+
+def read_query(
+    calendar: Calendar,
+    *,
+    player: str | None = None,
+    table: str | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    day: str | None = None,
+    hand: str | None = None,
+    outcome: str | None = None,
+) -> Query:
+    """Each fact as it was typed, or None. Times are in the operator's zone unless they name one."""
+    return Query(
+        player=player,
+        table=None if table is None else table.strip().lower(),
+        period=calendar.period(start, end, day),
+        hand=None if hand is None else _category(hand.strip()),
+        outcome=None if outcome is None else _outcome(outcome.strip()),
+    )
+
+
+def _category(text: str) -> Category:
+    if category := spellings.category(text):
+        return category
+    raise Refusal("bad_hand", f"{text[:40]!r} is not a hand. The hands are {', '.join(CATEGORIES)}.")
+
+
+def _outcome(text: str) -> Outcome | Literal["open"]:
+    for outcome, others in OUTCOMES.items():
+        if spellings.bare(text) in (spellings.bare(outcome), *others):
+            return outcome
+    raise Refusal("bad_outcome", f"{text[:40]!r} is not an outcome. The outcomes are {', '.join(OUTCOMES)}.")
+
+
+def match_json(match: Match, calendar: Calendar, mode: str) -> dict[str, Any]:
+    """`net` is as it was recorded, and `adjusted` is the sum of the approved adjustments beside it."""
+    started, settled, currency = match.started, match.settled, match.rules.currency
+    adjusted = sum(made.amount for made, record in match.adjustments if record.status == "approved")
+    return {
+        "round": started.round,
+        "time": started.time,
+        "local_time": calendar.local(started.time).isoformat(timespec="seconds"),
+        "day": calendar.gaming_day(started.time).isoformat(),
+        "table": table_of(started.round),
+        "seat": match.seat,
+        "player": started.seats[match.seat - 1].player,
+        "status": status_of(match.ended),
+        "category": settled.hand.category if settled else None,
+        "outcome": settled.outcome if settled else None,
+        "net": currency.text(settled.net) if settled else None,
+        "adjusted": currency.text(adjusted),
+        "currency": currency.code,
+        "mode": mode,
+        "void_reason": match.ended.reason if isinstance(match.ended, RoundVoided) else None,
+        "adjustments": [adjustment_json(*adjustment) for adjustment in match.adjustments],
+    }
+
+
+def notes(found: Mapping[str, Any]) -> str:
+    """The void and the adjustments of a `match_json`, in a few words."""
+    said = [f"void: {found['void_reason']}"] if found["void_reason"] else []
+    said += [f"adjustment {it['id']} of {it['amount']}, {it['status']}" for it in found["adjustments"]]
+    return "; ".join(said)
+
+
+def table_row(found: Mapping[str, Any], calendar: Calendar) -> list[str]:
+    """A `match_json` under TABLE_HEADINGS."""
+    return [
+        found["round"],
+        calendar.shown(found["time"]),
+        str(found["seat"]),
+        found["player"],
+        _ENGLISH.category(found["category"]) if found["category"] else "",
+        _ENGLISH.outcome(found["outcome"]) if found["outcome"] else "Open",
+        f"{found['net']} {found['currency']}" if found["net"] else "",
+        notes(found),
+    ]
+
+
+def csv_row(found: Mapping[str, Any]) -> list[object]:
+    """A `match_json` under CSV_HEADINGS."""
+    row = {**found, "outcome": found["outcome"] or "open", "notes": notes(found)}
+    return [row[heading] for heading in CSV_HEADINGS]
