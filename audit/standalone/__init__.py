@@ -1,0 +1,1 @@
+"""Scripts for strangers to read and run. They import nothing of Housebook."""
