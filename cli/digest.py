@@ -1,0 +1,46 @@
+"""`housebook digest`."""
+
+from pathlib import Path
+
+import click
+
+from housebook.audit.files import write_whole
+from housebook.cli import options
+from housebook.cli.output import emit, say
+from housebook.compliance.digest import compare, load, take
+from housebook.engine.errors import Refusal
+from housebook.present import digest as shown
+
+
+@click.command()
+@options.optional_db
+@click.option("--against", type=options.FILE, help="An earlier digest. Any difference gives exit status 1.")
+@click.option("-o", "--output", type=options.FILE, help="Keep this digest in a file, to compare with later.")
+@options.as_json
+@click.pass_context
+def digest(
+    ctx: click.Context, db: Path | None, against: Path | None, output: Path | None, as_json: bool
+) -> None:
+    """Checksum the installed code and data files, and with --db, the rules in force at each table.
+
+    \b
+    Example:
+      housebook digest --db casino.db -o approved.json
+      housebook digest --db casino.db --against approved.json
+    """
+    earlier = load(against) if against else None
+    if against and output and output.exists() and output.samefile(against):
+        raise Refusal("file_exists", f"{output} is the digest to compare with. Give -o another name.")
+    now = take(db)
+    differences = compare(earlier, now) if earlier else []
+    if output:
+        write_whole(output, shown.as_file(now))
+    if as_json:
+        emit(shown.as_json(now, earlier, differences))
+    else:
+        for line in shown.lines(now):
+            say(line)
+        for line in shown.comparison_lines(now, earlier, differences) if earlier else ():
+            say(line, colour="red" if differences else None)
+    if differences:
+        ctx.exit(1)

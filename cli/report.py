@@ -1,0 +1,105 @@
+"""`housebook report`."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from housebook.audit.files import write_whole
+from housebook.cli import options
+from housebook.cli.output import emit, say
+from housebook.compliance.reports import NAMES, build
+from housebook.engine.errors import Refusal
+from housebook.present.reports import MEDIA_TYPES, render
+
+
+@click.command()
+@click.argument("name", type=click.Choice(NAMES, case_sensitive=False))
+@options.db
+@click.option(
+    "--from", "start", metavar="TIME", help="The start. A bare date is the start of that gaming day."
+)
+@click.option("--to", "end", metavar="TIME", help="The end. A bare date includes that gaming day.")
+@click.option("--day", metavar="DATE", help="One gaming day: a date, today or yesterday.")
+@click.option("--table", metavar="T", help="Only this table.")
+@click.option(
+    "-o", "--output", type=options.FILE, help="Write a file, in the format that its name ends with."
+)
+@click.option(
+    "--format",
+    "chosen",
+    type=click.Choice(list(MEDIA_TYPES), case_sensitive=False),
+    help="The format, whatever the file's name. html is a page to print.",
+)
+@options.as_json
+@click.pass_context
+def report(
+    ctx: click.Context,
+    name: str,
+    db: Path,
+    start: str | None,
+    end: str | None,
+    day: str | None,
+    table: str | None,
+    output: Path | None,
+    chosen: str | None,
+    as_json: bool,
+) -> None:
+    """Make a report for a regulator. A damaged log still gets one, which says so, and exit status 1.
+
+    \b
+      performance  rounds, wagered, won and voided, with each paytable's return
+      changes      rule changes: who, when, why, and the values before and after
+      events       significant events
+      jackpots     each meter's account, and every win
+      voids        void rounds and adjustments
+
+    \b
+    Example:
+      housebook report performance --db casino.db --day yesterday -o day.xlsx
+    """
+    format = _format(output, chosen, as_json)
+    made = build(db, name, start, end, day, table)
+    if output is None:
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        click.echo(render(made, format, width=width), nl=False)
+    else:
+        write_whole(output, render(made, format))
+        if as_json:
+            emit(
+                {
+                    "ok": made.ok,
+                    "findings": made.findings,
+                    "no_activity": made.no_activity,
+                    "file": str(output),
+                }
+            )
+        else:
+            say(f"Wrote {output}.", err=True)
+    if not made.ok:
+        if not as_json:
+            say(
+                f"The log is damaged, and the report says so. {made.findings[0].message}",
+                colour="red",
+                err=True,
+            )
+        ctx.exit(1)
+
+
+def _format(output: Path | None, chosen: str | None, as_json: bool) -> str:
+    if output:
+        ending = output.suffix.lower().removeprefix(".")
+        format = chosen or ("html" if ending == "htm" else ending)
+        if format not in MEDIA_TYPES:
+            endings = ", ".join(f".{known}" for known in MEDIA_TYPES)
+            hint = " For a PDF, print the .html page from a browser." if ending == "pdf" else ""
+            raise Refusal(
+                "bad_format", f"End the name {output.name} with one of {endings}, or give --format.{hint}"
+            )
+        return format
+    if as_json and chosen not in (None, "json"):
+        raise Refusal("bad_format", f"Give --json or --format {chosen}, or else name a file with -o.")
+    if chosen == "xlsx" and sys.stdout.isatty():
+        raise Refusal("bad_format", "A workbook cannot be shown in a terminal. Name a file: -o report.xlsx")
+    return chosen or ("json" if as_json else "txt")

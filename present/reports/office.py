@@ -1,0 +1,166 @@
+"""The sections of the changes, events and voids reports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import asdict
+
+from housebook.audit.times import Period
+from housebook.compliance.reports.changes import Changes
+from housebook.compliance.reports.events import Events
+from housebook.compliance.reports.proposals import Case
+from housebook.compliance.reports.voids import Voids
+from housebook.engine.money import Currency
+from housebook.engine.rules import Rules
+from housebook.present.reports.tables import CURRENCY, Column, Row, Section, added_up, totals_of
+from housebook.present.rules import differences
+
+_REASON, _COUNT = Column("reason", "Reason", "text"), Column("count", "Count", "count")
+_BEFORE, _AFTER = Column("before", "Before", "text"), Column("after", "After", "text")
+_SEQ = Column("seq", "Entry", "number")
+_STEPS = (
+    Column("status", "Status"),
+    Column("proposed", "Proposed", "time"),
+    Column("proposed_by", "Proposed by"),
+    _REASON,
+    Column("approved", "Approved", "time"),
+    Column("approved_by", "Approved by"),
+    Column("withdrawn", "Rejected or cancelled", "time"),
+    Column("withdrawn_by", "By"),
+    Column("remark", "Remark", "text"),
+)
+_AS_IT_STOOD = "Each that was proposed, decided or put in force in the period, as it stood at its end."
+
+
+def _steps(case: Case[Any]) -> Row:
+    asked = case.proposal
+    row = {"id": asked.change, "status": case.status, "reason": asked.reason}
+    row |= {"proposed": asked.time, "proposed_by": asked.by}
+    for name, step in (("approved", case.approved), ("withdrawn", case.withdrawn)):
+        if step:
+            row |= {name: step.time, f"{name}_by": step.by, "remark": step.reason}
+    return row
+
+
+def _counted(key: str, title: str, column: Column, rows: list[Row]) -> Section:
+    counts = Counter(row[column.key] for row in rows)
+    lines = [{column.key: value, "count": count} for value, count in sorted(counts.items())]
+    return Section(key, title, (column, _COUNT), lines, [{"count": len(rows)}] if rows else [])
+
+
+def changes(found: Changes, table: str | None) -> Iterator[Section]:
+    rows: list[Row] = []
+    values: list[Row] = []
+    for case in found.cases:
+        asked = case.proposal
+        rows.append(_steps(case) | {"tables": list(asked.replaces), "in_force": case.in_force or asked.at})
+        if case.withdrawn:
+            rows[-1]["in_force"] = None
+        by_rules = defaultdict(list)
+        for name, before in asked.replaces.items():
+            if table in (None, name):
+                by_rules[before].append(name)
+        for before, names in by_rules.items():
+            values += _values(rows[-1] | {"tables": names}, found.rules, before, asked.rules)
+    for one in found.unapproved:
+        tenure = one.tenure
+        rows.append(
+            {"status": "unapproved", "tables": [one.table], "proposed_by": one.by, "in_force": tenure.since}
+        )
+        values += _values(rows[-1], found.rules, tenure.replaced, tenure.rules)
+    which = Column("id", "Change"), Column("tables", "Tables", "text")
+    in_force = Column("in_force", "Takes effect", "time")
+    yield Section("changes", "Rule changes", (*which, *_STEPS, in_force), rows, note=_AS_IT_STOOD)
+    columns = (*which, _STEPS[0], Column("setting", "Setting", "text"), _BEFORE, _AFTER)
+    note = "Settings are named as in a rule file. An empty value is one that those rules do not have."
+    yield Section("values", "Values before and after", columns, values, note=note)
+    yield _counted("summary", "Totals", _STEPS[0], rows)
+
+
+def _values(change: Row, rules: dict[str, Rules], before: str | None, after: str) -> Iterator[Row]:
+    old, new = rules.get(before or ""), rules.get(after)
+    yield change | {"setting": "hash", "before": before, "after": after}
+    if old and new:
+        for one in differences(old, new):
+            yield change | {"setting": one.key, "before": one.before, "after": one.after}
+    elif new:
+        yield change | {"setting": "name", "after": new.name}
+
+
+def events(found: Events, table: str | None) -> Iterator[Section]:
+    kind = Column("kind", "Event")
+    columns = (
+        Column("time", "Time", "time"),
+        _SEQ,
+        kind,
+        Column("by", "By"),
+        Column("subject", "Subject", "text"),
+        _BEFORE,
+        _AFTER,
+        _REASON,
+    )
+    rows = [asdict(event) for event in found.events]
+    note = (
+        "In the order of the log. The changes report has each value of the rules before and after, "
+        "and the jackpot report has the fixed prizes too."
+    )
+    if table:
+        note += " Events of users, shifts and the log itself touch every table, so they are listed too."
+    yield Section("events", "Events", columns, rows, note=note)
+    yield _counted("summary", "Totals", kind, rows)
+
+
+def voids(found: Voids, period: Period) -> Iterator[Section]:
+    returned, paid = Column("returned", "Stakes returned", "money"), Column("paid", "Side bets paid", "money")
+    columns: tuple[Column, ...] = (
+        Column("round", "Round"),
+        Column("started", "Started", "time"),
+        Column("time", "Voided", "time"),
+        _SEQ,
+        Column("by", "By"),
+        _REASON,
+        Column("players", "Players", "text"),
+        CURRENCY,
+        returned,
+        paid,
+    )
+    rows = [asdict(void) for void in found.voids]
+    note = "A void returns every stake and fee, and pays a side bet that the cards had already won."
+    yield Section("voids", "Void rounds", columns, rows, totals_of(rows, columns), note)
+
+    adjusted = Column("adjusted", "Approved in the period", "money")
+    columns = (
+        Column("id", "Id"),
+        Column("round", "Round", "text"),
+        Column("seat", "Seat", "number"),
+        *_STEPS,
+        CURRENCY,
+        Column("amount", "Amount", "money"),
+        adjusted,
+    )
+    asked = [_adjustment(case, period) for case in found.adjustments]
+    note = (
+        "Each that was proposed or decided in the period, as it stood at its end. "
+        "A positive amount goes to the player. Only an approved one is counted."
+    )
+    yield Section("adjustments", "Adjustments", columns, asked, totals_of(asked, [adjusted]), note)
+
+    counts = Column("voids", "Void rounds", "count"), Column("adjustments", "Adjustments approved", "count")
+    columns = (CURRENCY, counts[0], returned, paid, counts[1], adjusted._replace(heading="Adjusted"))
+    nothing = {column.key: 0 for column in columns[1:]}
+    parts = [nothing | row | {"voids": 1} for row in rows]
+    parts += [nothing | row | {"adjustments": int(row["adjusted"] != 0)} for row in asked]
+    yield Section("summary", "Totals", columns, added_up(parts, (), list(nothing)))
+
+
+def _adjustment(case: Case[Any], period: Period) -> Row:
+    asked = case.proposal
+    counts = case.approved is not None and period.holds(case.approved.time)
+    return _steps(case) | {
+        "round": f"{asked.round} of {asked.origin}" if asked.origin else asked.round,
+        "seat": asked.seat,
+        "currency": Currency(asked.currency, asked.decimals),
+        "amount": asked.amount,
+        "adjusted": asked.amount if counts else 0,
+    }

@@ -1,0 +1,184 @@
+"""The sections of the performance report."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import asdict
+
+from housebook.compliance.reports.performance import Performance, Takings
+from housebook.compliance.reports.theory import Return
+from housebook.engine.ranking import CATEGORIES
+from housebook.engine.rules import CaribbeanRules, Rules
+from housebook.present.reports.tables import CURRENCY, Column, Row, Section, added_up, summable, totals_of
+
+_RULES = (Column("rules", "Rules", "text"), Column("rules_hash", "Hash", "hash"))
+_PAYTABLE = Column("paytable", "Paytable", "text")
+_WAGERED, _WON = Column("wagered", "Wagered", "money"), Column("won", "Won", "money")
+_ACTUAL = Column("return_per_wagered", "Won per unit wagered", "share")
+_HOUSE_WIN = Column("house_win", "House win", "money")
+_TAKINGS = (
+    CURRENCY,
+    Column("rounds", "Rounds", "count"),
+    _WAGERED,
+    _WON,
+    Column("voids", "Void rounds", "count"),
+    Column("voided", "Voided stakes", "money"),
+    Column("paid_on_voids", "Paid on voids", "money"),
+    _HOUSE_WIN,
+)
+
+
+def sections(found: Performance) -> Iterator[Section]:
+    rows = [
+        _named(found, place.rules) | {"day": place.day.isoformat(), "table": place.table} | _amounts(takings)
+        for place, takings in found.takings.items()
+    ]
+
+    def split(key: str, title: str, *by: Column) -> Section:
+        parts = added_up(rows, [column.key for column in by], summable(_TAKINGS))
+        return Section(key, title, (*by, *_TAKINGS), parts, totals_of(parts, _TAKINGS))
+
+    yield _summary(found, rows)
+    yield split("paytables", "By paytable", *_RULES, _PAYTABLE)
+    yield split("tables", "By table", Column("table", "Table"), *_RULES)
+    yield split("days", "By gaming day", Column("day", "Gaming day"))
+    yield _wagers(found)
+    yield _theory(found)
+    yield _live(found)
+
+
+def _named(found: Performance, digest: str) -> Row:
+    rules = found.rules.get(digest)
+    if rules is None:
+        return {"rules_hash": digest}
+    paytable = rules.paytable.name if isinstance(rules, CaribbeanRules) else "none"
+    return {"rules": rules.name, "rules_hash": digest, "paytable": paytable, "currency": rules.currency}
+
+
+def _amounts(takings: Takings) -> Row:
+    return asdict(takings) | {"house_win": takings.wagered - takings.won - takings.paid_on_voids}
+
+
+def _summary(found: Performance, rows: list[Row]) -> Section:
+    columns = (
+        *_TAKINGS,
+        Column("adjustments", "Adjustments to players", "money"),
+        Column("adjusted_house_win", "Adjusted house win", "money"),
+    )
+    parts = [row | {"adjustments": 0, "adjusted_house_win": row["house_win"]} for row in rows]
+    parts += [
+        _amounts(Takings()) | {"currency": currency, "adjustments": amount, "adjusted_house_win": -amount}
+        for currency, amount in found.adjustments.items()
+    ]
+    note = (
+        "Money counts when a round ends, and an adjustment when it is approved. Wagered is every stake and "
+        "fee of the settled rounds. Won is all that went back to the players, stakes and jackpot prizes "
+        "included. House win is wagered, less won, less side bets paid on void rounds."
+    )
+    if names := found.open_rounds:
+        note += f" Still open, and so not counted: {', '.join(names)}."
+    return Section("summary", "Totals", columns, totals_of(parts, columns), note=note)
+
+
+def _with_return(rows: list[Row]) -> list[Row]:
+    return [row | {_ACTUAL.key: row["won"] / row["wagered"] if row["wagered"] else None} for row in rows]
+
+
+def _wagers(found: Performance) -> Section:
+    columns = (*_RULES, Column("wager", "Wager"), CURRENCY, _WAGERED, _WON, _ACTUAL)
+    rows = [
+        _named(found, digest) | {"wager": game} | asdict(stakes)
+        for (digest, game), stakes in found.wagers.items()
+    ]
+    rows.sort(key=lambda row: (row["rules"], row["rules_hash"], row["wager"] != "main", row["wager"]))
+    note = (
+        "The main wager is the Ante with any Bet, call and exchange fee. Actual return strays far from "
+        "theory over few rounds, and players seldom play best: `housebook comply` allows for both."
+    )
+    totals = _with_return(totals_of(rows, columns))
+    return Section("wagers", "Actual return", columns, _with_return(rows), totals, note)
+
+
+def _theory(found: Performance) -> Section:
+    columns = (
+        *_RULES,
+        Column("wager", "Wager"),
+        CURRENCY,
+        Column("stake", "At a stake of", "money"),
+        Column("return_per_wagered", "Return per unit wagered", "share"),
+        Column("return_per_ante", "Return per Ante", "share"),
+        Column("basis", "Basis", "text"),
+        Column("pays", "Pays", "text"),
+    )
+    rows = [
+        _named(found, digest)
+        | {
+            "wager": one.game,
+            "stake": one.stake,
+            "return_per_wagered": one.per_wagered,
+            "return_per_ante": one.per_ante,
+            "basis": _basis(rules, one),
+            "pays": _pays(rules, one),
+        }
+        for digest, rules in sorted(found.rules.items(), key=lambda item: item[1].name)
+        for one in found.returns[digest]
+    ]
+    note = "Where a cap or rounding makes the return depend on the Ante, the least and greatest are given."
+    return Section("theory", "Theoretical return", columns, rows, note=note)
+
+
+def _basis(rules: Rules, one: Return) -> str:
+    if not isinstance(rules, CaribbeanRules):
+        return "the whole pot is paid out"
+    if one.game != "main":
+        return "exact, with the meter at its reset" if one.game == "jackpot" else "exact"
+    if one.margin is None:
+        return "best play, exact"
+    return f"near-best play, estimated: ±{one.margin:.2%} per Ante at 99%"
+
+
+def _pays(rules: Rules, one: Return) -> str | None:
+    if not isinstance(rules, CaribbeanRules):
+        return None
+    money = rules.currency.text
+    if one.game == "jackpot" and (jackpot := rules.side_bets.jackpot):
+        pays = {
+            hand: money(prize.amount)
+            if prize.amount
+            else f"{prize.share_millionths / 10_000:g}% of the meter"
+            for hand, prize in jackpot.prizes.items()
+        }
+        last = [
+            f"reset {money(jackpot.reset)}",
+            f"contribution {jackpot.contribution_millionths / 10_000:g}%",
+        ]
+    else:
+        bet = rules.side_bets.five_plus_one if one.game == "five_plus_one" else None
+        pays = {hand: "{} to {}".format(*odds) for hand, odds in (bet or rules.paytable).pays.items()}
+        last = [] if bet or rules.max_payout is None else [f"cap {money(rules.max_payout)}"]
+    lines = [f"{hand.replace('_', ' ')} {pays[hand]}" for hand in reversed(CATEGORIES) if hand in pays]
+    return "; ".join(lines + last)
+
+
+def _live(found: Performance) -> Section:
+    columns = (
+        Column("table", "Table"),
+        *_RULES,
+        _PAYTABLE,
+        Column("from", "Live from", "time"),
+        Column("until", "Until", "time"),
+        Column("change", "Change"),
+        Column("approved_by", "Approved by"),
+    )
+    rows = [
+        _named(found, live.tenure.rules)
+        | {
+            "table": live.table,
+            "from": live.tenure.since,
+            "until": live.until,
+            "change": live.tenure.change,
+            "approved_by": live.tenure.approved_by,
+        }
+        for live in found.live
+    ]
+    note = "Rules with no end were still live when the period ended. Suspensions are in the events report."
+    return Section("live", "Live dates", columns, rows, note=note)
