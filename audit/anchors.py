@@ -1,35 +1,48 @@
-"""Verifier keys and checkpoints that were kept elsewhere, read from files as people save them."""
+"""Verifier keys and checkpoints that were kept elsewhere, as people save and paste them."""
 
-import json
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from housebook.audit.notes import MOST_NOTE_BYTES, Head, Verifier, split_note
 from housebook.engine.errors import Refusal
 
 
-def _text(path: Path) -> str:
-    with path.open("rb") as file:
-        raw = file.read(4 * MOST_NOTE_BYTES)
-    if b"housebook_private" in raw:
-        raise Refusal("bad_key", "it holds private keys. Give the public one, which `housebook key` prints")
-    lines = raw.decode(json.detect_encoding(raw), errors="replace").strip().splitlines()
-    return "\n".join(line.strip() for line in lines)
-
-
-def read_key(path: Path) -> Verifier:
+def key_from(text: str, source: str = "The key") -> Verifier:
     try:
-        return Verifier.parse(_text(path))
+        return Verifier.parse(_tidied(text))
     except Refusal as refusal:
-        raise Refusal(refusal.code, f"{path}: {refusal}.") from None
+        raise Refusal(refusal.code, f"{source}: {refusal}.") from None
 
 
-def read_checkpoint(path: Path) -> str:
+def checkpoint_from(text: str, source: str = "A checkpoint") -> str:
     """The note, known to be a checkpoint. Whose it is remains to be checked."""
     try:
-        note = _text(path) + "\n"
+        note = _tidied(text) + "\n"
         Head.parse(split_note(note)[0])
     except Refusal as refusal:
         raise Refusal(
-            refusal.code, f"{path}: {refusal}. Use a file that `housebook checkpoint` wrote."
+            refusal.code, f"{source}: {refusal}. Use what `housebook checkpoint` printed."
         ) from None
     return note
+
+
+def read_key(path: Path) -> Verifier:
+    return key_from(_text(path), str(path))
+
+
+def read_checkpoint(path: Path) -> str:
+    return checkpoint_from(_text(path), str(path))
+
+
+def _text(path: Path) -> str:
+    with path.open("rb") as file:
+        raw = file.read(4 * MOST_NOTE_BYTES)
+    # The one character outside ASCII is the dash before a signature, which a Windows editor may recode.
+    return str(from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
+
+
+def _tidied(text: str) -> str:
+    if "housebook_private" in text:
+        raise Refusal("bad_key", "it holds private keys. Give the public one, which `housebook key` prints")
+    return "\n".join(line.strip() for line in text.strip().splitlines())

@@ -58,6 +58,10 @@ class ChangeRecord(Struct):
     withdrawn: Step | None = None  # rejected or cancelled
     carried: bool = False  # proposed in an earlier log
 
+    @property
+    def is_waiting(self) -> bool:
+        return self.status in ("pending", "stale", "scheduled")
+
 
 class TableEvent(Struct, frozen=True):
     """A table's rules or status changed. Both are given as they stood afterwards."""

@@ -1,7 +1,7 @@
 """How commands show things: results on standard output, progress on standard error."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import click
@@ -49,3 +49,20 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int, in
     ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def listing(
+    results: Sequence[Mapping[str, object]], keys: Sequence[str], as_json: bool, if_empty: str
+) -> None:
+    """Each result as JSON, or some of their keys as a table."""
+    if as_json:
+        for result in results:
+            emit(result)
+    elif results:
+        rows = ([result[key] for key in keys] for result in results)
+        table(
+            [key.replace("_", " ").capitalize() for key in keys],
+            ([", ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in rows),
+        )
+    else:
+        say(if_empty)

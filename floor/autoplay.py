@@ -1,13 +1,14 @@
 """Automatic players, for test logs. They go through the same dealing and controls as people do."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
+from msgspec import Struct
+
 from housebook.analysis.strategies import Strategy, strategy
+from housebook.audit.entries import Mode
 from housebook.engine import game
 from housebook.engine.errors import Refusal
-from housebook.engine.money import Currency
 from housebook.engine.round import Stake
 from housebook.floor.dealing import Deal
 from housebook.floor.floor import Floor
@@ -15,23 +16,23 @@ from housebook.floor.floor import Floor
 _SEATS_PER_COMMIT = 1000
 
 
-class Totals:
-    """The rounds that ended in a sitting, and the players' net in each currency."""
+class Sitting(Struct):
+    """The rounds played at one go, all under one set of rules, and the players' net."""
 
-    def __init__(self) -> None:
-        self.rounds = 0
-        self.first: str | None = None
-        self.last: str | None = None
-        self.nets: Counter[Currency] = Counter()
+    rounds: int = 0
+    net: int = 0
+    first: str | None = None
+    last: str | None = None
+    resumed: str | None = None  # a round that was found open, and finished first; it is not counted
 
-    def add(self, round_id: str, currency: Currency, net: int) -> None:
+    def add(self, round_id: str, net: int) -> None:
         self.rounds += 1
+        self.net += net
         self.first, self.last = self.first or round_id, round_id
-        self.nets[currency] += net
 
 
-def require_test_log(floor: Floor) -> None:
-    if not floor.state.is_test:
+def require_test_log(mode: Mode) -> None:
+    if mode != "test":
         raise Refusal("live_log", "A live log refuses automatic players. Use a test log for --rounds.")
 
 
@@ -43,29 +44,29 @@ def play(
     rounds: int,
     strategy_name: str = "basic",
     progress: Callable[[int, int], None] | None = None,
-) -> tuple[Totals, str | None]:
-    """Play `rounds` new rounds. A round left open at the table is finished first, and its id returned."""
-    require_test_log(floor)
+    rules_hash: str | None = None,
+) -> Sitting:
+    """Play `rounds` new rounds. With `rules_hash`, it is refused if other rules come into force."""
+    require_test_log("test" if floor.state.is_test else "live")
     players = _Players(floor, by, strategy_name)
-    resumed = floor.tables.open_round(by, table)
-    if resumed:
+    sitting = Sitting(resumed=floor.tables.open_round(by, table))
+    if resumed := sitting.resumed:
         floor.journal.transact(lambda: players.finish(floor.dealing.deal_of(resumed)))
-    totals = Totals()
 
     def one_round() -> None:
-        deal = players.finish(floor.dealing.start(by, table, stakes))
+        deal = players.finish(floor.dealing.start(by, table, stakes, seen_rules=rules_hash))
         net = sum([seat.net for seat in deal.result.seats]) if deal.result else 0
-        totals.add(deal.round.started.round, deal.rules.currency, net)
+        sitting.add(deal.round.started.round, net)
 
     def batch(count: int) -> None:
         for _ in range(count):
             floor.journal.transact(one_round)
 
-    while totals.rounds < rounds:
-        floor.journal.transact(partial(batch, min(_SEATS_PER_COMMIT // len(stakes), rounds - totals.rounds)))
+    while sitting.rounds < rounds:
+        floor.journal.transact(partial(batch, min(_SEATS_PER_COMMIT // len(stakes), rounds - sitting.rounds)))
         if progress:
-            progress(totals.rounds, rounds)
-    return totals, resumed
+            progress(sitting.rounds, rounds)
+    return sitting
 
 
 class _Players:

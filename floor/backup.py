@@ -4,19 +4,28 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
+from housebook.audit import snapshots
 from housebook.audit.access import beside, read_file
+from housebook.audit.controls.authority import check_role
 from housebook.audit.files import staged
 from housebook.audit.log import read
+from housebook.audit.state import refuse
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import Progress, verify
 from housebook.engine.errors import Damage, Refusal
+from housebook.floor.credentials import Credentials, SignIn
+from housebook.floor.keys import PrivateFiles
 
 
-def backup(path: Path, to: Path, progress: Progress | None = None) -> Verdict:
+def backup(
+    path: Path, to: Path, key_file: Path | None, sign_in: SignIn, progress: Progress | None = None
+) -> Verdict:
     """The copy takes its name only if it verifies, and extends the head that the log had beforehand."""
     if beside(to, "-wal").exists():
         raise Refusal("file_exists", f"{beside(to, '-wal')} is in the way. Use another name.")
-    key, head = read(path, lambda log: (log.verifier, log.note))
+    key, head, state = read(path, lambda log: (log.verifier, log.note, snapshots.current(log).state))
+    credentials = Credentials(PrivateFiles.of(path, key_file).credentials, key.name)
+    check_role(state, sign_in(credentials, state), ("admin",), refuse)
     with staged(to, replace=False) as draft:
 
         def copy(db: Database) -> None:

@@ -2,7 +2,7 @@
 
 import hmac
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -106,5 +106,7 @@ class Credentials:
         if not self.hashes.passwords and not self.path.exists():
             raise Refusal("credentials_missing", f"There is no password file at {self.path}. {_IF_LOST}")
 
+
+SignIn = Callable[[Credentials, State], str]  # finds out who is acting, or refuses
 
 _IF_LOST = "If it is lost, `housebook rollover` starts a new log and sets a new admin password."

@@ -1,7 +1,7 @@
 """Creating a log. Its file appears last, and whole, so a log never exists without its key."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -30,10 +30,11 @@ def create_log(
     operator: str = "Test casino",
     timezone: str = "UTC",
     day_starts: str = "00:00",
-    admin: tuple[str, str] | None = None,
+    admin: str | None = None,
+    password: Callable[[str], str] | None = None,
     clock: Clock = system_clock,
 ) -> Verifier:
-    """`admin` is the first user's name and password. A live log cannot do without."""
+    """A live log needs a first `admin`, whose `password` is asked for once all else is in order."""
     files, keys, now = PrivateFiles.of(path, key_file), Keys.generate(), stamp_ms(clock())
     require_free(path, *files.all)
     if not 0 < len(operator.strip()) <= 200:
@@ -41,10 +42,10 @@ def create_log(
     calendar = Calendar(timezone, day_starts)
     entries: list[AnyEntry] = [first_entry(keys, now, mode, operator.strip(), calendar)]
     passwords = {}
-    if admin:
-        name = inputs.user_name(admin[0])
+    if admin is not None and password:
+        name = inputs.user_name(admin)
         entries.append(UserAdded(**header(1, now), user=name, role="admin"))
-        passwords[name] = hash_password(admin[1])
+        passwords[name] = hash_password(password(name))
     elif mode == "live":
         raise Refusal("admin_needed", "A live log needs a first admin.")
     with ExitStack() as undo:

@@ -172,6 +172,16 @@ class Office:
     ) -> ChangeRecord:
         return self._decide(kinds.ChangeApproved, by, change, reason, request_id)
 
+    def check_approval(self, by: str, change: str) -> None:
+        """Refuse now what `approve` would refuse, before a person is asked to read the proposal."""
+        journal, named = self._journal, inputs.change_id(change)
+
+        def work() -> None:
+            apply_due_changes(journal)
+            journal.rehearse(kinds.ChangeApproved(**journal.header(by), change=named))
+
+        journal.transact(work)
+
     def reject(
         self, by: str, change: str, reason: str | None = None, *, request_id: str | None = None
     ) -> ChangeRecord:

@@ -20,7 +20,7 @@ from housebook.audit.state import State, refuse
 from housebook.audit.times import Calendar, stamp_ms
 from housebook.engine.errors import Damage, Refusal
 from housebook.floor import founding, inputs
-from housebook.floor.credentials import Credentials, hash_password
+from housebook.floor.credentials import Credentials, SignIn, hash_password
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.floor import Floor
 from housebook.floor.journal import Clock, system_clock
@@ -50,8 +50,8 @@ def rollover(
     *,
     key_file: Path | None = None,
     new_key_file: Path | None = None,
-    sign_in: Callable[[Credentials, State], str],
-    recover: Callable[[list[str]], tuple[str, str]],
+    sign_in: SignIn,
+    recover: Callable[[list[str], Path], tuple[str, str]],
     clock: Clock = system_clock,
 ) -> RolledOver:
     """`sign_in` names the admin. If the password file is lost, `recover` picks one and a new password."""
@@ -66,7 +66,7 @@ def rollover(
         by = sign_in(credentials, old.state)
         check_role(old.state, by, ("admin",), refuse)
     else:
-        name, password = recover(active_admins(old.state))
+        name, password = recover(active_admins(old.state), files.credentials)
         by, recovered = HOUSE, inputs.user_name(name)
         check_role(old.state, recovered, ("admin",), refuse)
         passwords[recovered] = hash_password(password)

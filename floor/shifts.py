@@ -5,7 +5,7 @@ import secrets
 from sqlite_utils import Database
 
 from housebook.audit.controls.shifts import busy_shifts
-from housebook.audit.entries import ShiftRevealed, ShiftStarted
+from housebook.audit.entries import Mode, ShiftRevealed, ShiftStarted
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.shuffle import commitment, shift_key_from_text
 from housebook.floor.journal import Journal
@@ -13,14 +13,16 @@ from housebook.floor.keys import Keys
 from housebook.floor.operations import logger
 
 
+def seeded_key(seed: str | None, mode: Mode) -> bytes | None:
+    if seed is not None and mode != "test":
+        raise Refusal("live_log", "A live log refuses --seed: its shift keys come from the operating system.")
+    return None if seed is None else shift_key_from_text(seed)
+
+
 class Shifts:
     def __init__(self, journal: Journal, seed: str | None) -> None:
-        if seed is not None and not journal.state.is_test:
-            raise Refusal(
-                "live_log", "A live log refuses --seed: its shift keys come from the operating system."
-            )
         self._journal = journal
-        self._seeded_key = None if seed is None else shift_key_from_text(seed)
+        self._seeded_key = seeded_key(seed, "test" if journal.state.is_test else "live")
         self._keys: dict[str, bytes] = {}  # by commitment, which a failed commit cannot make stale
         self._own: str | None = None  # the commitment of the shift that this writer deals in
 

@@ -26,17 +26,17 @@ from housebook.floor.journal import Asked, Journal
 
 class Staff:
     def __init__(self, journal: Journal, credentials: Credentials) -> None:
-        self._journal, self._credentials = journal, credentials
+        self._journal, self.credentials = journal, credentials
 
     def sign_in(self, name: str, password: str) -> str:
-        return self._credentials.sign_in(self._journal.state, name, password)
+        return self.credentials.sign_in(self._journal.state, name, password)
 
     def token_user(self, token: str) -> str:
-        return self._credentials.token_user(self._journal.state, token)
+        return self.credentials.token_user(self._journal.state, token)
 
     def password_stamp(self, name: str) -> str | None:
         """It changes whenever the user's password does, which is how a session knows to end."""
-        return self._credentials.hashes.passwords.get(name)
+        return self.credentials.hashes.passwords.get(name)
 
     def add(
         self,
@@ -54,7 +54,7 @@ class Staff:
         self._act(
             (request_id, by, "user add", user, role, names),
             lambda header: UserAdded(**header, user=user, role=role, tables=names),
-            lambda: self._credentials.update(passwords={user: hashed}),
+            lambda: self.credentials.update(passwords={user: hashed}),
         )
         return user
 
@@ -70,7 +70,7 @@ class Staff:
 
         def forget() -> None:
             tokens = [token for token, owner in self._journal.state.tokens.items() if owner == user]
-            self._credentials.update({user: None}, dict.fromkeys(tokens))
+            self.credentials.update({user: None}, dict.fromkeys(tokens))
 
         asked = (request_id, by, "user disable", user, why)
         self._act(asked, lambda header: UserDisabled(**header, user=user, reason=why), forget)
@@ -81,8 +81,8 @@ class Staff:
         # The entry goes first here, since the log cannot tell an old password from a new one.
         asked = (request_id, by, "user password", user)
         if not self._act(asked, lambda header: PasswordSet(**header, user=user)):
-            self._journal.transact(lambda: self._credentials.update(passwords={user: hashed}))
-        elif not self._credentials.matches(user, password):
+            self._journal.transact(lambda: self.credentials.update(passwords={user: hashed}))
+        elif not self.credentials.matches(user, password):
             message = "That request id is in the log, but this is not the user's password. Use a new id."
             raise Refusal("request_conflict", message)
         return user
@@ -94,7 +94,7 @@ class Staff:
         earlier = self._act(
             (request_id, by, "token create", user),
             lambda header: TokenCreated(**header, token=token_id, user=user),
-            lambda: self._credentials.update(tokens={token_id: hash_token(token)}),
+            lambda: self.credentials.update(tokens={token_id: hash_token(token)}),
         )
         if isinstance(earlier, TokenCreated):
             message = f"That request made the token {earlier.token}, which cannot be shown again."
@@ -109,7 +109,7 @@ class Staff:
         self._act(
             (request_id, by, "token revoke", token_id),
             lambda header: TokenRevoked(**header, token=token_id),
-            lambda: self._credentials.update(tokens={token_id: None}),
+            lambda: self.credentials.update(tokens={token_id: None}),
         )
         return token_id
 

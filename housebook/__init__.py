@@ -1,1 +1,23 @@
-"""Housebook's public Python surface."""
+"""Housebook for a game server to embed. These names are its whole public Python surface.
+
+Everything in the subpackages is private, and may change in any release.
+"""
+
+TYPE_CHECKING = False  # importing `typing` for this would slow the start of every command
+if TYPE_CHECKING:
+    from housebook._embedding import Dealer, Refusal, open_log, replay, verify
+
+__all__ = ["Dealer", "Refusal", "open_log", "replay", "verify"]
+
+
+def __getattr__(name: str) -> object:
+    # Every import of a subpackage runs this file, so nothing is loaded until it is asked for.
+    if name not in __all__:
+        raise AttributeError(f"module 'housebook' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module("housebook._embedding"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

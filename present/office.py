@@ -1,6 +1,6 @@
 """Changes, tables, users and tokens, as JSON and in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from housebook.audit.entries import AdjustmentProposed, ChangeProposed
@@ -53,6 +53,20 @@ def change_summary(record: ChangeRecord) -> str:
         f" in {proposal.origin}" if proposal.origin else ""
     )
     return f"{amount} {'to' if proposal.amount > 0 else 'back from'} {where}"
+
+
+def change_lines(record: ChangeRecord, calendar: Calendar) -> Iterator[str]:
+    yield f"{record.proposal.change}: {change_summary(record)}"
+    withdrawn = "Rejected" if record.status == "rejected" else "Cancelled"
+    for verb, step in (
+        ("Proposed", record.proposal),
+        ("Approved", record.approved),
+        (withdrawn, record.withdrawn),
+    ):
+        if step:
+            yield f"{verb} by {step.by} at {calendar.shown(step.time)}" + (
+                f": {step.reason}" if step.reason else ""
+            )
 
 
 def change_outcome(record: ChangeRecord, calendar: Calendar) -> str:
@@ -152,3 +166,8 @@ def tokens_json(state: State) -> Iterator[dict[str, Any]]:
     """The tokens that work. A token itself is never kept, so only its id can be shown."""
     for token_id, user in sorted(state.tokens.items(), key=lambda pair: pair[::-1]):
         yield {"id": token_id, "user": user, "role": state.users[user].role}
+
+
+def localised(results: Sequence[dict[str, Any]], calendar: Calendar, *keys: str) -> list[dict[str, Any]]:
+    """The same results for a person, with the times under `keys` on the operator's clock."""
+    return [result | {key: calendar.shown(result[key]) for key in keys if result[key]} for result in results]

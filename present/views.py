@@ -1,4 +1,4 @@
-"""A round as a seat or the table sees it, as JSON. The Python surface and the HTTP API both answer with it."""
+"""A round as a seat or the table sees it, as JSON, for the Python surface and the HTTP API alike."""
 
 from typing import Any
 

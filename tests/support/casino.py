@@ -69,7 +69,8 @@ class Casino:
             operator="Harbour Casino",
             timezone=timezone,
             day_starts=day_starts,
-            admin=("admin", PASSWORD),
+            admin="admin",
+            password=lambda _: PASSWORD,
             clock=self.clock,
         )
         self.floor = Floor(self.path, clock=self.clock)

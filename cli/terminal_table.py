@@ -1,0 +1,131 @@
+"""A person playing at the terminal. Every seat is theirs, one after another."""
+
+import re
+from functools import partial
+from typing import get_args
+
+import click
+
+from housebook.audit.replay import replay
+from housebook.audit.views import RoundView
+from housebook.cli.output import say
+from housebook.engine.errors import Refusal
+from housebook.engine.round import Action, Move, Stake
+from housebook.floor.autoplay import Sitting
+from housebook.floor.floor import Floor
+from housebook.present.explain import explain
+from housebook.present.words import Words
+
+_ANSWERS: dict[str, Action] = {
+    **{spelling: action for action in get_args(Action) for spelling in (action, action[0])},
+    "x": "exchange",
+    "raise": "bet",
+    "show": "call",
+}
+
+
+class TerminalTable:
+    def __init__(self, floor: Floor, by: str, table: str, *, err: bool) -> None:
+        self._floor, self._by, self._table = floor, by, table
+        self._say, self._err, self._words = partial(say, err=err), err, Words()
+
+    def play(self, stakes: tuple[Stake, ...], rules_hash: str) -> Sitting:
+        tables, sitting = self._floor.tables, Sitting()
+        if left_open := tables.open_round(self._by, self._table):
+            self._say(f"{left_open} was left open, and goes on.")
+            if self._finish(left_open) is None:
+                return sitting
+            sitting.resumed = left_open
+        while not (sitting.rounds or sitting.resumed) or self._another():
+            round_id = tables.start(self._by, self._table, stakes, rules_hash=rules_hash).round
+            if (net := self._finish(round_id)) is None:
+                break
+            sitting.add(round_id, net)
+        return sitting
+
+    def _ask(self, question: str) -> str:
+        """The end of the input, and Ctrl-C, mean quit."""
+        try:
+            return str(click.prompt(question, default="", show_default=False, err=self._err)).strip().lower()
+        except click.Abort:
+            self._say()
+            return "quit"
+
+    def _another(self) -> bool:
+        while (answer := self._ask("Another round? [Y/n]")) not in ("", "y", "yes", "n", "no", "q", "quit"):
+            self._say("Answer y or n.")
+        return answer in ("", "y", "yes")
+
+    def _finish(self, round_id: str) -> int | None:
+        """The players' net, or None if they walked away."""
+        tables = self._floor.tables
+        self._say()
+        self._say(f"Round {round_id}", bold=True)
+        while seat := tables.view(self._by, round_id).turn:
+            view = tables.view(self._by, round_id, seat)
+            self._show_hand(view, seat)
+            answer = self._ask(_question(view))
+            if answer in ("q", "quit"):
+                self._say(f"{round_id} stays open. The next `housebook play` at this table goes on with it.")
+                return None
+            try:
+                move = _move(view, seat, answer)
+                tables.decide(self._by, round_id, move)
+            except Refusal as refusal:
+                if refusal.code == "write_failed":
+                    raise
+                self._say(refusal.message, colour="yellow")
+            else:
+                if move.action == "exchange":
+                    self._say(f"{self._words.exchange_closed()}.")
+        return self._show_result(round_id)
+
+    def _show_hand(self, view: RoundView, seat: int) -> None:
+        if view.upcard:
+            self._say(f"The dealer shows {view.upcard}.")
+        if hand := view.seats[seat - 1].hand:
+            self._say(f"Seat {seat} holds {' '.join(hand.cards)}: {self._words.hand(hand.strength)}.")
+
+    def _show_result(self, round_id: str) -> int:
+        journal = self._floor.journal
+        replayed = journal.transact(lambda: replay(journal.store.log(), round_id))
+        result = replayed.result
+        if result is None:
+            return 0
+        if result.dealer:
+            self._say(f"The dealer holds {' '.join(result.dealer.cards)}.")
+        for seat in range(1, len(result.seats) + 1):
+            self._say(f"Seat {seat}", bold=True)
+            for line in explain(self._words, replayed.rules, result, seat):
+                self._say(f"  {line}")
+        return sum(seat.net for seat in result.seats)
+
+
+def _question(view: RoundView) -> str:
+    choices = [f"[{option[0]}]{option[1:]}" for option in view.options]
+    if "exchange" in view.options:
+        choices[-1] += " all five" if view.exchange_sizes == [5] else " PLACES (like e 1 4)"
+    return f"{', '.join(choices)} or [q]uit"
+
+
+def _move(view: RoundView, seat: int, answer: str) -> Move:
+    """Cards to exchange are named by their places, or as they were shown."""
+    word, *named = re.findall(r"[^\s,]+", answer) or [""]
+    if word not in _ANSWERS:
+        raise Refusal("bad_answer", f"Answer {', '.join(view.options)} or quit.")
+    hand = view.seats[seat - 1].hand
+    held: list[str | None] = [card.lower() for card in hand.cards] if hand else []
+    places = []
+    for name in named:
+        if name in held:
+            places.append(held.index(name) + 1)
+            held[places[-1] - 1] = None  # several decks can deal a card twice
+        elif re.fullmatch("[0-9]{1,5}", name):
+            places += map(int, name)
+        else:
+            raise Refusal(
+                "bad_places", f"{name[:20]!r} is neither a place from 1 to 5 nor a card in the hand."
+            )
+    if _ANSWERS[word] == "exchange" and not places and view.exchange_sizes == [5]:
+        places = [1, 2, 3, 4, 5]
+    return Move(seat, _ANSWERS[word], tuple(sorted(places)), show=word == "show")

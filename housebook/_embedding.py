@@ -1,0 +1,120 @@
+"""The public functions. They answer with the same plain values as `--json` and the HTTP API."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from housebook.audit.anchors import checkpoint_from, key_from
+from housebook.audit.entries import TESTER
+from housebook.audit.log import read
+from housebook.audit.replay import replay as replay_round
+from housebook.audit.verification.verify import verify as verify_log
+from housebook.engine.errors import Refusal
+from housebook.engine.round import Move
+from housebook.floor.floor import Floor
+from housebook.floor.inputs import TypedStake, checked
+from housebook.present.story import story_json
+from housebook.present.verdict import verdict_json
+from housebook.present.views import view_json
+
+__all__ = ["Dealer", "Refusal", "open_log", "replay", "verify"]
+
+FilePath = str | PathLike[str]
+
+
+def open_log(path: FilePath, *, token: str | None = None, key_file: FilePath | None = None) -> "Dealer":
+    """Become a log's one writer. A live log needs a dealer's `token`, and a test log needs none."""
+    floor = Floor(Path(path), None if key_file is None else Path(key_file))
+    try:
+        if token is None and not floor.state.is_test:
+            raise Refusal("sign_in_needed", "This is a live log. Give a dealer's token.")
+        return Dealer(floor, TESTER if token is None else floor.staff.token_user(checked(token, str)))
+    except BaseException:
+        floor.close()
+        raise
+
+
+class Dealer:
+    """An open log, from `open_log`. Threads may share it, and each write is on disk when it returns."""
+
+    def __init__(self, _floor: Floor, _user: str, /) -> None:
+        self._floor, self._tables, self._user = _floor, _floor.tables, _user
+
+    def next_round(self, table: str) -> dict[str, Any]:
+        """The `round`, `commitment` and `rules_hash` of the table's next round."""
+        upcoming = self._tables.next_round(self._user, checked(table, str))
+        return {"round": upcoming.round, "commitment": upcoming.commitment, "rules_hash": upcoming.rules_hash}
+
+    def start_round(
+        self,
+        table: str,
+        seats: Sequence[Mapping[str, Any]],
+        *,
+        request_id: str,
+        client_seed: str = "",
+        commitment: str | None = None,
+        rules_hash: str | None = None,
+    ) -> dict[str, Any]:
+        """Deal to seats such as `{"player": "p1", "ante": "10.00"}`, and return the table's view."""
+        table, request_id, client_seed = checked((table, request_id, client_seed), tuple[str, str, str])
+        view = self._tables.start(
+            self._user,
+            table,
+            checked(seats, tuple[TypedStake, ...]),
+            client_seed=client_seed,
+            commitment=commitment,
+            rules_hash=rules_hash,
+            request_id=request_id,
+        )
+        return view_json(view)
+
+    def decide(
+        self,
+        round: str,
+        seat: int,
+        action: str,
+        *,
+        request_id: str,
+        places: Iterable[int] = (),
+        show: bool = False,
+    ) -> dict[str, Any]:
+        """Log `bet`, `fold`, `exchange` or `call`, and return that seat's view. The last one settles."""
+        round, request_id = checked((round, request_id), tuple[str, str])
+        move = checked({"seat": seat, "action": action, "places": list(places), "show": show}, Move)
+        return view_json(self._tables.decide(self._user, round, move, request_id=request_id))
+
+    def view(self, round: str, seat: int | None = None) -> dict[str, Any]:
+        """A round as one seat sees it, or without `seat`, as the table does."""
+        return view_json(self._tables.view(self._user, *checked((round, seat), tuple[str, int | None])))
+
+    def open_round(self, table: str) -> str | None:
+        """The round that is open at a table, such as one that a crash interrupted."""
+        return self._tables.open_round(self._user, checked(table, str))
+
+    def tick(self) -> None:
+        """Log the timeouts, scheduled changes and end of shift that are due, at every table."""
+        self._floor.tick()
+
+    def close(self) -> None:
+        """End the shift and let go of the log. Open rounds go on under the next writer."""
+        self._floor.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def replay(path: FilePath, round: str) -> dict[str, Any]:
+    """One round worked out again, with the keys of `housebook replay --json`."""
+    return read(Path(path), lambda log: story_json(replay_round(log, checked(round, str)), log.created))
+
+
+def verify(path: FilePath, *, key: str | None = None, checkpoints: Iterable[str] = ()) -> dict[str, Any]:
+    """A whole log checked, with the keys of `housebook verify --json`. Anchors are given as their text."""
+    notes = [
+        checkpoint_from(note) for note in ([checkpoints] if isinstance(checkpoints, str) else checkpoints)
+    ]
+    return verdict_json(verify_log(Path(path), None if key is None else key_from(key), notes))

@@ -1,0 +1,59 @@
+"""What a rollover did, and what it leaves for a person to do."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from housebook.audit.entries import Follows, LogCarried, LogCreated
+from housebook.audit.notes import Head, split_note
+
+
+def rollover_json(
+    created: LogCreated, follows: Follows, carried: LogCarried, log: Path, key_file: Path
+) -> dict[str, Any]:
+    kept, signed = (
+        Head.parse(split_note(note)[0]).size for note in (follows.head, follows.lost_head or follows.head)
+    )
+    money = {rules.currency.code: rules.currency for rules in carried.carried.rules.values()}
+    return {
+        "log": str(log),
+        "origin": created.origin,
+        "key": created.verifier_key,
+        "key_file": str(key_file),
+        "follows": follows.origin,
+        "gap": follows.gap,
+        "entries_kept": kept,
+        "entries_signed": None if follows.gap == "unknown" else signed,
+        "left_open": [started.round for started in carried.left_open],
+        "meters": {
+            key: money[code].text(meter.amount)
+            for key, meter in carried.carried.meters.items()
+            if (code := key.rpartition("/")[2]) in money
+        },
+        "recovered_admin": carried.recovered_admin,
+    }
+
+
+def rollover_lines(facts: dict[str, Any]) -> Iterator[str]:
+    yield f"Created {facts['log']}, with the origin {facts['origin']}. Its key is {facts['key_file']}."
+    yield f"It follows {facts['follows']} after {facts['entries_kept']:,} entries."
+    if facts["gap"] == "known":
+        yield (
+            f"There is a gap: that log's key had last signed {facts['entries_signed']:,} entries. "
+            "Whatever the lost ones paid or changed is in neither log."
+        )
+    elif facts["gap"] == "unknown":
+        yield "The gap is unknown: no copy of its last head was found, so entries may have been lost."
+    else:
+        yield "There is no gap."
+    for meter, amount in facts["meters"].items():
+        yield f"The meter {meter} carries over at {amount}."
+    if facts["left_open"]:
+        yield (
+            f"Left open: {', '.join(facts['left_open'])}. "
+            f"Settle each with `housebook rounds adjust ROUND --origin {facts['follows']}`."
+        )
+    if admin := facts["recovered_admin"]:
+        yield f"Nobody signed in for this, and the log says so. {admin} has a new password."
+        yield "Every other password and token is lost: use `housebook user password` and `token create`."
+    yield "Keep the old log, and give auditors the new key: `housebook key` prints it."
