@@ -1,6 +1,8 @@
 """A look at the edge that is quick enough for `rules validate`."""
 
 from collections.abc import Iterator
+from fractions import Fraction
+from math import lcm
 
 from housebook.analysis import side_bets
 from housebook.analysis.edge import Edge, edge_of, tally
@@ -20,17 +22,24 @@ def quick_edge(rules: Rules, ante: int) -> Edge | None:
 
 
 def edge_warnings(rules: Rules) -> list[str]:
-    """Each wager that favours the player, or may do, at its least or its greatest stake."""
+    """Each wager that favours the player, or may do, at the stakes most likely to show it."""
     if not isinstance(rules, CaribbeanRules):
         return []
     return [*_main_game(rules), *side_bet_warnings(rules)]
 
 
+def _telling_antes(rules: CaribbeanRules) -> list[int]:
+    """Both limits, and the first Ante that loses nothing to rounding: no higher one pays better."""
+    bet, limits = rules.bet_multiple, rules.ante
+    step = lcm(*(Fraction(won * bet, staked).denominator for won, staked in rules.paytable.pays.values()))
+    return sorted({limits.min, min(-(-limits.min // step) * step, limits.max), limits.max})
+
+
 def _main_game(rules: CaribbeanRules) -> Iterator[str]:
     labelled = rules.currency.labelled
-    edges = {ante: quick_edge(rules, ante) for ante in (rules.ante.min, rules.ante.max)}
-    alike = edges[rules.ante.min] == edges[rules.ante.max]
-    for ante, edge in list(edges.items())[: 1 if alike else 2]:
+    edges = {ante: quick_edge(rules, ante) for ante in _telling_antes(rules)}
+    alike = len(set(edges.values())) == 1
+    for ante, edge in list(edges.items())[: 1 if alike else None]:
         if edge is None:
             continue
         where = "" if alike else f" at an Ante of {labelled(ante)}"

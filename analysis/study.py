@@ -28,7 +28,6 @@ class Line(NamedTuple):
     probability: Fraction
     net: Fraction  # in Antes
     returned: Fraction  # its part of the return per unit wagered
-    share_of_variance: float
 
 
 class Fee(NamedTuple):
@@ -91,8 +90,7 @@ class Study(Struct, frozen=True):
 
     def lines(self) -> list[Line]:
         """Wins from the highest hand down, and then the other outcomes."""
-        terms, wagered, mean = self.terms, self.wagered, self.tally.net(self.terms)
-        variance = self.tally.net(terms, 2) - mean**2
+        terms, wagered = self.terms, self.wagered
         grouped: dict[tuple[Outcome, Category | None], list[Ending]] = defaultdict(list)
         for end in sorted(
             self.tally.endings, key=lambda end: (_ORDER.index(end.outcome), -CATEGORIES.index(end.category))
@@ -100,21 +98,10 @@ class Study(Struct, frozen=True):
             grouped[end.outcome, end.category if end.outcome == "win" else None].append(end)
         lines = []
         for (outcome, category), endings in grouped.items():
-            part = Tally(endings)
-            probability, net = part.mean(terms, lambda _: 1), terms.net(endings[0].category, outcome)
+            deals = sum(end.deals for end in endings)
+            probability, net = Fraction(deals) / terms.deals, terms.net(endings[0].category, outcome)
             paid = 0 if outcome == "fold" else 1 + terms.bet + net
-            spread = part.mean(terms, lambda end: (self._net(end) - mean) ** 2)
-            lines.append(
-                Line(
-                    outcome,
-                    category,
-                    sum(end.deals for end in endings),
-                    probability,
-                    net,
-                    probability * paid / wagered,
-                    float(spread / variance) if variance else 0.0,
-                )
-            )
+            lines.append(Line(outcome, category, deals, probability, net, probability * paid / wagered))
         return lines
 
     def fees(self) -> list[Fee]:
@@ -143,7 +130,7 @@ class Study(Struct, frozen=True):
     def cap_costs(self) -> list[CapCost]:
         """At both limits, at round Antes between them, and at the last Ante that pays each hand in full.
 
-        Where the edge is exact, the play is chosen anew at each Ante. An estimate keeps this Ante's play.
+        `best` chooses its play anew at each Ante, unless there is an exchange: that would take too long.
         """
         rules, cap = self.rules, self.rules.max_payout
         if cap is None:
@@ -156,8 +143,10 @@ class Study(Struct, frozen=True):
         return [self._cap_cost(ante) for ante in sorted(antes) if rules.ante.min <= ante <= rules.ante.max]
 
     def _cap_cost(self, ante: int) -> CapCost:
+        keeps_its_play = self.strategy != "best" or self.edge.near_best
+
         def edge(terms: Terms) -> Fraction:
-            return -(self.tally if self.keeps_its_play else tally(terms, self.strategy)).net(terms)
+            return -(self.tally if keeps_its_play else tally(terms, self.strategy)).net(terms)
 
         capped, free = terms_of(self.rules, ante), terms_of(replace(self.rules, max_payout=None), ante)
         cut = [
@@ -166,11 +155,6 @@ class Study(Struct, frozen=True):
             if capped.pays[CATEGORIES.index(hand)] < free.pays[CATEGORIES.index(hand)]
         ]
         return CapCost(ante, edge(capped), edge(capped) - edge(free), cut[-1] if cut else None)
-
-    @property
-    def keeps_its_play(self) -> bool:
-        """Whether `cap_costs` keeps this Ante's decisions. Only `best` would change them."""
-        return self.strategy != "best" or self.edge.near_best
 
 
 def study(

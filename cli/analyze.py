@@ -1,6 +1,7 @@
 """`housebook analyze`."""
 
 import textwrap
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -8,7 +9,7 @@ import click
 from housebook.analysis import strategies
 from housebook.analysis.edge import DEFAULT_SEED
 from housebook.analysis.study import Study, study
-from housebook.audit.files import write_whole
+from housebook.audit.files import staged_output
 from housebook.cli import options
 from housebook.cli.hand import naming
 from housebook.cli.output import emit, progress, say, table
@@ -57,10 +58,12 @@ def analyze(
     _check_outputs(spec, [path for path in (page, csv) if path])
     with progress("Working out the house edge") as advance:
         result = study(rules, units, strategy, seed=seed, progress=advance)
-    if page:
-        write_whole(page, par_sheet.page_of(result).encode())
-    if csv:
-        write_whole(csv, par_sheet.csv_of(result))
+    with ExitStack() as both_or_neither:
+        if page:
+            draft = both_or_neither.enter_context(staged_output(page))
+            draft.write_text(par_sheet.page_of(result), encoding="utf-8")
+        if csv:
+            both_or_neither.enter_context(staged_output(csv)).write_bytes(par_sheet.csv_of(result))
     if as_json:
         emit(study_json(result))
         return
@@ -78,6 +81,8 @@ def _check_outputs(spec: str, paths: list[Path]) -> None:
             raise Refusal(
                 "file_exists", f"{path} is the name of a rule file. Choose another for the PAR sheet."
             )
+        if path.exists() and not path.is_file():
+            raise Refusal("not_a_file", f"{path} is not an ordinary file. Name one for the PAR sheet.")
         if not path.parent.is_dir():
             raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
 

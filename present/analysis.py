@@ -129,7 +129,7 @@ def warnings(study: Study) -> list[str]:
         )
     if edge.near_best:
         found.append(
-            "With an exchange, the strategy is only near the best play, so the true edge is a little lower."
+            "With an exchange, the strategy is only near the best play, so the true edge may be lower."
         )
     return found + [f"{warning[0].upper()}{warning[1:]}." for warning in side_bet_warnings(study.rules)]
 
@@ -195,7 +195,7 @@ def results(study: Study) -> Section:
     )
     if not exact:
         note += (
-            " A win is named by the final hand. "
+            " The last digits are uncertain. A win is named by the final hand. "
             "A fee comes on top of a result, so its probability is not in the total."
         )
     return Section(
@@ -225,19 +225,11 @@ def volatility(study: Study) -> Section:
             "at 95%: 1.96 standard deviations",
         )
     ]
-    if top := max(study.lines(), key=lambda line: line.share_of_variance, default=None):
-        facts.append(
-            Fact(
-                "Most variance",
-                percent(top.share_of_variance, 1),
-                f"of it comes from one line ({line_name(top)})",
-            )
-        )
     return Section(
         "volatility",
         "Volatility",
         facts,
-        ("Rounds", "House win per Ante, from", "to"),
+        ("Rounds", "Low house win, per Ante", "High house win, per Ante"),
         tuple(
             (whole(rounds), *(percent(end, 2) for end in study.hold_range(rounds, Z_95))) for rounds in ROUNDS
         ),
@@ -296,7 +288,7 @@ def method(study: Study) -> Section:
             "An estimate. Every first decision and every draw is counted. What the discards change in the "
             f"dealer's hand is sampled, {study.tally.samples:,} times."
         )
-    facts = [Fact("Strategy", f"{strategy} It never sees another seat's cards."), Fact("Method", how)]
+    facts = [Fact("Play", f"{strategy} It never sees another seat's cards."), Fact("Method", how)]
     facts += [Fact("Seed", study.seed)] * (not study.edge.exact)
     return Section("method", "Strategy and method", facts)
 
@@ -306,10 +298,10 @@ def sections(study: Study) -> list[Section]:
     return [
         game(study),
         summary(study),
+        method(study),
         paytable(study),
         results(study),
         volatility(study),
         *([cap(study, costs)] if costs else []),
         *side_bet_sections(study),
-        method(study),
     ]

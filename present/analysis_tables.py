@@ -62,7 +62,7 @@ def chance(probability: Fraction) -> tuple[Cell, Cell]:
     """The probability, and the same as one in so many."""
     if probability <= 0:
         return decimal(probability, ".9f"), ""
-    return decimal(probability, ".9f"), decimal(1 / probability, ",.2f" if probability > 0.001 else ",.0f")
+    return decimal(probability, ".9f"), decimal(1 / probability, ",.1f")
 
 
 def hand_name(category: Category) -> str:

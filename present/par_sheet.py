@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from housebook.analysis.study import Study, study
-from housebook.engine.rules import Rules
+from housebook.engine.rules import Rules, rules_hash
 from housebook.present import analysis, pages
 from housebook.present.analysis_tables import Cell, Figure, percent
 from housebook.present.spreadsheet import csv_bytes
@@ -29,6 +29,8 @@ def page_of(result: Study) -> str:
     return pages.render(
         "par_sheet.html",
         rules=result.rules,
+        hash=rules_hash(result.rules),
+        many_digits=result.terms.deals >= 10**15,
         exact=result.edge.exact,
         headline={
             "House edge, per Ante": percent(result.edge.value, places),

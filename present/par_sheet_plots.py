@@ -86,7 +86,7 @@ def _meter(study: Study) -> Figure | None:
     plot.annotate(
         currency.labelled(even), (even / unit, 1), (4, -13), textcoords="offset points", fontsize=9, color=INK
     )
-    plot.set(xlabel=f"Meter, {currency.code}", ylabel="Return per unit staked")
+    plot.set(xlabel=f"Meter, {currency.code}", ylabel="Return per stake")
     plot.xaxis.set_major_formatter("{x:,.10g}")
     plot.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
