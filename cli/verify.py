@@ -1,54 +1,83 @@
 """`housebook verify`."""
 
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from housebook.audit.anchors import read_checkpoint, read_key
-from housebook.audit.verification.verify import verify as verify_log
+from housebook.audit.verification.cluster import Cluster
+from housebook.audit.verification.verify import verify_logs
+from housebook.audit.verification.workers import MOST_JOBS, Processes, Workers
 from housebook.cli import options
 from housebook.cli.output import emit, progress, say
-from housebook.present.verdict import verdict_json, verdict_lines
+from housebook.present.verdict import summary_line, verdict_json, verdict_lines
+
+
+class _LogFile(click.Path):
+    def split_envvar_value(self, rv: str) -> list[str]:
+        """HOUSEBOOK_DB names one log, as for every other command, even with a colon in its path."""
+        return [rv]
 
 
 @click.command()
 @click.option(
     "--db",
     "paths",
-    type=options.FILE,
+    type=_LogFile(dir_okay=False, path_type=Path),
     envvar="HOUSEBOOK_DB",
     show_envvar=True,
     required=True,
     multiple=True,
-    help="A log. Repeat it for many.",
+    help="A log. Repeat it for many, or for a chain of rollovers, in any order.",
 )
-@click.option("--key", "key_file", type=options.FILE, help="A verifier key, obtained elsewhere.")
+@click.option(
+    "--key",
+    "key_files",
+    type=options.FILE,
+    multiple=True,
+    help="A verifier key, obtained earlier. Repeatable.",
+)
 @click.option(
     "--checkpoint",
     "checkpoint_files",
     type=options.FILE,
     multiple=True,
-    help="A signed head, kept elsewhere.",
+    help="A signed head, kept elsewhere. Repeatable.",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Use N processes. The default is 1."
+)
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Use a Dask cluster, whose workers see the logs at the same paths."
 )
 @options.as_json
 @click.pass_context
 def verify(
     ctx: click.Context,
     paths: tuple[Path, ...],
-    key_file: Path | None,
+    key_files: tuple[Path, ...],
     checkpoint_files: tuple[Path, ...],
+    jobs: int | None,
+    scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Check a whole log: its signature, its file, every control, and every card and payout.
 
+    Without --key and --checkpoint, a log can only be shown to be consistent with itself.
+
     \b
     Example:
       housebook verify --db casino.db --key casino.pub --checkpoint monday.checkpoint
+      housebook verify --db 2025.db --db 2026.db --jobs 4
     """
-    key = read_key(key_file) if key_file else None
+    if jobs and scheduler is not None:
+        raise click.UsageError("Give --jobs or --scheduler, not both: a cluster uses all of its workers.")
+    keys = [read_key(file) for file in key_files]
     checkpoints = [read_checkpoint(file) for file in checkpoint_files]
-    with progress("Verifying") as report:
-        verdicts = [verify_log(path, key, checkpoints, report) for path in paths]
+    with closing(_workers(jobs or 1, scheduler)) as workers, progress("Verifying") as report:
+        verdicts = verify_logs(paths, keys, checkpoints, report, workers)
+    ok = all(verdict.ok for verdict in verdicts)
     for verdict in verdicts:
         if as_json:
             emit(verdict_json(verdict))
@@ -57,4 +86,12 @@ def verify(
             say(heading, colour="green" if verdict.ok else "red", bold=True)
             for line in details:
                 say(line)
-    ctx.exit(0 if all(verdict.ok for verdict in verdicts) else 1)
+    if len(verdicts) > 1 and not as_json:
+        say(summary_line(verdicts), colour="green" if ok else "red", bold=True)
+    ctx.exit(0 if ok else 1)
+
+
+def _workers(jobs: int, scheduler: str | None) -> Workers:
+    if scheduler is not None:
+        return Cluster(scheduler)
+    return Processes(jobs) if jobs > 1 else Workers()

@@ -1,5 +1,6 @@
 """What `verify` found, as JSON and as lines for a person."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -7,7 +8,7 @@ import msgspec
 from housebook.audit.findings import Finding
 from housebook.audit.verification.verdict import Verdict
 
-MOST_WARNINGS_SHOWN = 5
+MOST_CLOCK_WARNINGS_SHOWN = 5
 
 
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
@@ -20,19 +21,35 @@ def verdict_lines(verdict: Verdict) -> list[str]:
     answer = "verified" if verdict.ok else "NOT VERIFIED"
     counts = f"{_count(verdict.entries, 'entry', 'entries')}, {_count(verdict.rounds, 'round')}"
     details = [f"Finding: {finding_line(finding)}" for finding in verdict.findings]
-    details += [f"Warning: {finding_line(warning)}" for warning in verdict.warnings[:MOST_WARNINGS_SHOWN]]
-    if more := len(verdict.warnings[MOST_WARNINGS_SHOWN:]):
-        details.append(f"--json lists {_count(more, 'more warning')}.")
+    details += _warnings(verdict.warnings)
     if verdict.origin:
         details += [*_about(verdict), *_anchors(verdict)]
-    heading = f"{verdict.log}: {answer} ({counts})." if verdict.entries else f"{verdict.log}: {answer}."
+    name = verdict.log or "Keys and checkpoints"
+    heading = f"{name}: {answer} ({counts})." if verdict.entries else f"{name}: {answer}."
     return [heading, *(f"  {line}" for line in details)]
+
+
+def summary_line(verdicts: Sequence[Verdict]) -> str:
+    logs = [verdict for verdict in verdicts if verdict.log]
+    passed, anchored = sum(log.ok for log in logs), sum(log.ok and log.anchored for log in logs)
+    missing = "" if len(logs) == len(verdicts) else " At least one log is missing."
+    rounds = _count(sum(log.rounds for log in logs if log.ok), "round")
+    return f"{passed:,} of {len(logs):,} logs verified ({rounds}), {anchored:,} of them anchored.{missing}"
 
 
 def finding_line(finding: Finding) -> str:
     places = [f"entry {finding.seq}"] if finding.seq is not None else []
     places += [f"round {finding.round}"] if finding.round else []
     return f"{finding.code}{' at ' if places else ''}{', '.join(places)}: {finding.message}"
+
+
+def _warnings(warnings: Sequence[Finding]) -> list[str]:
+    clock = [warning for warning in warnings if warning.code == "clock_stepped_back"]
+    others = [warning for warning in warnings if warning.code != "clock_stepped_back"]
+    lines = [f"Warning: {finding_line(warning)}" for warning in others + clock[:MOST_CLOCK_WARNINGS_SHOWN]]
+    if len(clock) > MOST_CLOCK_WARNINGS_SHOWN:
+        lines.append("The clock stepped back more often than that: see --json.")
+    return lines
 
 
 def _about(verdict: Verdict) -> list[str]:
@@ -42,6 +59,7 @@ def _about(verdict: Verdict) -> list[str]:
     return [
         *lines,
         f"Origin: {verdict.origin}",
+        *([f"Follows: {verdict.follows}"] if verdict.follows else []),
         f"Key fingerprint: {verdict.fingerprint}",
         f"Shifts: {verdict.shifts:,}. Void rounds: {verdict.voids:,}. Open rounds: {verdict.open_rounds:,}. "
         f"Rounds whose shift key is not yet revealed: {verdict.unrevealed_rounds:,}.",
@@ -50,6 +68,8 @@ def _about(verdict: Verdict) -> list[str]:
 
 def _anchors(verdict: Verdict) -> list[str]:
     lines = ["The key is the one that was given."] if verdict.key_checked else []
+    if verdict.anchored_through:
+        lines.append(f"Its key is vouched for by the anchored log {verdict.anchored_through}.")
     if covered := verdict.checkpoint_entries:
         lines.append(f"A checkpoint covers {covered:,} of the {verdict.entries:,} entries.")
     if not verdict.ok:

@@ -25,6 +25,11 @@ def check_file(db: Database) -> list[Finding]:
                 findings.append(
                     Finding("request_repeated", seq, None, "An earlier entry has this request id.")
                 )
+        if not any("table entries" in what or "table players" in what for what in differences):
+            query = "SELECT 1 FROM players WHERE seq <= -1 OR seq > (SELECT max(seq) FROM entries)"
+            if db.execute(query).fetchone():
+                message = "The index of players names entries that are not in the log."
+                findings.append(Finding("index_mismatch", None, None, message))
     except sqlite3.DatabaseError as error:
         findings.append(Finding("file_damaged", None, None, f"SQLite reports: {error}."))
     return findings
