@@ -1,0 +1,168 @@
+"""`housebook comply`."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from housebook.audit.anchors import read_checkpoint, read_key
+from housebook.audit.files import write_whole
+from housebook.cli import options
+from housebook.cli.output import emit, progress, say, table
+from housebook.compliance.profile import load_profile, schema, shipped_profile, shipped_profiles
+from housebook.engine.errors import Refusal
+
+if TYPE_CHECKING:
+    from housebook.compliance.result import Compliance
+
+_COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "manual": "blue"}
+_INDENT = " " * 8
+
+
+def _print_profile(ctx: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name is not None:
+        click.echo(shipped_profile(name).text, nl=False)
+        ctx.exit()
+
+
+def _print_schema(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        click.echo(json.dumps(schema(), indent=2))
+        ctx.exit()
+
+
+@click.command()
+@options.db
+@click.option(
+    "--profile", "spec", required=True, metavar="P", help=f"{', '.join(shipped_profiles())}, or a YAML file."
+)
+@click.option(
+    "--from", "start", metavar="TIME", help="The start. A bare date is the start of that gaming day."
+)
+@click.option("--to", "end", metavar="TIME", help="The end. A bare date includes that gaming day.")
+@click.option("--day", metavar="DATE", help="One gaming day: a date, today or yesterday.")
+@click.option("--key", "key_file", type=options.FILE, help="A verifier key, obtained earlier.")
+@click.option(
+    "--checkpoint",
+    "checkpoint_files",
+    type=options.FILE,
+    multiple=True,
+    help="A signed head, kept elsewhere. Repeatable.",
+)
+@click.option(
+    "--page", type=options.FILE, help="Also write the result, with plots, as a printable HTML page."
+)
+@click.option("--pack", type=options.FILE, help="Also write the evidence pack, as a zip file.")
+@click.option(
+    "--print-profile",
+    metavar="NAME",
+    is_eager=True,
+    expose_value=False,
+    callback=_print_profile,
+    help="Print a shipped profile, to copy and edit, and exit.",
+)
+@click.option(
+    "--print-schema",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_schema,
+    help="Print the JSON Schema of a profile, and exit.",
+)
+@options.as_json
+@click.pass_context
+def comply(
+    ctx: click.Context,
+    db: Path,
+    spec: str,
+    start: str | None,
+    end: str | None,
+    day: str | None,
+    key_file: Path | None,
+    checkpoint_files: tuple[Path, ...],
+    page: Path | None,
+    pack: Path | None,
+    as_json: bool,
+) -> None:
+    """Check a log against a jurisdiction's profile: pass, warn, fail or manual for each check.
+
+    The whole log is verified and replayed. The other checks cover the period, by default all of the log.
+    The exit status is 1 if any check fails. A warning leaves it 0.
+
+    \b
+    Example:
+      housebook comply --db casino.db --profile malta --day yesterday --pack evidence.zip
+      housebook comply --print-profile gli-19 > house.yaml
+    """
+    from housebook.compliance.comply import Inquiry
+    from housebook.compliance.comply import comply as check
+    from housebook.present import compliance
+
+    key = read_key(key_file) if key_file else None
+    inquiry = Inquiry(load_profile(spec), start, end, day, key, list(map(read_checkpoint, checkpoint_files)))
+    outputs = [path for path in (page, pack) if path]
+    _check_outputs(outputs, [db, Path(spec), *filter(None, [key_file]), *checkpoint_files])
+    with progress("Checking") as advance:
+        result = check(db, inquiry, advance)
+    # The result comes first, so that a full disk does not cost a nightly job its answer.
+    if as_json:
+        emit(compliance.compliance_json(result))
+    else:
+        _show(result)
+    if page:
+        write_whole(page, compliance.page(result).encode())
+        if not as_json:
+            say(f"Wrote {page}.")
+    if pack:
+        from housebook.present.pack import evidence_pack
+
+        with progress("Making the evidence pack"):
+            write_whole(pack, evidence_pack(db, result))
+        if not as_json:
+            say(f"Wrote {pack}.")
+    ctx.exit(0 if result.ok else 1)
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+    """Before the work, which can be long."""
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise Refusal("same_output", f"{path} is named twice. Give each output a file of its own.")
+        if path.suffix.lower() == ".pdf":
+            raise Refusal("bad_format", f"{path} would be no PDF. Write --page as .html, and print that.")
+        if not path.parent.is_dir():
+            raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
+        taken.add(path.resolve())
+
+
+def _show(result: "Compliance") -> None:
+    from housebook.present import compliance
+
+    for name, value in compliance.facts(result):
+        say(f"{name + ':':17}{value}")
+    say()
+    for check in result.checks:
+        status = check.answer.status
+        say(f"{status.upper():8}{check.demand.title}", colour=_COLOURS[status], bold=True)
+        for line in compliance.check_lines(check):
+            _wrapped(line, _INDENT)
+    for rows in compliance.returns_by_game(result).values():
+        say()
+        say(rows[0].title, bold=True)
+        headings = compliance.RETURN_HEADINGS
+        table(headings, map(compliance.return_cells, rows), right=headings[1:-1])
+    say()
+    for note in [compliance.RETURN_BASIS] * bool(result.returns) + [compliance.SCOPE]:
+        _wrapped(note, "")
+    say(compliance.headline(result), colour="green" if result.ok else "red", bold=True)
+
+
+def _wrapped(text: str, indent: str) -> None:
+    hanging = indent + "  " * text.startswith("- ")
+    for line in textwrap.wrap(
+        text, 100, initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
+    ):
+        say(line)

@@ -1,0 +1,147 @@
+"""Checks that the record is whole, and that nothing in it is out of the ordinary."""
+
+from collections import Counter
+
+from housebook.audit import snapshots, times
+from housebook.audit.entries import ShiftStarted
+from housebook.compliance.checks.case import Case, count, some
+from housebook.compliance.profile import Demand
+from housebook.compliance.result import Answer, Status, gravest
+
+
+def integrity(case: Case, demand: Demand) -> Answer:
+    verdict = case.verdict
+    if not verdict.ok:
+        evidence = "The log does not verify. `housebook verify` lists every finding."
+        return Answer("fail", evidence, case.found())
+    doubts = some([f"Entry {warning.seq}: {warning.message}" for warning in verdict.warnings])
+    created = case.log.created
+    if created.follows and created.follows.gap != "none" and case.period.bounds[0] <= created.time:
+        lost = "was lost" if created.follows.gap == "known" else "may have been lost"
+        doubts.append(f"The end of the log before this one, {created.follows.origin}, {lost}.")
+    evidence = (
+        f"The whole log is as it was signed: {count(verdict.entries, 'entry', 'entries')} and "
+        f"{count(verdict.rounds, 'round')}. Every round that has ended replays exactly."
+    )
+    anchors = [
+        "The key is the one that was given."
+        if verdict.key_checked
+        else "No verifier key from elsewhere was given (--key).",
+        f"A checkpoint covers {verdict.checkpoint_entries:,} of the entries."
+        if verdict.checkpoint_entries
+        else "No checkpoint from elsewhere was given (--checkpoint), so a tail cut off would not show.",
+    ]
+    if not verdict.anchored:
+        evidence += " With no key or checkpoint from elsewhere, it is only consistent with itself."
+    if verdict.unrevealed_rounds:
+        anchors.append(f"The shift key of {count(verdict.unrevealed_rounds, 'round')} is not yet revealed.")
+    return Answer("warn" if doubts else "pass", evidence, [*doubts, *anchors])
+
+
+def live_log(case: Case, demand: Demand) -> Answer:
+    created = case.log.created
+    if created.mode == "live":
+        return Answer("pass", f"Created as a live log on {case.log.calendar.shown(created.time)}.")
+    return Answer(
+        "fail", "This is a test log. It allows chosen seeds, automatic players and unapproved rules."
+    )
+
+
+def jackpot(case: Case, demand: Demand) -> Answer:
+    accounts = case.play.meters.accounts
+    details, faults = [], case.found("meter_mismatch")
+    for (name, currency), account in accounts.items():
+        text, balances = currency.text, not account.faults
+        details.append(
+            f"{name}, in {currency.code}: opening {text(account.opening.amount)} + contributions "
+            f"{text(account.contributions)} + house {text(account.house)} {'=' if balances else 'against'} "
+            f"prizes {text(account.prizes)} + closing {text(account.closing.amount)}, "
+            f"over {count(account.rounds, 'round')}."
+        )
+        if not balances:
+            faults.append(
+                f"{name}, in {currency.code}, is out of balance in {count(account.faults, 'round')}, "
+                f"first in {', '.join(account.faulty_rounds)}."
+            )
+    if faults:
+        return Answer("fail", "A meter does not agree with the stakes and the prizes.", [*faults, *details])
+    if not accounts:
+        return Answer("pass", "No jackpot bet was made in the period, so no meter moved.")
+    return Answer("pass", "Every meter balances to the unit, round by round.", details)
+
+
+def open_rounds(case: Case, demand: Demand) -> Answer:
+    """Those begun before the period's end and still open now. One that has since ended was not left."""
+    log, end = case.log, case.period.bounds[1]
+    none_open = case.verdict.ok and not case.verdict.open_rounds
+    still_open = [] if none_open else list(snapshots.current(log).state.open_rounds.values())
+    statuses: list[Status] = []
+    details = []
+    for started in [round.started for round in still_open if round.started.time < end]:
+        minutes = max(0, times.milliseconds(case.now) - times.milliseconds(started.time)) / 60_000
+        late = minutes > demand.limits["warn_minutes"] or not case.writer_running
+        statuses.append("fail" if minutes > demand.limits["fail_minutes"] else "warn" if late else "pass")
+        details.append(
+            f"{started.round} has been open for {count(int(minutes), 'minute')}, since "
+            f"{log.calendar.shown(started.time)}{'' if case.writer_running else ', and nothing is dealing'}."
+        )
+    if log.carried and log.created.follows and log.carried.time < end:
+        origin = log.created.follows.origin
+        for started in log.carried.left_open:
+            if not any(made.status == "approved" for made in case.history.adjustments(started.round, origin)):
+                statuses.append("warn")
+                details.append(f"{started.round} was left open in {origin}, and no adjustment settles it.")
+    if left := len(statuses) - statuses.count("pass"):
+        evidence = f"{count(left, 'round is', 'rounds are')} left open. Finish or void each, or adjust it."
+        return Answer(gravest(*statuses), evidence, some(details))
+    in_play = f" {count(len(statuses), 'round is', 'rounds are')} in play." if statuses else ""
+    return Answer("pass", f"No round is left open.{in_play}", some(details))
+
+
+def voids(case: Case, demand: Demand) -> Answer:
+    """Each table is judged, so that a busy one cannot hide another, and so are all of them together."""
+    rounds, voided, orderers = Counter[str](), Counter[str](), Counter[str]()
+    for (table, _, _), number in case.play.rounds.items():
+        rounds[table] += number
+    for (table, user), number in case.play.voids.items():
+        voided[table] += number
+        orderers[user] += number
+
+    def judged(voids: int, of: int) -> Status:
+        levels: tuple[Status, ...] = ("fail", "warn")
+        for level in levels:
+            if voids >= demand.limits[f"{level}_count"] and voids > demand.share(f"{level}_share") * of:
+                return level
+        return "pass"
+
+    def told(voids: int, of: int) -> str:
+        return f"{voids:,} of {count(of, 'round')} voided" + (f" ({voids / of:.2%})" if voids else "")
+
+    statuses = {table: judged(number, rounds[table]) for table, number in voided.most_common()}
+    status = gravest(judged(voided.total(), rounds.total()), *statuses.values())
+    details = some(
+        [
+            f"Table {table}: {told(voided[table], rounds[table])}"
+            + ("." if statuses[table] == "pass" else ", which is unusual.")
+            for table in sorted(statuses, key=lambda table: statuses[table] == "pass")
+        ]
+    )
+    details += some([f"{user} ordered {count(number, 'void')}." for user, number in orderers.most_common()])
+    advice = "" if status == "pass" else " `housebook report voids` gives the reasons."
+    return Answer(status, f"{told(voided.total(), rounds.total())}.{advice}", details)
+
+
+def shift_restarts(case: Case, demand: Demand) -> Answer:
+    """Whoever holds the key file can see a shift's deals ahead, and could restart until they like them."""
+    shifts = case.log.events(ShiftStarted, period=case.period)
+    days = Counter(case.log.calendar.gaming_day(shift.time) for shift in shifts)
+    if not days:
+        return Answer("pass", "No shift began in the period.")
+    busiest, most = days.most_common(1)[0]
+    limit = demand.limits["warn_per_day"]
+    return Answer(
+        "fail" if most > demand.limits["fail_per_day"] else "warn" if most > limit else "pass",
+        f"{count(days.total(), 'shift')} began on {count(len(days), 'gaming day')}. "
+        f"The most in one day was {most:,}, on {busiest}.",
+        some([f"{day}: {count(number, 'shift')}." for day, number in days.most_common() if number > limit]),
+    )

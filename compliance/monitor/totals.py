@@ -1,0 +1,92 @@
+"""Running totals for each rules version, and within it for each table and each band of stakes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from housebook.analysis.groups import Floats
+from housebook.audit.entries import RoundSettled, table_of
+from housebook.compliance.monitor.luck import Jumps
+from housebook.compliance.monitor.wagers import Game, Round, Wagers, wagers_of
+from housebook.engine.rules import CaribbeanRules, Rules
+
+MOST_TRAIL_POINTS = 400
+
+_BAND_STARTS = np.array([first * 10**power for power in range(16) for first in (1, 2, 5)])
+
+
+class Group(NamedTuple):
+    """With neither a table nor a band, all the play of one game under one rules version."""
+
+    rules: str
+    game: Game
+    table: str = ""
+    band: int = 0  # its lowest stake
+
+
+class Totals:
+    def __init__(self) -> None:
+        self.rounds = self.seats = self.wagered = self.paid = 0
+        self.expected = 0.0
+        self.stakes: tuple[int, int] | None = None
+        self.jumps = Jumps()
+        self.extremes = {1: (0.0, ""), -1: (0.0, "")}  # the round furthest above, and below, its mean
+        # Running sums of rounds, wagered, paid, expected and variance, at every `_stride` rounds.
+        self.trail: Floats = np.zeros((0, 5))
+        self.end: Floats = np.zeros(5)
+        self._stride = 1
+
+    def add(self, wagers: Wagers, rounds: Sequence[Round]) -> None:
+        firsts, expected, jumps, chances = wagers.by_round()
+        wagered, paid = np.add.reduceat(wagers.wagered, firsts), np.add.reduceat(wagers.paid, firsts)
+        self.rounds += len(firsts)
+        self.seats += len(wagers.rounds)
+        self.wagered += sum(wagered.tolist())
+        self.paid += sum(paid.tolist())
+        self.expected += float(expected.sum())
+        stakes = int(wagers.stakes.min()), int(wagers.stakes.max()), *(self.stakes or ())
+        self.stakes = min(stakes), max(stakes)
+        self.jumps.add(jumps, chances)
+        for side, (furthest, _) in self.extremes.items():
+            distances = side * (paid - expected)
+            if distances[place := distances.argmax()] > furthest:
+                self.extremes[side] = float(distances[place]), rounds[wagers.rounds[firsts[place]]][0].round
+        variance = (chances * jumps**2).sum(1)
+        self._extend_trail(np.column_stack([np.ones(len(firsts)), wagered, paid, expected, variance]))
+
+    def _extend_trail(self, rounds: Floats) -> None:
+        sums = self.end + rounds.cumsum(0)
+        self.end = sums[-1].copy()
+        while self.rounds > self._stride * MOST_TRAIL_POINTS:
+            self._stride *= 2
+        points = np.concatenate([self.trail, sums])
+        self.trail = points[points[:, 0] % self._stride == 0]
+
+
+class Monitor:
+    """Its memory grows with the number of groups, and not with the rounds."""
+
+    def __init__(self) -> None:
+        self.groups: defaultdict[Group, Totals] = defaultdict(Totals)
+        self.rules: dict[str, CaribbeanRules] = {}
+
+    def add(self, rules: Rules, rounds: Sequence[Round]) -> None:
+        """Rounds that were all played under these rules. Voids and showdowns win the house nothing."""
+        rounds = [round for round in rounds if type(round[1]) is RoundSettled]
+        if not (rounds and isinstance(rules, CaribbeanRules)):
+            return
+        digest = rounds[0][0].rules
+        self.rules[digest] = rules
+        tables: dict[str, int] = {}
+        table_numbers = np.array([tables.setdefault(table_of(s.round), len(tables)) for s, _ in rounds])
+        names = list(tables)
+        for game, wagers in wagers_of(rules, rounds):
+            self.groups[Group(digest, game)].add(wagers, rounds)
+            at = table_numbers[wagers.rounds]
+            for table in np.unique(at).tolist():
+                self.groups[Group(digest, game, table=names[table])].add(wagers.only(at == table), rounds)
+            bands = _BAND_STARTS[np.searchsorted(_BAND_STARTS, wagers.stakes, "right") - 1]
+            for band in np.unique(bands).tolist():
+                self.groups[Group(digest, game, band=band)].add(wagers.only(bands == band), rounds)

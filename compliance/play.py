@@ -1,0 +1,89 @@
+"""One streamed pass over the rounds of a period, which gathers what every check needs of them."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+
+from housebook.analysis.rng.battery import Battery
+from housebook.audit.entries import RoundEnded, RoundStarted, RoundVoided, table_of
+from housebook.audit.log import Log
+from housebook.audit.records import rounds_ended
+from housebook.audit.times import Period
+from housebook.compliance import shuffle
+from housebook.compliance.meters import Meters
+from housebook.compliance.monitor.totals import Monitor
+from housebook.compliance.monitor.wagers import Round
+from housebook.engine.errors import Refusal
+from housebook.engine.rules import Rules
+
+Batch = Sequence[tuple[Rules, RoundStarted, RoundEnded]]
+
+_BATCH = 2048
+
+
+@contextmanager
+def noting_failure(verified: bool, note: Callable[[str], None]) -> Iterator[None]:
+    """A forged entry can hold anything, such as six aces. On a sound log, a crash is a fault of ours."""
+    try:
+        yield
+    except Refusal as refusal:
+        note(refusal.message)
+    except (ArithmeticError, LookupError, ValueError, sqlite3.DatabaseError):
+        if verified:
+            raise
+        note("The log holds entries that no honest play could have made, or that cannot be read.")
+
+
+class Play:
+    """What was gathered. `failures` says, by a check's id, why its part is incomplete."""
+
+    def __init__(self) -> None:
+        self.rounds: Counter[tuple[str, str, str | None]] = Counter()  # by table, rules and approval
+        self.voids: Counter[tuple[str, str]] = Counter()  # by table, and by who ordered it
+        self.battery, self.monitor, self.meters = Battery(), Monitor(), Meters()
+        self.failures: dict[str, str] = {}
+
+    def gather(
+        self,
+        log: Log,
+        period: Period,
+        wanted: Collection[str],
+        verified: bool,
+        reached: Callable[[int], None],
+    ) -> None:
+        parts = {"shuffle": self._add_cards, "return_monitor": self._add_wagers, "jackpot": self._add_meters}
+        readers = [*parts, "approved_rules", "least_return", "voids"]
+        with noting_failure(verified, lambda why: self.failures.update(dict.fromkeys(readers, why))):
+            rounds = rounds_ended(log, period)
+            while batch := list(islice(rounds, _BATCH)):
+                self._count(batch)
+                for id in [id for id in parts if id in wanted and id not in self.failures]:
+                    with noting_failure(verified, partial(self.failures.__setitem__, id)):
+                        parts[id](batch)
+                reached(batch[-1][2].seq)
+
+    def _count(self, batch: Batch) -> None:
+        self.rounds.update(
+            [(table_of(started.round), started.rules, started.change) for _, started, _ in batch]
+        )
+        self.voids.update([(table_of(end.round), end.by) for _, _, end in batch if type(end) is RoundVoided])
+
+    def _add_cards(self, batch: Batch) -> None:
+        for rules, _, ended in batch:
+            shuffle.add_round(self.battery, rules, ended)
+
+    def _add_meters(self, batch: Batch) -> None:
+        for rules, started, ended in batch:
+            self.meters.add(rules, started, ended)
+
+    def _add_wagers(self, batch: Batch) -> None:
+        versions: dict[str, Rules] = {}
+        rounds: defaultdict[str, list[Round]] = defaultdict(list)
+        for rules, started, ended in batch:
+            versions[started.rules] = rules
+            rounds[started.rules].append((started, ended))
+        for digest, rules in versions.items():
+            self.monitor.add(rules, rounds[digest])

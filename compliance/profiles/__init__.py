@@ -1,0 +1,1 @@
+"""Jurisdiction profiles as YAML, and their JSON Schema."""

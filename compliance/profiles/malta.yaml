@@ -1,0 +1,102 @@
+# A limit that is commented out is Housebook's own default, and no regulator's. Remove the # to set yours.
+format: 1
+name: malta
+title: Malta
+description: >
+  It covers article 22 of the Player Protection Directive, known from a summary, and is not the whole of
+  Malta's rules. The other checks are borrowed, and say so.
+
+checks:
+  integrity:
+    clause: GLI-19 v3.0, 2.8.2 and 4.14
+    mark: secondary
+    asks: >
+      Each round is recorded with its time, player, wagers, choices, outcome and win, and can be recalled.
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+  live_log:
+    clause: GLI-19 v3.0, 2.8.2
+    mark: secondary
+    asks: Each round is recorded with its time, player, wagers, choices, outcome and win.
+    note: >
+      Borrowed as good practice, and not known to be a demand in Malta. That a test log is no such record
+      is Housebook's own rule.
+  approved_rules:
+    clause: GLI-19 v3.0, 2.9.5 and A.5.1
+    mark: secondary
+    asks: >
+      Rule changes are recorded with time, user and reason, and the rules at the time of the bet govern
+      it.
+    note: >
+      Borrowed as good practice, and not known to be a demand in Malta. Approval by a second person is
+      Housebook's own rule.
+    # hashes: [...]    # to allow only the rules that a lab has tested
+  least_return:
+    clause: Malta, Player Protection Directive, art. 22
+    mark: secondary
+    asks: A return of 85% or more.
+    minimum: 85%
+    # basis: wagered    # or ante
+    # side_bets: warn    # or fail
+  shuffle:
+    clause: GLI-19 v3.0, 3.2.2
+    mark: secondary
+    asks: Final outcomes pass statistical tests at 99%, judged together.
+    level: 99%
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+    # fail_one_in: 1000000
+  return_monitor:
+    clause: UK Gambling Commission, guide to live return monitoring
+    mark: primary
+    asks: >
+      Actual against theoretical return, with a tolerance from volatility, also by stake, with alerts both
+      ways.
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+    # level: 99%
+    # fail_one_in: 1000000
+    # least_rounds: 1000
+  jackpot:
+    clause: GLI-19 v3.0, 2.9.4 and 4.13
+    mark: secondary
+    asks: No contribution to a jackpot is lost, and no payoff is rounded down unless the rest carries over.
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+  open_rounds:
+    clause: GLI-19 v3.0, 4.16 and A.6.4
+    mark: secondary
+    asks: An interrupted round is restored and finished, or refunded and the regulator told.
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+    # warn_minutes: 30
+    # fail_minutes: 1440
+  voids:
+    clause: GLI-19 v3.0, 2.8.3 and A.6.1
+    mark: secondary
+    asks: What was voided is recorded for each paytable.
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+    # warn_share: 1%
+    # warn_count: 3
+    # fail_share: 5%
+    # fail_count: 10
+  shift_restarts:
+    clause: GLI-19 v3.0, 2.9.5
+    mark: secondary
+    asks: Significant events are recorded.
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+    # warn_per_day: 12
+    # fail_per_day: 48
+
+manual:
+  software_digest:
+    title: Software and configuration
+    clause: GLI-19 v3.0, 2.3.2
+    mark: secondary
+    asks: Software and configuration are checked by digest, daily and on demand.
+    how: Run `housebook digest` each day, and compare it with the digest of the version that was approved.
+    note: Borrowed as good practice, and not known to be a demand in Malta.
+  rng_review:
+    title: The generator and the shuffle
+    clause: GLI-19 v3.0, 3.2.3 and 3.3
+    mark: secondary
+    asks: An unbiased shuffle, from a cryptographic generator with fresh entropy at intervals.
+    how: >
+      Have a lab review the source and the output of `housebook rng dump`. No log can prove that a shift's
+      key was random.
+    note: Borrowed as good practice, and not known to be a demand in Malta.

@@ -1,0 +1,103 @@
+"""What `comply` answers. It is plain data, so it can cross from one process to another."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from housebook.audit.times import Period
+from housebook.audit.verification.verdict import Verdict
+from housebook.compliance.profile import Demand, Profile
+from housebook.engine.money import Currency
+from housebook.engine.rules import Rules
+
+Status = Literal["pass", "warn", "fail", "manual"]
+ReturnStatus = Literal["within", "high", "low", "too_few"]
+
+STATUSES: tuple[Status, ...] = ("fail", "warn", "manual", "pass")  # the gravest first
+
+
+class Answer(Struct, frozen=True):
+    status: Status
+    evidence: str
+    details: list[str] = []
+
+
+class Check(Struct, frozen=True):
+    demand: Demand
+    answer: Answer
+
+
+class TrailPoint(NamedTuple):
+    """Sums over the rounds so far. `paid` and `expected` are the players' net."""
+
+    rounds: float
+    wagered: float
+    paid: float
+    expected: float
+    variance: float
+
+
+class Return(Struct, frozen=True, kw_only=True):
+    """One group of wagers. Amounts are in the currency's smallest unit, and include returned stakes."""
+
+    rules_hash: str
+    rules_name: str
+    currency: Currency
+    game: Literal["main", "five_plus_one", "jackpot"]
+    table: str | None
+    stakes: tuple[int, int] | None  # the least and the greatest that were played in this band
+    rounds: int
+    wagered: int
+    returned: int
+    expected: float
+    band: tuple[float, float]
+    standard_deviation: float
+    p_value: float  # of this group alone
+    status: ReturnStatus
+    grave: bool  # past the level for `fail`, even without its furthest round
+    furthest_round: str | None
+    one_round_explains: bool
+    trail: list[TrailPoint]  # only for a whole rules version
+
+    @property
+    def whole(self) -> bool:
+        return self.table is None and self.stakes is None
+
+    @property
+    def title(self) -> str:
+        game = {"main": "main game", "five_plus_one": "5+1 bet", "jackpot": "jackpot bet"}[self.game]
+        return f"{self.rules_name} ({self.rules_hash[:8]}), {game}"
+
+    @property
+    def part(self) -> str:
+        if self.stakes is None:
+            return f"table {self.table}" if self.table else "all play"
+        amounts = " to ".join(map(self.currency.text, sorted(set(self.stakes))))
+        return f"{'Ante' if self.game == 'main' else 'stake'} {amounts}"
+
+
+class Compliance(Struct, frozen=True, kw_only=True):
+    profile: Profile
+    verdict: Verdict
+    operator: str | None  # like the key and the head, None if the log is too damaged to say
+    key: str | None
+    head: str | None
+    timezone: str
+    period: Period
+    made: str
+    version: str
+    rounds: int  # that ended in the period
+    rules: dict[str, Rules]  # those in force in the period, by hash
+    checks: list[Check]
+    returns: list[Return]
+
+    @property
+    def ok(self) -> bool:
+        return not self.count("fail")
+
+    def count(self, status: Status) -> int:
+        return sum(check.answer.status == status for check in self.checks)
+
+
+def gravest(*statuses: Status) -> Status:
+    return min(statuses, key=STATUSES.index, default="pass")

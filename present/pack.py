@@ -1,0 +1,95 @@
+"""The evidence pack: one zip that an inspector can check with `sha256sum`, and read without Housebook."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from housebook.audit.times import Calendar
+from housebook.compliance import digest, reports
+from housebook.compliance.result import Compliance
+from housebook.engine.rules import CaribbeanRules, canonical_json
+from housebook.present import compliance, par_sheet
+from housebook.present.digest import as_file
+from housebook.present.reports import render
+from housebook.present.text import printable
+
+MANIFEST = "SHA256SUMS"
+
+_REPORT_FORMATS = ("html", "csv", "json")
+_CONTENTS = """\
+compliance.html, .json  the result of each check, with its evidence
+profile.yaml            the profile that the log was checked against
+reports/                performance, changes, events, jackpots and voids, for the same period
+rules/                  each rules document in force in the period; its SHA-256 is its hash in the log
+par-sheets/             the mathematics of each of those that is played against the house
+head.checkpoint         the log's signed head
+verifier.pub            the key that the log names for itself
+digest.json             checksums of the code that made this pack
+SHA256SUMS              the digest of every other file
+
+To check that no file has changed since the pack was made:
+
+    sha256sum -c SHA256SUMS
+
+The manifest is not signed, so keep a digest of the whole zip elsewhere. To check a copy of the log against
+this pack, once you have compared the key with one that you were given earlier:
+
+    housebook verify --db LOG --key verifier.pub --checkpoint head.checkpoint
+"""
+
+
+def evidence_pack(db: Path, result: Compliance) -> bytes:
+    """`result` is what `comply` answered for `db`. A damaged log gets whatever can be read of it."""
+    made = Calendar(result.timezone).local(result.made)
+    manifest, packed = "", BytesIO()
+    with ZipFile(packed, "w") as archive:
+
+        def add(name: str, content: bytes) -> None:
+            member = ZipInfo(name, (made.year, made.month, made.day, made.hour, made.minute, made.second))
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, content, ZIP_DEFLATED)
+
+        for name, content in _files(db, result):
+            add(name, content)
+            manifest += f"{sha256(content).hexdigest()}  {name}\n"
+        add(MANIFEST, manifest.encode())
+    return packed.getvalue()
+
+
+def _files(db: Path, result: Compliance) -> Iterator[tuple[str, bytes]]:
+    made = reports.build_all(db, reports.NAMES, *result.period, now=result.made)
+    yield "README.txt", _readme(result, made[0]).encode()
+    yield "compliance.html", compliance.page(result).encode()
+    yield "compliance.json", f"{json.dumps(compliance.compliance_json(result), indent=2)}\n".encode()
+    yield "profile.yaml", result.profile.text.encode()
+    for report in made:
+        for format in _REPORT_FORMATS:
+            yield f"reports/{report.name}.{format}", render(report, format)
+    for rules_hash, rules in result.rules.items():
+        name = f"{re.sub('[^A-Za-z0-9_]+', '-', rules.name).strip('-')[:40] or 'rules'}-{rules_hash[:12]}"
+        yield f"rules/{name}.json", canonical_json(rules)
+        if isinstance(rules, CaribbeanRules):
+            yield f"par-sheets/{name}.html", par_sheet.page(rules).encode()
+            yield f"par-sheets/{name}.csv", par_sheet.csv(rules)
+    if result.head:
+        yield "head.checkpoint", result.head.encode(errors="surrogateescape")
+    if result.key:
+        yield "verifier.pub", f"{result.key}\n".encode()
+    yield "digest.json", as_file(digest.take(now=result.made))
+
+
+def _readme(result: Compliance, report: reports.Report) -> str:
+    notes = [compliance.headline(result), compliance.SCOPE]
+    if not result.verdict.ok:
+        notes.append("The log does not verify. What could not be read of it is missing from this pack.")
+    elif report.source.head and report.source.head.size > result.verdict.entries:
+        notes.append("Play went on while this pack was made, so its reports rest on a later signed head.")
+    facts = [f"{name + ':':17}{printable(value)}" for name, value in compliance.facts(result)]
+    return "\n\n".join(
+        ["Evidence pack", "\n".join(facts), *(textwrap.fill(note, 105) for note in notes), _CONTENTS]
+    )
