@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -93,6 +93,7 @@ def test_the_odd_unit_of_a_split_pot_goes_to_the_first_winner():
     assert [seat.net for seat in result.seats] == [-501, 251, 250]
 
 
+@settings(max_examples=500)
 @given(rounds(SHOWDOWNS))
 def test_payouts_add_up_to_the_pot_and_go_to_the_best_hands_left(round_):
     *_, result = round_
@@ -102,6 +103,7 @@ def test_payouts_add_up_to_the_pot_and_go_to_the_best_hands_left(round_):
         assert (seat.outcome == "win") == all(seat.hand.strength >= other.hand.strength for other in left)
 
 
+@settings(max_examples=500)
 @given(rounds())
 def test_no_card_is_dealt_twice(round_):
     rules, play, _, result = round_
@@ -117,6 +119,7 @@ def cards_in(seen):
     return Counter(re.findall(r'"([2-9TJQKA][cdhs]|JK)"', msgspec.json.encode(seen).decode()))
 
 
+@settings(max_examples=500)
 @given(rounds())
 def test_a_view_holds_only_the_cards_that_its_viewer_may_see(round_):
     rules, play, deck, result = round_
@@ -207,6 +210,7 @@ def test_each_seat_draws_the_next_cards_and_pays_its_own_fee():
     assert (" ".join(second.hand.cards), second.net) == ("6h Tc Qs Js Ts", 1000 + 2000 - 3000)
 
 
+@settings(max_examples=500)
 @given(rounds())
 def test_a_void_costs_no_player_anything(round_):
     rules, play, deck, _ = round_
@@ -260,3 +264,10 @@ def test_a_showdown_winner_takes_every_ante_and_call():
 def test_the_engine_never_names_a_variant():
     for file in Path(game.__file__).parent.glob("*.py"):
         assert not [name for name in VARIANTS if name in file.read_text(encoding="utf-8")], file
+
+
+@pytest.mark.parametrize("name", ["caribbean-stud-5plus1", PROGRESSIVE])
+def test_a_wild_rank_counts_in_a_side_bet(name):
+    rules = replace(shipped(name), deck=Deck(1, 0, ("2",)))
+    (seat,) = played(rules, ["2c 2h 9d 9c Jd", "3s 3h Kc 8c 4d"], "fold").seats
+    assert seat.wagers[-1].category == "four_of_a_kind"

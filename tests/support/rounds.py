@@ -1,5 +1,6 @@
 """Rounds played straight through the engine, with no log."""
 
+import random
 from functools import cache
 
 from hypothesis import strategies as st
@@ -33,17 +34,20 @@ def played(rules, hands, actions, ante=1000, **settling):
     return game.settle(rules, play, tuple(" ".join(hands).split()), **settling)
 
 
-@st.composite
-def rounds(draw, names=VARIANTS):
+def rounds(names=VARIANTS):
     """Any legal round, finished or void, as (rules, play, deck, result)."""
-    rules = shipped(draw(st.sampled_from(names)))
-    play = started(rules, draw(st.integers(fewest_seats(rules), rules.seats)), draw(st.integers(500, 9999)))
-    while play.turn and draw(st.integers(0, 19)) < 19:
-        action = draw(st.sampled_from(game.options(rules, play)))
-        places = ()
-        if action == "exchange":
-            places = sorted(draw(st.permutations(range(1, 6)))[: draw(st.sampled_from(rules.exchange.sizes))])
-        show = action == "call" and draw(st.booleans())
-        play = game.decide(rules, play, Move(play.turn, action, tuple(places), show))
-    deck = game.cards_out(rules, play, draw(st.binary(min_size=32, max_size=32)), "")
+    # Only the seed is drawn: left to choose each move, Hypothesis seldom reaches an exchange.
+    return st.integers().map(lambda seed: _any_round(random.Random(seed), names))
+
+
+def _any_round(chance, names):
+    rules = shipped(chance.choice(names))
+    play = started(rules, chance.randint(fewest_seats(rules), rules.seats), chance.randint(500, 9999))
+    while play.turn and chance.random() < 0.95:
+        action = chance.choice(game.options(rules, play))
+        size = chance.choice(rules.exchange.sizes) if action == "exchange" else 0
+        places = tuple(sorted(chance.sample(range(1, 6), size)))
+        show = action == "call" and chance.random() < 0.5
+        play = game.decide(rules, play, Move(play.turn, action, places, show))
+    deck = game.cards_out(rules, play, chance.randbytes(32), "")
     return rules, play, deck, game.settle(rules, play, deck, void=play.turn is not None)
