@@ -1,5 +1,6 @@
 """The same tasks on a Dask cluster, whose workers read the logs from a shared file system."""
 
+import re
 import time
 from collections.abc import Callable
 from importlib import import_module
@@ -17,10 +18,15 @@ CONNECT_SECONDS = 10.0
 MOST_SECONDS_WITHOUT_WORKERS = 60.0
 
 _GLANCE_SECONDS = 1.0
+_ADDRESS = re.compile(r"(?:[a-z]+://)?[^\s/]+:[0-9]{1,5}")
 
 
 class Cluster(Workers):
     def __init__(self, address: str) -> None:
+        if not _ADDRESS.fullmatch(address):  # Dask would fill in what is missing, and go somewhere else
+            raise Refusal(
+                "bad_address", f"{address[:200]!r} is no scheduler's address. Write tcp://HOST:PORT."
+            )
         try:
             self._dask: Any = import_module("distributed")
         except ImportError:
@@ -31,7 +37,7 @@ class Cluster(Workers):
         try:
             self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
-            message = f"No Dask scheduler answers at {address!r}, which should read tcp://HOST:PORT: {error}"
+            message = f"No Dask scheduler answers at {address!r}: {error}"
             raise Refusal("no_scheduler", message) from None
         self._entry = _entry_point()
         self._counted = time.monotonic()
