@@ -4,20 +4,14 @@ from pathlib import Path
 
 import click
 
-from housebook.cli import options
+from housebook.cli import acting, options
 from housebook.cli.output import emit, say
 from housebook.cli.running import configure_logging
 
 
 @click.command()
 @options.db
-@click.option(
-    "--key-file",
-    type=options.FILE,
-    envvar="HOUSEBOOK_KEY_FILE",
-    show_envvar=True,
-    help="The log's private key, if it is not beside the log.",
-)
+@acting.key_file
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port."

@@ -1,7 +1,7 @@
 """What routes work through. Each method says where the work runs, and none runs it on the event loop."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +11,7 @@ from housebook.audit import times
 from housebook.audit.history import History
 from housebook.audit.log import Log, read
 from housebook.audit.verification.verdict import Verdict
+from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
 from housebook.floor.operations import logger
@@ -45,6 +46,7 @@ class Service:
         self.calendar = read(self.path, lambda log: log.calendar)
         self.sessions = Sessions(floor)
         self.verification: Remembered[Verdict] | None = None
+        self.compliance: Remembered[Compliance] | None = None
         self.trouble: Refusal | None = None  # why the last tick failed
         self._batches = Batches(floor.journal)
         self._writers = ThreadPoolExecutor(2, "office")
@@ -80,12 +82,19 @@ class Service:
         return await self._short.run(partial(work, *args, **named))
 
     async def verify(
-        self, by: str, key: str | None = None, checkpoints: tuple[str, ...] = ()
+        self, by: str, key: str | None = None, checkpoints: Sequence[str] = ()
     ) -> Remembered[Verdict]:
         """`key` and `checkpoints` are the text of those that were kept elsewhere."""
         began = times.now()
         self.verification = Remembered(await self.job(jobs.verify, self.path, key, checkpoints), by, began)
         return self.verification
+
+    async def comply(self, by: str, asked: jobs.Asked) -> Remembered[Compliance]:
+        """It verifies the whole log on the way, so that is remembered too."""
+        began = times.now()
+        self.compliance = Remembered(await self.job(jobs.comply, self.path, asked), by, began)
+        self.verification = Remembered(self.compliance.result.verdict, by, began)
+        return self.compliance
 
     async def keep_time(self) -> None:
         """Log timeouts, scheduled changes and the end of a shift when they are due, until cancelled."""

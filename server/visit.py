@@ -50,3 +50,9 @@ def is_cross_site(request: HTTPConnection) -> bool:
         return site not in ("same-origin", "none")
     origin = request.headers.get("origin")
     return origin is not None and origin.partition("://")[2] != request.headers.get("host")
+
+
+def acting(request: HTTPConnection) -> tuple[Service, str]:
+    """The service, and the user in whose name a route acts."""
+    visit = visit_of(request)
+    return visit.service, visit.user

@@ -2,8 +2,10 @@
 
 from starlette.routing import BaseRoute
 
-from housebook.server.api import about
+from housebook.server.api import about, changes, dealing, evidence, rounds, rules, tables, users
 
 
 def routes() -> list[BaseRoute]:
-    return [route for module in (about,) for route in module.router.routes]
+    # Routes are tried in order, so those of the tables come first.
+    modules = (dealing, about, rules, changes, tables, users, rounds, evidence)
+    return [route for module in modules for route in module.router.routes]

@@ -1,17 +1,22 @@
 """Whether the service is well, what it offers, and who is asking."""
 
-from fastapi import Request, Response
+import asyncio
+from functools import lru_cache
+
+from fastapi import FastAPI, Request, Response
 
 from housebook.engine.errors import Refusal
 from housebook.server import access
 from housebook.server.access import API, EVERYONE, allow
+from housebook.server.api import shapes
+from housebook.server.api.description import describe
 from housebook.server.replies import Json
 from housebook.server.visit import visit_of
 
 router = access.router(tag="Service")
 
 
-@router.get("/healthz")
+@router.get("/healthz", response_model=shapes.Health)
 @allow()
 async def health(request: Request) -> Response:
     """Answers 200 while the log can be written, and 503 from a failed write until it is open again."""
@@ -20,7 +25,18 @@ async def health(request: Request) -> Response:
     return Json({"ok": True})
 
 
-@router.get(f"{API}/me")
+@router.get("/openapi.json", include_in_schema=False)
+@allow()
+async def openapi(request: Request) -> Response:
+    return Response(await asyncio.to_thread(_description, request.app), media_type=Json.media_type)
+
+
+@lru_cache(maxsize=1)
+def _description(app: FastAPI) -> bytes:
+    return bytes(Json(describe(app.routes)).body)
+
+
+@router.get(f"{API}/me", response_model=shapes.Caller)
 @allow(*EVERYONE)
 async def who_am_i(request: Request) -> Response:
     """The user that the token acts as, and the log that is served."""

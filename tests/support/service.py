@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -72,9 +73,12 @@ class Served(_Clients):
         """A client for paths under /api/v1, with a token of that user's."""
         return self.client(self.token(user), "/api/v1")
 
-    def close(self):
+    def stop(self):
         self._server.should_exit = True
         self._thread.join(60)
+
+    def close(self):
+        self.stop()
         self._open.close()
 
 
@@ -110,3 +114,23 @@ class ServerProcess(_Clients):
         if self.process.poll() is None:
             self.stop()
         self.process.stdout.close()
+
+
+def ok(reply):
+    """The JSON of a reply that succeeded."""
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def refusal(reply):
+    """The status and code of one that did not."""
+    assert reply.is_error and reply.json()["error"]["message"], reply.text
+    return reply.status_code, reply.json()["error"]["code"]
+
+
+def eventually(holds, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := holds()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result

@@ -1,0 +1,89 @@
+"""Anchors, checks and reports. The long ones wait their turn in another process."""
+
+from typing import Annotated, Literal
+
+from fastapi import Path, Query, Request, Response
+from pydantic import Field
+
+from housebook.present.compliance import compliance_json
+from housebook.present.verdict import verdict_json
+from housebook.server import access, jobs
+from housebook.server.access import API, EVERYONE, READERS, allow
+from housebook.server.api import shapes
+from housebook.server.api.asking import Body, Period
+from housebook.server.api.description import file_reply
+from housebook.server.replies import Json, download
+from housebook.server.visit import acting
+
+router = access.router(API, "Evidence")
+
+MOST_CHECKPOINTS = 1000
+
+
+class Anchors(Body):
+    """What was kept elsewhere. Without them, a log is only consistent with itself."""
+
+    key: str | None = Field(default=None, description="The verifier key.")
+    checkpoints: list[str] = Field(default_factory=list, max_length=MOST_CHECKPOINTS)
+
+
+class Inquiry(Anchors, Period):
+    profile: str = Field(description="The name of a shipped profile.", examples=["gli-19"])
+
+
+class ReportFilters(Period):
+    table: str | None = None
+    format: Literal["json", "csv", "xlsx", "html", "txt"] = "json"
+
+
+_NO_ANCHORS = Anchors()
+
+
+@router.get("/key", response_model=shapes.Key)
+@allow(*EVERYONE)
+async def verifier_key(request: Request) -> Response:
+    """The log's public key, to hand to auditors."""
+    service, _ = acting(request)
+    key = service.floor.journal.keys.signer().verifier
+    return Json({"key": str(key), "origin": key.name, "fingerprint": key.fingerprint})
+
+
+@router.get("/checkpoint", response_model=shapes.Checkpoint)
+@allow("admin", *READERS)
+async def checkpoint(request: Request) -> Response:
+    """The signed head. Keep one elsewhere each day, so that a rewrite or a lost tail would show."""
+    service, _ = acting(request)
+    return Json(await service.short_job(jobs.checkpoint, service.path))
+
+
+@router.post("/verify", response_model=shapes.Verdict)
+@allow(*READERS)
+async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Response:
+    """Check the signature, every control and every payout. Damage is in the reply, and is no error."""
+    service, by = acting(request)
+    return Json(verdict_json((await service.verify(by, anchors.key, anchors.checkpoints)).result))
+
+
+@router.post("/comply", response_model=shapes.Compliance)
+@allow(*READERS)
+async def check_compliance(request: Request, inquiry: Inquiry) -> Response:
+    """Check the log against a jurisdiction's profile. A failed check is in the reply, and is no error."""
+    service, by = acting(request)
+    return Json(compliance_json((await service.comply(by, jobs.Asked(**inquiry.model_dump()))).result))
+
+
+@router.get(
+    "/reports/{name}",
+    response_class=Response,
+    responses=file_reply("The report, in the format asked for.", "application/json", "*/*"),
+)
+@allow(*READERS)
+async def report(
+    request: Request,
+    name: Annotated[Literal["performance", "changes", "events", "jackpots", "voids"], Path()],
+    asked: Annotated[ReportFilters, Query()],
+) -> Response:
+    """A report for a regulator. A damaged log still gets one, which says so."""
+    service, _ = acting(request)
+    content, media_type = await service.job(jobs.report, service.path, name, **asked.model_dump())
+    return download(content, f"{name}.{asked.format}", media_type)

@@ -1,0 +1,129 @@
+"""Rounds as the office sees them: search, replay, disputes and corrections."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from housebook.audit import dispute
+from housebook.audit.replay import replay
+from housebook.engine.notation import Language
+from housebook.present.found import OUTCOMES, read_query
+from housebook.present.office import change_json
+from housebook.present.statement import statement
+from housebook.present.story import story_json
+from housebook.present.views import view_json
+from housebook.present.words import Words
+from housebook.rules import spellings
+from housebook.server import access, jobs
+from housebook.server.access import API, READERS, allow
+from housebook.server.api import shapes
+from housebook.server.api.asking import Amount, Filters, Paging, Period, Reasoned, RoundId, Seat
+from housebook.server.api.description import file_reply
+from housebook.server.replies import Json, download
+from housebook.server.visit import acting
+
+router = access.router(API, "Rounds")
+
+
+class Search(Period, Paging):
+    player: str | None = Field(default=None, description="The reference, exactly as it was logged.")
+    table: str | None = None
+    hand: str | None = Field(default=None, description="The category after any exchange, such as `flush`.")
+    outcome: str | None = Field(default=None, description=f"One of {', '.join(OUTCOMES)}.")
+    order: Literal["oldest", "newest"] = "oldest"
+
+
+class InLanguage(Filters):
+    lang: Language = "en"
+
+
+class Adjustment(Reasoned):
+    seat: int = Field(ge=1, le=7)
+    amount: Amount = Field(
+        description="What the player is due, as a decimal string. Below zero, what they owe."
+    )
+    origin: str | None = Field(default=None, description="The earlier log that holds the round.")
+    currency: str | None = Field(
+        default=None, description="With `origin`, where this log cannot tell the currency."
+    )
+
+
+@router.get("/rounds", response_model=shapes.Matches)
+@allow(*READERS)
+async def find_rounds(request: Request, search: Annotated[Search, Query()]) -> Response:
+    """The seats that fit every fact given. They are as recorded: a replay says whether that is right."""
+    service, _ = acting(request)
+    query = read_query(service.calendar, **search.model_dump(exclude={"limit", "after", "order"}))
+    newest_first = search.order == "newest"
+    return Json(
+        await service.short_job(
+            jobs.find_rounds, service.path, query, search.limit, search.after, newest_first
+        )
+    )
+
+
+@router.get("/rounds/{round}", response_model=shapes.Replay)
+@allow(*READERS)
+async def replay_round(request: Request, round: RoundId) -> Response:
+    """The round worked out again from its seed, rules and decisions, with every seat's cards."""
+    service, _ = acting(request)
+    return Json(await service.read(lambda log: story_json(replay(log, round), log.created)))
+
+
+@router.get(
+    "/rounds/{round}/seats/{seat}/statement",
+    response_class=Response,
+    responses=file_reply("A page to print.", "text/html"),
+)
+@allow(*READERS)
+async def player_statement(
+    request: Request, round: RoundId, seat: Seat, asked: Annotated[InLanguage, Query()]
+) -> Response:
+    """A statement for one player, of a round that has ended. It shows nothing of another player."""
+    service, _ = acting(request)
+    page = await service.read(lambda log: statement(log, replay(log, round), seat, Words(asked.lang)))
+    return download(page, f"{round}-seat-{seat}.html", "text/html", inline=True)
+
+
+@router.get(
+    "/rounds/{round}/dispute-file",
+    response_class=Response,
+    responses=file_reply("A file for `housebook dispute check`.", "application/json"),
+)
+@allow(*READERS)
+async def dispute_file(request: Request, round: RoundId) -> Response:
+    """A round that has ended, as evidence that can be checked without the log. It shows every seat."""
+    service, _ = acting(request)
+    content = await service.read(lambda log: dispute.export(log, replay(log, round)))
+    return download(content, f"{round}.json", "application/json")
+
+
+@router.post("/rounds/{round}/void", response_model=shapes.View)
+@allow("manager")
+async def void_round(request: Request, round: RoundId, asked: Reasoned) -> Response:
+    """End an open round that cannot finish, and return its stakes."""
+    service, by = acting(request)
+    view = await service.write(
+        service.floor.tables.void, by, round, asked.reason, request_id=asked.request_id
+    )
+    return Json(view_json(view))
+
+
+@router.post("/rounds/{round}/adjustments", response_model=shapes.Change)
+@allow("manager", "auditor")
+async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment) -> Response:
+    """Propose to correct what a seat was paid. It counts once another manager approves it as a change."""
+    service, by = acting(request)
+    record = await service.write(
+        service.floor.office.adjust,
+        by,
+        round,
+        asked.seat,
+        asked.amount,
+        asked.reason,
+        asked.origin,
+        None if asked.currency is None else spellings.currency(asked.currency),
+        request_id=asked.request_id,
+    )
+    return Json(change_json(record))

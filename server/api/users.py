@@ -1,0 +1,127 @@
+"""Users and tokens."""
+
+from typing import Annotated
+
+from fastapi import Path, Query, Request, Response
+from pydantic import Field
+
+from housebook.audit.entries import MOST_TABLES_NAMED, Role
+from housebook.floor.inputs import user_name
+from housebook.present.office import tokens_json, user_json, users_json
+from housebook.server import access
+from housebook.server.access import API, READERS, allow
+from housebook.server.api import shapes
+from housebook.server.api.asking import NO_ID, NO_REASON, MaybeReasoned, Paging, Write, page_of
+from housebook.server.replies import Json
+from housebook.server.visit import acting
+
+router = access.router(API, "Users")
+
+UserName = Annotated[str, Path(examples=["dealer"])]
+Tables = Annotated[list[str], Field(max_length=MOST_TABLES_NAMED, description="Where a dealer may deal.")]
+
+
+class NewUser(Write):
+    user: str = Field(examples=["game-server"])
+    role: Role
+    password: str | None = Field(default=None, description="With none, the user acts only through tokens.")
+    tables: Tables = Field(default_factory=list)
+
+
+class Assignment(Write):
+    tables: Tables
+
+
+class NewPassword(Write):
+    password: str
+
+
+class TokenFor(Write):
+    user: str = Field(examples=["dealer"])
+
+
+@router.get("/users", response_model=shapes.Page[shapes.User])
+@allow("admin", *READERS)
+async def list_users(request: Request, paging: Annotated[Paging, Query()]) -> Response:
+    """Users by name, disabled ones too."""
+    service, _ = acting(request)
+    users = await service.transact(lambda: users_json(service.floor.state))
+    return Json(page_of([(user["user"], user) for user in users], paging))
+
+
+@router.post("/users", response_model=shapes.User)
+@allow("admin")
+async def add_user(request: Request, new: NewUser) -> Response:
+    """Add a user. A name is never used twice."""
+    service, by = acting(request)
+    name = await service.write(
+        service.floor.staff.add, by, new.user, new.role, new.password, new.tables, request_id=new.request_id
+    )
+    return Json(user_json(service.floor.state, name))
+
+
+@router.post("/users/{user}/tables", response_model=shapes.User)
+@allow("admin")
+async def assign_tables(request: Request, user: UserName, asked: Assignment) -> Response:
+    """Replace a dealer's list of tables."""
+    service, by = acting(request)
+    name = await service.write(
+        service.floor.staff.assign, by, user, asked.tables, request_id=asked.request_id
+    )
+    return Json(user_json(service.floor.state, name))
+
+
+@router.post("/users/{user}/password", response_model=shapes.User)
+@allow("admin")
+async def set_password(request: Request, user: UserName, asked: NewPassword) -> Response:
+    """Replace a user's password, which signs them out of the console. Their tokens go on working."""
+    service, by = acting(request)
+    name = await service.write(
+        service.floor.staff.set_password, by, user, asked.password, request_id=asked.request_id
+    )
+    return Json(user_json(service.floor.state, name))
+
+
+@router.post("/users/{user}/disable", response_model=shapes.User)
+@allow("admin")
+async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = NO_REASON) -> Response:
+    """End a user's sessions and tokens, at once and for good."""
+    service, by = acting(request)
+    name = await service.write(
+        service.floor.staff.disable, by, user, asked.reason, request_id=asked.request_id
+    )
+    return Json(user_json(service.floor.state, name))
+
+
+@router.get("/tokens", response_model=shapes.Page[shapes.Token])
+@allow("admin", *READERS)
+async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> Response:
+    """The ids of the tokens that work."""
+    service, _ = acting(request)
+    tokens = {
+        token["id"]: token for token in await service.transact(lambda: [*tokens_json(service.floor.state)])
+    }
+    # By comparison, since the token that a cursor names may have been revoked meanwhile.
+    later = [(id, tokens[id]) for id in sorted(tokens) if id > (paging.after or "")]
+    return Json(page_of(later, Paging(limit=paging.limit)))
+
+
+@router.post("/tokens", response_model=shapes.NewToken)
+@allow("admin")
+async def create_token(request: Request, asked: TokenFor) -> Response:
+    """Make a token that acts as a user. It is not kept, so a retry is refused with `token_already_shown`."""
+    service, by = acting(request)
+    id, token = await service.write(
+        service.floor.staff.create_token, by, asked.user, request_id=asked.request_id
+    )
+    return Json({"id": id, "user": user_name(asked.user), "token": token})
+
+
+@router.post("/tokens/{id}/revoke", response_model=shapes.TokenId)
+@allow("admin")
+async def revoke_token(request: Request, id: str, asked: Write = NO_ID) -> Response:
+    """Stop a token from working, at once."""
+    service, by = acting(request)
+    return Json(
+        {"id": await service.write(service.floor.staff.revoke_token, by, id, request_id=asked.request_id)}
+    )
