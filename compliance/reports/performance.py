@@ -126,13 +126,8 @@ class PerformanceFollower(Follower):
     def figures(self) -> Performance:
         reading = self.reading
         start, end = reading.period.bounds
-        played = {(place.table, place.rules) for place in self._takings}
-        live = [
-            one
-            for one in self._live
-            if one.until is None or one.until > start or (one.table, one.tenure.rules) in played
-        ]
-        digests = {one.tenure.rules for one in live} | {digest for _, digest in played}
+        live = [one for one in self._live if one.until is None or one.until > start]
+        digests = {one.tenure.rules for one in live} | {place.rules for place in self._takings}
         rules = {digest: found for digest in sorted(digests) if (found := reading.rules(digest))}
         return Performance(
             takings=dict(self._takings),

@@ -50,7 +50,10 @@ class Cases(Generic[P]):
             self._known[entry.change] = Case(entry)
             self._move(entry.change, entry.time)
         elif isinstance(entry, DECISIONS) and (case := self._move(entry.change, entry.time)):
-            step = Step(entry.by, entry.time, entry.reason, entry.seq)
+            # A snapshot keeps no remark, and a report must read the same wherever it began.
+            step = Step(
+                entry.by, entry.time, entry.reason if self._reading.period.holds(entry.time) else None
+            )
             if isinstance(entry, kinds.ChangeApproved):
                 case.approved = step
                 case.status = "scheduled" if self._kind is ChangeProposed else "approved"

@@ -73,6 +73,8 @@ class Reading:
                 self._round_ended(entry, followers)
             elif not isinstance(entry, kinds.RoundDecided):
                 self._event(entry, followers)
+        if self.state.successor_key:
+            return  # whatever was scheduled is the next log's to report
         # An approved change is in force from its time, even if no writer had yet run to log that.
         for proposal in self.state.due(min(self.now, self.period.bounds[1])):
             if approval := self.state.changes[proposal.change].approval:

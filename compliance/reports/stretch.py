@@ -138,7 +138,7 @@ class Stretch:
                 note(damage.code, _UNPROVED if damage.code == "not_signed" else _UNREADABLE, seq, seq)
                 continue
             if layout.columns(entry) != row[2:]:
-                note("lookup_changed", _MISFILED, seq, seq)
+                note("index_mismatch", _MISFILED, seq, seq)
             yield entry
         if due < self.end:
             note("entry_missing", _MISSING, due, self.end - 1)

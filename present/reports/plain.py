@@ -39,7 +39,7 @@ def lines(document: Document, width: int | None = None) -> Iterator[str]:
         yield from ("", *wrap(printable(text), prose, break_on_hyphens=False))
     for section in document.sections:
         if section.rows:
-            yield from ("", section.title, *_table(document, section, width))
+            yield from ("", section.title, *_table(document, section.without_empty_columns(), width))
             yield from wrap(printable(section.note), prose, break_on_hyphens=False)
         elif not document.no_activity:
             yield from ("", f"{section.title}: {document.when_empty}")
@@ -49,12 +49,10 @@ def lines(document: Document, width: int | None = None) -> Iterator[str]:
 def _table(document: Document, section: Section, width: int | None) -> Iterator[str]:
     body = cells(section, section.rows, document.calendar)
     body += cells(section, section.totals, document.calendar, "Total")
-    used = [place for place in range(len(section.columns)) if any(row[place] for row in body)]
-    columns = [section.columns[place] for place in used]
-    body = [[printable(row[place]) for place in used] for row in body]
+    columns, body = list(section.columns), [list(map(printable, row)) for row in body]
     widths = _widths(columns, body, width)
     if widths is None:
-        yield from _row_by_row(columns, body)
+        yield from _row_by_row(columns, body, width or _PROSE_WIDTH)
         return
     rule = _GAP.join("-" * one for one in widths)
     yield from (*_wrapped(columns, [column.heading for column in columns], widths), rule)
@@ -93,8 +91,10 @@ def _wrapped(columns: list[Column], row: list[str], widths: list[int]) -> Iterat
         yield _GAP.join(parts).rstrip()
 
 
-def _row_by_row(columns: list[Column], body: list[list[str]]) -> Iterator[str]:
-    longest = max(len(column.heading) for column in columns)
+def _row_by_row(columns: list[Column], body: list[list[str]], room: int) -> Iterator[str]:
+    label = max(len(column.heading) for column in columns) + 2 * len(_GAP)
     for row in body:
-        yield from (f"  {c.heading:{longest}}  {cell}" for c, cell in zip(columns, row, strict=True) if cell)
+        for column, cell in zip(columns, row, strict=True):
+            heading = f"{_GAP}{column.heading}".ljust(label)
+            yield from wrap(cell, max(room, 2 * label), initial_indent=heading, subsequent_indent=" " * label)
         yield ""

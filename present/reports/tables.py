@@ -36,6 +36,12 @@ class Section(NamedTuple):
     totals: Sequence[Row] = ()
     note: str = ""
 
+    def without_empty_columns(self) -> "Section":
+        """For the eye. A spreadsheet keeps them all, so that its columns never move."""
+        first, *rest = self.columns
+        used = [column for column in rest if any(row.get(column.key) is not None for row in self.rows)]
+        return self._replace(columns=[first, *used])
+
 
 def added_up(rows: Iterable[Row], by: Sequence[str], keys: Sequence[str]) -> list[Row]:
     """Sums of `keys` for each value of `by`. The currency always divides them, so two are never added."""

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from textwrap import wrap
 from typing import Any
 
 from openpyxl import Workbook
@@ -20,8 +21,10 @@ from housebook.present.text import printable
 MOST_NUMBER_UNITS = 10**15 - 1
 MOST_CELL_CHARACTERS = 32_767
 
-_WIDEST = 44
-_BOLD, _TITLE, _WARNING = Font(bold=True), Font(bold=True, size=14), Font(bold=True, color="B91C1C")
+_WIDEST, _MARGIN, _PAGE_CHARACTERS = 44, 5, 170
+_LINE_POINTS, _TALLEST_POINTS = 15, 409
+_BOLD, _TITLE = Font("Calibri", 11, bold=True), Font("Calibri", 14, bold=True)
+_WARNING = Font("Calibri", 11, bold=True, color="B91C1C")
 _LEFT = Alignment(vertical="top", wrap_text=True, horizontal="left", indent=1)
 _RIGHT = Alignment(vertical="top", wrap_text=True, horizontal="right")
 _UNDER, _OVER = Border(bottom=Side("thin")), Border(top=Side("thin"))
@@ -56,59 +59,87 @@ def _text(sheet: Any, text: str, font: Font | None = None, alignment: Alignment 
     return cell
 
 
-def _sheet(book: Workbook, document: Document, name: str, widths: Sequence[float]) -> Any:
-    sheet = book.create_sheet(name)
-    for place, width in enumerate(widths, 1):
-        sheet.column_dimensions[get_column_letter(place)].width = width
-    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-    sheet.page_margins.left = sheet.page_margins.right = 0.5
-    sheet.oddHeader.left.text = document.title
-    sheet.oddHeader.center.text = ", ".join(document.marks)
-    # In a header, `&` begins a code, and all three parts share 255 characters.
-    sheet.oddHeader.right.text = _safe(printable(document.operator)[:60]).replace("&", "&&")
-    sheet.oddFooter.left.text = document.period
-    sheet.oddFooter.right.text = "Page &P of &N"
-    return sheet
+class _Sheet:
+    """Rows get their heights here, since not every program fits them to wrapped text."""
+
+    def __init__(self, book: Workbook, document: Document, name: str, widths: Sequence[int]) -> None:
+        self.sheet: Any = book.create_sheet(name)
+        self._widths, self._rows = widths, 0
+        sheet = self.sheet
+        for place, width in enumerate(widths, 1):
+            sheet.column_dimensions[get_column_letter(place)].width = width + _MARGIN
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+        sheet.page_margins.left = sheet.page_margins.right = 0.5
+        sheet.oddHeader.left.text = document.title
+        sheet.oddHeader.center.text = ", ".join(document.marks)
+        # In a header, `&` begins a code, and all three parts share 255 characters.
+        sheet.oddHeader.right.text = _safe(printable(document.operator)[:60]).replace("&", "&&")
+        sheet.oddFooter.left.text = f"Period: {document.period}"
+        sheet.oddFooter.right.text = "Page &P of &N"
+
+    def title(self, text: str) -> None:
+        self._append([_text(self.sheet, text, _TITLE, None)], 24)
+
+    def add(self, line: list[Cell]) -> None:
+        most = 1
+        for cell, width in zip(line, self._widths, strict=False):
+            if isinstance(text := cell.value, str) and (len(text) > width or "\n" in text):
+                most = max(most, sum(len(wrap(part, width)) or 1 for part in text.split("\n")))
+        self._append(line, min(most * _LINE_POINTS, _TALLEST_POINTS))
+
+    def _append(self, line: list[Cell], height: int) -> None:
+        self._rows += 1
+        self.sheet.row_dimensions[self._rows].height = height
+        self.sheet.append(line)
 
 
 def _heading_sheet(book: Workbook, document: Document) -> None:
-    sheet = _sheet(book, document, "Report", (24, 105))
-    sheet.append([_text(sheet, document.title, _TITLE, None)])
+    page = _Sheet(book, document, "Report", (24, 100))
+    page.title(document.title)
     for warning in document.warnings:
-        sheet.append([_text(sheet, "Warning", _WARNING), _text(sheet, warning, _WARNING)])
+        page.add([_text(page.sheet, "Warning", _WARNING), _text(page.sheet, warning, _WARNING)])
     notes = [(section.title, section.note) for section in document.sections if section.note]
     activity = [("Activity", NO_ACTIVITY)] if document.no_activity else []
     for name, value in [*document.facts, *activity, ("Checked", document.checked), *notes]:
-        sheet.append([_text(sheet, name, _BOLD), _text(sheet, value)])
+        page.add([_text(page.sheet, name, _BOLD), _text(page.sheet, value)])
 
 
 def _section_sheet(book: Workbook, document: Document, section: Section) -> None:
     body = cells(section, section.rows, document.calendar)
     totals = cells(section, section.totals, document.calendar, "Total")
-    widths = [
-        4
-        + min(_WIDEST, max(*map(len, column.heading.split()), *(len(row[place]) for row in body + totals), 4))
-        for place, column in enumerate(section.columns)
-    ]
-    sheet = _sheet(book, document, section.title, widths)
+    page = _Sheet(book, document, section.title, _widths(section.columns, body + totals))
+    sheet = page.sheet
     sheet.freeze_panes, sheet.print_title_rows = "A3", "1:2"
-    sheet.append([_text(sheet, " - ".join([section.title, *document.marks]), _TITLE, None)])
+    page.title(" - ".join([section.title, *document.marks]))
     headings = [
         _text(sheet, one.heading, _BOLD, _RIGHT if one.is_figure else _LEFT) for one in section.columns
     ]
     for cell in headings:
         cell.border = _UNDER
-    sheet.append(headings)
+    page.add(headings)
     if not body:
-        sheet.append([_text(sheet, document.when_empty, None, None)])
+        page.title(document.when_empty)
     for row, texts in zip(section.rows, body, strict=True):
-        sheet.append(_line(sheet, section, row, texts))
+        page.add(_line(sheet, section, row, texts))
     for row, texts in zip(section.totals, totals, strict=True):
         line = _line(sheet, section, row, texts)
         for cell in line:
             cell.font, cell.border = _BOLD, _OVER
-        sheet.append(line)
+        page.add(line)
+
+
+def _widths(columns: Sequence[Column], rows: list[list[str]]) -> list[int]:
+    """On a sheet that would print too small, times and long text wrap sooner."""
+    widths = []
+    for place, column in enumerate(columns):
+        longest = max((len(row[place]) for row in rows), default=0)
+        longest += longest // 3 if column.is_figure else 0  # thousands separators, and bold totals
+        widths.append(min(_WIDEST, max(longest, *map(len, column.heading.split()))))
+    if sum(widths) + _MARGIN * len(widths) <= _PAGE_CHARACTERS:
+        return widths
+    narrow = {"time": 13, "text": 28}
+    return [min(width, narrow.get(column.kind, width)) for width, column in zip(widths, columns, strict=True)]
 
 
 def _line(sheet: Any, section: Section, row: Row, texts: list[str]) -> list[Cell]:
