@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from housebook.audit.entries import Carried, Change, ChangeProposed, LogCreated, RoundStarted, Table, User
 from housebook.engine.errors import Refusal
@@ -83,11 +84,18 @@ class State(Struct):
             tokens=dict(self.tokens),
             tables=dict(self.tables),
             meters=dict(self.meters),
-            changes=dict(self.changes),
+            changes={name: self._with_origin(change) for name, change in self.changes.items()},
             changes_made=self.changes_made,
             adjustments_made=self.adjustments_made,
             rules={digest: rules for digest, rules in self.rules.items() if digest in needed},
         )
+
+    def _with_origin(self, change: Change) -> Change:
+        """Rounds are numbered anew in the next log, so an adjustment must say whose round it means."""
+        made = change.proposal
+        if isinstance(made, ChangeProposed) or made.origin or not self.created:
+            return change
+        return replace(change, proposal=replace(made, origin=self.created.origin))
 
 
 def meter_key(rules: Rules) -> str | None:
