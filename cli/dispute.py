@@ -9,10 +9,10 @@ from housebook.audit import dispute as dispute_files
 from housebook.audit.anchors import read_key
 from housebook.audit.files import write_whole
 from housebook.audit.log import Log, read
-from housebook.audit.replay import Replay, replay
+from housebook.audit.replay import Replay
 from housebook.cli import options
 from housebook.cli.output import emit, say
-from housebook.cli.replay import round_id, tell
+from housebook.cli.replay import later_option, replay_typed, tell, warn_of_later_logs
 from housebook.engine.notation import LANGUAGES
 from housebook.present.dispute import checked_json, checked_lines
 from housebook.present.words import Words
@@ -42,9 +42,12 @@ def dispute() -> None:
     show_default=True,
     help="The language of the page.",
 )
+@later_option
 @output_option
 @options.as_json
-def statement(db: Path, round: str, seat: int, language: str, output: Path, as_json: bool) -> None:
+def statement(
+    db: Path, round: str, seat: int, language: str, later: tuple[Path, ...], output: Path, as_json: bool
+) -> None:
     """Write one printable page for one seat. It shows nothing of another player.
 
     If the round was mispaid, the page says so and the exit status is 1.
@@ -55,11 +58,14 @@ def statement(db: Path, round: str, seat: int, language: str, output: Path, as_j
     """
     from housebook.present.statement import statement as page
 
-    def job(log: Log) -> tuple[Replay, bytes]:
-        replayed = replay(log, round_id(round))
-        return replayed, page(log, replayed, seat, Words(language)).encode()
+    def job(log: Log) -> tuple[Replay, bytes, bool]:
+        (replayed,), incomplete = replay_typed(log, [round], later)
+        return replayed, page(log, replayed, seat, Words(language)).encode(), incomplete
 
-    _write(output, *read(db, job), as_json)
+    replayed, content, incomplete = read(db, job)
+    if incomplete:
+        warn_of_later_logs()
+    _write(output, replayed, content, as_json)
 
 
 @dispute.command()
@@ -79,7 +85,7 @@ def export(db: Path, round: str, output: Path, as_json: bool) -> None:
     """
 
     def job(log: Log) -> tuple[Replay, bytes]:
-        replayed = replay(log, round_id(round))
+        (replayed,), _ = replay_typed(log, [round])
         return replayed, dispute_files.export(log, replayed)
 
     replayed, content = read(db, job)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from housebook.audit.entries import RoundVoided, table_of
+from housebook.audit.owed import approved
 from housebook.audit.search import Match, Query
 from housebook.audit.times import Calendar
 from housebook.engine.errors import Refusal
@@ -69,7 +70,7 @@ def _outcome(text: str) -> Outcome | Literal["open"]:
 def match_json(match: Match, calendar: Calendar, mode: str) -> dict[str, Any]:
     """`net` is as it was recorded, and `adjusted` is the sum of the approved adjustments beside it."""
     started, settled, currency = match.started, match.settled, match.rules.currency
-    adjusted = sum(made.amount for made, record in match.adjustments if record.status == "approved")
+    adjusted = sum(made.amount for made, _ in approved(match.adjustments, currency))
     return {
         "round": started.round,
         "time": started.time,

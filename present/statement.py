@@ -16,7 +16,7 @@ from housebook.audit.times import Calendar
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.money import Ratio
 from housebook.engine.ranking import CATEGORIES, Category, best_five
-from housebook.engine.round import Result, SeatResult
+from housebook.engine.round import Result, SeatResult, Stake
 from housebook.engine.rules import CaribbeanRules, Prize, Rules
 from housebook.present import cards, pages
 from housebook.present.explain import arithmetic, reasons
@@ -68,6 +68,10 @@ def statement(log: Log, replay: Replay, seat: int, words: Words) -> str:
     def when(time: str) -> str:
         return _local(words, calendar, time)
 
+    def clock(time: str) -> str:
+        local = calendar.local(time)
+        return f"{local:%H:%M:%S}" if local.date() == calendar.local(started.time).date() else when(time)
+
     values: dict[str, Any] = {
         "operator": printable(log.created.operator),
         "is_test": log.created.mode == "test",
@@ -88,16 +92,16 @@ def statement(log: Log, replay: Replay, seat: int, words: Words) -> str:
         "adjusted": account.adjusted,
         "owed": account.owed,
         "hands": list(_hands(words, rules, result, seat)),
-        "events": [(when(time), text) for time, text in _events(words, replay, seat)],
+        "events": [(clock(time), text) for time, text in _events(words, replay, seat)],
         "void_reason": _for_seat(ended.reason, replay, seat) if isinstance(ended, RoundVoided) else None,
         "reasons": reasons(words, rules, result, seat),
         "wagers": [(arithmetic(words, rules, result, seat, wager), wager.net) for wager in worked.wagers],
         "adjustments": [
             (made.change, when(record.approved.time), _for_seat(made.reason, replay, seat), made.amount)
-            for made, record in owed.adjustments(replay, seat)
-            if record.approved and record.status == "approved"
+            for made, record in owed.approved(owed.adjustments(replay, seat), rules.currency)
+            if record.approved
         ],
-        "terms": list(_terms(words, rules)),
+        "terms": list(_terms(words, rules, started.seats[seat - 1])),
         "paytables": list(_paytables(words, rules, worked)),
         "evidence": {
             words.gettext("Log"): log.created.origin,
@@ -176,7 +180,7 @@ def _events(words: Words, replay: Replay, seat: int) -> Iterator[tuple[str, str]
         )
 
 
-def _terms(words: Words, rules: Rules) -> Iterator[str]:
+def _terms(words: Words, rules: Rules, stake: Stake) -> Iterator[str]:
     """The rules, apart from the paytables, that bear on what a hand is paid."""
     _ = words.gettext
     if isinstance(rules, CaribbeanRules):
@@ -188,6 +192,10 @@ def _terms(words: Words, rules: Rules) -> Iterator[str]:
         yield _("If the dealer does not qualify, the Ante wins 1 to 1 and the Bet is returned.")
         if rules.max_payout is not None:
             yield _("A Bet wins at most {cap}.", cap=words.money(rules.currency, rules.max_payout))
+        if "five_plus_one" in stake.side_bets:
+            yield _("The 5+1 bet counts the five cards first dealt and the dealer's last card.")
+        if "jackpot" in stake.side_bets:
+            yield _("The jackpot bet counts the five cards first dealt.")
     else:
         yield _("A call costs {multiple} × the Ante.", multiple=rules.call_multiple)
         yield _("The best hand left takes the pot, and equal hands split it.")

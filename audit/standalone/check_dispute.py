@@ -22,6 +22,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 MOST_FILE_BYTES = 2**20
 DEALER = 0
+# A part that is missing or of the wrong type fails the check like any other fault.
+FAILURES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 def require(condition: object, otherwise: str) -> None:
@@ -191,7 +193,7 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
     try:
         proved = check(file, key)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except FAILURES as error:
         say(
             f"FAILED: {error}"
             if type(error) is ValueError
