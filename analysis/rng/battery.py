@@ -134,7 +134,7 @@ def _p_values(decks: list[Tallies], duplicates: Duplicates) -> dict[str, float |
         "chi_square": tails.fit(
             (deck.faces * (deck.size - 1) / (deck.size - OPENING), deck.copies / deck.size)
             for deck in decks
-            if deck.rounds >= 100
+            if deck.rounds >= 200
         ),
         "positions": tails.fit(
             (counts, np.full(len(counts), 1 / len(counts))) for deck in decks for counts in deck.draws
