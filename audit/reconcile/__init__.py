@@ -1,0 +1,1 @@
+"""Rounds dealt elsewhere, read from a spreadsheet and settled under our rules."""

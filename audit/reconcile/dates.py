@@ -1,0 +1,83 @@
+"""The `time` column. It tells an auditor where to look, and no payout depends on it."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from typing import Literal
+
+from housebook.engine.errors import Refusal
+
+DateOrder = Literal["day-first", "month-first"]
+
+_DATE = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])", re.ASCII)
+_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)", re.ASCII)
+
+
+def readings(text: str) -> dict[DateOrder | None, str]:
+    """The time with its date year first, for each order that makes sense of it.
+
+    The key is None where order is no question. Other spellings, such as `1 March 2026`, stay as written.
+    """
+    clock = _CLOCK.search(text[:100])
+    if (
+        len(text) > 100
+        or not re.search(r"\d", text)
+        or (clock and (int(clock[1]) > 24 or int(clock[2]) > 59))
+    ):
+        raise _not_a_time(text)
+    match = _DATE.search(text)
+    if not match or (len(match[0]) <= 8 and match[2] == "." and int(match[3]) > 12):  # or 22.15.09 o'clock
+        return {None: text}
+    first, second, last = (int(match[group]) for group in (1, 3, 4))
+    year = last if len(match[4]) == 4 else 2000 + last
+    orders: dict[DateOrder | None, tuple[int, int, int]]
+    if len(match[1]) == 4:
+        orders = {None: (first, second, last)}
+    elif match[2] == "." or first == second:  # dates with points are written day first
+        orders = {None: (year, second, first)}
+    else:
+        orders = {"day-first": (year, second, first), "month-first": (year, first, second)}
+    found = {}
+    for order, parts in orders.items():
+        with suppress(ValueError):
+            found[order] = f"{text[: match.start()]}{date(*parts)}{text[match.end() :]}"
+    if not found:
+        raise _not_a_time(text)
+    return found
+
+
+class Dates:
+    """Learns a file's order from a date such as 13/02/2026, unless another date contradicts it."""
+
+    def __init__(self, stated: DateOrder | None) -> None:
+        self._stated = stated
+        self._shown: set[DateOrder] = set()
+
+    @property
+    def order(self) -> DateOrder | None:
+        return self._stated or (next(iter(self._shown)) if len(self._shown) == 1 else None)
+
+    def is_open(self, text: str) -> bool:
+        """Whether this date waits on the file's order. Refuses what is no date."""
+        if self._stated:
+            choose(text, self._stated)
+        elif len(found := readings(text)) > 1:
+            return True
+        else:
+            self._shown.update(order for order in found if order)
+        return False
+
+
+def choose(text: str, order: DateOrder | None) -> str:
+    found = readings(text)
+    if None in found or order in found:
+        return found.get(None) or found[order]
+    if order:
+        raise Refusal("bad_time", f"{text!r} is not a date when read {order.replace('-', ' ')}.")
+    if len(found) > 1:
+        raise Refusal("ambiguous_date", f"{text!r} could mean {' or '.join(found.values())}.")
+    return found.popitem()[1]
+
+
+def _not_a_time(text: str) -> Refusal:
+    return Refusal("bad_time", f"{text[:40]!r} is not a time. Write it like 2026-03-01 22:05.")

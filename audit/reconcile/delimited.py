@@ -1,0 +1,66 @@
+"""CSV, as spreadsheets and other systems save it."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
+
+from charset_normalizer import from_bytes
+
+from housebook.audit.reconcile.cells import MOST_COLUMNS, MOST_TITLE_ROWS, Cell, Row, Sheet, tidy
+from housebook.audit.reconcile.columns import looks_like_round
+from housebook.engine.errors import Refusal
+
+# Unicode, and the Windows code pages of the four languages.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_MOST_LINES_IN_A_ROW = 100
+
+
+def read_delimited(content: bytes, recognised: Callable[[Sequence[Cell]], int]) -> Sheet:
+    """The separator is the one that shows the best header. `recognised` counts a row's known columns."""
+    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if text is None or "\0" in str(text):
+        raise Refusal("not_a_spreadsheet", "It is neither text nor an xlsx workbook. Save it as CSV or xlsx.")
+    lines = io.StringIO(str(text), newline="").readlines()
+    stated = re.match(r'"?sep=([^"\r\n])', "".join(lines[:1]), re.IGNORECASE)
+
+    def best_header(separator: str) -> int:
+        rows = islice(_rows(lines[: 100 * MOST_TITLE_ROWS], separator), MOST_TITLE_ROWS + 1)
+        return max((recognised(cells) for _, cells in rows), default=0)
+
+    return Sheet(None, _rows(lines, max((stated[1] if stated else "") + ",;\t|", key=best_header)))
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+    at = 0
+    for number in count(1):
+        if at == len(lines):
+            return
+        cells, taken = _record(lines, at, separator, number)
+        at += taken
+        if any(tidied := [tidy(cell) for cell in cells[:MOST_COLUMNS]]):
+            yield number, tidied
+
+
+def _record(lines: list[str], at: int, separator: str, number: int) -> tuple[list[str], int]:
+    """A row's cells, and how many lines it takes. A stray quote never swallows the rows below it."""
+    if '"' not in lines[at]:
+        return lines[at].split(separator, MOST_COLUMNS), 1
+
+    def continued() -> Iterator[str]:
+        yield lines[at]
+        for line in lines[at + 1 : at + _MOST_LINES_IN_A_ROW]:
+            quoted = line.partition('"')[0].split(separator, MOST_COLUMNS)
+            if looks_like_round([tidy(cell) for cell in quoted]):
+                return
+            yield line
+
+    try:
+        reader = csv.reader(continued(), delimiter=separator, skipinitialspace=True, strict=True)
+        return next(reader), reader.line_num
+    except csv.Error:
+        try:
+            return next(csv.reader([lines[at]], delimiter=separator, skipinitialspace=True)), 1
+        except csv.Error as error:
+            raise Refusal("not_a_spreadsheet", f"Row {number} is not CSV: {error}.") from None

@@ -1,0 +1,184 @@
+"""One row: read its cells, and settle the seat."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar, get_args
+
+from msgspec.structs import replace
+
+from housebook.audit.reconcile.amounts import check_currency, read_amount
+from housebook.audit.reconcile.cells import UNCALCULATED, Cell
+from housebook.audit.reconcile.columns import Layout, decisions_in
+from housebook.audit.reconcile.report import Reading
+from housebook.engine import game
+from housebook.engine.cards import Cards
+from housebook.engine.errors import Refusal
+from housebook.engine.given import settle_given
+from housebook.engine.money import MOST_UNITS
+from housebook.engine.notation import read_hand
+from housebook.engine.round import Result, SideBet, Stake
+from housebook.engine.rules import CaribbeanRules, Limits
+
+T = TypeVar("T")
+
+_SIDE_BETS: tuple[SideBet, ...] = get_args(SideBet)
+_NOTHING = frozenset({"", "-", "–", "—", "n/a", "na", "none", "null", "no"})
+_CODES = {
+    "card_count": "impossible_hand",
+    "card_repeated": "impossible_hand",
+    "too_many_jokers": "impossible_hand",
+    "exchange_size": "impossible_hand",
+    "foreign_character": "bad_card",
+    "hand_too_long": "bad_card",
+    "exchange_incomplete": "missing_value",
+}
+
+
+class Fault(NamedTuple):
+    code: str
+    message: str
+    column: str | None = None
+
+
+class Seat:
+    """Every cell is read, so that one bad cell does not hide another. What could not be read is None."""
+
+    def __init__(
+        self, rules: CaribbeanRules, reading: Reading, layout: Layout, cells: Sequence[Cell]
+    ) -> None:
+        self._rules, self._reading, self._layout = rules, reading, layout
+        self._cells = {column: cells[at] for column, at in layout.places.items() if at < len(cells)}
+        self.faults: list[Fault] = []
+        self.dealer_unknown = False
+        self.round = self._read("round", str, required=True)
+        self.table, self.seat, self.time = (self._read(column, str) for column in ("table", "seat", "time"))
+        labels_at_fault = len(self.faults)
+
+        self._read("currency", lambda cell: check_currency(str(cell), rules.currency))
+        self.ante = self._amount("ante", least=1, required=True)
+        self.net = self._amount("net", least=-MOST_UNITS, required=True)
+        self.meter = self._amount("meter", least=0)
+        self.side_bets = {name: stake for name in _SIDE_BETS if (stake := self._amount(name, least=0))}
+        self.decisions = self._read("decision", _decisions, required=True) or ()
+        self.player = self._read("player", self._hand, required=True)
+        self.dealer = self._read("dealer", self._hand)
+        self.after = self._read("after_exchange", self._hand)
+        self.exchanged = self._read("exchanged", _count) or None
+        said_to_exchange = self.exchanged or "exchange" in self.decisions
+        if self.after and not said_to_exchange and sorted(self.after) == sorted(self.player or ()):
+            self.after = None  # some sheets fill in the final hand of every seat
+        self._legible = len(self.faults) == labels_at_fault
+
+    @property
+    def held(self) -> Cards:
+        """Every card that the seat is known to have been dealt."""
+        player = self.player or ()
+        return (*player, *(Counter(self.after) - Counter(player)).elements()) if self.after else player
+
+    def settle(self, dealer: Cards | None) -> Result | None:
+        """`dealer` is the hand that another seat of the round gave, for a row that leaves it out."""
+        fold = "fold" in self.decisions
+        dealer = self.dealer or dealer
+        if not (self._legible and self.ante and self.player):
+            return None
+        if not dealer and fold and "five_plus_one" not in self.side_bets:
+            # No payout depends on the dealer's cards, and they may never have been turned up.
+            self.dealer_unknown = True
+            dealer = tuple((Counter(self._rules.deck.cards) - Counter(self.held)).elements())[:5]
+        if not dealer:
+            self.faults.append(Fault("missing_value", "The dealer's hand is missing.", "dealer"))
+            return None
+        if "exchange" in self.decisions and not self.after:
+            self.faults.append(
+                Fault("missing_value", "An exchange needs the hand held after it.", "decision")
+            )
+            return None
+        try:
+            return settle_given(
+                self._taking_stakes(self.ante),
+                self.ante,
+                self.player,
+                dealer,
+                after_exchange=self.after,
+                exchanged=self.exchanged,
+                fold=fold,
+                side_bets=self.side_bets,
+                meter=self.meter if "jackpot" in self.side_bets else None,
+                language=self._reading.language,
+            )
+        except Refusal as refusal:
+            self._fault(refusal)
+            return None
+
+    def _taking_stakes(self, ante: int) -> CaribbeanRules:
+        """A stake outside the limits is a finding, and what it won is still checked.
+
+        The jackpot's stake stays fixed, since no rule says what another one would win.
+        """
+        rules = self._rules
+        try:
+            game.start(rules, (Stake("", ante, self.side_bets),))
+        except Refusal as refusal:
+            if not refusal.code.endswith("outside_limits"):
+                raise
+            self._fault(refusal, "ante" if refusal.code.startswith("ante") else None)
+            wide, side_bets = Limits(1, MOST_UNITS), rules.side_bets
+            if side_bets.five_plus_one:
+                side_bets = replace(side_bets, five_plus_one=replace(side_bets.five_plus_one, stake=wide))
+            return replace(rules, ante=wide, side_bets=side_bets)
+        return rules
+
+    def _fault(self, refusal: Refusal, column: str | None = None) -> None:
+        # The engine settles each row as seat 1, which need not be the sheet's number for it.
+        message = refusal.message.replace("Seat 1's", "The").replace("Seat 1 ", "The player ")
+        fault = Fault(_CODES.get(refusal.code, refusal.code), message, column)
+        once_a_row = column is None or fault.code == "wrong_currency"
+        if not (once_a_row and any(fault[:2] == earlier[:2] for earlier in self.faults)):
+            self.faults.append(fault)
+
+    def _read(self, column: str, read: Callable[[Cell], T], *, required: bool = False) -> T | None:
+        cell = self._cells.get(column, "")
+        try:
+            if cell == UNCALCULATED:
+                raise Refusal(
+                    "missing_value",
+                    "The formula has no saved value. Open the workbook in a spreadsheet, and save it again.",
+                )
+            if required and not cell:
+                raise Refusal("missing_value", f"The {column} is missing.")
+            return read(cell) if required or str(cell).lower() not in _NOTHING else None
+        except Refusal as refusal:
+            self._fault(refusal, column)
+            return None
+
+    def _amount(self, column: str, *, least: int, required: bool = False) -> int | None:
+        return self._read(column, partial(self._units, column, least), required=required)
+
+    def _units(self, column: str, least: int, cell: Cell) -> int:
+        currency = self._rules.currency
+        if column in self._layout.currencies:
+            check_currency(self._layout.currencies[column], currency)
+        units = read_amount(cell, currency, self._reading.decimal_mark)
+        if units < least:
+            raise Refusal("bad_amount", f"The {column} cannot be {currency.text(units)}.")
+        return units
+
+    def _hand(self, cell: Cell) -> Cards:
+        if str(cell).lower() in _NOTHING:
+            raise Refusal("missing_value", "The hand is missing.")
+        return read_hand(str(cell), self._reading.language, most=5)
+
+
+def _decisions(cell: Cell) -> tuple[str, ...]:
+    if decisions := decisions_in(cell):
+        return decisions
+    raise Refusal(
+        "bad_decision", f"{str(cell)[:40]!r} does not say whether the player bet. Write bet or fold."
+    )
+
+
+def _count(cell: Cell) -> int:
+    if str(cell) not in ("0", "1", "2", "3", "4", "5"):
+        raise Refusal("bad_row", f"{str(cell)[:40]!r} is not a number of cards from 0 to 5.")
+    return int(str(cell))

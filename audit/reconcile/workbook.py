@@ -1,0 +1,128 @@
+"""xlsx workbooks, read a row at a time."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import EmptyCell
+
+from housebook.audit.reconcile.cells import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    UNCALCULATED,
+    Cell,
+    Number,
+    Row,
+    Sheet,
+    tidy,
+)
+from housebook.engine.errors import Refusal
+
+MOST_UNPACKED_BYTES = 512 * 2**20
+MOST_EXPANSION = 100  # real workbooks unpack to about ten times their size
+_ALWAYS_UNPACKED_BYTES = 8 * 2**20
+
+warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it does not read
+
+
+def read_workbook(content: bytes) -> list[Sheet]:
+    with _readable():
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        most = min(MOST_UNPACKED_BYTES, max(_ALWAYS_UNPACKED_BYTES, MOST_EXPANSION * len(content)))
+        if unpacked > most:
+            raise Refusal(
+                "file_too_large",
+                f"It unpacks to {unpacked >> 20:,} MiB, and the limit for a workbook of its size is "
+                f"{most >> 20} MiB. Save the rounds as CSV.",
+            )
+        return _Workbook(content).sheets()
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception as error:  # openpyxl lets through whatever the zip and XML readers raise
+        raise Refusal(
+            "not_a_spreadsheet",
+            f"It is damaged, or is not an xlsx workbook ({str(error)[:100]}). Save it again as xlsx or CSV.",
+        ) from None
+
+
+class _Workbook:
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+
+    def sheets(self) -> list[Sheet]:
+        book = self._open(data_only=True)
+        # openpyxl drops a sheet whose part is missing without a word.
+        with zipfile.ZipFile(io.BytesIO(self._content)) as parts:
+            listed = parts.read("xl/workbook.xml") if "xl/workbook.xml" in parts.namelist() else b""
+        if len(re.findall(rb"<(?:\w+:)?sheet\s", listed)) > len(book.sheetnames):
+            raise ValueError("a sheet is missing")
+        return [Sheet(sheet.title, self._rows(sheet)) for sheet in book.worksheets]
+
+    def _open(self, *, data_only: bool) -> Any:
+        return load_workbook(io.BytesIO(self._content), read_only=True, data_only=data_only, keep_links=False)
+
+    @cached_property
+    def _as_typed(self) -> Any:
+        return self._open(data_only=False)
+
+    def _rows(self, sheet: Any) -> Iterator[Row]:
+        typed: Iterator[tuple[int, Any]] | None = None
+        with _readable():
+            for number, row in _numbered(sheet):
+                cells = [_cell(cell) for cell in row]
+                # A formula with no saved value reads as a blank. Only a second reading tells them apart.
+                if blanks := [at for at, cell in enumerate(row) if _is_valueless(cell)]:
+                    typed = typed or _numbered(self._as_typed[sheet.title])
+                    formulas = next(other for reached, other in typed if reached == number)
+                    for at in blanks:
+                        cells[at] = UNCALCULATED if formulas[at].data_type == "f" else ""
+                if any(cells):
+                    yield number, cells
+
+
+def _numbered(sheet: Any) -> Iterator[tuple[int, Any]]:
+    sheet.reset_dimensions()  # some programs state too small a size, which would hide rows
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > MOST_ROWS:
+            raise ValueError(f"a sheet goes past row {MOST_ROWS:,}")
+        yield number, row[:MOST_COLUMNS]
+
+
+def _is_valueless(cell: Any) -> bool:
+    return cell.value is None and cell.data_type == "n" and not isinstance(cell, EmptyCell)
+
+
+def _cell(cell: Any) -> Cell:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return tidy(value)
+    if type(value) in (int, float):
+        # A spreadsheet shows 15 digits; any after them come from storing decimals in binary.
+        digits = f"{value:.15g}" if isinstance(value, float) else value
+        return Number(Decimal(digits), _currency_in(cell.number_format))
+    return value.isoformat(" ", "seconds") if isinstance(value, datetime) else str(value)
+
+
+@lru_cache(maxsize=256)
+def _currency_in(number_format: str) -> str:
+    """The text that a format shows beside a positive number: `[$€-407]`, `"EUR"`, `\\€` or a bare `$`."""
+    shown = re.findall(
+        r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|"([^"]*)"|[_*].|\\(.)|([$£¥€₴])', number_format.split(";")[0]
+    )
+    return "".join(map("".join, shown)).strip(" \u00a0()+-")

@@ -1,0 +1,97 @@
+"""`housebook reconcile`."""
+
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from housebook.audit.files import write_whole
+from housebook.audit.reconcile import check
+from housebook.audit.reconcile.dates import DateOrder
+from housebook.audit.reconcile.report import Reading
+from housebook.cli import options
+from housebook.cli.hand import hinting
+from housebook.cli.output import emit, progress, say
+from housebook.engine.errors import Refusal
+from housebook.engine.notation import LANGUAGES, Language
+from housebook.present import reconciliation
+from housebook.present.spreadsheet import csv_bytes
+from housebook.rules import loader
+
+_HINTS = {
+    "ambiguous_amount": "Say which with --decimal-mark point or comma.",
+    "ambiguous_date": "Say which with --dates day-first or month-first.",
+    "bad_card": "Choose it with --lang.",
+    "bad_header": "Map a heading with --column, as in --column net=Result.",
+    "exchange_ambiguous": "Say how many in a column called exchanged.",
+    "meter_needed": "Give it in a column called meter.",
+}
+_MARKS = {"point": ".", "comma": ","}
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--rules", "source", required=True, metavar="RULES", help="A shipped name or a path.")
+@click.option(
+    "--lang",
+    "language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    default="en",
+    show_default=True,
+    help="The notation of the cards. uk writes them as en does.",
+)
+@click.option(
+    "--column", "mapped", multiple=True, metavar="NAME=HEADING", help="The sheet's own heading for a column."
+)
+@click.option("--sheet", metavar="NAME", help="Check only this sheet of a workbook.")
+@click.option("--decimal-mark", type=click.Choice(list(_MARKS)), help="How to read an amount like 1,250.")
+@click.option("--dates", type=click.Choice(get_args(DateOrder)), help="How to read a date like 01/02/2026.")
+@click.option("-o", "--output", type=options.FILE, help="Also write the findings to this CSV file.")
+@options.as_json
+@click.pass_context
+def reconcile(
+    ctx: click.Context,
+    file: Path,
+    source: str,
+    language: Language,
+    mapped: tuple[str, ...],
+    sheet: str | None,
+    decimal_mark: str | None,
+    dates: DateOrder | None,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Settle each row of a CSV or xlsx file under our rules, and list what was mispaid or impossible.
+
+    A row is one seat. Its columns are round, ante, player and dealer (two hands), decision and net (the
+    player's), and optionally time, table, seat, after_exchange, exchanged, five_plus_one, jackpot, meter
+    and currency.
+
+    Exit status: 0 all paid correctly, 1 a round is wrong, 2 the only trouble is input that cannot be read.
+
+    \b
+    Example:
+      housebook reconcile --rules caribbean-stud live-table.xlsx
+      housebook reconcile --rules vip.yaml --lang de --column net=Ergebnis tisch.csv
+    """
+    rules = loader.load(source).rules
+    columns = {name: heading for name, _, heading in (text.partition("=") for text in mapped)}
+    if len(columns) < len(mapped) or not all(columns.values()):
+        raise Refusal("bad_column", "Give each --column once, as in --column net=Result.")
+    if output and output.exists() and file.exists() and output.samefile(file):
+        raise Refusal("file_exists", f"{output} is the file to check. Choose another name for the findings.")
+    reading = Reading(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates)
+    with click.open_file(file, "rb") as opened, progress("Reconciling"), hinting(**_HINTS):
+        report = check.reconcile(rules, opened, str(file), reading)
+    if output:
+        write_whole(output, csv_bytes(reconciliation.csv_rows(report, _HINTS)))
+    if as_json:
+        emit(reconciliation.report_json(report, _HINTS))
+    else:
+        for line in (*reconciliation.finding_lines(report, _HINTS), *report.notes):
+            say(line)
+        *totals, verdict = reconciliation.summary_lines(report)
+        for line in [""] * bool(report.findings or report.notes) + totals:
+            say(line)
+        say(verdict, colour="green" if report.ok else "red")
+    ctx.exit(0 if report.ok else 1 if report.found_wrong else 2)
