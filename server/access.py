@@ -13,6 +13,7 @@ from housebook.audit.controls.authority import check_role
 from housebook.audit.entries import Role, table_of
 from housebook.audit.state import refuse
 from housebook.engine.errors import Refusal
+from housebook.server.errors import Wait
 from housebook.server.guard import OPEN_PATHS
 from housebook.server.visit import SAFE_METHODS, Visit, visit_of
 
@@ -21,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 API = "/api/v1"
 EVERYONE: tuple[Role, ...] = get_args(Role)
 READERS: tuple[Role, ...] = ("manager", "auditor")
+MOST_UPLOADS = 4  # at once, on one route
 
 
 @dataclass(frozen=True)
@@ -69,28 +71,51 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle, access = super().get_route_handler(), self.access
-        takes_json = self.body_field is not None and self.path.startswith(API)
-        takes_json &= access.body_bytes is None
+        is_api = self.path.startswith(API)
+        takes_json = is_api and self.body_field is not None and not access.body_bytes
+        uploads = 0
 
-        async def guarded(request: Request) -> Response:
-            request, visit = _Request(request.scope, request.receive), visit_of(request)
-            if access.roles:
-                check_role(visit.service.floor.state, visit.user, access.roles, refuse, _table_named(request))
-            if request.method in SAFE_METHODS:
-                return await handle(request)
-            visit.body_bytes = access.body_bytes or visit.body_bytes
-            body = await request.body()
+        async def with_body(request: _Request, visit: Visit) -> Response:
             try:
+                # An upload is parsed to a temporary file as it comes, and never held whole.
+                body = await (request.form() if access.body_bytes else request.body())
                 if access.roles:
                     visit.identify(request)  # again, since a body can be held back until after a revocation
                     await _check_csrf(request, visit)
-                if takes_json and body:
+                if takes_json and isinstance(body, bytes) and body:
                     request.parsed = _parsed(request, body)
                 return await handle(request)
             finally:
                 await request.close()
 
+        async def guarded(request: Request) -> Response:
+            nonlocal uploads
+            request, visit = _Request(request.scope, request.receive), visit_of(request)
+            if access.roles:
+                check_role(visit.service.floor.state, visit.user, access.roles, refuse, _table_named(request))
+            if is_api and request.scope["query_string"]:
+                _check_query(request, takes_any=bool(self.dependant.query_params))
+            if request.method in SAFE_METHODS:
+                return await handle(request)
+            if not access.body_bytes:
+                return await with_body(request, visit)
+            if uploads >= MOST_UPLOADS:
+                raise Wait("busy", f"{MOST_UPLOADS} uploads are already under way. Try again shortly.", 10)
+            visit.body_bytes, uploads = access.body_bytes, uploads + 1
+            try:
+                return await with_body(request, visit)
+            finally:
+                uploads -= 1
+
         return guarded
+
+
+def _check_query(request: Request, takes_any: bool) -> None:
+    """What is ignored would mislead: a second `table`, say, or a `request_id` outside the body."""
+    if not takes_any:
+        raise Refusal("invalid_request", "This address takes no query string.")
+    if len(request.query_params.multi_items()) > len(request.query_params):
+        raise Refusal("invalid_request", "Give each name in the query string once.")
 
 
 def _table_named(request: Request) -> str | None:

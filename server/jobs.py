@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
+
 from housebook.audit import search, snapshots
 from housebook.audit.log import Log, read
 from housebook.audit.notes import Head, Verifier, split_note
+from housebook.audit.reconcile.report import Reading
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.profile import shipped_profile
 from housebook.compliance.result import Compliance
@@ -61,6 +64,21 @@ def comply(path: Path, asked: Asked) -> Compliance:
     from housebook.compliance.comply import comply
 
     return comply(path, _inquiry(asked))
+
+
+def evidence_pack(path: Path, result: Compliance) -> bytes:
+    from housebook.present.pack import evidence_pack
+
+    return evidence_pack(path, result)
+
+
+def reconcile(rules: Rules, file: Path, name: str, reading: Reading) -> bytes:
+    """As JSON text, since the findings may be so many that encoding them would hold up the service."""
+    from housebook.audit.reconcile.check import reconcile
+    from housebook.present.reconciliation import report_json
+
+    with file.open("rb") as opened:
+        return msgspec.json.encode(report_json(reconcile(rules, opened, name, reading)))
 
 
 def report(

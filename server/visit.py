@@ -10,7 +10,7 @@ from housebook.server.service import Service
 
 MOST_BODY_BYTES = 1 << 20
 MOST_OPEN_BODY_BYTES = 16 << 10  # before signing in
-MOST_UPLOAD_BYTES = 64 << 20
+MOST_UPLOAD_BYTES = 128 << 20
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 

@@ -72,6 +72,16 @@ async def check_compliance(request: Request, inquiry: Inquiry) -> Response:
     return Json(compliance_json((await service.comply(by, jobs.Asked(**inquiry.model_dump()))).result))
 
 
+@router.post("/comply/pack", response_class=Response, responses=file_reply("The pack.", "application/zip"))
+@allow(*READERS)
+async def evidence_pack(request: Request, inquiry: Inquiry) -> Response:
+    """That check with its reports, rules, PAR sheets and signed head, as one zip for an inspector."""
+    service, by = acting(request)
+    checked = await service.comply(by, jobs.Asked(**inquiry.model_dump()))
+    pack = await service.job(jobs.evidence_pack, service.path, checked.result)
+    return download(pack, "evidence.zip", "application/zip")
+
+
 @router.get(
     "/reports/{name}",
     response_class=Response,

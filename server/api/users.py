@@ -1,5 +1,6 @@
 """Users and tokens."""
 
+import re
 from typing import Annotated
 
 from fastapi import Path, Query, Request, Response
@@ -102,8 +103,10 @@ async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> R
         token["id"]: token for token in await service.transact(lambda: [*tokens_json(service.floor.state)])
     }
     # By comparison, since the token that a cursor names may have been revoked meanwhile.
-    later = [(id, tokens[id]) for id in sorted(tokens) if id > (paging.after or "")]
-    return Json(page_of(later, Paging(limit=paging.limit)))
+    if paging.after is None or re.fullmatch("[0-9a-f]{12}", paging.after):
+        tokens = {id: token for id, token in tokens.items() if id > (paging.after or "")}
+        paging = Paging(limit=paging.limit)
+    return Json(page_of(sorted(tokens.items()), paging))
 
 
 @router.post("/tokens", response_model=shapes.NewToken)
