@@ -28,6 +28,9 @@ from housebook.engine.rules import Rules
 
 MOST_DAMAGED = 100  # rounds that a search passes over before it gives up
 
+_QUIET_ENTRIES = 10_000
+_OF_TABLE = """SELECT seq FROM entries INDEXED BY entries_by_subject
+               WHERE subject BETWEEN :table || '-1' AND :table || '-:'"""
 _CURSOR = re.compile(r"([0-9]{1,16})\.([1-9])")
 
 
@@ -154,6 +157,10 @@ def _candidates(
         where.append("players.player = :player")
     if query.table is not None:
         where.append("rtrim(started.subject, '0123456789') = :table || '-'")
+        # A quiet table's rounds are best fetched by name. A busy one's come sooner by reading in order.
+        crowded = f"{_OF_TABLE} LIMIT 1 OFFSET {_QUIET_ENTRIES}"
+        if not log.db.execute(crowded, {"table": query.table}).fetchone():
+            where.append(f"{order} IN ({_OF_TABLE})")
     rows = log.db.execute(
         f"""SELECT started.subject, started.seq, coalesce(CAST(started.entry AS BLOB), x''),
                    ended.seq, coalesce(CAST(ended.entry AS BLOB), x'')

@@ -12,7 +12,8 @@ from housebook.audit import dispute
 from housebook.audit.log import read
 from housebook.audit.notes import Signer
 from housebook.audit.standalone import check_dispute
-from housebook.engine import game
+from housebook.engine import game, shuffle
+from housebook.engine.cards import PACK, fresh_deck
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move, Stake
 from housebook.floor.floor import Floor
@@ -268,3 +269,12 @@ def test_the_standalone_checker_runs_alone_and_imports_only_cryptography(file, t
             imported.add((getattr(node, "module", None) or node.names[0].name).partition(".")[0])
     assert imported - sys.stdlib_module_names == {"cryptography"}
     assert "PASSED" in subprocess.check_output([sys.executable, "-I", script, file], text=True)
+
+
+def test_the_documented_shuffle_is_that_of_both_checkers():
+    page = (Path(__file__).parents[2] / "docs" / "dispute-file.md").read_text(encoding="utf-8")
+    assert f"`{' '.join(shuffle.deal(PACK, bytes(32), '', 10))}`" in page
+    for number in range(40):  # so large a deck skips a word in most shuffles
+        seed = bytes([number]) * 32
+        dealt = check_dispute.shuffled({"decks": 8, "jokers": 16}, seed, "é")
+        assert tuple(dealt) == shuffle.deal(fresh_deck(8, 16), seed, "é", 432)
