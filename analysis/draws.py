@@ -70,7 +70,8 @@ def sums_by_part(deck: Deck, values: Floats) -> Floats:
     other_suit, same_suit = (sums_by_group(pool(deck, 1), gain, less)[:, RANK_OF] for less in (False, True))
     flushes = [np.where(in_suit, same_suit, other_suit) for in_suit in _UPCARD_IN_SUIT]
     base = sums_by_group(pool(deck), plain)[:, RANK_OF]
-    return np.concatenate([base + extra for extra in (0, *flushes, sum(flushes))], dtype=np.float32)
+    sums = np.concatenate([base + extra for extra in (0, *flushes, sum(flushes))], dtype=np.float32)
+    return np.ascontiguousarray(sums)  # or every `take` of a few rows would first copy the whole table
 
 
 def without_discards(sums: Floats) -> None:

@@ -46,6 +46,8 @@ def _main_game(rules: CaribbeanRules) -> Iterator[str]:
         low, high = edge.bounds
         if high < 0:
             yield f"the game favours the player{where}: with best play the house edge is {edge}"
+        elif edge.fraction == 0:
+            yield f"the house has no edge{where}: with best play it is {edge}"
         elif low <= NEAR_BEST_ALLOWANCE * edge.near_best:
             yield (
                 f"cannot tell whether the game favours the player{where}: the house edge is {edge}. "

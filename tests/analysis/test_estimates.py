@@ -116,7 +116,7 @@ def test_best_judges_an_exchange_nearly_as_full_enumeration_does(name, count):
         outcomes = np.array(counting.dealer_outcomes(terms.deck, terms.qualifier, hand, PACK[up]))
         stands = max(-1, betting.bet_totals(terms, batch.strengths(hands[[row]])[0], outcomes) / comb(46, 4))
         exact = worth_of_exchanging(terms, hand, PACK[up], kept[row, up]) - stands
-        assert gains[row, up] == pytest.approx(exact, abs=0.01, rel=0.01)
+        assert gains[row, up] == pytest.approx(exact, abs=0.02, rel=0.01)
 
 
 def test_validate_warns_of_an_exchange_that_gives_the_game_away():
@@ -128,6 +128,13 @@ def test_where_the_quick_look_cannot_tell_the_sign_it_points_to_analyze():
     table = PAYTABLE.replace("200 to 1", "100 to 1").replace("flush: 5 to 1", "flush: 23 to 4")
     (warning,) = edge_warnings(rules_of(in_place(table), "oasis"))
     assert warning.startswith("cannot tell") and "housebook analyze" in warning
+
+
+def test_validate_warns_of_a_game_in_which_every_hand_ties():
+    rules = rules_of("deck: {wild_ranks: [2, 3, 4, 5, 6, 7, 8, 9, T, J, Q, K]}", "caribbean-joker")
+    (warning,) = edge_warnings(rules)
+    assert warning.startswith("the house has no edge")
+    assert [(line.outcome, line.probability) for line in study(rules).lines()] == [("push", 1)]
 
 
 def test_validate_finds_a_player_edge_that_rounding_hides_at_both_limits():

@@ -1,0 +1,89 @@
+"""How long `housebook analyze` takes and how much memory it needs, and the rate of batch ranking.
+
+Each analysis is the whole command in a new process, start-up included. The unit of time is what treys
+takes to rank all 2,598,960 hands. A first analysis starts with an empty cache.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import treys  # type: ignore[import-untyped]
+from figures import Figure, fastest, show
+from phevaluator import evaluate_cards  # type: ignore[import-untyped]
+
+from housebook.analysis import batch
+from housebook.engine.cards import PACK
+
+HANDS = 500_000
+_UNIT = "treys ranking every hand"
+
+# The process reports its own peak. The system's count for a child starts from its parent's size.
+_COMMAND = """
+import pathlib, re
+from housebook.cli.main import main
+main(standalone_mode=False)
+print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+"""
+
+
+def _unit() -> float:
+    evaluate, cards = treys.Evaluator().evaluate, [treys.Card.new(name) for name in PACK]
+
+    def rank_all() -> None:
+        for a, b, c, d, e in combinations(cards, 5):
+            evaluate([a, b], [c, d, e])
+
+    return fastest(rank_all, repeats=1)[0]
+
+
+def _run(cache: Path, *args: str) -> tuple[float, int]:
+    """Seconds, and the peak of memory in bytes."""
+    began = time.perf_counter()
+    output = subprocess.check_output(
+        [sys.executable, "-P", "-c", _COMMAND, *args], env=os.environ | {"HOUSEBOOK_CACHE": str(cache)}
+    )
+    return time.perf_counter() - began, 1024 * int(output.split()[-1])
+
+
+def _analyses(folder: Path) -> Iterator[Figure]:
+    unit = _unit()
+    for work, cache, args, must in (
+        ("First exact analysis", "stud", ("analyze", "caribbean-stud"), 10),
+        ("Another paytable after it", "stud", ("analyze", "caribbean-stud-5plus1"), 1),
+        ("Quick look at `oasis` after it", "stud", ("rules", "validate", "oasis"), None),
+        ("First analysis of `caribbean-exchange`", "exchange", ("analyze", "caribbean-exchange"), 40),
+        ("First analysis of `oasis`", "oasis", ("analyze", "oasis"), None),
+    ):
+        seconds, peak = _run(folder / cache, *args)
+        yield Figure(work, _UNIT, seconds / unit, "lower", must, None, f"{seconds:.2f} s and {unit:.2f} s")
+        if must:
+            yield Figure(f"{work}: memory", "1 GB", peak / 1e9, "lower", 1, None, f"{peak / 1e6:.0f} MB")
+
+
+def _batch_ranking() -> Figure:
+    """Both number the cards 4 x rank + suit, so both get the same hands in their own fastest form."""
+    hands = np.random.default_rng(5).permuted(np.tile(np.arange(52, dtype=np.uint8), (HANDS, 1)), axis=1)
+    hands = np.ascontiguousarray(hands[:, :5])
+    rows = hands.tolist()
+    ours, theirs = fastest(lambda: batch.strengths(hands), lambda: [evaluate_cards(*row) for row in rows])
+    detail = f"{HANDS / ours:,.0f} and {HANDS / theirs:,.0f} hands a second"
+    return Figure(
+        f"Rank {HANDS:,} hands in a batch", "phevaluator's rate", theirs / ours, "higher", 10, 25, detail
+    )
+
+
+def measure() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from _analyses(Path(folder))
+    yield _batch_ranking()
+
+
+if __name__ == "__main__":
+    show(measure())
