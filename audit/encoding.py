@@ -1,6 +1,7 @@
 """Entries as canonical JSON (RFC 8785, without floats), and back. Each entry has one spelling."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -22,6 +23,20 @@ def decode(text: bytes) -> AnyEntry:
     if canonical_json(entry) != text:
         raise Refusal("not_canonical", "its JSON is not canonical, so two readers could disagree on it")
     return entry
+
+
+def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
+    """`decode` for many at once, each step over all of them. None if it would refuse any one."""
+    try:
+        entries: list[AnyEntry] = (
+            list(map(_decode, texts)) if max(map(len, texts)) <= MOST_ENTRY_BYTES else []
+        )
+        for time in {entry.time for entry in entries}:
+            datetime.fromisoformat(time)
+    except (ValueError, RecursionError):
+        return None
+    has_nul = b"\\" in b"".join(texts) and any(map(_NUL.search, texts))
+    return entries if list(map(canonical_json, entries)) == list(texts) and not has_nul else None
 
 
 def encode(entry: Entry) -> bytes:

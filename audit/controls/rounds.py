@@ -24,14 +24,15 @@ from housebook.engine.shuffle import CLIENT_SEED_BYTES
 
 
 def started(state: State, entry: RoundStarted, flag: Flag) -> None:
-    name, _, number = entry.round.rpartition("-")
+    name, _, digits = entry.round.rpartition("-")
+    number = int(digits)
     check_table_ready(state, name, flag)
     table = state.tables.get(name)
     if table and (table.tenure.rules != entry.rules or table.tenure.change != entry.change):
         flag("unapproved_rules", f"The round names rules or an approval that were not in force at {name}.")
     if state.changes and any(name in proposal.replaces for proposal in state.due(entry.time)):
         flag("change_overdue", f"An approved change was due at {name}, but the round has the old rules.")
-    if int(number) != state.rounds.get(name, 0) + 1:
+    if number != state.rounds.get(name, 0) + 1:
         flag("round_number", f"The next round is {name}-{state.rounds.get(name, 0) + 1}, not {entry.round}.")
     shift = state.shifts.get(entry.shift)
     if shift is None or entry.shift != state.shift:
@@ -42,7 +43,7 @@ def started(state: State, entry: RoundStarted, flag: Flag) -> None:
     if rules is None:
         flag("unknown_rules", f"The log holds no rules with the hash {entry.rules[:64]}.")
     round = begin(rules, entry, flag) if rules else None
-    state.rounds[name] = int(number)
+    state.rounds[name] = number
     if shift:
         shift.rounds += 1
     if round:

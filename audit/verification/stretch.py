@@ -1,31 +1,29 @@
 """Checking one piece of a log, entry by entry."""
 
 import sqlite3
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 from sqlite_utils import Database
 
 from housebook.audit import entries as kinds
 from housebook.audit import layout
 from housebook.audit.controls import apply
-from housebook.audit.encoding import decode, is_newer, loosely
-from housebook.audit.entries import AnyEntry, table_of
+from housebook.audit.encoding import decode, decode_all, is_newer, loosely
+from housebook.audit.entries import AnyEntry, RoundDecided, RoundSettled, RoundStarted, table_of
 from housebook.audit.findings import Finding
-from housebook.audit.merkle import Node, leaf_hash
+from housebook.audit.merkle import leaf_hash
 from housebook.audit.rework import rework
 from housebook.audit.snapshots import Snapshot
-from housebook.audit.state import meter_key
+from housebook.audit.state import Flag, meter_key
 from housebook.audit.verification.adjustments import adjustment_faults
 from housebook.audit.verification.pieces import Checked, Handover, Piece
+from housebook.audit.verification.storage import Rows, Storage
 from housebook.audit.verification.verdict import MOST_FINDINGS
 from housebook.engine.errors import Refusal
 from housebook.engine.playable import faults
 from housebook.engine.rules import SEMANTICS, canonical_json
 from housebook.engine.shuffle import commitment
-
-_BATCH = 512
-_DERIVED = {"leaf", "kind", "subject", "time", "request"}
 
 
 def check_piece(db: Database, piece: Piece, start: Snapshot | None = None) -> Checked:
@@ -44,19 +42,17 @@ def try_piece(db: Database, piece: Piece, start: Snapshot | None = None) -> Chec
 
 class _Checker:
     def __init__(self, db: Database, piece: Piece, start: Snapshot) -> None:
-        self.db, self.piece, self.checked = db, piece, Checked()
+        self.storage, self.piece, self.checked = Storage(db, piece.log_size), piece, Checked()
         self.state, self.frontier = start.state, start.frontier
         self.next_seq = piece.first
         self.seq: int | None = None
-        self.round: str | None = None
+        self.entry: AnyEntry | None = None
         self.shift_keys: dict[int, bytes | None] = {}
-        # A file that has lost its derived parts gets one finding for that, and its entries are still checked.
-        self.has_derived = (
-            db["entries"].columns_dict.keys() >= _DERIVED
-            and db["players"].columns_dict.keys() == {"seq", "player"}
-            and db["tree"].columns_dict.keys() == {"level", "position", "hash"}
-        )
-        self.tree_sound = self.has_derived
+        self.tree_sound = self.storage.has_derived
+
+    @property
+    def round(self) -> str | None:
+        return getattr(self.entry, "round", None)
 
     def flag(self, code: str, message: str) -> None:
         self.flag_at(self.seq, code, message, self.round)
@@ -69,15 +65,9 @@ class _Checker:
 
     def run(self) -> Checked:
         piece = self.piece
-        derived = "leaf, kind, subject, time, request" if self.has_derived else "0, 0, 0, 0, 0"
-        query = (
-            f"SELECT seq, coalesce(CAST(entry AS BLOB), x''), typeof(entry) = 'text', {derived} "
-            "FROM entries WHERE seq BETWEEN ? AND ? ORDER BY seq"
-        )
         try:
             for first, end in pairwise(sorted({piece.first, *piece.asked.roots, piece.end})):
-                cursor = self.db.execute(query, [first, end - 1])
-                while rows := cursor.fetchmany(_BATCH):
+                for rows in self.storage.batches(first, end):
                     self.check_rows(rows)
                 if end in piece.asked.roots and self.frontier.size == end:
                     self.checked.roots[end] = self.frontier.root()
@@ -91,76 +81,94 @@ class _Checker:
         self.check_join()
         return self.checked
 
-    def check_rows(self, rows: list[Any]) -> None:
-        leaves, players, first = [], set(), self.next_seq
-        for seq, text, is_text, stored_leaf, *columns in rows:
-            if seq != self.next_seq:
-                self.check_gap(seq)
-            self.seq, self.next_seq = seq, seq + 1
-            leaf = leaf_hash(text)
-            leaves.append(leaf)
-            entry = self.read(text)
-            if not is_text:
-                self.flag("not_text", "The entry is not stored as text.")
-            if self.has_derived and leaf != stored_leaf:
-                self.flag("entry_altered", "The entry does not have the hash that it was written with.")
-                self.tree_sound = False
-            elif self.has_derived and entry and layout.columns(entry) != tuple(columns):
-                self.flag(
-                    "index_mismatch", "The look-up columns do not match the entry, so searches may miss it."
-                )
-            if entry:
-                self.check_entry(entry)
-                if type(entry) is kinds.RoundStarted:
-                    players.update(layout.player_rows(entry))
-        self.checked.entries += len(rows)
+    def check_rows(self, rows: Rows) -> None:
+        first, leaves = self.next_seq, tuple(map(leaf_hash, rows.texts))
+        entries: Sequence[AnyEntry | None] | None = self.check_together(rows, leaves)
+        if entries is None:
+            entries = list(map(self.check_row, *rows, leaves))
+        self.checked.entries += len(entries)
         nodes = self.frontier.extend(leaves, layout.BLOCK_LEVEL)
-        if self.has_derived:
-            self.check_players(players, first, rows[-1][0])
-        if self.tree_sound:
-            self.check_tree(nodes)
+        if (
+            self.storage.has_derived
+            and (seq := self.storage.wrong_player(entries, first, rows.seqs[-1])) is not None
+        ):
+            self.flag_at(seq, "index_mismatch", "The index of players does not match the entries.")
+        if self.tree_sound and (node := self.storage.wrong_node(nodes)):
+            level, index, _ = node
+            span = f"entries {index << level} to {(index + 1 << level) - 1}"
+            self.flag_at(index << level, "tree_mismatch", f"The stored hash over {span} does not match them.")
+            self.tree_sound = False
 
-    def read(self, text: bytes) -> AnyEntry | None:
+    def check_together(self, rows: Rows, leaves: tuple[bytes, ...]) -> list[AnyEntry] | None:
+        """What `check_row` does, a column at a time. None, with nothing done, if a row is stored wrongly."""
+        end = self.next_seq + len(leaves)
+        if rows.seqs != tuple(range(self.next_seq, end)) or rows.leaves != leaves or not all(rows.are_text):
+            return None
+        entries = decode_all(rows.texts)
+        if entries is None or rows.look_ups != list(map(layout.columns, entries)):
+            return None
+        self.check_entries(entries, self.next_seq)
+        self.next_seq = end
+        return entries
+
+    def check_row(
+        self, seq: int, text: bytes, is_text: int, stored_leaf: object, look_ups: object, leaf: bytes
+    ) -> AnyEntry | None:
+        self.check_gap(seq)
+        self.seq, self.next_seq = seq, seq + 1
         try:
             entry = decode(text)
+            round_id = getattr(entry, "round", None)
         except Refusal as refusal:
-            named = loosely(text).get("round")
-            self.round = named[:60] if isinstance(named, str) else None
-            self.flag(refusal.code, f"The entry cannot be read: {refusal}.")
+            entry, named = None, loosely(text).get("round")
+            round_id = named[:60] if isinstance(named, str) else None
+            self.flag_at(seq, refusal.code, f"The entry cannot be read: {refusal}.", round_id)
             self.note_newer(is_newer(text))
-            return None
-        self.round = getattr(entry, "round", None)
+        if not is_text:
+            self.flag_at(seq, "not_text", "The entry is not stored as text.", round_id)
+        if self.storage.has_derived and leaf != stored_leaf:
+            self.flag_at(
+                seq, "entry_altered", "The entry does not have the hash that it was written with.", round_id
+            )
+            self.tree_sound = False
+        elif self.storage.has_derived and entry and layout.columns(entry) != look_ups:
+            message = "The look-up columns do not match the entry, so searches may miss it."
+            self.flag_at(seq, "index_mismatch", message, round_id)
+        if entry:
+            self.check_entries([entry], seq)
         return entry
 
     def note_newer(self, newer: bool) -> None:
         if newer and self.checked.newer is None:
             self.checked.newer = self.seq
 
-    def check_entry(self, entry: AnyEntry) -> None:
-        state, checked = self.state, self.checked
-        if entry.seq != self.seq:
-            self.flag("out_of_place", f"The entry in this place calls itself entry {entry.seq}.")
-        if entry.time < state.time and len(checked.warnings) < MOST_FINDINGS:
-            message = f"The clock stepped back from {state.time} to {entry.time}."
-            checked.warnings.append(Finding("clock_stepped_back", self.seq, self.round, message))
-        if type(entry) is kinds.RoundSettled:
-            self.replay(entry)
-        elif type(entry) is kinds.RoundStarted:
-            checked.rounds += 1
-        elif type(entry) is not kinds.RoundDecided:
-            self.check_event(entry)
-        apply(state, entry, self.flag)
+    def check_entries(self, entries: list[AnyEntry], first: int) -> None:
+        state, flag = self.state, self.flag
+        for seq, entry in enumerate(entries, first):
+            self.seq, self.entry = seq, entry
+            if entry.seq != seq:
+                flag("out_of_place", f"The entry in this place calls itself entry {entry.seq}.")
+            if entry.time < state.time and len(self.checked.warnings) < MOST_FINDINGS:
+                message = f"The clock stepped back from {state.time} to {entry.time}."
+                self.checked.warnings.append(Finding("clock_stepped_back", seq, self.round, message))
+            if type(entry) is RoundSettled:
+                self.replay(entry, flag)
+            elif type(entry) is RoundStarted:
+                self.checked.rounds += 1
+            elif type(entry) is not RoundDecided:
+                self.check_event(entry)
+            apply(state, entry, flag)
 
     def check_event(self, entry: AnyEntry) -> None:
         match entry:
             case kinds.RoundVoided():
-                self.replay(entry)
+                self.replay(entry, self.flag)
                 self.checked.voids += 1
             case kinds.ShiftStarted():
                 self.checked.shifts += 1
             case kinds.AdjustmentProposed(origin=None):
                 started = self.look_up(entry.round, "round.started")
-                if isinstance(started, kinds.RoundStarted) and (rules := self.state.rules.get(started.rules)):
+                if isinstance(started, RoundStarted) and (rules := self.state.rules.get(started.rules)):
                     for code, message in adjustment_faults(entry, started, rules):
                         self.flag(code, message)
             case kinds.ChangeApproved() if change := self.state.changes.get(entry.change):
@@ -172,36 +180,27 @@ class _Checker:
                 self.checked.carried = entry
                 self.note_newer(any(rules.semantics > SEMANTICS for rules in entry.carried.rules.values()))
 
-    def replay(self, ended: kinds.RoundEnded) -> None:
-        round = self.state.open_rounds.get(table_of(ended.round))
-        if round and round.started.round == ended.round:  # or else `apply` says what is wrong
-            rules = self.state.rules[round.started.rules]
-            meter = self.state.meters.get(meter_key(rules) or "")
-            rework(rules, round, ended, meter, self.shift_key(round.started.shift), self.flag)
+    def replay(self, ended: kinds.RoundEnded, flag: Flag) -> None:
+        state = self.state
+        round = state.open_rounds.get(table_of(ended.round))
+        if round and (started := round.started).round == ended.round:  # or else `apply` says what is wrong
+            rules = state.rules[started.rules]
+            meter = state.meters.get(meter_key(rules) or "") if state.meters else None
+            if started.shift not in self.shift_keys:
+                self.shift_keys[started.shift] = self.find_shift_key(started.shift)
+            rework(rules, round, ended, meter, self.shift_keys[started.shift], flag)
 
-    def shift_key(self, number: int) -> bytes | None:
-        """The key is revealed only after its rounds, so it is fetched from further on, or a later log."""
-        if number not in self.shift_keys:
-            shift = self.state.shifts.get(number)
-            found = self.look_up(layout.shift_subject(number), "shift.revealed")
-            revealed = [found.key] if isinstance(found, kinds.ShiftRevealed) else []
-            keys = map(bytes.fromhex, [*revealed, *self.piece.asked.shift_keys])
-            self.shift_keys[number] = next(
-                (k for k in keys if shift and commitment(k) == shift.commitment), None
-            )
-        return self.shift_keys[number]
+    def find_shift_key(self, number: int) -> bytes | None:
+        """A key is revealed only after its rounds, so it is fetched from further on, or from a later log."""
+        shift = self.state.shifts.get(number)
+        found = self.look_up(layout.shift_subject(number), "shift.revealed")
+        revealed = [found.key] if isinstance(found, kinds.ShiftRevealed) else []
+        keys = map(bytes.fromhex, [*revealed, *self.piece.asked.shift_keys])
+        return next((key for key in keys if shift and commitment(key) == shift.commitment), None)
 
     def look_up(self, subject: str, kind: str) -> AnyEntry | None:
-        """An entry from another stretch. Its own piece checks it, and the columns that find it."""
-        if not self.has_derived:
-            return None
-        query = (
-            "SELECT coalesce(CAST(entry AS BLOB), x'') FROM entries "
-            "WHERE subject = ? AND +kind = ? AND +seq <= ? ORDER BY seq"
-        )
         try:
-            row = self.db.execute(query, [subject, kind, self.piece.log_size - 1]).fetchone()
-            return decode(row[0]) if row else None
+            return self.storage.look_up(subject, kind)
         except sqlite3.DatabaseError as error:
             self.flag("file_damaged", f"The entries about {subject} cannot be looked up: {error}.")
             return None
@@ -220,23 +219,6 @@ class _Checker:
                 self.next_seq, "entry_missing", f"{span} missing.", rounds[0] if len(rounds) == 1 else None
             )
             self.tree_sound = False
-
-    def check_players(self, expected: set[tuple[int, str]], first: int, last: int) -> None:
-        query = "SELECT seq, player FROM players WHERE seq > ? AND seq <= ?"
-        if wrong := expected.symmetric_difference(self.db.execute(query, [first - 1, last])):
-            seq = int(min(seq for seq, _ in wrong))
-            self.flag_at(seq, "index_mismatch", "The index of players does not match the entries.")
-
-    def check_tree(self, nodes: list[Node]) -> None:
-        for level, index, node in nodes:
-            query = "SELECT hash FROM tree WHERE level = ? AND position = ?"
-            if self.db.execute(query, [level, index]).fetchall() != [(node,)]:
-                span = f"entries {index << level} to {(index + 1 << level) - 1}"
-                self.flag_at(
-                    index << level, "tree_mismatch", f"The stored hash over {span} does not match them."
-                )
-                self.tree_sound = False
-                return
 
     def check_join(self) -> None:
         """Damaged entries give way to the next snapshot, so that one fault does not become a thousand.
