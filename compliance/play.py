@@ -1,7 +1,7 @@
 """One streamed pass over the rounds of a period, which gathers what every check needs of them."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -15,13 +15,12 @@ from housebook.audit.times import Period
 from housebook.compliance import shuffle
 from housebook.compliance.meters import Meters
 from housebook.compliance.monitor.totals import Monitor
-from housebook.compliance.monitor.wagers import Round
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 
 Batch = Sequence[tuple[Rules, RoundStarted, RoundEnded]]
 
-_BATCH = 2048
+_BATCH = 512
 
 
 @contextmanager
@@ -80,10 +79,5 @@ class Play:
             self.meters.add(rules, started, ended)
 
     def _add_wagers(self, batch: Batch) -> None:
-        versions: dict[str, Rules] = {}
-        rounds: defaultdict[str, list[Round]] = defaultdict(list)
         for rules, started, ended in batch:
-            versions[started.rules] = rules
-            rounds[started.rules].append((started, ended))
-        for digest, rules in versions.items():
-            self.monitor.add(rules, rounds[digest])
+            self.monitor.add(rules, started, ended)

@@ -1,19 +1,21 @@
 """The result of `comply`, as JSON, as lines for a terminal, and as a printable page."""
 
+import re
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from housebook.audit.times import Calendar
 from housebook.compliance.profile import Demand
 from housebook.compliance.result import STATUSES, Check, Compliance, Return
 from housebook.present import pages
+from housebook.present.text import printable
 from housebook.present.verdict import verdict_json
 
 RETURN_HEADINGS = ("Group", "Rounds", "Wagered", "Actual", "Expected", "Band", "Result")
 RETURN_BASIS = "Returns are per unit wagered. Expected: given the cards seen and the decisions made."
 SCOPE = "This is evidence gathered from the log. It is no approval by a regulator or a lab."
-MARKS = "Primary: read in the regulator's own text. Secondary: from someone's summary. Own: no regulator's demand."
+MARKS = "Primary: from the regulator's own text. Secondary: from a summary. Own: no regulator's demand."
 
 _RESULTS = {"within": "within", "high": "TOO HIGH", "low": "TOO LOW", "too_few": "too few rounds"}
 
@@ -148,6 +150,11 @@ def return_plot(rows: list[Return]) -> Markup:
     return plot(rows)
 
 
+def _prose(text: str) -> Markup:
+    """A command between backticks is set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+
+
 def page(result: Compliance) -> str:
     return pages.render(
         "compliance.html",
@@ -158,6 +165,7 @@ def page(result: Compliance) -> str:
         headings=RETURN_HEADINGS,
         cells=return_cells,
         limits_line=limits_line,
+        prose=_prose,
         basis=RETURN_BASIS,
         scope=SCOPE,
         marks=MARKS,

@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from housebook.compliance.monitor.luck import Luck
 from housebook.compliance.monitor.totals import Group, Monitor, Totals
 from housebook.compliance.result import Return, ReturnStatus, TrailPoint
+from housebook.engine.rules import Rules
 
 
 def judge(monitor: Monitor, warn_chance: float, fail_chance: float, least_rounds: int) -> list[Return]:
     """Honest play raises any alert at all with at most `warn_chance`, and a grave one with `fail_chance`."""
-    groups = monitor.groups
+    groups = monitor.groups()
     warn_each = warn_chance / _distinct((g, t) for g, t in groups.items() if t.rounds >= least_rounds)
     fail_each = fail_chance / _distinct(groups.items())
     versions = {digest: place for place, digest in enumerate(monitor.rules)}
     order = sorted(groups, key=lambda g: (versions[g.rules], g.game != "main", g.game, g.band, g.table))
-    return [_judged(monitor, group, warn_each, fail_each, least_rounds) for group in order]
+    return [_judged(monitor.rules[g.rules], g, groups[g], warn_each, fail_each, least_rounds) for g in order]
 
 
 def _distinct(groups: Iterable[tuple[Group, Totals]]) -> int:
@@ -22,8 +23,9 @@ def _distinct(groups: Iterable[tuple[Group, Totals]]) -> int:
     return len({(g.rules, g.game, t.seats, t.wagered, t.paid) for g, t in groups}) or 1
 
 
-def _judged(monitor: Monitor, group: Group, warn_chance: float, fail_chance: float, least: int) -> Return:
-    totals, rules = monitor.groups[group], monitor.rules[group.rules]
+def _judged(
+    rules: Rules, group: Group, totals: Totals, warn_chance: float, fail_chance: float, least: int
+) -> Return:
     luck, difference = Luck(totals.jumps), totals.paid - totals.expected
     low, high = luck.band(warn_chance)
     side = 1 if difference > 0 else -1

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from housebook.analysis.groups import Floats
-from housebook.audit.entries import RoundSettled, table_of
+from housebook.audit.entries import RoundEnded, RoundSettled, RoundStarted, table_of
 from housebook.compliance.monitor.luck import Jumps
 from housebook.compliance.monitor.wagers import Game, Round, Wagers, wagers_of
 from housebook.engine.rules import CaribbeanRules, Rules
 
 MOST_TRAIL_POINTS = 400
 
+_MOST_WAITING = 4096  # rounds, so that numpy gets them in batches
 _BAND_STARTS = np.array([first * 10**power for power in range(16) for first in (1, 2, 5)])
 
 
@@ -69,24 +70,36 @@ class Monitor:
     """Its memory grows with the number of groups, and not with the rounds."""
 
     def __init__(self) -> None:
-        self.groups: defaultdict[Group, Totals] = defaultdict(Totals)
         self.rules: dict[str, CaribbeanRules] = {}
+        self._groups: defaultdict[Group, Totals] = defaultdict(Totals)
+        self._waiting: defaultdict[str, list[Round]] = defaultdict(list)  # by rules version
+        self._room = _MOST_WAITING
 
-    def add(self, rules: Rules, rounds: Sequence[Round]) -> None:
-        """Rounds that were all played under these rules. Voids and showdowns win the house nothing."""
-        rounds = [round for round in rounds if type(round[1]) is RoundSettled]
-        if not (rounds and isinstance(rules, CaribbeanRules)):
-            return
-        digest = rounds[0][0].rules
-        self.rules[digest] = rules
+    def add(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
+        """Voids and showdowns are left out, since they win the house nothing."""
+        if type(ended) is RoundSettled and isinstance(rules, CaribbeanRules):
+            self.rules[started.rules] = rules
+            self._waiting[started.rules].append((started, ended))
+            self._room -= 1
+            if not self._room:
+                self._work_out(max(self._waiting, key=lambda digest: len(self._waiting[digest])))
+
+    def groups(self) -> dict[Group, Totals]:
+        for digest in list(self._waiting):
+            self._work_out(digest)
+        return dict(self._groups)
+
+    def _work_out(self, digest: str) -> None:
+        rules, rounds = self.rules[digest], self._waiting.pop(digest)
+        self._room += len(rounds)
         tables: dict[str, int] = {}
         table_numbers = np.array([tables.setdefault(table_of(s.round), len(tables)) for s, _ in rounds])
         names = list(tables)
         for game, wagers in wagers_of(rules, rounds):
-            self.groups[Group(digest, game)].add(wagers, rounds)
+            self._groups[Group(digest, game)].add(wagers, rounds)
             at = table_numbers[wagers.rounds]
             for table in np.unique(at).tolist():
-                self.groups[Group(digest, game, table=names[table])].add(wagers.only(at == table), rounds)
+                self._groups[Group(digest, game, table=names[table])].add(wagers.only(at == table), rounds)
             bands = _BAND_STARTS[np.searchsorted(_BAND_STARTS, wagers.stakes, "right") - 1]
             for band in np.unique(bands).tolist():
-                self.groups[Group(digest, game, band=band)].add(wagers.only(bands == band), rounds)
+                self._groups[Group(digest, game, band=band)].add(wagers.only(bands == band), rounds)
