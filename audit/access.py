@@ -35,10 +35,14 @@ def writer_is_running(path: Path) -> bool:
     return False
 
 
-def read_file(path: Path, job: Callable[[Database], T]) -> T:
-    """Run `job` on one consistent view of the file. It runs again if a writer started meanwhile."""
+def require_file(path: Path) -> None:
     if not path.is_file():
         raise Refusal("no_log", f"There is no log at {path}.")
+
+
+def read_file(path: Path, job: Callable[[Database], T]) -> T:
+    """Run `job` on one consistent view of the file. It runs again if a writer started meanwhile."""
+    require_file(path)
     for _ in range(_ATTEMPTS):
         before = _signs_of_change(path)
         shared = beside(path, "-wal").exists() and writer_is_running(path)

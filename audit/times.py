@@ -13,7 +13,9 @@ from housebook.engine.errors import Refusal
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 _DATE = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})", re.ASCII)
-_CLOCK = re.compile(r"[T ]\s*(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?", re.ASCII)
+_CLOCK = re.compile(
+    r"[T ]\s*(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*([A-Z]{1,5}|[+-]\d\d(?::?\d\d)?)?", re.ASCII
+)
 _YEARS = range(1970, 9000)
 
 
@@ -107,12 +109,24 @@ class Calendar:
         clock = _CLOCK.fullmatch(typed, day.end())
         if not clock:
             raise Refusal("bad_time", f"{text[:40]!r} is not a time. Write it like 2026-03-01 22:05.")
-        zone = (clock[3] or "").replace("UTC", "Z")
+        zone = "+00" if clock[3] in ("Z", "UTC") else clock[3] or ""
+        offset = "" if zone.isalpha() else zone
         try:
-            moment = datetime.fromisoformat(f"{self.day(day[0])}T{clock[1]:0>2}{clock[2]}{zone}")
+            moment = datetime.fromisoformat(f"{self.day(day[0])}T{clock[1]:0>2}{clock[2]}{offset}")
         except ValueError as error:
             raise Refusal("bad_time", f"{text[:40]!r} is not a time: {error}.") from None
-        return stamp(moment if moment.tzinfo else self._unambiguous(moment, text))
+        if zone.isalpha():
+            return stamp(self._named(moment, zone, text))
+        return stamp(moment if offset else self._unambiguous(moment, text))
+
+    def _named(self, naive: datetime, name: str, text: str) -> datetime:
+        """A time as `shown` prints it can be typed back. Other zones' names mean too many things."""
+        for fold in (0, 1):
+            local = naive.replace(tzinfo=self.zone, fold=fold)
+            if self.local(stamp(local)).tzname() == local.tzname() == name:
+                return local
+        message = f"{text[:40]!r}: the clocks in {self.zone.key} were not on {name} then."
+        raise Refusal("bad_time", f"{message} Use the 24-hour clock, with no zone or an offset like +01:00.")
 
     def _unambiguous(self, naive: datetime, text: str) -> datetime:
         first, second = (naive.replace(tzinfo=self.zone, fold=fold) for fold in (0, 1))

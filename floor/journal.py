@@ -57,13 +57,17 @@ class Journal:
         self._waiting: deque[_Job[Any]] = deque()
         self._turn = threading.Lock()
         self._worker: int | None = None
-        self.keys = Keys.load(files.key, read(path, lambda log: log.verifier))
-        with ExitStack() as held:
-            held.enter_context(sole_writer(path))
-            self._head_copy = HeadCopy(files.head_copy)
-            held.callback(self._head_copy.close)
-            self._load()
-            self._held = held.pop_all()
+        try:
+            with ExitStack() as held:
+                # The lock comes first: without it, a log that crashed would be copied to be read.
+                held.enter_context(sole_writer(path))
+                self.keys = Keys.load(files.key, read(path, lambda log: log.verifier))
+                self._head_copy = HeadCopy(files.head_copy)
+                held.callback(self._head_copy.close)
+                self._load()
+                self._held = held.pop_all()
+        except (sqlite3.Error, OSError) as error:
+            raise self._failure(error) from error
 
     def _load(self) -> None:
         """The file is checked as a reader would check it, so a log that is refused is not touched."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from housebook.audit.access import beside
+from housebook.audit.access import beside, require_file
 from housebook.audit.log import Log
 from housebook.audit.notes import MOST_NOTE_BYTES, open_checkpoint
 from housebook.engine.errors import Refusal
@@ -36,6 +36,7 @@ def _locked(path: Path, mode: int, busy: str) -> int:
 @contextmanager
 def sole_writer(log: Path) -> Iterator[None]:
     """Before SQLite 3.51.3, two connections that write and checkpoint can corrupt a file."""
+    require_file(log)
     path = beside(log, ".lock")
     busy = (
         f"Another writer has {log} open. If that is `housebook serve`, use its console or its API, "

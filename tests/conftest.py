@@ -5,6 +5,7 @@ from argon2 import PasswordHasher
 from hypothesis import settings
 
 from housebook.floor import credentials
+from support.casino import Casino
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,3 +27,11 @@ def _cheap_password_hashes():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(credentials, "_HASHER", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
         yield
+
+
+@pytest.fixture
+def live(tmp_path):
+    """An open live log, whose table `main` has approved rules with an exchange."""
+    with Casino(tmp_path) as casino:
+        casino.approve_rules("main", "caribbean-exchange")
+        yield casino

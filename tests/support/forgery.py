@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 
 from housebook.audit.encoding import decode
+from housebook.audit.entries import ShiftStarted
 from housebook.audit.log import read
 from housebook.audit.merkle import Frontier
 from housebook.audit.state import State
@@ -44,13 +45,14 @@ def sign_as(path, entries, keys):
     """Write a log of these entries (dicts or bytes), with sound look-up columns, tree and head."""
     path.write_bytes(b"")
     with closing(Store(path, keys.signer(), Frontier())) as store:
+        store.db.execute("PRAGMA synchronous = OFF")
         entry = None
         for given in entries:
             text = given if isinstance(given, bytes) else spelled(given)
             try:
                 entry = decode(text)
             except Refusal:
-                entry = decode(spelled(entries[0])) if entry is None else entry
+                entry = entry or ShiftStarted(seq=0, time="", by="", v=1, shift=0, commitment="")
             store.append(entry, text)
         store.commit(State())
         store.db.execute("DELETE FROM snapshots")

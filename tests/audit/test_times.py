@@ -1,0 +1,59 @@
+from datetime import date
+
+import pytest
+
+from housebook.audit.times import Calendar, Period
+from support.refusals import refused
+
+MALTA = Calendar("Europe/Malta", "06:00")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "2026-03-01 23:05",
+        "2026-03-01T23:05:00",
+        "2026/3/1 23:05",
+        " 2026-03-01t22:05z ",
+        "2026-03-01 22:05 UTC",
+        "2026-03-01T17:05-05:00",
+        "2026-03-01 23:05:00 CET",
+    ],
+)
+def test_spellings_of_a_time_agree(typed):
+    assert MALTA.moment(typed) == "2026-03-01T22:05:00.000Z"
+
+
+def test_a_time_that_comes_twice_is_refused_with_both_readings():
+    with refused("ambiguous_time", r"\+02:00 or .*\+01:00"):
+        MALTA.moment("2026-10-25 02:30")
+
+
+def test_the_clocks_own_name_settles_a_time_that_comes_twice():
+    assert MALTA.moment("2026-10-25 02:30 CEST") == "2026-10-25T00:30:00.000Z"
+    assert MALTA.moment("2026-10-25 02:30 CET") == "2026-10-25T01:30:00.000Z"
+
+
+@pytest.mark.parametrize(
+    "typed", ["2026-03-29 02:30", "01/03/2026", "2026-02-30", "2026-03-01 25:00", "", "2026-03-01 23:05 EST"]
+)
+def test_a_time_that_does_not_exist_or_could_be_misread_is_refused(typed):
+    with refused("bad_time"):
+        MALTA.moment(typed)
+
+
+def test_a_gaming_day_follows_the_clock_change():
+    assert MALTA.period(day="2026-03-28") == Period("2026-03-28T05:00:00.000Z", "2026-03-29T04:00:00.000Z")
+    assert MALTA.period(day="2026-10-24") == Period("2026-10-24T04:00:00.000Z", "2026-10-25T05:00:00.000Z")
+    assert MALTA.gaming_day("2026-03-02T04:59:59.999Z") == date(2026, 3, 1)
+    assert MALTA.gaming_day("2026-03-02T05:00:00.000Z") == date(2026, 3, 2)
+
+
+def test_a_reversed_period_is_refused():
+    with refused("bad_period"):
+        MALTA.period("2026-03-02", "2026-03-01")
+
+
+def test_a_wrong_zone_gets_a_hint():
+    with refused("bad_timezone", "Europe/Malta"):
+        Calendar("malta")

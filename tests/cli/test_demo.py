@@ -1,0 +1,27 @@
+import shlex
+
+from support.casino import played
+from support.commands import one_json, run
+
+
+def test_the_demo_runs_twice_and_what_it_suggests_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = one_json("demo")
+    assert (result["replay"]["verified"], result["verify"]["ok"], result["altered"]["ok"]) == (
+        True,
+        True,
+        False,
+    )
+    said = run("demo").stdout
+    assert "payout_mismatch" in said
+    suggestions = [shlex.split(line)[1:] for line in said.partition("Try next")[2].strip().splitlines()]
+    assert len(suggestions) > 4
+    for arguments in suggestions:
+        if "--serve" not in arguments:
+            assert run(*arguments, input="fold\nn\n").stdout
+
+
+def test_the_demo_removes_no_log_but_its_own(tmp_path):
+    before = played(tmp_path / "demo.db").read_bytes()
+    assert "not the demo's own" in run("demo", "--dir", tmp_path, status=2).stderr
+    assert (tmp_path / "demo.db").read_bytes() == before

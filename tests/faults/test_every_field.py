@@ -1,0 +1,139 @@
+"""A forger with the real key changes each field of each kind of entry in turn.
+
+Either `verify` catches every such change, or docs/log-format.md lists the field as the writer's word.
+"""
+
+import copy
+import re
+import shutil
+from collections import defaultdict
+from fnmatch import fnmatchcase
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import pytest
+
+from housebook.audit.entries import KINDS
+from housebook.audit.times import later
+from housebook.audit.verification.verify import verify_logs
+from housebook.engine.errors import Refusal
+from support.every_kind import every_kind
+from support.forgery import documents, keys_of, sign_as
+
+DOCS = Path(__file__).parents[2] / "docs" / "log-format.md"
+MAPPINGS = {
+    "replaces",
+    "users",
+    "tokens",
+    "tables",
+    "meters",
+    "changes",
+    "shift_keys",
+    "side_bets",
+    "pays",
+    "prizes",
+}
+INSTEAD = {
+    **{
+        "manager1": "manager2",
+        "manager2": "manager1",
+        "auditor": "manager1",
+        "dealer": "manager1",
+        "house": "admin",
+    },
+    **{"live": "test", "test": "live", "Europe/Malta": "Europe/Rome", "06:00": "07:00", "00:00": "07:00"},
+    **{"main": "cards", "cards": "main", "bet": "fold", "fold": "bet", "call": "fold", "USD": "EUR"},
+    **{"manager": "admin", "suspended": "closed", "open": "suspended", "none": "unknown", "known": "none"},
+}
+
+
+def leaves(value, keys=(), name=""):
+    """Each value with the keys that lead to it, and its field's name. A list's items share their name."""
+    if isinstance(value, dict):
+        by_name = name.rpartition(".")[2] in MAPPINGS or name == "carried.rules"
+        for key, inner in value.items():
+            yield from leaves(inner, (*keys, key), f"{name}.{'_' if by_name else key}".lstrip("."))
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from leaves(inner, (*keys, index), name)
+    else:
+        yield name, keys, value
+
+
+def plausible_change(value):
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return value + 1
+    if value is None:
+        return "0" * 64
+    if value in INSTEAD:
+        return INSTEAD[value]
+    if re.fullmatch(r"\d{4}-.*Z", value):
+        return later(value, 1)
+    if re.fullmatch("[2-9TJQKA][cdhs]", value):
+        return value[0] + ("c" if value[1] != "c" else "d")
+    return value[:-1] + ("2" if value[-1:] == "1" else "1")
+
+
+def verifies(logs):
+    try:
+        return all(verdict.ok for verdict in verify_logs(logs))
+    except Refusal:  # a newer format: exit status 2, and not a pass
+        return False
+
+
+def survivors(log, earlier, scratch, tries):
+    """The fields that can be changed unnoticed, and all that were tried."""
+    entries, keys, places = documents(log), keys_of(log), defaultdict(list)
+    for entry in entries:
+        for name, path, value in leaves(entry):
+            places[entry["kind"], name].append((entry["seq"], path, value))
+    forged, survived = scratch / "forged.db", set()
+    for field, found in places.items():
+        for seq, path, value in found[:: -max(1, len(found) // tries)][:tries]:
+            target = changed = copy.deepcopy(entries[seq])
+            for key in path[:-1]:
+                target = target[key]
+            target[path[-1]] = plausible_change(value)
+            sign_as(forged, [*entries[:seq], changed, *entries[seq + 1 :]], keys)
+            if verifies([*earlier, forged]):
+                survived.add(field)
+                break
+    return survived, set(places)
+
+
+def writers_word():
+    table = DOCS.read_text(encoding="utf-8").partition("## The writer's word")[2].partition("\n## ")[0]
+    rows = [line.split("|")[1:3] for line in table.splitlines() if line.startswith("| `")]
+    return [
+        (kind, field)
+        for kinds, fields in rows
+        for kind in re.findall("`(.+?)`", kinds)
+        for field in re.findall("`(.+?)`", fields)
+    ]
+
+
+@pytest.mark.parametrize("tries", [1, pytest.param(8, marks=pytest.mark.slow)])
+def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tries):
+    with patch("housebook.floor.shifts.secrets", SimpleNamespace(token_bytes=Random(1).randbytes)):
+        chain, test_log = every_kind(tmp_path)
+    assert verifies([*chain, shutil.copyfile(test_log, tmp_path / "copy.db")])
+    survived, tried = set(), set()
+    for log, earlier in [*((log, chain[:index]) for index, log in enumerate(chain)), (test_log, [])]:
+        more_survived, more_tried = survivors(log, earlier, tmp_path, tries)
+        survived, tried = survived | more_survived, tried | more_tried
+    assert {kind for kind, _ in tried} == set(KINDS.values())
+    print(f"{len(tried)} fields tried, {len(survived)} of them the writer's word")
+
+    def covers(listed, field):
+        return all(map(fnmatchcase, field, listed))
+
+    listed = writers_word()
+    unlisted = sorted(" ".join(field) for field in survived if not any(covers(row, field) for row in listed))
+    assert not unlisted, "\n".join(unlisted)
+    assert not [field for field in survived if field[1].startswith(("result.", "document.", "seed"))]
+    if tries > 1:
+        assert [row for row in listed if not any(covers(row, field) for field in survived)] == []

@@ -1,0 +1,105 @@
+"""A chain of live logs, and a test log, that between them use every field of every kind of entry."""
+
+import shutil
+
+from housebook.engine.round import Move, Stake
+from housebook.floor.rollover import rollover
+from housebook.rules.loader import load, load_text
+from support.casino import PASSWORD, Casino, played
+
+EVERYTHING = """\
+name: everything
+extends: caribbean-stud-progressive
+seats: 3
+max_payout: 15
+exchange: {fees: {1: 1, 2: 2}, forces_bet: [2]}
+side_bets:
+  five_plus_one: FIVE_PLUS_ONE
+  jackpot: {prizes: {straight: 40, three_of_a_kind: 30, two_pair: 20, pair: 1%}}
+paytable:
+  name: halves
+  pays: {royal_flush: 100, straight_flush: 50, four_of_a_kind: 20, full_house: 7, flush: 5, straight: 4,
+         three_of_a_kind: 3, two_pair: 2, pair: 4 to 3, high_card: 1}
+""".replace(
+    "FIVE_PLUS_ONE",
+    "{stake: {min: 1, max: 10}, pays: {royal_flush: 1000, straight_flush: 200, four_of_a_kind: 100,"
+    " full_house: 20, flush: 15, straight: 10, three_of_a_kind: 7}}",
+)
+SIDE_BETS = {"jackpot": 100, "five_plus_one": 100}
+
+
+def every_kind(folder):
+    """casino.db is closed in good order. next.db is restored from a backup, and last.db follows that."""
+    with Casino(folder) as casino:
+        _office(casino)
+        _tables(casino)
+        casino.floor.office.adjust("auditor", "main-1", 1, "5", "Goodwill")
+        casino.floor.office.approve("manager2", "A1", "Agreed")
+        casino.floor.office.adjust("auditor", "main-2", 1, "-1", "Still waiting")
+        casino.approve_rules("cards", "showdown-seven", casino.clock.after(10**10))
+    _follow(casino, "next.db")
+    with casino:
+        casino.floor.office.adjust("manager1", "main-1", 2, "1", "Late", casino.floor.state.earlier_logs[0])
+        casino.play(1, side_bets=SIDE_BETS)
+        casino.start(side_bets=SIDE_BETS)
+        casino.reopen()
+        backup = shutil.copyfile(casino.path, folder / "backup")
+        casino.play(1, "cards")
+    backup.replace(casino.path)
+    casino.path.with_suffix(".secrets").unlink()
+    _follow(casino, "last.db")
+    casino.close()
+    return [folder / "casino.db", folder / "next.db", folder / "last.db"], played(
+        folder / "test.db", rounds=2
+    )
+
+
+def _follow(casino, name):
+    old, casino.path = casino.path, casino.path.with_name(name)
+    rollover(
+        old,
+        casino.path,
+        sign_in=lambda *_: "admin",
+        recover=lambda *_: ("admin", PASSWORD),
+        clock=casino.clock,
+    )
+    casino.reopen()
+
+
+def _office(casino):
+    office, staff = casino.floor.office, casino.floor.staff
+    staff.add("admin", "relief", "dealer", None, ["main"], request_id="add")
+    staff.set_password("admin", "relief", PASSWORD)
+    staff.create_token("admin", "dealer")
+    staff.revoke_token("admin", staff.create_token("admin", "relief")[0])
+    staff.disable("admin", "relief", "Left")
+    loaded = load_text(EVERYTHING, "everything.yaml")
+    office.propose("manager1", loaded.rules, loaded.sources, ["main"], "Opening night")
+    office.approve("manager2", "C1")
+    staff.assign("admin", "dealer", ["main"])
+    casino.approve_rules("cards", "showdown-jokers")
+    casino.approve_rules("cards", "showdown-five", casino.clock.after(5))
+    casino.clock.advance(10)
+    office.roll_back("manager2", "cards")
+    office.reject("manager1", "C4", "Not now")
+    office.propose("manager1", load("oasis").rules, (), ["main"], "A trial")
+    office.cancel("manager1", "C5", "A slip")
+    office.set_status("manager1", "cards", "suspended", "A check")
+    office.set_status("manager1", "cards", "open", "All well")
+
+
+def _tables(casino):
+    tables = casino.floor.tables
+    stakes = [Stake("p1", 500, SIDE_BETS), Stake("p2", 700, SIDE_BETS)]
+    seen = tables.next_round("dealer", "main")
+    tables.start("dealer", "main", stakes, client_seed="é", commitment=seen.commitment, request_id="start")
+    tables.decide("dealer", "main-1", Move(1, "exchange", (1, 3)), request_id="decide")
+    casino.bet("main-1")
+    casino.clock.advance(60)
+    casino.floor.tick()
+    tables.decide("dealer", casino.start(stakes=stakes), Move(1, "exchange", (2,)))
+    tables.void("manager1", "main-2", "It hung\u2028twice")
+    tables.decide("dealer", casino.start("cards"), Move(1, "call", show=True))
+    tables.decide("dealer", "cards-1", Move(2, "call"))
+    casino.reopen()
+    casino.play(25, stakes=stakes, player="always-bet")

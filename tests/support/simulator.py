@@ -1,0 +1,337 @@
+"""A seeded simulator that drives the real floor through faults, and then checks the books.
+
+python tests/support/simulator.py 0 10000     # the seeds from 0 up to 10000
+"""
+
+import shutil
+import sqlite3
+import sys
+import tempfile
+from collections import Counter
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from msgspec.structs import replace
+
+from housebook.audit.entries import RoundSettled, RoundStarted, RoundVoided
+from housebook.audit.log import read
+from housebook.audit.times import stamp_ms
+from housebook.audit.verification.verify import verify_logs
+from housebook.engine.errors import Damage, Refusal
+from housebook.engine.game import side_bet_limits
+from housebook.engine.round import Move, Stake
+from housebook.engine.rules import MILLION, ShowdownRules, fewest_seats, rules_hash
+from housebook.floor import credentials
+from housebook.floor.floor import Floor
+from housebook.floor.founding import create_log
+from housebook.floor.rollover import rollover
+from housebook.floor.store import Store
+from housebook.rules.loader import load, load_text, shipped_variants
+
+STEPS = 80
+TABLES = ("one", "two", "three")
+STAFF = {"manager1": "manager", "manager2": "manager", "auditor": "auditor", "dealer": "dealer"}
+# Prizes that come often, so that short histories empty and reseed the meter.
+LIVELY_JACKPOT = """
+name: lively
+extends: caribbean-stud-progressive
+side_bets:
+  jackpot:
+    contribution: 33.33%
+    reset: 500
+    prizes: {straight: 100%, three_of_a_kind: 100%, two_pair: 10%, pair: 3}
+"""
+
+
+@cache
+def variants():
+    return [load(name).rules for name in shipped_variants()] + [load_text(LIVELY_JACKPOT, "lively").rules] * 2
+
+
+class History:
+    def __init__(self, seed, folder):
+        self.random, self.folder, self.seen = Random(seed), folder, Counter()
+        self.now = 1_772_366_400_000
+        self.path, self.earlier = folder / "0.db", []
+        self.asked = 0
+        self.answers = {}  # by request id: the call, and what was acknowledged
+        self.in_doubt = {}  # calls whose commit failed
+        self.paid = {}  # by round: each seat's net, as the table was told
+        self.approved = set()
+        create_log(self.path, mode="live", admin="admin", password=lambda _: "password", clock=self.clock)
+        self.floor = Floor(self.path, clock=self.clock)
+        for name, role in STAFF.items():
+            self.floor.staff.add("admin", name, role, None, TABLES if role == "dealer" else ())
+
+    def clock(self):
+        return self.now
+
+    def run(self):
+        steps = {
+            self.play: 60,
+            self.change_rules: 6,
+            self.void: 2,
+            self.adjust: 2,
+            self.set_status: 2,
+            self.retry: 8,
+            self.wait: 6,
+            self.jump: 3,
+            self.restart: 2,
+            self.crash: 2,
+            self.roll_over: 1,
+        }
+        try:
+            for table in TABLES:
+                self.change_rules(table)
+            for step in self.random.choices(list(steps), list(steps.values()), k=STEPS):
+                self.now += self.random.randrange(3000)
+                step()
+            self.check_log()
+        finally:
+            self.floor.close()
+        verdicts = verify_logs([*self.earlier, self.path])
+        assert all(verdict.ok for verdict in verdicts), [verdict.findings for verdict in verdicts]
+        self.check_meters()
+        return self.seen
+
+    def ask(self, call):
+        """A new request, whose commit fails now and then. `call` takes the floor and a request id."""
+        self.asked += 1
+        request_id, fault = f"r{self.asked}", self.random.choice(["before", "during", "after"] + [None] * 45)
+        commit = Store.commit
+
+        def failing(store, state):
+            if fault == "during":
+                store.log()
+            if fault == "after":  # the disk has it, but the writer is told otherwise
+                commit(store, state)
+            raise sqlite3.OperationalError("disk I/O error")
+
+        if not fault:
+            return self.attempt(request_id, call)
+        with patch.object(Store, "commit", failing):
+            assert self.attempt(request_id, call) is None, "a failed commit was acknowledged"
+        self.seen["failed commits"] += 1
+        self.floor.tick()
+        return self.attempt(request_id, call) if self.random.random() < 0.7 else None
+
+    def attempt(self, request_id, call):
+        try:
+            answer = call(self.floor, request_id) or "done"
+        except Refusal as refusal:
+            assert not isinstance(refusal, Damage), refusal
+            assert request_id not in self.answers, f"a retry was refused: {refusal}"
+            if refusal.code == "write_failed":
+                self.in_doubt[request_id] = call
+            self.seen["refusals"] += 1
+            return None
+        self.in_doubt.pop(request_id, None)
+        lasting = lasting_part(answer)
+        assert self.answers.setdefault(request_id, (call, lasting))[1] == lasting, (
+            "a retry got another answer"
+        )
+        if getattr(answer, "status", None) in ("settled", "void"):
+            nets = [seat.net for seat in answer.seats]
+            assert self.paid.setdefault(answer.round, nets) == nets
+        return answer
+
+    def play(self):
+        random, table = self.random, self.random.choice(TABLES)
+        round_id = self.floor.tables.open_round("dealer", table)
+        if round_id is None:
+            self.start(table)
+            return
+        view = self.floor.tables.view("dealer", round_id)
+        action = random.choice([*view.options * 6, "exchange", "fold"])
+        places = sorted(random.sample(range(1, 6), random.choice(view.exchange_sizes or [5])))
+        move = Move(view.turn, action, tuple(places) if action == "exchange" else ())
+        self.ask(lambda floor, id: floor.tables.decide("dealer", round_id, move, request_id=id))
+
+    def start(self, table):
+        try:
+            seen = self.floor.tables.next_round("dealer", table)
+        except Refusal:
+            return
+        random, rules = self.random, self.floor.state.rules[seen.rules_hash]
+        side_bets = {name: limits.min for name, limits in side_bet_limits(rules).items()}
+        antes = [random.randint(rules.ante.min, rules.ante.max) for _ in range(2)]
+        antes = antes[:1] if isinstance(rules, ShowdownRules) else antes
+        stakes = [
+            Stake(f"p{seat}", random.choice(antes), random.choice([side_bets] * 3 + [{}]))
+            for seat in range(random.randint(fewest_seats(rules), random.choice([2, 2, rules.seats])))
+        ]
+        how = random.choice([{}, {"client_seed": "é ", "commitment": seen.commitment}])
+        self.ask(lambda floor, id: floor.tables.start("dealer", table, stakes, **how, request_id=id))
+
+    def change_rules(self, new_table=None):
+        random, rules = self.random, self.random.choice(variants())
+        table = new_table or random.choice(TABLES)
+        at = None if new_table else random.choice([None, stamp_ms(self.now + random.randrange(1, 90_000))])
+        if new_table or random.random() < 0.8:
+            made = self.ask(
+                lambda floor, id: floor.office.propose(
+                    "manager1", rules, (), [table], "Why", at, request_id=id
+                )
+            )
+        else:
+            made = self.ask(
+                lambda floor, id: floor.office.roll_back("manager1", table, None, at, request_id=id)
+            )
+        self.decide_on(made, "approve" if new_table else None)
+
+    def decide_on(self, made, verb=None):
+        waiting = sorted(self.floor.state.changes)
+        change = made.proposal.change if made and (verb or self.random.random() < 0.8) else None
+        if change or waiting:
+            change = change or self.random.choice(waiting)
+            verb = verb or self.random.choice(["approve"] * 4 + ["reject", "cancel"])
+            proposal = self.floor.state.changes[change].proposal if change in waiting else None
+            if verb == "approve" and hasattr(proposal, "replaces"):
+                self.approved |= {(table, proposal.rules) for table in proposal.replaces}
+            self.ask(lambda floor, id: getattr(floor.office, verb)("manager2", change, request_id=id))
+
+    def some_round(self):
+        table = self.random.choice(TABLES)
+        return f"{table}-{self.floor.state.rounds.get(table, 1)}"
+
+    def void(self):
+        round_id = self.some_round()
+        self.ask(lambda floor, id: floor.tables.void("manager1", round_id, "Why", request_id=id))
+
+    def adjust(self):
+        round_id, amount = self.some_round(), self.random.choice(["5", "-0.01"])
+        self.decide_on(
+            self.ask(
+                lambda floor, id: floor.office.adjust("auditor", round_id, 1, amount, "Why", request_id=id)
+            )
+        )
+
+    def set_status(self):
+        table, status = self.random.choice(TABLES), self.random.choice(["suspended", "open"] * 5 + ["closed"])
+        self.ask(lambda floor, id: floor.office.set_status("manager1", table, status, "Why", request_id=id))
+
+    def retry(self):
+        calls = {id: call for id, (call, _) in self.answers.items()} | self.in_doubt
+        if calls:
+            request_id = self.random.choice(sorted(calls))
+            self.attempt(request_id, calls[request_id])
+            self.seen["retries"] += 1
+
+    def wait(self):
+        self.now += self.random.choice([59_000, 61_000])
+        if self.random.random() < 0.5:
+            self.floor.tick()
+
+    def jump(self):
+        self.now += self.random.choice([-1, 1]) * self.random.choice(
+            [1, 3_600_000, 86_400_000, 400 * 86_400_000]
+        )
+        self.seen["clock jumps"] += 1
+
+    def restart(self):
+        self.floor.close()
+        self.floor = Floor(self.path, clock=self.clock)
+        self.seen["restarts"] += 1
+
+    def crash(self):
+        """Go on from the files as they are now, as if the writer had never closed them."""
+        crashed = Path(tempfile.mkdtemp(dir=self.folder))
+        for ending in (".db", ".db-wal", ".key", ".head", ".secrets"):
+            with suppress(FileNotFoundError):
+                shutil.copy(self.path.with_suffix(ending), crashed)
+        self.path = crashed / self.path.name
+        self.restart()
+
+    def roll_over(self):
+        for round in list(self.floor.state.open_rounds.values()):
+            self.floor.tables.void("manager1", round.started.round, "Rolling over")
+        self.check_log()
+        self.floor.close()
+        self.earlier.append(self.path)
+        self.path = self.folder / f"{len(self.earlier)}.db"
+        rollover(self.earlier[-1], self.path, sign_in=lambda *_: "admin", recover=None, clock=self.clock)
+        self.answers, self.in_doubt, self.paid = {}, {}, {}
+        self.floor = Floor(self.path, clock=self.clock)
+        self.seen["rollovers"] += 1
+
+    def check_log(self):
+        """Each acknowledged request is logged once, and each round is paid once, as the table was told."""
+        entries, rules = read(self.path, logged)
+        requests = Counter(entry.request.id for entry in entries if entry.request)
+        assert set(requests.values()) <= {1}, "a request was logged twice"
+        assert self.answers.keys() <= requests.keys(), "an acknowledged request is missing"
+        assert requests.keys() <= self.answers.keys() | self.in_doubt.keys(), "a refused request was logged"
+        with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as db:
+            nets = {}
+            query = "SELECT round, sum(net_units) FROM wagers GROUP BY round, seat ORDER BY round, seat"
+            for round_id, net in db.execute(query):
+                nets.setdefault(round_id, []).append(net)
+        assert self.paid.items() <= nets.items(), "the log pays other amounts than the table was told"
+        for entry in entries:
+            self.seen["timeouts"] += getattr(entry, "automatic", False)
+            self.seen["voids"] += isinstance(entry, RoundVoided)
+            if isinstance(entry, RoundStarted):
+                played = rules[entry.round]
+                assert (entry.round.rpartition("-")[0], rules_hash(played)) in self.approved
+                assert not isinstance(played, ShowdownRules) or sum(nets.get(entry.round, ())) == 0
+                self.seen.update(["rounds", played.name])
+
+    def check_meters(self):
+        """Over the whole chain: seed money + contributions - prizes = the meter, to the millionth of a unit."""
+        owed, meter = 0, None
+        for path in (*self.earlier, self.path):
+            entries, rules = read(path, logged)
+            for entry in entries:
+                if isinstance(entry, (RoundSettled, RoundVoided)) and (move := entry.result.meter):
+                    bets = [
+                        bet for seat in entry.result.seats for bet in seat.wagers if bet.name == "jackpot"
+                    ]
+                    kept = sum(bet.stake for bet in bets) if isinstance(entry, RoundSettled) else 0
+                    prizes = sum(bet.net for bet in bets) + kept
+                    owed += kept * rules[entry.round].side_bets.jackpot.contribution_millionths
+                    owed += (move.house - prizes) * MILLION
+                    meter = move.after
+                    self.seen["jackpot prizes"] += prizes > 0
+        assert meter is None or owed == meter.amount * MILLION + meter.millionths, (
+            "the meter does not balance"
+        )
+
+
+def logged(log):
+    entries = list(log.select("1"))
+    return entries, {
+        entry.round: log.rules(entry.rules) for entry in entries if isinstance(entry, RoundStarted)
+    }
+
+
+def lasting_part(answer):
+    """A deadline moves with a restart, and a proposal's status with what became of it."""
+    return (
+        replace(answer, deadline=None) if hasattr(answer, "deadline") else getattr(answer, "proposal", answer)
+    )
+
+
+def simulate(seed):
+    """What happened in one history. A failure names its seed."""
+    in_memory = "/dev/shm" if Path("/dev/shm").is_dir() else None  # waiting for the disk would test nothing
+    with (
+        tempfile.TemporaryDirectory(dir=in_memory) as folder,
+        patch(
+            "housebook.floor.shifts.secrets", SimpleNamespace(token_bytes=Random(f"keys {seed}").randbytes)
+        ),
+        patch.object(credentials, "_HASHER", credentials.PasswordHasher(1, 8, 1)),
+        patch("housebook.floor.journal.logger"),
+    ):
+        try:
+            return History(seed, Path(folder)).run()
+        except Exception as error:
+            raise AssertionError(f"seed {seed}: {error!r}") from error
+
+
+if __name__ == "__main__":
+    total = sum(map(simulate, range(*map(int, sys.argv[1:]))), Counter())
+    print(*(f"{count:>10,} {what}" for what, count in total.most_common()), sep="\n")
