@@ -28,6 +28,8 @@ def read_amount(cell: Cell, currency: Currency, decimal_mark: str | None = None)
             check_currency(cell.currency, currency)
         return _units(cell.value, str(cell.value), currency)
     text = unicodedata.normalize("NFKC", cell).translate(_SAME)
+    if re.fullmatch(r"[-+]?\d[.,]\d{1,20}[eE][-+]?\d\d?", text):
+        return _units(Decimal(text.replace(",", ".")), cell, currency)
     parts = _PARTS.fullmatch(text) if len(text) <= 60 else None
     if not parts:
         # The accounting format shows zero as a dash.

@@ -7,6 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from housebook.engine.errors import Refusal
+
 MOST_ROWS = 1_048_576  # in one file; as many as an Excel sheet holds
 MOST_COLUMNS = 256  # any further ones are not read
 MOST_TITLE_ROWS = 100  # above the header, not counting empty ones
@@ -31,6 +33,10 @@ UNCALCULATED = "=?"  # stands for a formula that was saved without its value
 class Sheet(NamedTuple):
     name: str | None  # None for CSV
     rows: Iterator[Row]  # without the empty ones
+
+
+def too_many_rows() -> Refusal:
+    return Refusal("file_too_large", f"It has more than {MOST_ROWS:,} rows. Split it.")
 
 
 _UNSEEN = dict.fromkeys([0xFEFF, 0x200B, 0x200E, 0x200F, 0x2060, 0x1A])  # 0x1A ends a DOS file

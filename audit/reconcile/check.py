@@ -6,7 +6,7 @@ from typing import IO
 
 from housebook.audit.reconcile import dates, margins
 from housebook.audit.reconcile.amounts import read_amount
-from housebook.audit.reconcile.cells import MOST_ROWS, Cell, Sheet, letters
+from housebook.audit.reconcile.cells import MOST_ROWS, Cell, Sheet, letters, too_many_rows
 from housebook.audit.reconcile.columns import Headings, Layout, decisions_in
 from housebook.audit.reconcile.delimited import read_delimited
 from housebook.audit.reconcile.report import Finding, Reading, Report
@@ -103,7 +103,7 @@ class _Check:
         for number, cells in sheet.rows:
             self._rows_read += 1
             if self._rows_read > MOST_ROWS:
-                raise Refusal("file_too_large", f"It has more than {MOST_ROWS:,} rows. Split it.")
+                raise too_many_rows()
             place = Place(sheet.name, number)
             if decisions_in(layout.cell(cells, "decision")):
                 self._row(place, layout, cells)
@@ -116,7 +116,7 @@ class _Check:
         """Whether a row with no decision is one of totals or a remark, and not a round with gaps."""
         if margins.is_ruled_line(cells):
             return True
-        if margins.has_a_hand(layout, cells) and sum(map(bool, cells)) > 1:
+        if margins.has_a_hand(layout, cells, self._reading.language):
             return False
         if remark := margins.remark_in(cells):
             self._report.notes.append(f"Passed over as a remark: {place}, {remark[:60]!r}.")

@@ -49,6 +49,7 @@ _KNOWN = {
     for rank, heading in enumerate(headings.split(", "), 1)
 }
 _MEANING = {_key(word): meaning for meaning, words in _DECISIONS.items() for word in words.split(", ")}
+VOCABULARY = frozenset(", ".join((*_HEADINGS.values(), *_DECISIONS.values())).lower().split(", "))
 _JOINING = frozenset(words_of("and then und dann y luego і та потім"))
 _UNIT = re.compile(r"(.+?)(?:\s+in)?[\s,_(\[]+([^\s,_()\[\]]{1,4})[)\]]?")
 

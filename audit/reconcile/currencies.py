@@ -10,6 +10,19 @@ from babel.numbers import get_currency_name, get_currency_symbol
 
 from housebook.engine.notation import LANGUAGES
 
+# What people type, whichever sign the locale data prefers.
+_TYPED = {
+    "euro": "EUR",
+    "euros": "EUR",
+    "грн": "UAH",
+    "fr": "CHF",
+    "kr": "DKK ISK NOK SEK",
+    "zł": "PLN",
+    "kč": "CZK",
+    "ft": "HUF",
+    "lei": "MDL RON",
+}
+
 
 def _plain(mark: str) -> str:
     return "".join(unicodedata.normalize("NFKC", mark).casefold().replace(".", "").split())
@@ -18,7 +31,8 @@ def _plain(mark: str) -> str:
 @lru_cache(maxsize=256)
 def means(mark: str, code: str) -> bool:
     """`$` is right for any dollar or peso that is written so at home, and wrong for the euro."""
-    return _plain(mark) == code.lower() or _plain(mark) in _marks(code)
+    plain = _plain(mark)
+    return plain == code.lower() or code in _TYPED.get(plain, "") or plain in _marks(code)
 
 
 @lru_cache(maxsize=256)
@@ -26,7 +40,7 @@ def is_currency(mark: str) -> bool:
     return (
         any(unicodedata.category(char) == "Sc" for char in mark)
         or mark.upper() in get_global("all_currencies")
-        or _plain(mark) in ("euro", "euros", "грн", "kr", "zł", "kč", "ft", "fr", "lei", "руб", "лв")
+        or _plain(mark) in _TYPED
     )
 
 

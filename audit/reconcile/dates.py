@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from housebook.engine.errors import Refusal
@@ -10,6 +10,8 @@ from housebook.engine.errors import Refusal
 DateOrder = Literal["day-first", "month-first"]
 
 _DATE = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])", re.ASCII)
+_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?", re.ASCII)  # a date that has lost its format: days since day 0
+_DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)", re.ASCII)
 
 
@@ -25,6 +27,9 @@ def readings(text: str) -> dict[DateOrder | None, str]:
         or (clock and (int(clock[1]) > 24 or int(clock[2]) > 59))
     ):
         raise _not_a_time(text)
+    if _SERIAL.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * 86400)
+        return {None: str(_DAY_ZERO + timedelta(seconds=seconds))}
     match = _DATE.search(text)
     if not match or (len(match[0]) <= 8 and match[2] == "." and int(match[3]) > 12):  # or 22.15.09 o'clock
         return {None: text}

@@ -6,23 +6,40 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
-from housebook.audit.reconcile.cells import MOST_COLUMNS, MOST_TITLE_ROWS, Cell, Row, Sheet, tidy
-from housebook.audit.reconcile.columns import looks_like_round
+from housebook.audit.reconcile.cells import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    MOST_TITLE_ROWS,
+    Cell,
+    Row,
+    Sheet,
+    tidy,
+    too_many_rows,
+)
+from housebook.audit.reconcile.columns import VOCABULARY, looks_like_round
 from housebook.engine.errors import Refusal
 
 # Unicode, and the Windows code pages of the four languages.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_TELLING = {word for word in VOCABULARY if not word.isascii()} | {
+    "€",
+    "£",
+    "¥",
+    "грн",
+    "könig",
+    "fünf",
+    "comodín",
+}
 _MOST_LINES_IN_A_ROW = 100
 
 
 def read_delimited(content: bytes, recognised: Callable[[Sequence[Cell]], int]) -> Sheet:
     """The separator is the one that shows the best header. `recognised` counts a row's known columns."""
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if text is None or "\0" in str(text):
-        raise Refusal("not_a_spreadsheet", "It is neither text nor an xlsx workbook. Save it as CSV or xlsx.")
-    lines = io.StringIO(str(text), newline="").readlines()
+    lines = list(islice(io.StringIO(_text(content), newline=""), 2 * MOST_ROWS + 1))
+    if len(lines) > 2 * MOST_ROWS:  # some programs end every row twice
+        raise too_many_rows()
     stated = re.match(r'"?sep=([^"\r\n])', "".join(lines[:1]), re.IGNORECASE)
 
     def best_header(separator: str) -> int:
@@ -30,6 +47,25 @@ def read_delimited(content: bytes, recognised: Callable[[Sequence[Cell]], int]) 
         return max((recognised(cells) for _, cells in rows), default=0)
 
     return Sheet(None, _rows(lines, max((stated[1] if stated else "") + ",;\t|", key=best_header)))
+
+
+def _text(content: bytes) -> str:
+    # The library ranks its readings as prose, which cards are not: it would take UTF-8's `−5` for `âˆ’5`.
+    def makes_sense(reading: CharsetMatch) -> tuple[bool, bool, bool, int]:
+        text = str(reading).lower()
+        is_utf_8 = "utf_8" in reading.could_be_from_charset
+        return (
+            "\0" not in text,
+            "\n" in text or "\r" in text,
+            is_utf_8,
+            sum(word in text for word in _TELLING),
+        )
+
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    text = str(max(readings, key=makes_sense, default="\0"))
+    if "\0" in text:
+        raise Refusal("not_a_spreadsheet", "It is neither text nor an xlsx workbook. Save it as CSV or xlsx.")
+    return text
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[Row]:

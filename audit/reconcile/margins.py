@@ -5,12 +5,15 @@ Only a row that cannot be a round is passed over.
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from housebook.audit.reconcile.cells import MOST_TITLE_ROWS, Cell, Sheet, words_of
 from housebook.audit.reconcile.columns import REQUIRED, Headings, Layout, decisions_in, looks_like_round
 from housebook.audit.reconcile.report import Finding
+from housebook.engine.errors import Refusal
+from housebook.engine.notation import Language, read_hand
 
 _TOTALS = frozenset(
     words_of(
@@ -54,7 +57,7 @@ def find_header(sheet: Sheet, headings: Headings) -> Header | NoHeader:
 
 
 def is_ruled_line(cells: Sequence[Cell]) -> bool:
-    return all(re.fullmatch(r"[-=_*–—.]*", str(cell)) for cell in cells)
+    return all(re.fullmatch(r"[-=_*–—.`]*", str(cell)) for cell in cells)
 
 
 def remark_in(cells: Sequence[Cell]) -> str | None:
@@ -70,6 +73,11 @@ def says_total(cells: Sequence[Cell]) -> bool:
     return any(not _TOTALS.isdisjoint(words_of(str(cell))) for cell in cells)
 
 
-def has_a_hand(layout: Layout, cells: Sequence[Cell]) -> bool:
-    hands = (str(layout.cell(cells, column)) for column in ("player", "dealer"))
-    return any(len(hand) >= 10 and not says_total([hand]) for hand in hands)
+def has_a_hand(layout: Layout, cells: Sequence[Cell], language: Language) -> bool:
+    """Even a misspelt one, unless it stands alone, as a remark in that column would."""
+    for hand in (str(layout.cell(cells, column)) for column in ("player", "dealer")):
+        with suppress(Refusal):
+            return bool(read_hand(hand, language))
+        if len(hand) >= 10 and sum(map(bool, cells)) > 1 and not says_total([hand]):
+            return True
+    return False

@@ -146,7 +146,7 @@ class Seat:
                     "The formula has no saved value. Open the workbook in a spreadsheet, and save it again.",
                 )
             if required and not cell:
-                raise Refusal("missing_value", f"The {column} is missing.")
+                raise Refusal("missing_value", f"The {column} cell is empty.")
             return read(cell) if required or str(cell).lower() not in _NOTHING else None
         except Refusal as refusal:
             self._fault(refusal, column)

@@ -23,6 +23,7 @@ from housebook.audit.reconcile.cells import (
     Row,
     Sheet,
     tidy,
+    too_many_rows,
 )
 from housebook.engine.errors import Refusal
 
@@ -62,6 +63,7 @@ def _readable() -> Iterator[None]:
 class _Workbook:
     def __init__(self, content: bytes) -> None:
         self._content = content
+        self._rows_left = 4 * MOST_ROWS  # empty ones too: a few sheets may be formatted to their last row
 
     def sheets(self) -> list[Sheet]:
         book = self._open(data_only=True)
@@ -83,6 +85,9 @@ class _Workbook:
         typed: Iterator[tuple[int, Any]] | None = None
         with _readable():
             for number, row in _numbered(sheet):
+                self._rows_left -= 1
+                if self._rows_left < 0:
+                    raise too_many_rows()
                 cells = [_cell(cell) for cell in row]
                 # A formula with no saved value reads as a blank. Only a second reading tells them apart.
                 if blanks := [at for at, cell in enumerate(row) if _is_valueless(cell)]:
@@ -96,10 +101,7 @@ class _Workbook:
 
 def _numbered(sheet: Any) -> Iterator[tuple[int, Any]]:
     sheet.reset_dimensions()  # some programs state too small a size, which would hide rows
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if number > MOST_ROWS:
-            raise ValueError(f"a sheet goes past row {MOST_ROWS:,}")
-        yield number, row[:MOST_COLUMNS]
+    return enumerate((row[:MOST_COLUMNS] for row in sheet.iter_rows()), 1)
 
 
 def _is_valueless(cell: Any) -> bool:
