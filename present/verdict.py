@@ -10,6 +10,12 @@ from housebook.audit.verification.verdict import Verdict
 
 MOST_CLOCK_WARNINGS_SHOWN = 5
 
+_INCOMPLETE = [
+    ({"log_missing"}, "At least one log is missing."),
+    ({"link_not_checked", "successor_not_given"}, "Not every rollover could be checked."),
+    ({"gap"}, "There is a gap between logs."),
+]
+
 
 def verdict_json(verdict: Verdict) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(verdict)
@@ -32,7 +38,8 @@ def verdict_lines(verdict: Verdict) -> list[str]:
 def summary_line(verdicts: Sequence[Verdict]) -> str:
     logs = [verdict for verdict in verdicts if verdict.log]
     passed, anchored = sum(log.ok for log in logs), sum(log.ok and log.anchored for log in logs)
-    missing = "" if len(logs) == len(verdicts) else " At least one log is missing."
+    codes = {note.code for verdict in verdicts for note in (*verdict.findings, *verdict.warnings)}
+    missing = "".join(f" {sentence}" for some, sentence in _INCOMPLETE if some & codes)
     rounds = _count(sum(log.rounds for log in logs if log.ok), "round")
     return f"{passed:,} of {len(logs):,} logs verified ({rounds}), {anchored:,} of them anchored.{missing}"
 

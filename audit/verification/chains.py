@@ -20,6 +20,7 @@ def check_chains(logs: Sequence[Examined]) -> None:
     given = {log.verdict.origin for log in logs}
     signed = [log for log in logs if log.signed and log.created]
     longest = {log.verdict.origin: log for log in sorted(signed, key=lambda log: log.verdict.entries)}
+    named_by = {log.successor: log for log in signed if log.successor}
     links = []
     for log in signed:
         _compare_copies(log, longest[log.verdict.origin])
@@ -32,6 +33,9 @@ def check_chains(logs: Sequence[Examined]) -> None:
                 why = "is not whole" if follows.origin in given else "was not given"
                 message = f"It follows {follows.origin}, which {why}, so what was carried over is unchecked."
                 log.warn("link_not_checked", message, 0)
+        if (closed := named_by.get(log.verdict.origin)) and log.verdict.follows != closed.verdict.origin:
+            message = f"{closed.path} names this log as its successor, but this log does not follow it."
+            log.find("wrong_successor", message, 0)
         if log.successor and log.successor not in given:
             log.warn("successor_not_given", f"It was rolled over to {log.successor}, which was not given.")
         ancestors = {origin: longest[origin] for origin in log.earlier_logs if origin in longest}

@@ -13,6 +13,7 @@ from housebook.floor.floor import Floor
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.rollover import rollover
 from support.casino import Casino, played
+from support.commands import run
 from support.forgery import documents, first, forging, keys_of, sign_as, tamper
 
 
@@ -92,6 +93,7 @@ def test_a_chain_verifies_in_any_order(chain):
 
 def test_a_missing_link_is_said_on_both_sides(chain):
     assert warnings(chain[0], chain[2]) == [{"successor_not_given"}, {"link_not_checked"}]
+    assert "Not every rollover" in run("verify", "--db", chain[0], "--db", chain[2]).stdout
     assert anchored([chain[0], chain[2]], [key_of(chain[0])]) == [True, False]
 
 
@@ -198,6 +200,12 @@ def test_an_earlier_log_under_another_key_shows(chain):
 def test_a_successor_under_another_key_than_the_one_named_shows(chain):
     _sign_with_a_new_key(chain[2], key_of(chain[2]).name)
     assert findings(*chain) == [set(), set(), {"wrong_successor"}]
+
+
+def test_an_unrelated_log_cannot_pass_as_the_successor_by_its_origin(chain, tmp_path):
+    stranger = played(tmp_path / "stranger.db", rounds=1)
+    _sign_with_a_new_key(stranger, key_of(chain[1]).name)
+    assert findings(chain[0], stranger) == [set(), {"wrong_successor"}]
 
 
 def test_two_successors_of_one_log_show_even_without_that_log(chain, tmp_path):

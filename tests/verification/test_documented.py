@@ -1,0 +1,55 @@
+"""docs/verification.md against the code."""
+
+import ast
+import re
+from pathlib import Path
+
+from housebook.audit.verification.verdict import Verdict
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/verification.md").read_text(encoding="utf-8")
+
+SOURCES = [
+    "audit/verification/*.py",
+    "audit/controls/*.py",
+    *(f"audit/{name}.py" for name in ("rework", "encoding", "access", "log")),
+    *(f"engine/{name}.py" for name in ("game", "caribbean", "showdown")),
+]
+REPORTERS = {"flag", "flag_at", "find", "warn", "_both", "_outside", "Finding", "Damage", "Refusal"}
+PUT_TOGETHER = {"table_suspended"}  # from the table's status
+ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed"}
+
+
+def documented(section):
+    text = PAGE.split(f"\n## {section}\n")[1].split("\n## ")[0]
+    return {
+        code for cell in re.findall(r"^\| (`.*?) \|", text, re.M) for code in re.findall(r"`(\w+)`", cell)
+    }
+
+
+def codes_given_to(reporters):
+    found = set()
+    for file in (file for pattern in SOURCES for file in ROOT.glob(pattern)):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            values = []
+            if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in reporters:
+                values = node.args
+            elif isinstance(node, ast.Tuple) and file.name == "adjustments.py":
+                values = node.elts
+            texts = [value.value for value in values if isinstance(value, ast.Constant)]
+            found.update(text for text in texts if isinstance(text, str) and re.fullmatch("[a-z_]+", text))
+    return found
+
+
+def test_every_code_is_documented_and_every_documented_code_exists():
+    listed = documented("Findings") | documented("Warnings") | documented("No verdict")
+    assert listed == (codes_given_to(REPORTERS) | PUT_TOGETHER) - ONLY_FOR_OTHER_COMMANDS
+
+
+def test_findings_and_warnings_are_listed_as_what_they_are():
+    assert codes_given_to({"flag", "flag_at", "find", "_both"}) <= documented("Findings")
+    assert codes_given_to({"warn"}) | {"clock_stepped_back"} == documented("Warnings")
+
+
+def test_every_json_key_is_documented():
+    assert documented("The verdict as JSON") == set(Verdict.__struct_fields__)
