@@ -91,7 +91,10 @@ def _connected(path: Path, shared: bool) -> Iterator[Database]:
 
 
 def _require_a_log(path: Path, db: Database) -> None:
-    tables = db.table_names()
+    try:
+        tables = db.table_names()
+    except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes
+        raise Damage("file_damaged", f"{path} is damaged: its schema cannot be read.") from None
     ours = db.execute("PRAGMA application_id").fetchone()[0] == layout.APPLICATION_ID
     if not ours and not {"entries", "head"} <= set(tables):
         raise Refusal("not_a_log", f"{path} is not a Housebook log.")
