@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from housebook.audit.reconcile.cells import Cell, letters, words_of
@@ -116,6 +117,7 @@ class Headings:
         return Layout(places, currencies, unused, doubled, len(cells))
 
 
+@lru_cache(maxsize=256)
 def decisions_in(cell: Cell) -> tuple[str, ...]:
     """`bet` or `fold`, with `exchange` before it or not. Empty if the cell says anything else."""
     words = [word for word in words_of(str(cell)) if word not in _JOINING]

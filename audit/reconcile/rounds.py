@@ -1,6 +1,7 @@
 """What only several rows together can show: a repeated round, or seats that cannot have shared a deal."""
 
 from collections.abc import Iterator
+from hashlib import blake2b
 from sys import intern
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ class Rounds:
     def __init__(self, rules: CaribbeanRules, language: Language) -> None:
         self._rules, self._language = rules, language
         self._seats: dict[tuple[str | None, str, str], list[_Seated]] = {}
-        self._rows: dict[str, Place] = {}
+        self._rows: dict[bytes, Place] = {}
 
     def __len__(self) -> int:
         return len(self._seats)
@@ -43,7 +44,8 @@ class Rounds:
         if not (seat.round and seat.player):
             return None
         said = seat.table, seat.round, seat.seat, seat.player, seat.dealer, seat.after, seat.decisions
-        first = self._rows.setdefault(repr((said, seat.ante, seat.side_bets, seat.net)), place)
+        digest = blake2b(repr((said, seat.ante, seat.side_bets, seat.net)).encode(), digest_size=16).digest()
+        first = self._rows.setdefault(digest, place)
         return None if first is place else first
 
     def join(self, place: Place, seat: Seat) -> tuple[Cards | None, list[Fault]]:

@@ -139,13 +139,15 @@ class Seat:
 
     def _read(self, column: str, read: Callable[[Cell], T], *, required: bool = False) -> T | None:
         cell = self._cells.get(column, "")
+        if not (cell or required):
+            return None
         try:
             if cell == UNCALCULATED:
                 raise Refusal(
                     "missing_value",
                     "The formula has no saved value. Open the workbook in a spreadsheet, and save it again.",
                 )
-            if required and not cell:
+            if not cell:
                 raise Refusal("missing_value", f"The {column} cell is empty.")
             return read(cell) if required or str(cell).lower() not in _NOTHING else None
         except Refusal as refusal:
@@ -153,6 +155,8 @@ class Seat:
             return None
 
     def _amount(self, column: str, *, least: int, required: bool = False) -> int | None:
+        if not required and column not in self._cells:
+            return None
         return self._read(column, partial(self._units, column, least), required=required)
 
     def _units(self, column: str, least: int, cell: Cell) -> int:
