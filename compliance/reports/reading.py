@@ -54,6 +54,7 @@ class Reading:
         self.calendar, self.period, self.table, self.now, self.flaws = calendar, period, table, now, flaws
         self.stretch = Stretch(log, period, flaws)
         self.state = self.stretch.state
+        self._lost: set[str] = set()
         self.open_rounds = {round.started.round: round.started for round in self.state.open_rounds.values()}
 
     def covers(self, time: str, *tables: str) -> bool:
@@ -91,9 +92,11 @@ class Reading:
             if ended.result.meter and (key := meter_key(rules)):
                 self.state.meters[key] = ended.result.meter.after
         elif self.covers(ended.time, table_of(ended.round)):
-            lost = "rules" if started else "start"
-            message = f"Round {ended.round[:60]} is left out, as its {lost} could not be read."
-            self.flaws.add("round_left_out", message, ended.seq, ended.round)
+            if started:
+                self._lost_rules(started.rules)
+            else:
+                message = f"Round {ended.round[:60]} is left out, as its start could not be read."
+                self.flaws.add("round_left_out", message, ended.seq, ended.round)
 
     def _event(self, entry: AnyEntry, followers: Sequence[Follower]) -> None:
         for follower in followers:
@@ -113,8 +116,14 @@ class Reading:
                 for follower in followers:
                     follower.new_rules(name, before.get(name), tenure, tenure.approved_by or by)
 
-    def rules(self, digest: str | None) -> Rules | None:
-        """None for a new table's earlier rules, or for rules that damage has taken."""
-        if digest is not None and digest not in self.state.rules:
-            self.flaws.add("unknown_rules", f"The rules {digest[:12]} could not be read.")
-        return self.state.rules.get(digest or "")
+    def rules(self, digest: str) -> Rules | None:
+        """None if damage has taken them."""
+        if digest not in self.state.rules:
+            self._lost_rules(digest)
+        return self.state.rules.get(digest)
+
+    def _lost_rules(self, digest: str) -> None:
+        if digest not in self._lost:
+            self._lost.add(digest)
+            message = f"The rules {digest[:12]} could not be read, so any round under them is left out."
+            self.flaws.add("unknown_rules", message)

@@ -26,7 +26,7 @@ _LINE_POINTS, _TALLEST_POINTS = 15, 409
 _BOLD, _TITLE = Font("Calibri", 11, bold=True), Font("Calibri", 14, bold=True)
 _WARNING = Font("Calibri", 11, bold=True, color="B91C1C")
 _LEFT = Alignment(vertical="top", wrap_text=True, horizontal="left", indent=1)
-_RIGHT = Alignment(vertical="top", wrap_text=True, horizontal="right")
+_RIGHT = Alignment(vertical="top", wrap_text=True, horizontal="right", indent=1)
 _UNDER, _OVER = Border(bottom=Side("thin")), Border(top=Side("thin"))
 _ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads `_x0041_` as `A`
 _NOT_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}

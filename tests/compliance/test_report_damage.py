@@ -106,6 +106,13 @@ def test_what_can_still_be_proved_is_reported(log):
     assert len(rows(report("voids", log, status=1), "voids")) == 2
 
 
+def test_rounds_whose_rules_are_lost_are_said_once_to_be_left_out(log):
+    tamper(log, "UPDATE entries SET entry = '{}' WHERE kind = 'rules.stored' AND entry LIKE '%showdown%'")
+    result = report("performance", log, status=1)
+    assert [finding["code"] for finding in result["findings"]] == ["not_signed", "unknown_rules"]
+    assert {row["table"] for row in rows(result, "tables")} == {"main", "side", "yen"}
+
+
 def test_a_forged_snapshot_is_passed_over(whole, log):
     tamper(log, "UPDATE snapshots SET state = (SELECT state FROM snapshots ORDER BY size DESC)")
     assert [one.figures for one in build_all(log, day=DAY)] == [

@@ -197,6 +197,8 @@ def test_a_past_days_reports_never_change(tmp_path):
         office.approve("manager2", "C2")
         casino.play(2)
     assert sections() == before
+    (next_day,) = rows(report("performance", casino.path, "--day", "2026-03-02"), "summary")
+    assert (next_day["rounds"], next_day["voids"]) == (2, 1)
     assert "not counted: main-4" in before[0]["summary"]["note"]
     assert rows(report("voids", casino.path, "--day", "2026-03-02"), "voids")[0]["round"] == "main-4"
 
