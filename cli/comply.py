@@ -152,6 +152,7 @@ def _show(result: "Compliance") -> None:
     for rows in compliance.returns_by_game(result).values():
         say()
         say(rows[0].title, bold=True)
+        say(compliance.theory_line(rows[0]))
         headings = compliance.RETURN_HEADINGS
         table(headings, map(compliance.return_cells, rows), right=headings[1:-1])
     say()

@@ -58,6 +58,7 @@ class Return(Struct, frozen=True, kw_only=True):
     furthest_round: str | None
     one_round_explains: bool
     trail: list[TrailPoint]  # only for a whole rules version
+    theoretical: float | None = None  # per unit wagered: best play, the least stake, the meter at its reset
 
     @property
     def whole(self) -> bool:

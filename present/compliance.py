@@ -65,6 +65,7 @@ def _return_json(row: Return) -> dict[str, Any]:
         "returned": text(row.returned),
         "basis": "wagered",
         "actual_return": row.returned / row.wagered,
+        "theoretical_return": row.theoretical,
         "expected_return": row.expected / row.wagered,
         "band": [limit / row.wagered for limit in row.band],
         "standard_deviation": row.standard_deviation / row.wagered,
@@ -131,6 +132,15 @@ def returns_by_game(result: Compliance) -> dict[tuple[str, str], list[Return]]:
     return games
 
 
+def theory_line(row: Return) -> str:
+    when = {
+        "main": "against the best play at the least Ante",
+        "five_plus_one": "at the least stake",
+        "jackpot": "with the meter at its reset",
+    }
+    return f"Theoretical return: {row.theoretical:.2%} per unit wagered, {when[row.game]}."
+
+
 def return_cells(row: Return) -> tuple[str, ...]:
     """Under RETURN_HEADINGS."""
     actual, expected, low, high = (
@@ -164,6 +174,7 @@ def page(result: Compliance) -> str:
         games=[(rows, return_plot(rows)) for rows in returns_by_game(result).values()],
         headings=RETURN_HEADINGS,
         cells=return_cells,
+        theory_line=theory_line,
         limits_line=limits_line,
         prose=_prose,
         basis=RETURN_BASIS,

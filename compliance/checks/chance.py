@@ -3,12 +3,15 @@
 A check fails past a far stricter level, and too small a sample is never a pass.
 """
 
+from msgspec.structs import replace
+
 from housebook.analysis.rng.battery import LEAST_ROUNDS, TESTS
 from housebook.compliance.checks.case import Case, count, some
 from housebook.compliance.monitor.alerts import judge
 from housebook.compliance.profile import Demand
+from housebook.compliance.reports.theory import theoretical_returns
 from housebook.compliance.result import Answer, Return
-from housebook.engine.rules import CaribbeanRules
+from housebook.engine.rules import ShowdownRules
 
 
 def _chances(demand: Demand) -> tuple[float, float]:
@@ -51,10 +54,15 @@ def shuffle(case: Case, demand: Demand) -> Answer:
 def return_monitor(case: Case, demand: Demand) -> Answer:
     warn_chance, fail_chance = _chances(demand)
     least = demand.limits["least_rounds"]
-    rows = case.returns = judge(case.play.monitor, warn_chance, fail_chance, least)
+    rows = judge(case.play.monitor, warn_chance, fail_chance, least)
+    theory: dict[tuple[str, str], float] = {}
+    for digest, rules in case.play.monitor.rules.items():
+        for one in theoretical_returns(rules):
+            theory.setdefault((digest, one.game), one.per_wagered)
+    case.returns = [replace(row, theoretical=theory[row.rules_hash, row.game]) for row in rows]
     if not rows:
-        played = {case.log.rules(digest).__class__ for _, digest, _ in case.play.rounds}
-        if played and CaribbeanRules not in played:
+        played = [case.log.rules(digest) for _, digest, _ in case.play.rounds]
+        if played and all(isinstance(rules, ShowdownRules) for rules in played):
             return Answer(
                 "pass", "Only showdowns were played. The whole pot is paid out, as the replay checks."
             )

@@ -1,9 +1,10 @@
 """Checks that the record is whole, and that nothing in it is out of the ordinary."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from housebook.audit import snapshots, times
-from housebook.audit.entries import ShiftStarted
+from housebook.audit.entries import LogClosed, ShiftStarted
 from housebook.compliance.checks.case import Case, count, some
 from housebook.compliance.profile import Demand
 from housebook.compliance.result import Answer, Status, gravest
@@ -14,11 +15,11 @@ def integrity(case: Case, demand: Demand) -> Answer:
     if not verdict.ok:
         evidence = "The log does not verify. `housebook verify` lists every finding."
         return Answer("fail", evidence, case.found())
-    doubts = some([f"Entry {warning.seq}: {warning.message}" for warning in verdict.warnings])
-    created = case.log.created
-    if created.follows and created.follows.gap != "none" and case.period.bounds[0] <= created.time:
-        lost = "was lost" if created.follows.gap == "known" else "may have been lost"
-        doubts.append(f"The end of the log before this one, {created.follows.origin}, {lost}.")
+    doubts, notes = list(_play_elsewhere(case)), list[str]()
+    for warning in verdict.warnings:
+        # What happened once must not spoil the check of every later day.
+        happened = warning.code in ("clock_stepped_back", "gap") and case.log.entry(warning.seq or 0).time
+        (doubts if happened and case.period.holds(happened) else notes).append(warning.message)
     evidence = (
         f"The whole log is as it was signed: {count(verdict.entries, 'entry', 'entries')} and "
         f"{count(verdict.rounds, 'round')}. Every round that has ended replays exactly."
@@ -35,7 +36,20 @@ def integrity(case: Case, demand: Demand) -> Answer:
         evidence += " With no key or checkpoint from elsewhere, it is only consistent with itself."
     if verdict.unrevealed_rounds:
         anchors.append(f"The shift key of {count(verdict.unrevealed_rounds, 'round')} is not yet revealed.")
-    return Answer("warn" if doubts else "pass", evidence, [*doubts, *anchors])
+    return Answer("warn" if doubts else "pass", evidence, [*some(doubts), *anchors, *some(notes)])
+
+
+def _play_elsewhere(case: Case) -> Iterator[str]:
+    """A job that still names last year's log must not find a quiet day in it."""
+    log, (start, end) = case.log, case.period
+    created, shown = log.created, log.calendar.shown
+    if created.follows and (start or end or created.time) < created.time:
+        before = created.follows.origin
+        yield f"This log begins at {shown(created.time)}. Check the period before that in {before}."
+    last = log.entry(log.head.size - 1)
+    if isinstance(last, LogClosed) and (end or case.now) > last.time:
+        successor = last.successor_key.partition("+")[0]
+        yield f"This log was closed at {shown(last.time)}. Check the period after that in {successor}."
 
 
 def live_log(case: Case, demand: Demand) -> Answer:

@@ -6,12 +6,14 @@ import shutil
 import pytest
 
 from housebook.audit.log import read
+from housebook.audit.verification.verify import verify
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.profile import TITLES, schema, shipped_profiles
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import strength
 from housebook.engine.round import Stake
 from housebook.engine.rules import rules_hash
+from housebook.floor.keys import PrivateFiles
 from housebook.floor.rollover import rollover
 from support.casino import Casino, Clock, as_rules, played
 from support.compliance import answer, answers, checked, profile_file, rigged, told
@@ -133,8 +135,11 @@ def test_on_a_damaged_log_integrity_fails_and_nothing_passes(copy, statement):
     assert "pass" not in found.values()
 
 
-def test_a_file_cut_short_fails_every_check(copy):
-    copy.write_bytes(copy.read_bytes()[:20_000])
+@pytest.mark.parametrize(
+    "ruin", [lambda raw: raw[:20_000], lambda raw: raw.replace(b"CREATE VIEW", b"CREATE \xffIEW")]
+)
+def test_a_file_cut_short_or_garbled_fails_every_check(copy, ruin):
+    copy.write_bytes(ruin(copy.read_bytes()))
     result = checked(copy)
     assert set(statuses(result).values()) == {"fail"}
     assert answers(result)["voids"].evidence.startswith("This check could not run.")
@@ -166,9 +171,10 @@ def test_a_tail_cut_off_fails_only_against_a_checkpoint(casino, tmp_path):
     assert "only consistent" not in anchored.evidence
 
 
-def test_a_clock_that_stepped_back_is_a_warning(casino):
+def test_a_clock_that_stepped_back_is_a_warning_for_that_day_only(casino):
     casino.play(2, every=-30)
-    assert answer(casino.path, "integrity").status == "warn"
+    assert answer(casino.path, "integrity", day="2026-03-01").status == "warn"
+    assert answer(casino.path, "integrity", day="2026-03-02").status == "pass"
 
 
 def test_rules_that_nobody_approved_fail(seeded):
@@ -241,7 +247,7 @@ def test_a_dealer_made_to_lose_or_to_win_verifies_and_yet_fails_the_monitor(tmp_
 @pytest.mark.parametrize("id", ["shuffle", "return_monitor"])
 def test_a_rejection_at_the_profiles_level_is_only_a_warning(tmp_path, id):
     profile = profile_file(tmp_path, id, "level: 50%")
-    logs = (played(tmp_path / f"{seed}.db", rounds=1050, seed=seed) for seed in "abcdefgh")
+    logs = (played(tmp_path / f"{seed}.db", rounds=1050, seed=seed) for seed in "hgfedcba")
     rejected = next(found for log in logs if (found := answer(log, id, profile)).status != "pass")
     assert rejected.status == "warn"
     assert "Honest play does this in at most 1 check in 2." in rejected.evidence
@@ -288,14 +294,38 @@ def test_an_open_round_is_in_play_then_a_warning_then_a_failure(casino):
 def test_a_round_lost_in_a_rollover_is_a_warning(casino, tmp_path):
     casino.start()
     casino.close()
-    for private in (".key", ".key.head", ".head"):
-        casino.path.with_suffix(private).unlink(missing_ok=True)
+    private = PrivateFiles.of(casino.path, None)
+    private.key.unlink()
+    private.head_copy.unlink()
     new = tmp_path / "new.db"
     rollover(casino.path, new, sign_in=lambda *_: "admin", recover=None, clock=Clock())
     found = answers(checked(new))
     assert (found["open_rounds"].status, found["integrity"].status) == ("warn", "warn")
     assert "main-1 was left open" in told(found["open_rounds"])
     assert found["approved_rules"].status == "pass"
+
+
+def test_a_period_that_reaches_into_another_log_is_a_warning(casino, tmp_path):
+    casino.close()
+    new = tmp_path / "new.db"
+    rollover(
+        casino.path, new, sign_in=lambda *_: "admin", recover=None, clock=Clock("2026-03-02T12:00:00.000Z")
+    )
+    days = ("2026-03-01", "2026-03-02", "2026-03-03")
+    assert [answer(casino.path, "integrity", day=day).status for day in days] == ["pass", "warn", "warn"]
+    assert [answer(new, "integrity", day=day).status for day in days] == ["warn", "warn", "pass"]
+    assert answer(new, "integrity").status == "pass"
+
+
+def test_play_that_goes_on_during_the_check_does_not_fail_it(casino, monkeypatch):
+    def verify_after_more_play(*args):
+        casino.play(5)
+        return verify(*args)
+
+    casino.play(3)
+    monkeypatch.setattr("housebook.compliance.comply.verify", verify_after_more_play)
+    result = checked(casino.path)
+    assert (result.ok, result.rounds, result.verdict.rounds) == (True, 3, 8)
 
 
 def test_one_tables_voids_warn_and_then_fail_however_busy_the_others_are(casino):

@@ -42,6 +42,7 @@ def test_json_has_each_checks_status_evidence_and_source(db):
     assert all(check["evidence"] and check["clause"] and check["mark"] for check in result["checks"])
     row = result["returns"][0]
     assert (row["wagered"], row["currency"], row["status"]) == ("300.00", "USD", "too_few")
+    assert row["theoretical_return"] == pytest.approx(0.9744, abs=5e-5)
     assert row["actual_return"] == pytest.approx(float(row["returned"]) / 300)
 
 
