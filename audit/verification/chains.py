@@ -20,7 +20,7 @@ def check_chains(logs: Sequence[Examined]) -> None:
     given = {log.verdict.origin for log in logs}
     signed = [log for log in logs if log.signed and log.created]
     longest = {log.verdict.origin: log for log in sorted(signed, key=lambda log: log.verdict.entries)}
-    named_by = {log.successor: log for log in signed if log.successor}
+    named_by = {log.successor: log for log in signed}
     links = []
     for log in signed:
         _compare_copies(log, longest[log.verdict.origin])

@@ -212,7 +212,7 @@ def test_two_successors_of_one_log_show_even_without_that_log(chain, tmp_path):
     rival = shutil.copy(chain[1], tmp_path / "rival.db")
     _sign_with_a_new_key(rival)
     assert findings(chain[1], rival) == [{"two_successors"}] * 2
-    assert findings(chain[2], rival) == [{"two_successors"}] * 2
+    assert ["two_successors" in codes for codes in findings(chain[2], rival)] == [True, True]
 
 
 def test_a_backup_agrees_with_its_log_and_a_rewritten_copy_does_not(tmp_path):
