@@ -10,10 +10,13 @@ import sqlite3
 import statistics
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -99,8 +102,8 @@ def running(command: list[str | Path], errors: Path) -> Iterator[int]:
             server.terminate()
 
 
-def live_log(path: Path) -> str:
-    """Returns the token of a dealer who deals at every table."""
+def live_log(path: Path) -> tuple[str, str]:
+    """Returns the tokens of a dealer who deals at every table, and of a manager."""
     create_log(path, mode="live", admin="admin", password=lambda _: uuid.uuid4().hex)
     with Floor(path) as floor:
         for manager in ("manager1", "manager2"):
@@ -108,7 +111,9 @@ def live_log(path: Path) -> str:
         floor.office.propose("manager1", load("caribbean-stud").rules, (), TABLES, "A benchmark")
         floor.office.approve("manager2", "C1")
         floor.staff.add("admin", "dealer", "dealer", None, TABLES)
-        return floor.staff.create_token("admin", "dealer")[1]
+        return floor.staff.create_token("admin", "dealer")[1], floor.staff.create_token("admin", "manager1")[
+            1
+        ]
 
 
 def rate(tables: list[Table], port: int, seconds: float) -> float:
@@ -120,6 +125,27 @@ def rate(tables: list[Table], port: int, seconds: float) -> float:
     before, began = sum(len(table.waits) for table in tables), time.perf_counter()
     asyncio.run(play())
     return (sum(len(table.waits) for table in tables) - before) / (time.perf_counter() - began)
+
+
+@contextmanager
+def verifying(port: int, token: str) -> Iterator[None]:
+    """One verification after another, each of a log that is being written."""
+    done = threading.Event()
+
+    def verify_until_done() -> None:
+        with closing(HTTPConnection("127.0.0.1", port)) as office:
+            while not done.is_set():
+                office.request("POST", "/api/v1/verify", headers={"authorization": f"Bearer {token}"})
+                if not json.load(office.getresponse())["ok"]:
+                    raise RuntimeError("the log did not verify while tables played")
+
+    with ThreadPoolExecutor(1) as pool:
+        checks = pool.submit(verify_until_done)
+        try:
+            yield
+        finally:
+            done.set()
+    checks.result()
 
 
 def summary(tables: list[Table], rates: list[float]) -> str:
@@ -140,15 +166,17 @@ def measure() -> Iterator[Figure]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         path = folder / "casino.db"
-        token = live_log(path)
-        ours, theirs = ([Table(name, token) for name in TABLES] for _ in range(2))
+        token, manager = live_log(path)
+        ours, theirs, beside = ([Table(table, token) for table in TABLES] for _ in range(3))
         serve = [Path(sys.executable).with_name("housebook"), "serve", "--db", path, "--port", "0", "--json"]
         with (
             running(serve, folder / "service.log") as port,
             running([sys.executable, __file__, folder / "bare.db"], folder / "bare.log") as bare_port,
         ):
             turns = [(rate(ours, port, SECONDS), rate(theirs, bare_port, SECONDS)) for _ in range(TURNS)]
-        check_log(path, ours)
+            with verifying(port, manager):
+                beside_rates = [rate(beside, port, SECONDS) for _ in range(TURNS)]
+        check_log(path, ours + beside)
     our_rates, bare_rates = map(list, zip(*turns, strict=True))
     yield Figure(
         f"Starts and decisions over HTTP, {len(TABLES)} tables at once, with retries",
@@ -157,6 +185,14 @@ def measure() -> Iterator[Figure]:
         "higher",
         0.5,
         detail=f"{summary(ours, our_rates)}; bare: {summary(theirs, bare_rates)}",
+    )
+    yield Figure(
+        "The same, while the service verifies its log without a pause",
+        "the same with no verification",
+        statistics.median(beside_rates) / statistics.median(our_rates),
+        "higher",
+        None,
+        detail=summary(beside, beside_rates),
     )
 
 

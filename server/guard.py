@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -63,7 +64,8 @@ class Guard:
             visit.refused = "disconnected"
         except Exception as error:
             if not isinstance(error, Refusal):
-                self._log.error("fault", id=visit.id, exc_info=True)
+                # Formatted here, since structlog's own default shows local variables, and so secrets.
+                self._log.error("fault", id=visit.id, exception=traceback.format_exc())
                 error = Refusal("fault", f"A fault in Housebook. The service's log has it under {visit.id}.")
             if status is None:
                 await self._refuse(request, error)(scope, receive, send_with_headers)

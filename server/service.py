@@ -1,6 +1,7 @@
 """What routes work through. Each method says where the work runs, and none runs it on the event loop."""
 
 import asyncio
+import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -103,7 +104,8 @@ class Service:
                 await self.transact(self.floor.tick)
                 self.trouble = None
             except Exception as error:
-                logger().error("tick_failed", exc_info=not isinstance(error, Refusal), error=str(error))
+                where = None if isinstance(error, Refusal) else traceback.format_exc()
+                logger().error("tick_failed", error=str(error), exception=where)
                 self.trouble = error if isinstance(error, Refusal) else Refusal("fault", repr(error))
             await asyncio.sleep(RETRY_SECONDS if self.trouble else TICK_SECONDS)
 

@@ -78,7 +78,7 @@ class Server(uvicorn.Server):
 
 class _ToStructlog(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        logger().warning("http_server", message=record.getMessage(), exc_info=record.exc_info)
+        logger().warning("http_server", message=self.format(record))
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 import pytest
 
@@ -143,3 +144,32 @@ def test_a_mucked_hand_stays_out_of_every_view_but_its_own(casino, served):
         reply = dealer.get(path)
         assert seed not in reply.text
         assert not set(re.findall(r'"(\w\w)"', reply.text)) & set(folded["seats"][0]["cards"])
+
+
+@pytest.mark.parametrize("odd", ["\0", "a\nb", "\u202e😀", "'; --", " ", "9" * 5000], ids=range(6))
+def test_odd_text_and_numbers_are_logged_as_they_are_or_refused(casino, served, odd):
+    dealer, manager = served.api("dealer"), served.api("manager1")
+    offer = ok(dealer.get("/tables/main/next"))
+    replies = [
+        dealer.post(START, json=ONE_SEAT | {"request_id": odd, "commitment": odd, "rules_hash": odd}),
+        dealer.post(START, json={"seats": [{"player": "p1", "ante": odd}]}),
+        dealer.post(START, json=ONE_SEAT | {"client_seed": odd, "commitment": offer["commitment"]}),
+        manager.post("/rounds/main-1/void", json={"reason": odd}),
+        dealer.post(START, json={"seats": [{"player": odd, "ante": "5"}]}),
+        dealer.post("/rounds/main-2/decisions", json={"seat": 1, "action": "exchange", "places": [10**30]}),
+        dealer.post(f"/rounds/main-{quote(odd)}/decisions", json=BET),
+        dealer.get(f"/rounds/main-{quote(odd)}/view"),
+        manager.post(
+            f"/rounds/main-{quote(odd)}/adjustments", json={"seat": 1, "amount": "1", "reason": odd}
+        ),
+        manager.post(
+            "/rounds/main-1/adjustments", json={"seat": 1, "amount": odd, "reason": "x", "origin": odd}
+        ),
+        manager.get("/tables/main/rules", params={"at": odd}),
+    ]
+    assert [reply.text for reply in replies if reply.is_server_error] == []
+    assert all(
+        it.client_seed in ("", odd) and it.seats[0].player in ("p1", odd)
+        for it in logged(casino, RoundStarted)
+    )
+    assert verify(casino.path).ok

@@ -1,8 +1,10 @@
 """What every request passes: sign-in, limits on its body, headers, and its line in the operational log."""
 
 import json
+import re
 import socket
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,10 +12,12 @@ from fastapi import APIRouter
 
 from housebook.server import access, console, guard
 from housebook.server.app import create_app
+from housebook.server.errors import CODES
 from housebook.server.visit import MOST_BODY_BYTES, MOST_OPEN_BODY_BYTES, MOST_UPLOAD_BYTES
 from support.casino import Casino
-from support.service import Served, ok, refusal
+from support.service import Served, eventually, ok, refusal
 
+MANUAL = Path(__file__).parents[2] / "docs" / "service.md"
 SUSPEND = "/api/v1/tables/main/suspend"
 JSON = {"content-type": "application/json"}
 
@@ -172,3 +176,19 @@ def test_a_route_that_does_not_say_who_may_use_it_stops_the_start(served, monkey
     monkeypatch.setattr(console, "routes", lambda: plain.routes)
     with pytest.raises(TypeError, match="no check of roles"):
         create_app(served.service)
+
+
+def test_only_so_many_uploads_are_taken_at_once(served, monkeypatch):
+    monkeypatch.setattr(access, "MOST_UPLOADS", 1)
+    auditor = served.api("auditor")
+    with headers_sent(served, "/api/v1/reconcile", 1000, served.token("auditor")) as (_, reply):
+        assert next_status(reply) == 100
+        assert refusal(auditor.post("/reconcile")) == (429, "busy")
+    eventually(lambda: auditor.post("/reconcile").status_code == 422)
+
+
+def test_the_manual_lists_every_code_under_its_status():
+    rows = re.findall(r"^\| ([0-9, ]+) \| (.*?) \|", MANUAL.read_text(), re.MULTILINE)
+    for status, codes in CODES.items():
+        listed = " ".join(cell for statuses, cell in rows if str(status) in statuses)
+        assert [code for code in codes.split() if f"`{code}`" not in listed] == []
