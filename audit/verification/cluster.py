@@ -1,5 +1,6 @@
 """The same tasks on a Dask cluster, whose workers read the logs from a shared file system."""
 
+import logging
 import re
 import time
 from collections.abc import Callable
@@ -34,6 +35,8 @@ class Cluster(Workers):
                 "--scheduler needs Dask. Install Housebook with its extra `cluster`: housebook[cluster]."
             )
             raise Refusal("cluster_not_installed", message) from None
+        # It would print a traceback for each failure that is told here in words.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -85,7 +88,8 @@ class Cluster(Workers):
 
 
 def _failed(error: Exception) -> Refusal:
-    return worker_lost(f"The cluster failed ({type(error).__name__}: {str(error)[:300]})")
+    first_line = str(error).partition("\n")[0][:300]
+    return worker_lost(f"The cluster failed ({type(error).__name__}: {first_line})")
 
 
 def _entry_point() -> Callable[[str, bytes], bytes | str]:

@@ -37,7 +37,7 @@ class Workers:
 
 def worker_lost(how: str) -> Refusal:
     return Refusal(
-        "worker_lost", f"{how}, so there is no verdict. Check the workers' memory, or use one job."
+        "worker_lost", f"{how}, so there is no verdict. Check the workers and their memory, then try again."
     )
 
 
