@@ -1,7 +1,10 @@
 """What every benchmark reports: a ratio between our work and a peer or a floor, from one run."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 
@@ -42,3 +45,17 @@ def show(figures: Iterable[Figure]) -> None:
         print(
             f"| {figure.work} | {figure.against} | {ratio} | {must} | {aim} | {figure.detail} |", flush=True
         )
+
+
+def command(*arguments: object) -> list[str]:
+    return [str(Path(sys.executable).with_name("housebook")), *map(str, arguments)]
+
+
+def peak_megabytes(*arguments: object) -> float:
+    """Of a whole command. A small process starts it, since a child's peak begins at its parent's size."""
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-I", "-c", script, *command(*arguments)]))
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)

@@ -77,7 +77,7 @@ def backup(db: Path, output: Path, user: str | None, key_file: Path | None, as_j
     if as_json:
         emit(verdict_json(verdict))
     else:
-        say(f"Wrote {output}, and verified it: {verdict.entries:,} entries, {verdict.rounds:,} rounds.")
+        say(f"Wrote {output}, and verified it. It has {verdict.entries:,} entries.")
 
 
 @click.command()

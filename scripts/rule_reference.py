@@ -1,11 +1,8 @@
-"""Write docs/reference/rule-files.md from the JSON Schemas."""
+"""The page docs/reference/rule-files.md, from the JSON Schemas."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from housebook.rules import schemas
-
-PAGE = Path(__file__).parents[1] / "docs" / "reference" / "rule-files.md"
 
 
 def render() -> str:
@@ -13,7 +10,7 @@ def render() -> str:
     lines = [
         "# Keys of rule files",
         "",
-        "Made from the JSON Schemas by `scripts/rule_reference.py`.",
+        "Made from the JSON Schemas by `scripts/references.py`.",
         "[House rules](../rules.md) shows how to use them.",
         *_section("A variant", "It needs `name`, and `game` or `extends`.", "variant"),
         *_section("A paytable", "It needs `name` and `pays`.", "paytable"),
@@ -35,7 +32,3 @@ def _section(title: str, needs: str, kind: schemas.Kind) -> Iterator[str]:
         if {"paytable", "pays", "prizes"}.isdisjoint(keys[:-1]):
             default = f"`{part['default']}`" if "default" in part else ""
             yield f"| `{'.'.join(keys)}` | {schemas.expected(part)} | {default} | {part['description']} |"
-
-
-if __name__ == "__main__":
-    PAGE.write_text(render(), encoding="utf-8")

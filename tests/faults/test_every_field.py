@@ -85,12 +85,21 @@ def verifies(logs):
         return False
 
 
+def subject(entry):
+    return (
+        entry.get(entry["kind"].partition(".")[0]) if entry["kind"].startswith(("round.", "shift.")) else None
+    )
+
+
 def survivors(log, earlier, scratch, tries):
     """The fields that can be changed unnoticed, and all that were tried."""
     entries, keys, places = documents(log), keys_of(log), defaultdict(list)
+    ends = ("round.settled", "round.voided", "shift.revealed")
+    ended = {None} | {subject(entry) for entry in entries if entry["kind"] in ends}
     for entry in entries:
+        stage = "finished" if subject(entry) in ended else "unfinished"
         for name, path, value in leaves(entry):
-            places[entry["kind"], name].append((entry["seq"], path, value))
+            places[entry["kind"], name, stage].append((entry["seq"], path, value))
     forged, survived = scratch / "forged.db", set()
     for field, found in places.items():
         for seq, path, value in found[:: -max(1, len(found) // tries)][:tries]:
@@ -109,7 +118,7 @@ def writers_word():
     table = DOCS.read_text(encoding="utf-8").partition("## The writer's word")[2].partition("\n## ")[0]
     rows = [line.split("|")[1:3] for line in table.splitlines() if line.startswith("| `")]
     return [
-        (kind, field)
+        (kind, field, "unfinished" if "unfinished" in kinds else "*")
         for kinds, fields in rows
         for kind in re.findall("`(.+?)`", kinds)
         for field in re.findall("`(.+?)`", fields)
@@ -125,8 +134,9 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
     for log, earlier in [*((log, chain[:index]) for index, log in enumerate(chain)), (test_log, [])]:
         more_survived, more_tried = survivors(log, earlier, tmp_path, tries)
         survived, tried = survived | more_survived, tried | more_tried
-    assert {kind for kind, _ in tried} == set(KINDS.values())
-    print(f"{len(tried)} fields tried, {len(survived)} of them the writer's word")
+    assert {kind for kind, _, _ in tried} == set(KINDS.values())
+    counts = [len({field[:2] for field in fields}) for fields in (tried, survived)]
+    print("{} fields tried, {} of them the writer's word".format(*counts))
 
     def covers(listed, field):
         return all(map(fnmatchcase, field, listed))
@@ -136,4 +146,5 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
     assert not unlisted, "\n".join(unlisted)
     assert not [field for field in survived if field[1].startswith(("result.", "document.", "seed"))]
     if tries > 1:
-        assert [row for row in listed if not any(covers(row, field) for field in survived)] == []
+        unneeded = [row for row in listed if not any(covers(row, field) for field in survived)]
+        assert unneeded == []

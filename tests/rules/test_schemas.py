@@ -1,7 +1,5 @@
 """The published schemas, used as an editor uses them: on what an ordinary YAML parser reads."""
 
-import runpy
-from pathlib import Path
 
 import pytest
 import yaml
@@ -12,8 +10,6 @@ from housebook.rules import schemas
 from housebook.rules.finding import find
 from housebook.rules.loader import as_yaml, load, shipped_paytables, shipped_variants
 from support.rule_files import PAYTABLE, in_place, variant
-
-ROOT = Path(__file__).parents[2]
 
 
 def accepts(kind, text):
@@ -72,8 +68,3 @@ def test_the_schemas_ranges_are_the_engines():
         "call_multiple": playable.MOST_MULTIPLE,
         "cards": 7,
     }
-
-
-def test_the_reference_page_is_made_from_todays_schemas():
-    render = runpy.run_path(ROOT / "scripts" / "rule_reference.py")["render"]
-    assert (ROOT / "docs" / "reference" / "rule-files.md").read_text(encoding="utf-8") == render()

@@ -281,7 +281,7 @@ class History:
                 self.seen.update(["rounds", played.name])
 
     def check_meters(self):
-        """Over the whole chain: seed money + contributions - prizes = the meter, to the millionth of a unit."""
+        """Over the whole chain, house money + contributions - prizes = the meter, to a millionth."""
         owed, meter = 0, None
         for path in (*self.earlier, self.path):
             entries, rules = read(path, logged)

@@ -1,0 +1,28 @@
+"""Run every benchmark, or those named, and print the tables of docs/performance.md."""
+
+import sys
+from importlib import import_module
+
+from figures import show
+
+TOPICS = (
+    "ranking",
+    "analysis_speed",
+    "writer",
+    "verify",
+    "disputes",
+    "reconcile",
+    "comply",
+    "reports",
+    "service",
+)
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(TOPICS):
+        sys.exit(f"There is no benchmark {min(unknown)}. Choose from {', '.join(TOPICS)}.")
+    for topic in sys.argv[1:] or TOPICS:
+        benchmark = import_module(topic)
+        print(f"\n## {topic}\n")
+        show(benchmark.measure())
+        if topic == "verify":
+            print(f"\n{benchmark.ten_years()}")

@@ -1,0 +1,75 @@
+"""The manual is true: its commands run, its links lead somewhere, and its references are fresh."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import references
+
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    str(page.relative_to(ROOT)): page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
+}
+TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
+SCRIPTS = {
+    name: "\n".join(re.findall(r"^```sh\n(.*?)^```$", text, re.M | re.S)) for name, text in TEXTS.items()
+}
+
+
+def shell(script, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        ["bash", "-exc", script],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+@pytest.mark.parametrize("name", [name for name, script in SCRIPTS.items() if script])
+def test_a_pages_commands_run_in_order_in_an_empty_folder(name, tmp_path):
+    done = shell(SCRIPTS[name], tmp_path)
+    assert done.returncode == 0, done.stdout[-1500:] + done.stderr[-1500:]
+
+
+def test_a_wrong_command_would_fail_its_page(tmp_path):
+    assert shell("housebook no-such-command\ntrue", tmp_path).returncode == 2
+
+
+def anchors(text):
+    titles = re.findall(r"^#+ (.*)$", re.sub(r"^```.*?^```$", "", text, flags=re.M | re.S), re.M)
+    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_each_link_leads_somewhere(name):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", TEXTS[name]):
+        linked = PAGES[name].parent / target if target else PAGES[name]
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked.read_text(encoding="utf-8")), f"{target}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    assert [name for name in PAGES if name != "README.md" and f"]({name}" not in TEXTS["README.md"]] == []
+
+
+def test_the_references_are_fresh():
+    stale = [
+        name
+        for name, text in references.pages().items()
+        if (references.FOLDER / name).read_text(encoding="utf-8") != text
+    ]
+    assert not stale, "run .venv/bin/python scripts/references.py"
+
+
+def test_every_command_has_an_example_and_json():
+    for context in references.commands():
+        text = context.get_help()
+        assert "Example:" in text, context.command_path
+        assert "--json" in text or "Commands:" in text, context.command_path
