@@ -1,44 +1,30 @@
 """The back office's pages. The application takes `routes` and `error_page` from here."""
 
-from html import escape
-from typing import Annotated
+from pathlib import Path
 
-from fastapi import Form, Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
-from starlette.routing import BaseRoute
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
 
-from housebook.engine.errors import Refusal
-from housebook.server import access
-from housebook.server.access import allow
-from housebook.server.sessions import local_path
-from housebook.server.visit import visit_of
+from housebook.server.console import (
+    account,
+    changes,
+    compliance,
+    editor,
+    evidence,
+    reconcile,
+    reports,
+    rounds,
+    tables,
+    users,
+)
+from housebook.server.console.pages import error_page
+from housebook.server.guard import STATIC
 
-router = access.router()
+__all__ = ["error_page", "routes"]
+
+_PARTS = (account, tables, editor, changes, rounds, reconcile, compliance, reports, evidence, users)
 
 
 def routes() -> list[BaseRoute]:
-    """Those of `access.router`s, and for files, `Mount(guard.STATIC, StaticFiles(directory=...))`."""
-    return [*router.routes]
-
-
-def error_page(request: Request, status: int, refusal: Refusal) -> Response:
-    return HTMLResponse(f"<!doctype html><title>Housebook</title><p>{escape(refusal.message)}", status)
-
-
-@router.get("/login")
-@allow()
-async def login_page() -> Response:
-    return HTMLResponse(
-        '<!doctype html><title>Sign in</title><form method="post"><label>User <input name="user"></label>'
-        '<label>Password <input name="password" type="password"></label><button>Sign in</button></form>'
-    )
-
-
-@router.post("/login")
-@allow()
-async def login(
-    request: Request, user: Annotated[str, Form()], password: Annotated[str, Form()], next: str = "/"
-) -> Response:
-    response = RedirectResponse(local_path(next), 303)
-    await visit_of(request).service.sessions.sign_in(request, response, user, password)
-    return response
+    files = Mount(STATIC, StaticFiles(directory=Path(__file__).with_name("static")))
+    return [*(route for part in _PARTS for route in part.router.routes), files]

@@ -1,0 +1,65 @@
+"""Signing in and out, and one's own password."""
+
+from fastapi import Request, Response
+
+from housebook.engine.errors import Refusal
+from housebook.floor.credentials import PASSWORD_CHARACTERS
+from housebook.server import access
+from housebook.server.access import EVERYONE, allow
+from housebook.server.console.forms import Form
+from housebook.server.console.pages import page, see
+from housebook.server.sessions import local_path
+from housebook.server.visit import acting, visit_of
+
+router = access.router()
+
+
+@router.get("/login")
+@allow()
+async def login_page(request: Request, next: str = "/") -> Response:
+    return page(request, "login.html", next=local_path(next))
+
+
+@router.post("/login")
+@allow()
+async def login(request: Request, next: str = "/") -> Response:
+    sessions, form = visit_of(request).service.sessions, await Form.of(request)
+    with form:
+        response = see(local_path(next))
+        await sessions.sign_in(request, response, form.text("user"), form.text("password"))
+        return response
+    return page(request, "login.html", form, next=local_path(next))
+
+
+@router.post("/logout")
+@allow(*EVERYONE)
+async def logout(request: Request) -> Response:
+    response = see("/login", "signed_out")
+    visit_of(request).service.sessions.sign_out(request, response)
+    return response
+
+
+@router.get("/password")
+@allow(*EVERYONE)
+async def password_page(request: Request) -> Response:
+    return page(request, "password.html")
+
+
+@router.post("/password")
+@allow(*EVERYONE)
+async def change_own_password(request: Request) -> Response:
+    (service, by), form = acting(request), await Form.of(request)
+    with form:
+        password, response = form.new_password(), see("/password", "password")
+        if len(password) not in PASSWORD_CHARACTERS:  # now, since the next step ends this session
+            least, most = PASSWORD_CHARACTERS[0], PASSWORD_CHARACTERS[-1]
+            raise Refusal("bad_password", f"A password has {least} to {most} characters.")
+        try:  # as a sign-in, so that guesses are limited here too
+            await service.sessions.sign_in(request, Response(), by, form.text("current"))
+        except Refusal as refusal:
+            wrong = Refusal("bad_password", "That is not your current password.")
+            raise (wrong if refusal.code == "sign_in_failed" else refusal) from None
+        await service.write(service.floor.staff.set_password, by, by, password, request_id=form.request_id)
+        await service.sessions.sign_in(request, response, by, password)
+        return response
+    return page(request, "password.html", form)

@@ -1,0 +1,157 @@
+"""Rules: reading them, editing a copy, seeing what it would cost, and proposing it."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from fastapi import Request, Response
+
+from housebook.engine.errors import Refusal
+from housebook.engine.rules import Rules, rules_hash
+from housebook.floor.inputs import table_names
+from housebook.present.office import Replacement
+from housebook.rules.loader import InvalidRules, Loaded, as_yaml
+from housebook.rules.writing import as_commented_yaml, as_settings
+from housebook.server import access, jobs
+from housebook.server.access import READERS, allow
+from housebook.server.console import work
+from housebook.server.console.forms import Form
+from housebook.server.console.pages import page, see
+from housebook.server.replies import download
+from housebook.server.service import Service
+from housebook.server.visit import acting, visit_of
+
+router = access.router()
+
+EDITOR = "/editor"
+
+
+async def rules_named(service: Service, name: str) -> Rules:
+    """By a hash that the log holds, or a shipped variant's name."""
+    if name in service.floor.state.rules:
+        return service.floor.state.rules[name]
+    return (await service.short_job(jobs.load_rules, name, None)).rules
+
+
+async def rules_at_tables(service: Service) -> dict[str, tuple[str, Rules]]:
+    """The hash and the rules of each table that is not closed."""
+    return await service.history(
+        lambda history: {
+            name: (table.tenure.rules, history.log.rules(table.tenure.rules))
+            for name, table in sorted(history.tables.items())
+            if table.status != "closed"
+        }
+    )
+
+
+@router.get("/rules")
+@allow(*READERS)
+async def rules_list(request: Request) -> Response:
+    service, _ = acting(request)
+    shipped = await service.short_job(jobs.shipped_rules)
+    return page(request, "rules_list.html", shipped=shipped, tables=await rules_at_tables(service))
+
+
+@router.get("/rules/{name}")
+@allow(*READERS)
+async def rules_page(request: Request, name: str) -> Response:
+    return _rules_page(request, name, await rules_named(visit_of(request).service, name))
+
+
+def _rules_page(request: Request, name: str, rules: Rules, sent: Form | None = None) -> Response:
+    shown = {"settings": as_settings(rules), "hash": rules_hash(rules), "yaml": as_yaml(rules)}
+    return page(request, "rules.html", sent, name=name, **shown)
+
+
+@router.get("/rules/{name}/par-sheet")
+@allow(*READERS)
+async def par_sheet(request: Request, name: str) -> Response:
+    service, form = visit_of(request).service, await Form.of(request)
+    rules = await rules_named(service, name)
+    with form:
+        return await _par_sheet(service, rules, form, as_csv=form.text("format") == "csv")
+    return _rules_page(request, name, rules, form)
+
+
+async def _par_sheet(service: Service, rules: Rules, form: Form, *, as_csv: bool) -> Response:
+    ante = rules.currency.units(typed) if (typed := form.given("ante")) else None
+    sheet = await service.job(work.par_sheet, rules, ante, form.given("strategy") or "best", as_csv)
+    if as_csv:
+        return download(sheet, f"{rules.name}-par-sheet.csv", "text/csv")
+    return download(sheet, f"{rules.name}-par-sheet.html", "text/html", inline=True)
+
+
+@router.get(EDITOR)
+@allow(*READERS)
+async def editor_page(request: Request, start: str = "caribbean-stud") -> Response:
+    service, form = visit_of(request).service, await Form.of(request)
+    return await _editor(request, form, as_commented_yaml(await rules_named(service, start)))
+
+
+@router.post(EDITOR)
+@allow(*READERS)
+async def edit(request: Request) -> Response:
+    """Each of the editor's buttons. Only a manager's `propose` is taken by the floor."""
+    (service, by), form = acting(request), await Form.of(request)
+    yaml, button, preview = form.text("yaml"), form.text("do"), None
+    with form:
+        if button == "save":
+            return download(yaml, jobs.SENT_RULES, "application/yaml")
+        loaded = await service.short_job(jobs.load_rules, None, yaml)
+        if button == "par-sheet":
+            return await _par_sheet(service, loaded.rules, form, as_csv=False)
+        parts = _replacements(loaded.rules, table_names(form.tables()), await rules_at_tables(service))
+        if button == "propose":
+            with form:
+                return await _propose(service, by, form, loaded, _stamp(parts))
+        effects = await service.short_job(jobs.effect_of, parts)
+        preview = {"effects": effects, "warnings": loaded.warnings, "stamp": _stamp(parts)}
+    return await _editor(request, form, yaml, preview)
+
+
+async def _propose(service: Service, by: str, form: Form, loaded: Loaded, stamp: str) -> Response:
+    if form.text("checked") != stamp:
+        raise Refusal(
+            "not_checked",
+            "The rules or the tables have changed since the check. Read the new effect, then propose.",
+        )
+    record = await service.write(
+        service.floor.office.propose,
+        by,
+        loaded.rules,
+        loaded.sources,
+        form.tables(),
+        form.text("reason"),
+        service.calendar.moment(typed) if (typed := form.moment("at")) else None,
+        request_id=form.request_id,
+    )
+    return see(f"/changes/{record.proposal.change}", "proposed")
+
+
+def _replacements(
+    rules: Rules, names: Sequence[str], tables: dict[str, tuple[str, Rules]]
+) -> list[Replacement]:
+    parts: dict[str | None, Replacement] = {}
+    for name in names:
+        digest, before = tables.get(name, (None, None))
+        parts.setdefault(digest, Replacement([], before, rules)).tables.append(name)
+    return list(parts.values()) or [Replacement([], None, rules)]
+
+
+def _stamp(parts: Sequence[Replacement]) -> str:
+    """Of all that a preview showed, so that nobody proposes what they have not seen."""
+    seen = [(part.tables, part.before and rules_hash(part.before), rules_hash(part.after)) for part in parts]
+    return sha256(repr(seen).encode()).hexdigest()
+
+
+async def _editor(request: Request, form: Form, yaml: str, preview: object = None) -> Response:
+    return page(
+        request,
+        "editor.html",
+        form,
+        yaml=yaml,
+        lines=yaml.splitlines(),
+        own_file=jobs.SENT_RULES,
+        problems=form.refusal.problems if isinstance(form.refusal, InvalidRules) else (),
+        preview=preview,
+        tables=await rules_at_tables(visit_of(request).service),
+    )

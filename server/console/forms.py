@@ -1,0 +1,86 @@
+"""A form as it was sent, so that a refusal can be shown beside it with what was typed."""
+
+from dataclasses import dataclass, field
+from types import TracebackType
+from typing import Any, Self
+
+from starlette.datastructures import ImmutableMultiDict, UploadFile
+from starlette.requests import Request
+
+from housebook.engine.errors import Refusal
+
+
+@dataclass
+class Form:
+    """`with form:` keeps a refusal for the page to show. A client that asked for no page gets it as JSON."""
+
+    action: str = ""
+    values: ImmutableMultiDict[str, Any] = field(default_factory=ImmutableMultiDict)
+    wants_page: bool = True
+    refusal: Refusal | None = None
+    placed: bool = False
+
+    @classmethod
+    async def of(cls, request: Request) -> Self:
+        values = await request.form() if request.method == "POST" else request.query_params
+        return cls(request.scope["path"], values, "text/html" in request.headers.get("accept", ""))
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> bool:
+        if isinstance(error, Refusal) and self.wants_page:
+            self.refusal = error
+            return True
+        return False
+
+    def at(self, action: str) -> "Form":
+        """What the page's form with this action should hold: this, if it is the one that was sent."""
+        if action != self.action:
+            return Form(action)
+        self.placed = True
+        return self
+
+    def text(self, name: str) -> str:
+        """Exactly as it was typed. A browser sends each line break as two characters."""
+        return next(iter(self.texts(name)), "").replace("\r\n", "\n")
+
+    def texts(self, name: str) -> list[str]:
+        return [value for value in self.values.getlist(name) if isinstance(value, str)]
+
+    def given(self, name: str) -> str | None:
+        return self.text(name).strip() or None
+
+    def files(self, name: str) -> list[UploadFile]:
+        return [file for file in self.values.getlist(name) if isinstance(file, UploadFile) and file.filename]
+
+    def file(self, name: str) -> UploadFile:
+        if not (files := self.files(name)):
+            raise Refusal("no_file", "Choose a file.")
+        return files[0]
+
+    def choice(self, name: str, choices: dict[str, Any]) -> Any:
+        if self.text(name) not in choices:
+            raise Refusal("invalid_request", f"Choose one of the options for “{name.replace('_', ' ')}”.")
+        return choices[self.text(name)]
+
+    def moment(self, name: str) -> str | None:
+        """A date box and the time box beside it, as one text for the operator's calendar."""
+        day, clock = self.given(name), self.given(f"{name}_time")
+        if clock and not day:
+            raise Refusal("bad_time", f"Give a date to go with the time {clock[:20]}.")
+        return f"{day} {clock}" if clock else day
+
+    def tables(self) -> list[str]:
+        """Those that were ticked, and those that were typed."""
+        typed = (name.strip().lower() for name in self.text("other_tables").split(","))
+        return sorted({*self.texts("table"), *filter(None, typed)})
+
+    def new_password(self) -> str:
+        if self.text("password") != self.text("again"):
+            raise Refusal("bad_password", "The two new passwords are not the same. Type both again.")
+        return self.text("password")
+
+    @property
+    def request_id(self) -> str | None:
+        return self.given("request_id")

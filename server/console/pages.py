@@ -1,0 +1,88 @@
+"""A template as a reply, inside the frame that every page shares."""
+
+from functools import cache
+from uuid import uuid4
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from housebook.audit.entries import MOST_REASON_CHARACTERS
+from housebook.engine.errors import Refusal
+from housebook.floor.credentials import PASSWORD_CHARACTERS
+from housebook.floor.inputs import REASON_NOTICE
+from housebook.present.cards import face
+from housebook.present.text import printable
+from housebook.present.words import Words
+from housebook.server.console.forms import Form
+from housebook.server.console.wording import plain
+from housebook.server.errors import Wait, status_of
+from housebook.server.visit import visit_of
+
+# After a redirect, the address names one of these. It never carries the words themselves.
+_DONE = {
+    "proposed": "The proposal is in the log.",
+    "decided": "Your decision is in the log.",
+    "saved": "The change is in the log.",
+    "voided": "The round is void.",
+    "password": "The password is changed.",
+    "signed_out": "You are signed out.",
+}
+
+
+def _shown(value: object) -> object:
+    """Other people's text must not reorder a line or hide part of itself. Markup is left as it is."""
+    return printable(value, lines=True) if type(value) is str else value
+
+
+@cache
+def environment() -> Environment:
+    templates = Environment(
+        loader=ChoiceLoader([PackageLoader("housebook.server.console"), PackageLoader("housebook.present")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {"plain": plain, "grouped": "{:,}".format}
+    templates.globals |= {
+        "new_id": uuid4,
+        "face": face,
+        "words": Words(),
+        "REASON_NOTICE": REASON_NOTICE,
+        "MOST_REASON_CHARACTERS": MOST_REASON_CHARACTERS,
+        "LEAST_PASSWORD_CHARACTERS": PASSWORD_CHARACTERS[0],
+    }
+    return templates
+
+
+def page(request: Request, template: str, sent: Form | None = None, /, **values: object) -> Response:
+    """`sent` is the form that led here. If it was refused, the reply has that refusal's status."""
+    visit, sent = visit_of(request), sent or Form()
+    service, refusal = visit.service, sent.refusal
+    frame = {
+        "visit": visit,
+        "sent": sent,
+        "created": service.floor.state.created,
+        "when": service.calendar.shown,
+        "done": _DONE.get(request.query_params.get("done", "")),
+    }
+    response = HTMLResponse(environment().get_template(template).render(frame | values))
+    if refusal:
+        visit.refused, response.status_code = refusal.code, status_of(refusal)
+    if isinstance(refusal, Wait):
+        response.headers["retry-after"] = str(refusal.seconds)
+    return response
+
+
+def see(path: str, done: str | None = None) -> Response:
+    """After a write, so that reloading the page does not send the form again."""
+    return RedirectResponse(f"{path}?done={done}" if done else path, 303)
+
+
+def error_page(request: Request, status: int, refusal: Refusal) -> Response:
+    response = page(request, "error.html", status=status, refusal=refusal)
+    response.status_code = status
+    return response

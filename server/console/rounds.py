@@ -1,0 +1,146 @@
+"""Finding a round, replaying it, and what settles a dispute over it."""
+
+from importlib.resources import files
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request, Response
+
+from housebook.audit import dispute, search
+from housebook.audit.entries import table_of
+from housebook.audit.log import Log
+from housebook.audit.replay import replay
+from housebook.engine.notation import Language
+from housebook.engine.ranking import CATEGORIES
+from housebook.present import found
+from housebook.present.statement import statement
+from housebook.present.steps import steps
+from housebook.present.story import story, story_json
+from housebook.present.words import Words
+from housebook.server import access, jobs
+from housebook.server.access import READERS, allow
+from housebook.server.console import work
+from housebook.server.console.changes import propose_adjustment
+from housebook.server.console.forms import Form
+from housebook.server.console.pages import page, see
+from housebook.server.replies import download
+from housebook.server.service import Service
+from housebook.server.visit import acting
+
+router = access.router()
+
+PAGE_SEATS = 50
+
+_FACTS = ("player", "table", "from", "from_time", "to", "to_time", "hand", "outcome", "order")
+
+
+def _query(service: Service, form: Form) -> search.Query:
+    return found.read_query(
+        service.calendar,
+        player=form.text("player") or None,  # a reference may really end in a space
+        table=form.given("table"),
+        start=form.moment("from"),
+        end=form.moment("to"),
+        hand=form.given("hand"),
+        outcome=form.given("outcome"),
+    )
+
+
+@router.get("/rounds")
+@allow(*READERS)
+async def search_page(request: Request) -> Response:
+    (service, _), form = acting(request), await Form.of(request)
+    if round := form.given("round"):
+        return see(f"/rounds/{quote(round.lower(), safe='')}")
+    results, similar, newest_first = None, [], form.text("order") != "oldest"
+    with form:
+        query, after = _query(service, form), form.given("after")
+        if form.text("format") == "csv":
+            sheet = await service.job(work.rounds_csv, service.path, query, newest_first)
+            return download(sheet, "rounds.csv", "text/csv")
+        results = await service.short_job(
+            jobs.find_rounds, service.path, query, PAGE_SEATS, after, newest_first
+        )
+        if (player := query.player) and not results["items"]:
+            similar = await service.short_job(work.similar_players, service.path, player)
+    facts = {name: form.text(name) for name in _FACTS if form.text(name)}
+    return page(
+        request,
+        "rounds.html",
+        form,
+        results=results,
+        similar=similar,
+        facts=facts,
+        link=lambda **changed: f"/rounds?{urlencode(facts | changed)}",
+        notes=found.notes,
+        tables=await service.history(lambda history: sorted(history.tables)),
+        hands=CATEGORIES[::-1],
+        outcomes=found.OUTCOMES,
+    )
+
+
+@router.get("/rounds/{round}")
+@allow(*READERS)
+async def round_page(request: Request, round: str, step: int = 0) -> Response:
+    return await _round_page(request, round, step=step)
+
+
+async def _round_page(request: Request, round: str, sent: Form | None = None, step: int = 0) -> Response:
+    service, _ = acting(request)
+
+    def look(log: Log) -> dict[str, Any]:
+        replayed = replay(log, round)
+        told = steps(replayed)
+        return {
+            "round": story_json(replayed, log.created),
+            "sections": story(replayed, log.created),
+            "steps": told,
+            "place": step if 1 <= step <= len(told) else len(told),
+        }
+
+    return page(request, "round.html", sent, table=table_of(round), **await service.read(look))
+
+
+@router.get("/cards.css")
+@allow(*READERS)
+async def card_styles() -> Response:
+    """The statement's own, so that a card looks the same on screen and on paper."""
+    return Response(
+        files("housebook.present").joinpath("templates/cards.css").read_bytes(), media_type="text/css"
+    )
+
+
+@router.get("/rounds/{round}/seats/{seat}/statement")
+@allow(*READERS)
+async def statement_page(request: Request, round: str, seat: int, lang: Language = "en") -> Response:
+    service, _ = acting(request)
+    text = await service.read(lambda log: statement(log, replay(log, round), seat, Words(lang)))
+    return download(text, f"{round}-seat-{seat}-{lang}.html", "text/html", inline=True)
+
+
+@router.get("/rounds/{round}/dispute-file")
+@allow(*READERS)
+async def save_dispute_file(request: Request, round: str) -> Response:
+    service, _ = acting(request)
+    content = await service.read(lambda log: dispute.export(log, replay(log, round)))
+    return download(content, f"{round}.json", "application/json")
+
+
+@router.post("/rounds/{round}/void")
+@allow("manager")
+async def void(request: Request, round: str) -> Response:
+    (service, by), form = acting(request), await Form.of(request)
+    with form:
+        reason = form.text("reason")
+        await service.write(service.floor.tables.void, by, round, reason, request_id=form.request_id)
+        return see(f"/rounds/{round}", "voided")
+    return await _round_page(request, round, form)
+
+
+@router.post("/rounds/{round}/adjustments")
+@allow("manager", "auditor")
+async def adjust(request: Request, round: str) -> Response:
+    (service, by), form = acting(request), await Form.of(request)
+    with form:
+        return await propose_adjustment(service, by, round, form)
+    return await _round_page(request, round, form)

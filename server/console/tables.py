@@ -1,0 +1,112 @@
+"""The floor at a glance, and each table."""
+
+from typing import Any
+
+from fastapi import Request, Response
+
+from housebook.audit import times
+from housebook.audit.entries import table_of
+from housebook.audit.history import History
+from housebook.present.office import change_json, table_history_json, tables_json
+from housebook.rules.writing import as_settings
+from housebook.server import access
+from housebook.server.access import EVERYONE, READERS, allow
+from housebook.server.console.forms import Form
+from housebook.server.console.pages import page, see
+from housebook.server.visit import acting, visit_of
+
+router = access.router()
+
+LONG_OPEN_SECONDS = 10 * 60
+
+
+@router.get("/")
+@allow(*EVERYONE)
+async def home(request: Request) -> Response:
+    visit = visit_of(request)
+    service, state = visit.service, visit.service.floor.state
+    if visit.role == "admin":
+        return see("/users")
+    if visit.role == "dealer":
+        return page(request, "dealer.html", tables=state.users[visit.user].tables)
+
+    def look(history: History) -> dict[str, Any]:
+        tables, carried = tables_json(history, state), history.log.carried
+        opened = [round.started for table in tables if (round := state.open_rounds.get(table["table"]))]
+        long_ago = times.later(history.now, -LONG_OPEN_SECONDS)
+        return {
+            "tables": tables,
+            "waiting": [change_json(record) for record in history.changes.values() if record.is_waiting],
+            "long_open": [(it.round, table_of(it.round), it.time) for it in opened if it.time < long_ago],
+            "left_open": [
+                left.round
+                for left in (carried.left_open if carried else ())
+                if not history.adjustments(left.round, state.earlier_logs[-1])
+            ],
+        }
+
+    return page(
+        request,
+        "floor.html",
+        **await service.history(look),
+        trouble=service.trouble,
+        verification=service.verification,
+        compliance=service.compliance,
+    )
+
+
+@router.get("/tables/{table}")
+@allow(*READERS)
+async def table_page(request: Request, table: str) -> Response:
+    return await _table_page(request, table)
+
+
+async def _table_page(request: Request, name: str, sent: Form | None = None) -> Response:
+    service, _ = acting(request)
+
+    def look(history: History) -> dict[str, Any]:
+        events, now = table_history_json(history, name), history.tables.get(name)
+        replaced = now.tenure.replaced if now else None
+        return {
+            "events": events[::-1],
+            "table": next(it for it in tables_json(history, service.floor.state) if it["table"] == name),
+            "settings": as_settings(history.log.rules(now.tenure.rules)) if now else None,
+            "replaced": (replaced, history.log.rules(replaced).name) if replaced else None,
+        }
+
+    return page(request, "table.html", sent, **await service.history(look))
+
+
+@router.post("/tables/{table}/status")
+@allow("manager")
+async def suspend_or_resume(request: Request, table: str) -> Response:
+    return await _set_status(request, table, {"open": "open", "suspended": "suspended"})
+
+
+@router.post("/tables/{table}/close")
+@allow("manager")
+async def close_for_good(request: Request, table: str) -> Response:
+    return await _set_status(request, table, {"closed": "closed"})
+
+
+async def _set_status(request: Request, table: str, statuses: dict[str, str]) -> Response:
+    (service, by), form = acting(request), await Form.of(request)
+    with form:
+        status, reason = form.choice("status", statuses), form.text("reason")
+        set_status = service.floor.office.set_status
+        await service.write(set_status, by, table, status, reason, request_id=form.request_id)
+        return see(f"/tables/{table}", "saved")
+    return await _table_page(request, table, form)
+
+
+@router.post("/tables/{table}/rollback")
+@allow("manager")
+async def roll_back(request: Request, table: str) -> Response:
+    (service, by), form = acting(request), await Form.of(request)
+    with form:
+        at = service.calendar.moment(typed) if (typed := form.moment("at")) else None
+        record = await service.write(
+            service.floor.office.roll_back, by, table, form.given("reason"), at, request_id=form.request_id
+        )
+        return see(f"/changes/{record.proposal.change}", "proposed")
+    return await _table_page(request, table, form)

@@ -1,0 +1,74 @@
+"""The console's own jobs, for a worker's process. Those that the API shares are in `server.jobs`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from housebook.audit import search
+from housebook.audit.findings import Finding
+from housebook.audit.log import Log, read
+from housebook.audit.reconcile.report import Reading
+from housebook.compliance.result import Return
+from housebook.engine.errors import Refusal
+from housebook.engine.rules import Rules
+from housebook.present import compliance, found, reconciliation
+from housebook.present.spreadsheet import csv_bytes
+
+MOST_CSV_SEATS = 250_000
+MOST_FINDINGS_SHOWN = 200  # of a reconciliation; its CSV has them all
+
+
+def par_sheet(rules: Rules, ante: int | None, strategy: str, as_csv: bool) -> str | bytes:
+    from housebook.analysis.study import study
+    from housebook.present.par_sheet import csv_of, page_of
+
+    return (csv_of if as_csv else page_of)(study(rules, ante, strategy))
+
+
+def similar_players(path: Path, player: str) -> list[str]:
+    return read(path, lambda log: search.similar_players(log, player))
+
+
+def rounds_csv(path: Path, query: search.Query, newest_first: bool) -> bytes:
+    def rows(log: Log) -> Iterator[Sequence[object]]:
+        damaged: list[Finding] = []
+        yield found.CSV_HEADINGS
+        for count, match in enumerate(search.search(log, query, damaged, newest_first=newest_first)):
+            if count == MOST_CSV_SEATS:
+                raise Refusal("too_many_rows", f"Over {count:,} seats match. Choose a shorter period.")
+            yield found.csv_row(found.match_json(match, log.calendar, log.created.mode))
+        for finding in damaged:
+            row = {"round": finding.round, "notes": f"DAMAGED, and might match. {finding.message}"}
+            yield [row.get(heading) for heading in found.CSV_HEADINGS]
+
+    return read(path, lambda log: csv_bytes(rows(log)))
+
+
+class Reconciled(NamedTuple):
+    shown: dict[str, Any]  # with only the first findings
+    ok: bool
+    findings: int
+    summary: list[str]
+    csv: bytes
+
+
+def reconcile(rules: Rules, file: Path, name: str, reading: Reading, hints: Mapping[str, str]) -> Reconciled:
+    from housebook.audit.reconcile import check
+
+    with file.open("rb") as opened:
+        report = check.reconcile(rules, opened, name, reading)
+    first = replace(report, findings=report.findings[:MOST_FINDINGS_SHOWN])
+    return Reconciled(
+        reconciliation.report_json(first, hints),
+        report.ok,
+        len(report.findings),
+        reconciliation.summary_lines(report),
+        csv_bytes(reconciliation.csv_rows(report, hints)),
+    )
+
+
+def return_plot(rows: list[Return]) -> str:
+    """An image holds one plot, so this is the first: the running return. The page's table has the rest."""
+    return "".join(str(compliance.return_plot(rows)).partition("</svg>")[:2])
