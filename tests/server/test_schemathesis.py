@@ -44,7 +44,7 @@ def test_a_few_made_up_requests_to_every_route(served, roles):
         @given(cases)
         def sent(token, case):
             # A made-up table would be refused before the body was looked at.
-            real = {"table": "main", "round": "main-3"}
+            real = {"table": "main", "round": "main-3", "user": "manager2"}
             case.path_parameters = {name: real.get(name, it) for name, it in case.path_parameters.items()}
             reply = case.call(base_url=served.url, headers={"Authorization": f"Bearer {token}"}, timeout=120)
             assert reply.status_code < 500 and reply.status_code != 401, reply.text
