@@ -42,7 +42,8 @@ def standalone(*arguments):
 def passes(fields):
     """What each of the two checkers says."""
     try:
-        ours = dispute.check(json.dumps(fields).encode()).ok
+        checked = dispute.check(json.dumps(fields).encode())
+        assert (ours := checked.ok) != bool(checked.findings)
     except Refusal:
         ours = False
     try:
