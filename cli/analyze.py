@@ -2,6 +2,7 @@
 
 import textwrap
 from contextlib import ExitStack
+from itertools import compress
 from pathlib import Path
 
 import click
@@ -18,7 +19,9 @@ from housebook.present import analysis, par_sheet
 from housebook.present.analysis_json import study_json
 from housebook.rules import loader
 
-_ONLY_ON_THE_SHEET = ("paytable", "volatility")
+# Left to the PAR sheet, so that the rest fits a terminal of 80 columns
+_SHEET_SECTIONS = ("paytable", "volatility")
+_SHEET_COLUMNS = ("Deals", "One in")
 
 
 @click.command()
@@ -89,14 +92,16 @@ def _check_outputs(spec: str, paths: list[Path]) -> None:
 
 def _show(result: Study) -> None:
     for section in analysis.sections(result):
-        if section.key in _ONLY_ON_THE_SHEET:
+        if section.key in _SHEET_SECTIONS:
             continue
         say(section.title, bold=True)
         for fact in section.facts:
             _wrapped(str(fact), f"  {fact.name:25}")
         if section.rows:
-            rows = filter(None, (*section.rows, section.total))
-            table(section.headings, rows, right=section.headings[1:])
+            shown = [heading not in _SHEET_COLUMNS for heading in section.headings]
+            headings = list(compress(section.headings, shown))
+            rows = (list(compress(row, shown)) for row in (*section.rows, section.total) if row)
+            table(headings, rows, right=headings[1:])
         _wrapped(section.note, "  ")
         say()
     for warning in analysis.warnings(result):
@@ -104,5 +109,12 @@ def _show(result: Study) -> None:
 
 
 def _wrapped(text: str, label: str) -> None:
-    for line in textwrap.wrap(text, 100, initial_indent=label, subsequent_indent=" " * len(label)):
+    for line in textwrap.wrap(
+        text,
+        80,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_long_words=False,
+        break_on_hyphens=False,
+    ):
         say(line)

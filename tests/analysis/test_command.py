@@ -58,6 +58,11 @@ def test_the_text_names_the_basis_of_each_return():
         assert words in text
 
 
+def test_the_tables_fit_a_terminal_of_80_columns():
+    lines = run("analyze", "caribbean-stud-progressive").stdout.splitlines()
+    assert [line.split()[:2] for line in lines if len(line) > 80] == [["Rules", "hash"]]
+
+
 def test_a_game_that_favours_the_player_is_called_so():
     Path("rich.yaml").write_text(variant("bet_multiple: 3"))
     text = " ".join(run("analyze", "rich.yaml").stdout.split())

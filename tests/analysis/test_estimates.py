@@ -29,7 +29,7 @@ def test_caribbean_exchange_gets_a_narrow_interval_that_overlaps_the_reference()
 
 
 def test_an_estimate_says_that_it_is_one_and_that_the_play_is_only_near_the_best():
-    text = run("analyze", "caribbean-exchange").stdout
+    text = " ".join(run("analyze", "caribbean-exchange").stdout.split())
     assert "an estimate" in text and "99% interval" in text and "near the best" in text
     assert "exact" not in text.lower()
 
