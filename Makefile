@@ -1,24 +1,42 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint benchmarks references lock
 
-demo: setup
-	$(BIN)/housebook demo
+demo: .venv/installed
+	@$(BIN)/housebook demo
 
-test: setup
+test: .venv/installed-dev
+	@scripts/get_chromium.sh
 	$(BIN)/pytest -q -n auto
 
-lint: setup
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	cd .venv/typing && ../bin/lint-imports --config ../../pyproject.toml --no-cache
 
-setup: .venv/installed
+benchmarks: .venv/installed-benchmarks
+	$(BIN)/python benchmarks/run.py $(ONLY)
 
-.venv/installed: pyproject.toml
+references: .venv/installed
+	$(BIN)/python scripts/references.py
+
+lock: .venv/installed
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		--no-emit-package pip --output-file requirements.lock pyproject.toml
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Housebook needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -e '.[dev]'
-	$(BIN)/python scripts/link_typing.py
-	touch $@
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[$*]'
+	@$(BIN)/python scripts/link_typing.py
+	@touch $@ .venv/installed
