@@ -16,6 +16,7 @@ from pathlib import Path
 
 from figures import Figure, fastest, show
 from logs import log_of
+from pokerkit import Automation, FixedLimitTexasHoldem, HandHistory
 
 from housebook.audit.log import read
 from housebook.audit.merkle import Frontier, leaf_hash
@@ -59,10 +60,8 @@ def peak_megabytes(path: Path) -> float:
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def pokerkit_histories() -> list[object]:
+def pokerkit_histories() -> list[str]:
     """Heads-up fixed-limit hold'em, its game that is nearest in length: fold, or call to the showdown."""
-    from pokerkit import Automation, FixedLimitTexasHoldem, HandHistory
-
     random.seed(1)
     game, histories = FixedLimitTexasHoldem(tuple(Automation), True, 0, (1, 2), 2, 4), []
     for _ in range(POKERKIT_HANDS):
@@ -72,13 +71,13 @@ def pokerkit_histories() -> list[object]:
         while state.status:
             state.check_or_call()
         history = HandHistory.from_game_state(game, state, finishing_stacks=list(state.stacks))
-        histories.append(HandHistory.loads(history.dumps()))
+        histories.append(history.dumps())
     return histories
 
 
-def pokerkit_replay(histories: list) -> None:
-    """The histories are already parsed and in memory, which favours PokerKit."""
-    for history in histories:
+def pokerkit_replay(histories: list[str]) -> None:
+    """From the text of each hand's history, as `verify` starts from the text of each entry."""
+    for history in map(HandHistory.loads, histories):
         *_, state = history
         if list(state.stacks) != history.finishing_stacks:
             raise RuntimeError("PokerKit's replay did not give the recorded stacks")

@@ -82,7 +82,10 @@ def test_a_task_that_kills_every_process_is_refused_and_never_passed(original):
     assert not workers.pids
 
 
-def test_entries_added_meanwhile_are_no_part_of_the_verdict(running, pool):
+def test_entries_added_meanwhile_are_no_part_of_the_verdict(running, pool, monkeypatch):
+    with monkeypatch.context() as patch:  # a chosen seed, which shows only once the key is revealed
+        patch.setattr("housebook.engine.shuffle.round_seed", lambda *_: bytes(32))
+        running.play()
     before = verify(running.path)
 
     def go_on(done, total):
@@ -90,7 +93,8 @@ def test_entries_added_meanwhile_are_no_part_of_the_verdict(running, pool):
         running.play(2)
 
     assert verify_logs([running.path], progress=go_on, workers=pool) == [before]
-    assert (before.ok, before.rounds, before.unrevealed_rounds) == (True, 120, 120)
+    assert (before.ok, before.rounds, before.unrevealed_rounds) == (True, 121, 121)
+    assert [finding.code for finding in verify(running.path).findings] == ["seed_not_from_shift"]
 
 
 def test_a_writer_that_stops_meanwhile_changes_nothing(running, pool):
