@@ -11,6 +11,7 @@ Row = dict[str, Any]
 Kind = Literal["text", "word", "count", "number", "money", "share", "time", "hash", "currency"]
 
 HASH_SHOWN = 12  # digits, for people; JSON has them all
+_MOST_COLUMNS_BESIDE_REASONS = 8
 
 
 class Column(NamedTuple):
@@ -41,6 +42,13 @@ class Section(NamedTuple):
         first, *rest = self.columns
         used = [column for column in rest if any(row.get(column.key) is not None for row in self.rows)]
         return self._replace(columns=[first, *used])
+
+    def with_reasons_apart(self) -> tuple["Section", list[Column]]:
+        """A printed table of many columns has no room for sentences, so they go under their row."""
+        apart = [column for column in self.columns if column.key in ("reason", "remark")]
+        if len(self.columns) <= _MOST_COLUMNS_BESIDE_REASONS:
+            return self, []
+        return self._replace(columns=[column for column in self.columns if column not in apart]), apart
 
 
 def added_up(rows: Iterable[Row], by: Sequence[str], keys: Sequence[str]) -> list[Row]:

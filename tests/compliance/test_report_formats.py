@@ -132,6 +132,8 @@ def test_users_text_stays_text(tmp_path):
     cells = {cell for row in csv_of(made) for cell in row}
     assert {f"'{formula}", "'-1+1"} <= cells
     page = render(made, "html").decode()
+    assert unescape(page).count(formula) == len(players)
+    assert formula not in page
     assert (page.count("</style>"), "<script>" in page, "<b>" in page) == (1, False, False)
     for format in ("txt", "csv", "html", "json"):
         assert not {"\x1b", "\u202e"} & set(render(made, format).decode())
