@@ -49,13 +49,13 @@ def _groups(rows: list[Return]) -> Figure:
     first = sorted(rows, key=lambda row: (not row.whole, row.status == "within", -row.rounds))
     drawn = [row for row in rows if row in first[:MOST_GROUPS_DRAWN]]
     figure, axes = charts.axes(height=0.6 + 0.2 * len(drawn))
+    axes.use_sticky_edges = False
     for place, row in enumerate(drawn):
         _bar(axes, place, row)
     axes.axvline(0, color=ACCENT, linewidth=1, linestyle="--")
     axes.set_yticks(range(len(drawn)), [row.part for row in drawn])
     axes.set(xlabel="Actual minus expected, in percentage points", ylim=(len(drawn) - 0.5, -0.5))
     axes.grid(False, axis="y")
-    axes.use_sticky_edges = False
     return figure
 
 
