@@ -45,7 +45,7 @@ DAYS = 7
 _TABLES = {"main": "caribbean-exchange", "jackpot": "caribbean-stud-progressive", "showdown": "showdown-five"}
 _DAY_MS = timedelta(days=1) // timedelta(milliseconds=1)
 _SITTINGS_A_DAY = 4
-_ROUNDS_A_SITTING = 15
+_ROUNDS_A_SITTING = 36  # over 1,000 a week at each table, which is enough for the return monitor
 _PLAYERS = 12
 
 
@@ -119,9 +119,11 @@ def _stakes(rules: Rules, sitting: int) -> tuple[Stake, ...]:
 
 
 def _incidents(floor: Floor, tomorrow_ms: int) -> None:
-    """A void, an adjustment, and a proposal that still waits, so that no page is empty."""
+    """A void, a suspension, an adjustment, and a proposal that still waits, so that no page is empty."""
     stuck = floor.tables.start("dealer", "main", [Stake("p1", 1000)]).round
     floor.tables.void("manager1", stuck, "The game server lost its connection")
+    floor.office.set_status("manager1", "main", "suspended", "Until the game server is back")
+    floor.office.set_status("manager2", "main", "open", "The game server is back")
     goodwill = floor.office.adjust("auditor", "main-2", 1, "10", "Goodwill after a complaint")
     floor.office.approve("manager2", goodwill.proposal.change)
     richer = load_text(f"{VIP_RULES}paytable: generous\n", "vip-room.yaml")

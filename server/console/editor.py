@@ -1,5 +1,7 @@
 """Rules: reading them, editing a copy, seeing what it would cost, and proposing it."""
 
+import re
+import textwrap
 from collections.abc import Sequence
 from hashlib import sha256
 
@@ -23,6 +25,8 @@ from housebook.server.visit import acting, visit_of
 router = access.router()
 
 EDITOR = "/editor"
+
+_COLUMNS = 72  # that the editor shows without scrolling
 
 
 async def rules_named(service: Service, name: str) -> Rules:
@@ -84,7 +88,13 @@ async def _par_sheet(service: Service, rules: Rules, form: Form, *, as_csv: bool
 @allow(*READERS)
 async def editor_page(request: Request, start: str = "caribbean-stud") -> Response:
     service, form = visit_of(request).service, await Form.of(request)
-    return await _editor(request, form, as_commented_yaml(await rules_named(service, start)))
+    yaml = as_commented_yaml(await rules_named(service, start))
+    return await _editor(request, form, re.sub(r"(?m)(^# .*\n)+", _narrower, yaml))
+
+
+def _narrower(comment: re.Match[str]) -> str:
+    words = " ".join(line.removeprefix("# ") for line in comment[0].splitlines())
+    return textwrap.fill(words, _COLUMNS, initial_indent="# ", subsequent_indent="# ") + "\n"
 
 
 @router.post(EDITOR)

@@ -16,6 +16,7 @@ from housebook.present.dispute import checked_lines
 from housebook.present.verdict import verdict_lines
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
+from housebook.server.console import work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.replies import download
@@ -94,6 +95,15 @@ async def save_checkpoint(request: Request) -> Response:
     service, _ = acting(request)
     head = await service.short_job(jobs.checkpoint, service.path)
     return download(head["checkpoint"], f"entries-{head['entries']}.checkpoint", "text/plain")
+
+
+@router.get("/evidence/digest")
+@allow(*READERS)
+async def save_digest(request: Request) -> Response:
+    service, _ = acting(request)
+    return download(
+        await service.short_job(work.digest_file, service.path), "digest.json", "application/json"
+    )
 
 
 @router.get("/evidence/checker")

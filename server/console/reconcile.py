@@ -103,7 +103,7 @@ async def _page(
         choices=choices,
         columns=COLUMNS,
         required=REQUIRED,
-        hint=_HINTS.get(sent.refusal.code, "") if sent and sent.refusal else "",
+        hints=_HINTS,
     )
 
 

@@ -10,10 +10,12 @@ from housebook.audit import search
 from housebook.audit.findings import Finding
 from housebook.audit.log import Log, read
 from housebook.audit.reconcile.report import Reading
+from housebook.compliance import digest
 from housebook.compliance.result import Return
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 from housebook.present import compliance, found, reconciliation
+from housebook.present.digest import as_file
 from housebook.present.spreadsheet import csv_bytes
 
 MOST_CSV_SEATS = 250_000
@@ -25,6 +27,10 @@ def par_sheet(rules: Rules, ante: int | None, strategy: str, as_csv: bool) -> st
     from housebook.present.par_sheet import csv_of, page_of
 
     return (csv_of if as_csv else page_of)(study(rules, ante, strategy))
+
+
+def digest_file(path: Path) -> bytes:
+    return as_file(digest.take(path))
 
 
 def similar_players(path: Path, player: str) -> list[str]:
