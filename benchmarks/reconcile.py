@@ -64,9 +64,9 @@ def _only_read(content: bytes) -> None:
 def measure() -> Iterator[Figure]:
     rules = load("caribbean-stud").rules
     rows = _rows(rules)
-    for kind, save, repeats in ("CSV", _csv, 2), ("xlsx", _xlsx, 1):
+    for kind, save in ("CSV", _csv), ("xlsx", _xlsx):
         jobs = [partial(_check, rules, save(rows[:count]), count) for count in (SMALL, LARGE)]
-        small, large = fastest(*jobs, repeats=repeats)
+        small, large = fastest(*jobs, repeats=1)
         yield Figure(
             f"`reconcile`, a row of {LARGE:,} in {kind}",
             f"a row of {SMALL:,}",

@@ -29,7 +29,7 @@ def readings(text: str) -> dict[DateOrder | None, str]:
         raise _not_a_time(text)
     if _SERIAL.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * 86400)
-        return {None: str(_DAY_ZERO + timedelta(seconds=seconds))}
+        return {None: str(_DAY_ZERO + timedelta(seconds=seconds)).removesuffix(" 00:00:00")}
     match = _DATE.search(text)
     if not match or (len(match[0]) <= 8 and match[2] == "." and int(match[3]) > 12):  # or 22.15.09 o'clock
         return {None: text}

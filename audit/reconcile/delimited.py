@@ -53,18 +53,16 @@ def _text(content: bytes) -> str:
     # The library ranks its readings as prose, which cards are not: it would take UTF-8's `−5` for `âˆ’5`.
     def makes_sense(reading: CharsetMatch) -> tuple[bool, bool, bool, int]:
         text = str(reading).lower()
-        is_utf_8 = "utf_8" in reading.could_be_from_charset
-        return (
-            "\0" not in text,
-            "\n" in text or "\r" in text,
-            is_utf_8,
-            sum(word in text for word in _TELLING),
-        )
+        has_lines, is_utf_8 = "\n" in text or "\r" in text, "utf_8" in reading.could_be_from_charset
+        return has_lines, "\0" not in text, is_utf_8, sum(word in text for word in _TELLING)
 
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     text = str(max(readings, key=makes_sense, default="\0"))
     if "\0" in text:
-        raise Refusal("not_a_spreadsheet", "It is neither text nor an xlsx workbook. Save it as CSV or xlsx.")
+        raise Refusal(
+            "not_a_spreadsheet",
+            "It holds NUL or other bytes that make it neither text nor xlsx. Save it as CSV or xlsx.",
+        )
     return text
 
 

@@ -1,5 +1,6 @@
 """One row: read its cells, and settle the seat."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -51,8 +52,9 @@ class Seat:
         self._cells = {column: cells[at] for column, at in layout.places.items() if at < len(cells)}
         self.faults: list[Fault] = []
         self.dealer_unknown = False
-        self.round = self._read("round", str, required=True)
-        self.table, self.seat, self.time = (self._read(column, str) for column in ("table", "seat", "time"))
+        self.round = self._read("round", _label, required=True)
+        self.table, self.seat = self._read("table", _label), self._read("seat", _label)
+        self.time = self._read("time", str)
         labels_at_fault = len(self.faults)
 
         self._read("currency", lambda cell: check_currency(str(cell), rules.currency))
@@ -174,6 +176,12 @@ class Seat:
         return read_hand(str(cell), self._reading.language, most=5)
 
 
+def _label(cell: Cell) -> str:
+    """Some programs write every number with decimals, so that seat 2 becomes `2.0`."""
+    whole = re.fullmatch(r"([0-9]+)[.,]00?", str(cell))
+    return whole[1] if whole else str(cell)
+
+
 def _decisions(cell: Cell) -> tuple[str, ...]:
     if decisions := decisions_in(cell):
         return decisions
@@ -183,6 +191,6 @@ def _decisions(cell: Cell) -> tuple[str, ...]:
 
 
 def _count(cell: Cell) -> int:
-    if str(cell) not in ("0", "1", "2", "3", "4", "5"):
+    if _label(cell) not in ("0", "1", "2", "3", "4", "5"):
         raise Refusal("bad_row", f"{str(cell)[:40]!r} is not a number of cards from 0 to 5.")
-    return int(str(cell))
+    return int(_label(cell))

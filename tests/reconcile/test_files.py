@@ -238,6 +238,7 @@ REFUSED = {
     "There is no header": as_csv(ROWS),
     "Columns F and G are both net": as_csv([[*HEADER, "NET"], *ROWS]),
     "neither text nor": bytes(range(256)) * 9,
+    "holds NUL": as_csv(CLEAN) + b"\0 ",
     "old .xls workbook": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     "not a zip file": WORKBOOK[:-99],
     "It is damaged": rezipped(WORKBOOK, lambda xml: xml[:-200]),

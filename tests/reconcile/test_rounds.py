@@ -116,6 +116,7 @@ SECOND_SEATS = {
     "the same card": (["Js 5h 7d 9c Qh", THREES, "fold", "-10", 2], [("C3", "impossible_hand")]),
     "the dealer's card": (["3s 5h 7d 9c Qh", THREES, "fold", "-10", 2], [(3, "impossible_hand")]),
     "another dealer": ([FLUSH, NOTHING, "bet", "10", 2], [("D3", "dealer_differs")]),
+    "the same seat, as a decimal": ([FLUSH, THREES, "bet", "110", "1.0"], [("A3", "duplicate_round")]),
     "the same seat": ([FLUSH, THREES, "bet", "110", "01"], [("A3", "duplicate_round")]),
 }
 
