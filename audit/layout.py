@@ -60,7 +60,7 @@ def shift_subject(shift: int) -> str:
 def player_rows(entry: kinds.RoundStarted) -> list[tuple[int, str]]:
     if len(entry.seats) == 1:  # the usual case, spelled out for speed
         return [(entry.seq, entry.seats[0].player)]
-    return list({(entry.seq, stake.player) for stake in entry.seats})
+    return sorted({(entry.seq, stake.player) for stake in entry.seats})
 
 
 def connect(uri: str) -> Database:

@@ -6,7 +6,7 @@ because neither `random` nor numpy promises the same shuffle in its next version
 
 import hmac
 import struct
-from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import sha256, shake_256
 
 from housebook.engine.cards import Cards
@@ -20,7 +20,15 @@ def shift_key_from_text(text: str) -> bytes:
 
 
 def round_seed(shift_key: bytes, round_id: str) -> bytes:
-    return hmac.digest(shift_key, b"round/v1\n" + round_id.encode(), "sha256")
+    mac = _keyed(shift_key).copy()
+    mac.update(b"round/v1\n" + round_id.encode())
+    return mac.digest()
+
+
+@lru_cache(maxsize=4)
+def _keyed(shift_key: bytes) -> hmac.HMAC:
+    """Setting the key up costs more than using it, and a shift deals many rounds."""
+    return hmac.new(shift_key, digestmod="sha256")
 
 
 def commitment(secret: bytes) -> str:
@@ -34,27 +42,23 @@ def stream(seed: bytes, client_seed: str, length: int) -> bytes:
 
 
 def deal(deck: Cards, seed: bytes, client_seed: str, count: int) -> Cards:
-    """The top `count` cards of the shuffled deck (Fisher-Yates, stopped once they are final)."""
+    """The top `count` cards of the shuffled deck (Fisher-Yates, stopped once they are final).
+
+    The stream is read as big-endian 16-bit words.
+    """
     cards = list(deck)
     size = len(cards)
     if not 0 < count <= size:
         raise ValueError(f"cannot deal {count} cards from a deck of {size}")
-    place = 0
-    for word in _words(seed, client_seed, count):
-        left = size - place
-        # The last few words would favour low places, so they are skipped.
-        if word < 65536 - 65536 % left:
-            other = place + word % left
-            cards[place], cards[other] = cards[other], cards[place]
-            place += 1
-            if place == count:
-                break
+    place = used = 0
+    while place < count:
+        words = used + count - place  # one more for each card still to come
+        for word in struct.unpack(f">{words}H", stream(seed, client_seed, 2 * words))[used:]:
+            left = size - place
+            # The last few words would favour low places, so they are skipped.
+            if word < 65536 - 65536 % left:
+                other = place + word % left
+                cards[place], cards[other] = cards[other], cards[place]
+                place += 1
+        used = words
     return tuple(cards[:count])
-
-
-def _words(seed: bytes, client_seed: str, count: int) -> Iterator[int]:
-    """The stream as big-endian 16-bit words: `count` of them at first, and more on demand."""
-    done = 0
-    while True:
-        yield from struct.unpack(f">{count}H", stream(seed, client_seed, 2 * count))[done:]
-        done, count = count, 2 * count

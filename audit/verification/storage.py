@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
@@ -45,7 +46,7 @@ class Storage:
         cursor = self.connection.execute(query, [first, end - 1])
         while first < end:
             try:
-                rows = self._fetch_strictly(cursor)
+                rows = self._strictly(cursor, _BATCH)
             except sqlite3.OperationalError:
                 cursor = self.connection.execute(query, [first, end - 1])
                 rows = cursor.fetchmany(_BATCH)
@@ -57,11 +58,11 @@ class Storage:
                 raise sqlite3.DatabaseError("its rows are out of order")
             first = seqs[-1] + 1
 
-    def _fetch_strictly(self, cursor: sqlite3.Cursor) -> list[Any]:
+    def _strictly(self, cursor: sqlite3.Cursor, most: int) -> list[Any]:
         """Valid UTF-8 is read much faster this way than with the connection's lenience for damaged text."""
         lenient, self.connection.text_factory = self.connection.text_factory, str
         try:
-            return cursor.fetchmany(_BATCH)
+            return cursor.fetchmany(most)
         finally:
             self.connection.text_factory = lenient
 
@@ -78,9 +79,13 @@ class Storage:
 
     def wrong_player(self, entries: Sequence[AnyEntry | None], first: int, last: int) -> int | None:
         """The first seq, if any, at which the index of players differs from these entries."""
-        due = {row for entry in entries if type(entry) is RoundStarted for row in layout.player_rows(entry)}
-        stored = self._fetch("SELECT seq, player FROM players WHERE seq > ? AND seq <= ?", first - 1, last)
-        return min((int(seq) for seq, _ in due.symmetric_difference(stored)), default=None)
+        due = [row for entry in entries if type(entry) is RoundStarted for row in layout.player_rows(entry)]
+        query = "SELECT seq, player FROM players WHERE seq > ? AND seq <= ?"
+        with suppress(sqlite3.OperationalError):
+            if self._strictly(self.connection.execute(query, [first - 1, last]), len(due) + 1) == due:
+                return None
+        wrong = set(due).symmetric_difference(self._fetch(query, first - 1, last))
+        return min((int(seq) for seq, _ in wrong), default=None)
 
     def wrong_node(self, nodes: Sequence[Node]) -> Node | None:
         query = "SELECT hash FROM tree WHERE level = ? AND position = ?"
