@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 from support.casino import played
 from support.commands import one_json, run
@@ -25,3 +26,11 @@ def test_the_demo_removes_no_log_but_its_own(tmp_path):
     before = played(tmp_path / "demo.db").read_bytes()
     assert "not the demo's own" in run("demo", "--dir", tmp_path, status=2).stderr
     assert (tmp_path / "demo.db").read_bytes() == before
+
+
+def test_the_readme_quotes_what_the_demo_really_prints(tmp_path):
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    quoted = readme.partition("```text\n")[2].partition("```")[0].splitlines()
+    printed = run("demo", "--dir", tmp_path).stdout.splitlines()
+    assert len(quoted) > 5
+    assert [line for line in quoted if line not in printed] == []

@@ -1,0 +1,204 @@
+"""The public surface as lines of text. `python tests/support/surface.py` adds any new ones to the listing."""
+
+import inspect
+import json
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+import click
+from click.testing import CliRunner
+
+import housebook
+from housebook.cli.main import main
+from housebook.rules import loader, schemas
+from housebook.server import api
+from housebook.server.api.description import describe
+
+RELEASED = Path(__file__).parents[1] / "released"
+LISTING = RELEASED / "surface.txt"
+
+NO_KEYS_OF_THEIR_OWN = {"rules schema", "rng dump", "serve"}
+WHY = "--reason Why"
+# Every command, on frozen files, and so that its lists are not empty.
+SCENARIO = f"""
+demo
+rules list
+rules new copy
+rules show caribbean-stud-progressive
+rules show --db casino.db --table cards
+rules validate faulty.yaml
+rules diff caribbean-stud caribbean-stud-5plus1
+analyze caribbean-stud-progressive
+hand rank AsKsQsJsTs
+hand compare AsKsQsJsTs 2c2d3c3d4c --pot 10
+settle --rules caribbean-stud --ante 10 --player JsJh4d4c9s --dealer 3s3hKd8c2d
+play --db played.db --rules oasis --rounds 2
+replay --db casino.db main-1 main-2
+verify --db casino.db --key next.pub
+key --db casino.db
+checkpoint --db casino.db
+rounds find --db casino.db --table main
+dispute statement --db casino.db main-1 --seat 1 -o statement.html
+dispute export --db casino.db main-1 -o exported.json
+dispute check dispute.json --key next.pub
+dispute checker -o checker.py
+reconcile --rules caribbean-stud night.csv
+comply --db variants.db --profile gli-19
+report performance --db variants.db
+report changes --db casino.db
+report events --db casino.db
+report jackpots --db casino.db
+report voids --db casino.db
+digest --db variants.db --against digest.json
+rng test --rounds 3000 --seed x
+init --db new.db --operator Casino --timezone UTC --admin admin
+user add newcomer --role dealer --user admin
+user assign newcomer --table main --user admin
+user password newcomer --user admin
+user disable newcomer --user admin
+user list
+token list
+token revoke TOKEN --user admin
+token create dealer --user admin
+rounds void main-1 {WHY} --user manager1
+rounds adjust main-1 --seat 1 --amount 5 {WHY} --user auditor
+change reject A1 --user manager1
+change propose showdown-five --table cards {WHY} --user manager1
+change approve C2 --user manager2
+change propose showdown-seven --table cards {WHY} --user manager1
+change show C3
+change approve C3 --user manager2
+change rollback --table cards --user manager1
+change cancel C4 --user manager1
+change list
+table suspend main {WHY} --user manager1
+table resume main {WHY} --user manager1
+table close main {WHY} --user manager1
+table list --db casino.db
+table history main
+backup -o backup.db --user admin
+rollover --to open/next.db --user admin
+"""
+FILES = {
+    "faulty.yaml": "name: faulty\nextends: oasis\nseets: 3\n",
+    "night.csv": "round,ante,player,dealer,decision,net\n1,10,Js Jh 4d 4c 9s,3s 3h Kd 8c 2d,bet,40\n",
+}
+
+
+def python_names():
+    for name in housebook.__all__:
+        thing = getattr(housebook, name)
+        members = {f"{name}.{key}": value for key, value in vars(thing).items() if not key.startswith("_")}
+        for label, member in ({name: None} | members if inspect.isclass(thing) else {name: thing}).items():
+            yield f"python {label}"
+            parameters = inspect.signature(member).parameters.values() if inspect.isfunction(member) else ()
+            for place, parameter in enumerate(parameters):
+                where = "by keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"at {place}"
+                optional = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
+                yield f"python {label}({parameter.name}{optional}) {where}"
+    yield from (f"python Refusal.{name}" for name in vars(housebook.Refusal("code", "message")))
+
+
+def leaf_commands(group=main, path=""):
+    for name in group.list_commands(None):
+        command, words = group.get_command(None, name), f"{path} {name}".strip()
+        yield from leaf_commands(command, words) if isinstance(command, click.Group) else [(words, command)]
+
+
+def flags():
+    for name, command in leaf_commands():
+        yield f"command {name}"
+        arguments = [each for each in command.params if isinstance(each, click.Argument)]
+        for each in command.params:
+            for label in [f"argument {arguments.index(each) + 1}"] if each in arguments else each.opts:
+                yield f"command {name} {label}"
+                if not each.required:
+                    yield f"command {name} {label} is optional"
+                if each.envvar:
+                    yield f"command {name} {label} from {each.envvar}"
+                yield from (
+                    f"command {name} {label} {choice}" for choice in getattr(each.type, "choices", ())
+                )
+
+
+def keys_of(value, path=""):
+    if isinstance(value, list):
+        for item in value:
+            yield from keys_of(item, f"{path}[]")
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if re.fullmatch("[a-z_]+", key):  # the others are data, such as file names
+                yield (here := f"{path}.{key}".lstrip("."))
+                yield from keys_of(inner, here)
+
+
+def json_keys():
+    names, tried = [name for name, _ in leaf_commands()], set()
+    with tempfile.TemporaryDirectory() as folder, chdir(shutil.copytree(RELEASED / "1.0", f"{folder}/copy")):
+        secrets = json.loads(Path("expected.json").read_text())["open"]
+        env = dict.fromkeys(("HOUSEBOOK_PASSWORD", "HOUSEBOOK_NEW_PASSWORD"), secrets["password"])
+        for name, text in FILES.items():
+            Path(name).write_text(text)
+        for line in SCENARIO.replace("TOKEN", secrets["token"]).strip().splitlines():
+            name = next(name for name in names if f"{line} ".startswith(f"{name} "))
+            db = {"HOUSEBOOK_DB": "open/casino.db"} if name.split()[0] != "rng" else {}
+            result = CliRunner().invoke(main, [*shlex.split(line), "--json"], env=env | db)
+            assert result.stdout, f"{line}: {result.output}"
+            tried.add(name)
+            label = " ".join(line.split()[:2]) if name == "report" else name
+            for printed in result.stdout.splitlines():
+                yield from (f"json {label}: {key}" for key in keys_of(json.loads(printed)))
+    assert tried | NO_KEYS_OF_THEIR_OWN == set(names), f"add to the scenario: {set(names) - tried}"
+
+
+def schema_keys(schema, components, path=""):
+    if "$ref" in schema:
+        schema = components[schema["$ref"].rpartition("/")[2]]
+    for choice in schema.get("anyOf", ()):
+        yield from schema_keys(choice, components, path)
+    if "items" in schema:
+        yield from schema_keys(schema["items"], components, f"{path}[]")
+    for key, inner in schema.get("properties", {}).items():
+        yield (here := f"{path}.{key}".lstrip("."))
+        yield from schema_keys(inner, components, here)
+
+
+def routes():
+    description = describe(api.routes())
+    for path, operations in description["paths"].items():
+        for method, operation in operations.items():
+            yield (route := f"route {method.upper()} {path}")
+            yield from (f"{route} takes {each['name']}" for each in operation.get("parameters", ()))
+            for verb, body in (
+                ("takes", operation.get("requestBody", {})),
+                ("gives", operation["responses"]["200"]),
+            ):
+                for content in body.get("content", {}).values():
+                    found = schema_keys(content.get("schema", {}), description["components"]["schemas"])
+                    yield from (f"{route} {verb} {key}" for key in found)
+
+
+def rule_files():
+    yield from (f"shipped variant {name}" for name in loader.shipped_variants())
+    yield from (f"shipped paytable {name}" for name in loader.shipped_paytables())
+    for kind in ("variant", "paytable"):
+        yield from (f"{kind} key {'.'.join(keys)}" for keys, _ in schemas.walk(kind))
+
+
+def current():
+    return {*python_names(), *flags(), *json_keys(), *routes(), *rule_files()}
+
+
+def listed():
+    return set(LISTING.read_text(encoding="utf-8").splitlines()) if LISTING.exists() else set()
+
+
+if __name__ == "__main__":
+    lines = sorted(listed() | current())
+    LISTING.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    print(f"{len(lines)} lines in {LISTING}", file=sys.stderr)
