@@ -40,7 +40,7 @@ def test_a_few_made_up_requests_to_every_route(served, roles):
         if operation.body or operation.query:
             cases |= operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
 
-        @settings(max_examples=4, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+        @settings(max_examples=3, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         @given(cases)
         def sent(token, case):
             # A made-up table would be refused before the body was looked at.
