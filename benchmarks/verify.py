@@ -49,14 +49,29 @@ def verify(path: Path, jobs: int) -> None:
         raise RuntimeError(f"the log was not verified in full: {verdict}")
 
 
+def command(path: Path) -> list[str]:
+    return [str(Path(sys.executable).with_name("housebook")), "verify", "--db", str(path)]
+
+
+def side_by_side(path: Path, count: int) -> None:
+    for process in [subprocess.Popen(command(path), stdout=subprocess.DEVNULL) for _ in range(count)]:
+        process.wait()
+
+
+def two_core_gain() -> float:
+    """What this machine gives two commands that share nothing. Two threads of one core give far below 2."""
+    path = log_of(ROUNDS // 10)
+    alone, together = fastest(lambda: side_by_side(path, 1), lambda: side_by_side(path, 2))
+    return 2 * alone / together
+
+
 def peak_megabytes(path: Path) -> float:
     """Of the whole command. A small process starts it, since a child's peak begins at its parent's size."""
-    command = [str(Path(sys.executable).with_name("housebook")), "verify", "--db", str(path)]
     script = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    peak = int(subprocess.check_output([sys.executable, "-I", "-c", script, *command]))
+    peak = int(subprocess.check_output([sys.executable, "-I", "-c", script, *command(path)]))
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
@@ -104,7 +119,8 @@ def measure() -> Iterator[Figure]:
     yield Figure(
         "`verify`, one job", "Reading and hashing the same rows", one / floor, "lower", 10, 4, detail
     )
-    detail = f"{ROUNDS / two:,.0f} against {rate:,.0f} rounds a second"
+    ceiling = f"two separate commands gain {two_core_gain():.2f} on this machine"
+    detail = f"{ROUNDS / two:,.0f} against {rate:,.0f} rounds a second; {ceiling}"
     yield Figure("`verify --jobs 2`", "The rate of one job", one / two, "higher", 1.6, 1.9, detail)
     against = "PokerKit replaying its own hands (another game: heads-up limit hold'em)"
     detail = f"{rate:,.0f} rounds against {theirs:,.0f} hands a second"
