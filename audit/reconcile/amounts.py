@@ -27,6 +27,8 @@ def read_amount(cell: Cell, currency: Currency, decimal_mark: str | None = None)
         if is_currency(cell.currency):
             check_currency(cell.currency, currency)
         return _units(cell.value, str(cell.value), currency)
+    if len(cell) > 200:  # normalising takes the square of the length, at worst
+        raise _not_an_amount(cell)
     text = unicodedata.normalize("NFKC", cell).translate(_SAME)
     if re.fullmatch(r"[-+]?\d[.,]\d{1,20}[eE][-+]?\d\d?", text):
         return _units(Decimal(text.replace(",", ".")), cell, currency)

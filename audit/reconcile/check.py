@@ -9,7 +9,7 @@ from housebook.audit.reconcile.amounts import read_amount
 from housebook.audit.reconcile.cells import MOST_ROWS, Cell, Sheet, letters, too_many_rows
 from housebook.audit.reconcile.columns import Headings, Layout, decisions_in
 from housebook.audit.reconcile.delimited import read_delimited
-from housebook.audit.reconcile.report import Finding, Reading, Report
+from housebook.audit.reconcile.report import UNREADABLE, Finding, Reading, Report
 from housebook.audit.reconcile.rounds import Place, Rounds
 from housebook.audit.reconcile.seats import Fault, Seat
 from housebook.engine.errors import Refusal
@@ -17,6 +17,7 @@ from housebook.engine.round import Result
 from housebook.engine.rules import CaribbeanRules, Rules
 
 MOST_FILE_BYTES = 128 * 2**20
+MOST_UNREADABLE = 100_000  # cells; a row of two bytes can have five, and each finding is kept
 
 
 def reconcile(
@@ -78,7 +79,7 @@ class _Check:
         self._open_dates: list[Finding] = []  # findings, unless the file settles its order of dates
         self._sheets: dict[str | None, int] = {}  # in their order
         self._headless: list[margins.NoHeader] = []
-        self._rows_read = 0
+        self._rows_read = self._unreadable = 0
         self._reversed = 0  # mispaid rows that record minus what is due
         self._sums = [0, 0]  # the nets written on this sheet, and since its last row of totals
         self._width = 0  # of the first row of rounds under the header
@@ -170,10 +171,22 @@ class _Check:
         dealer, clashes = self._rounds.join(place, seat)
         result = seat.settle(dealer)
         report.findings += map(finding, seat.faults + clashes)
+        if seat.faults:
+            self._count_unreadable(seat.faults)
         if result and seat.net is not None and (fault := self._compare(result, seat.net)):
             mispaid = finding(fault)
             mispaid.expected, mispaid.result = result.seats[0].net, None if seat.dealer_unknown else result
             report.findings.append(mispaid)
+
+    def _count_unreadable(self, faults: list[Fault]) -> None:
+        self._unreadable += sum(fault.code in UNREADABLE for fault in faults)
+        if self._unreadable > MOST_UNREADABLE:
+            first = next(finding for finding in self._report.findings if finding.code in UNREADABLE)
+            raise Refusal(
+                first.code,
+                f"More than {MOST_UNREADABLE:,} cells cannot be read. "
+                f"The first is in {Place(first.sheet, first.row)}: {first.message}",
+            )
 
     def _compare(self, result: Result, recorded: int) -> Fault | None:
         report, due = self._report, result.seats[0].net

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from housebook.audit.reconcile.cells import MOST_TITLE_ROWS, Cell, Sheet, words_of
+from housebook.audit.reconcile.cells import MOST_COLUMNS, MOST_TITLE_ROWS, Cell, Sheet, words_of
 from housebook.audit.reconcile.columns import REQUIRED, Headings, Layout, decisions_in, looks_like_round
 from housebook.audit.reconcile.report import Finding
 from housebook.engine.errors import Refusal
@@ -51,6 +51,7 @@ def find_header(sheet: Sheet, headings: Headings) -> Header | NoHeader:
         message = f"The header in row {row} {fault}"
     else:
         message = f"There is no header that names the columns {', '.join(REQUIRED)}."
+        message += f" It can have {MOST_TITLE_ROWS} rows above it, and {MOST_COLUMNS} columns."
     return NoHeader(
         Finding("bad_header", message, sheet.name, row), columns, bool(strays) or columns >= len(REQUIRED) - 1
     )

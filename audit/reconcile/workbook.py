@@ -13,6 +13,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import EmptyCell
+from openpyxl.reader.excel import ExcelReader
 
 from housebook.audit.reconcile.cells import (
     MOST_COLUMNS,
@@ -29,6 +30,7 @@ from housebook.engine.errors import Refusal
 
 MOST_UNPACKED_BYTES = 512 * 2**20
 MOST_EXPANSION = 100  # real workbooks unpack to about ten times their size
+MOST_PARTS = 10_000  # of the zip file; each sheet is one
 _ALWAYS_UNPACKED_BYTES = 8 * 2**20
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it does not read
@@ -36,7 +38,12 @@ warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensi
 
 def read_workbook(content: bytes) -> list[Sheet]:
     with _readable():
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if len(parts) > MOST_PARTS:
+            raise Refusal(
+                "file_too_large", f"It has more than {MOST_PARTS:,} sheets and other parts. Split it."
+            )
+        unpacked = sum(part.file_size for part in parts)
         most = min(MOST_UNPACKED_BYTES, max(_ALWAYS_UNPACKED_BYTES, MOST_EXPANSION * len(content)))
         if unpacked > most:
             raise Refusal(
@@ -44,7 +51,7 @@ def read_workbook(content: bytes) -> list[Sheet]:
                 f"It unpacks to {unpacked >> 20:,} MiB, and the limit for a workbook of its size is "
                 f"{most >> 20} MiB. Save the rounds as CSV.",
             )
-        return _Workbook(content).sheets()
+        return _Workbook(content, most).sheets()
 
 
 @contextmanager
@@ -61,11 +68,13 @@ def _readable() -> Iterator[None]:
 
 
 class _Workbook:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, most_text: int) -> None:
         self._content = content
+        self._most_text = self._text_left = most_text  # any number of cells can share one long text
         self._rows_left = 4 * MOST_ROWS  # empty ones too: a few sheets may be formatted to their last row
 
     def sheets(self) -> list[Sheet]:
+        self._require_a_part_each()
         book = self._open(data_only=True)
         # openpyxl drops a sheet whose part is missing without a word.
         with zipfile.ZipFile(io.BytesIO(self._content)) as parts:
@@ -73,6 +82,15 @@ class _Workbook:
         if len(re.findall(rb"<(?:\w+:)?sheet\s", listed)) > len(book.sheetnames):
             raise ValueError("a sheet is missing")
         return [Sheet(sheet.title, self._rows(sheet)) for sheet in book.worksheets]
+
+    def _require_a_part_each(self) -> None:
+        """Or a part would be read again for each sheet that names it."""
+        reader: Any = ExcelReader(io.BytesIO(self._content), read_only=True, keep_links=False)
+        reader.read_manifest()
+        reader.read_workbook()
+        named = [part.target for _, part in reader.parser.find_sheets()]
+        if len(set(named).intersection(reader.valid_files)) < len(named):
+            raise ValueError("a sheet is missing")
 
     def _open(self, *, data_only: bool) -> Any:
         return load_workbook(io.BytesIO(self._content), read_only=True, data_only=data_only, keep_links=False)
@@ -88,7 +106,15 @@ class _Workbook:
                 self._rows_left -= 1
                 if self._rows_left < 0:
                     raise too_many_rows()
+                if not row:
+                    continue
                 cells = [_cell(cell) for cell in row]
+                self._text_left -= sum(map(len, cells))
+                if self._text_left < 0:
+                    message = (
+                        f"Its cells hold over {self._most_text >> 20} MiB of text. Save the rounds as CSV."
+                    )
+                    raise Refusal("file_too_large", message)
                 # A formula with no saved value reads as a blank. Only a second reading tells them apart.
                 if blanks := [at for at, cell in enumerate(row) if _is_valueless(cell)]:
                     typed = typed or _numbered(self._as_typed[sheet.title])
@@ -117,7 +143,7 @@ def _cell(cell: Any) -> Cell:
     if type(value) in (int, float):
         # A spreadsheet shows 15 digits; any after them come from storing decimals in binary.
         digits = f"{value:.15g}" if isinstance(value, float) else value
-        return Number(Decimal(digits), _currency_in(cell.number_format))
+        return Number(Decimal(digits), _currency_in(cell.number_format[:255]))
     return value.isoformat(" ", "seconds") if isinstance(value, datetime) else str(value)
 
 
