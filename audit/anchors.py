@@ -37,7 +37,10 @@ def read_checkpoint(path: Path) -> str:
 
 def _text(path: Path) -> str:
     with path.open("rb") as file:
-        raw = file.read(4 * MOST_NOTE_BYTES)
+        raw = file.read(MOST_NOTE_BYTES + 1)
+    if len(raw) > MOST_NOTE_BYTES:
+        limit = f"{MOST_NOTE_BYTES // 1024} KiB"
+        raise Refusal("file_too_large", f"{path} is over the limit of {limit} for a key or a checkpoint.")
     # The one character outside ASCII is the dash before a signature, which a Windows editor may recode.
     return str(from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
 

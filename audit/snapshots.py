@@ -18,6 +18,7 @@ from housebook.audit.state import State
 from housebook.engine.errors import Damage, Refusal
 
 EVERY = 10_000  # entries
+MOST_STATE_BYTES = 256 * 2**20  # unpacked
 
 # Raise this when State changes. Snapshots of another version are passed over, not migrated.
 _VERSION = 1
@@ -48,7 +49,9 @@ class StoredSnapshot(NamedTuple):
         if title != f"{_TITLE} {_VERSION}":
             return None
         try:
-            text = zlib.decompressobj().decompress(self.packed, 2**28)
+            text = zlib.decompressobj().decompress(self.packed, MOST_STATE_BYTES + 1)
+            if len(text) > MOST_STATE_BYTES:
+                raise ValueError(f"it unpacks to over the limit of {MOST_STATE_BYTES} bytes")
             snapshot = msgspec.json.decode(text, type=Snapshot)
         except (ValueError, zlib.error) as error:
             raise Refusal("bad_snapshot", f"it cannot be read: {error}") from None

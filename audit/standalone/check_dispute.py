@@ -94,6 +94,7 @@ def shuffled(deck: dict[str, Any], seed: bytes, client_seed: str) -> list[str]:
 
 def check_deal(rules: Any, start: Any, decisions: list[Any], end: Any) -> dict[int, list[str]]:
     """Deal again from the seed, and compare every card on record. Returns each holder's last hand."""
+    require(len(start["seats"]) <= 7, "the round has more seats than a table")
     deck = shuffled(rules["deck"], bytes.fromhex(end["seed"]), start.get("client_seed", ""))
     seats, caribbean = list(range(1, len(start["seats"]) + 1)), rules["game"] == "caribbean"
     deal: list[dict[str, Any]] = []
