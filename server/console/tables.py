@@ -41,7 +41,7 @@ async def home(request: Request) -> Response:
             "left_open": [
                 left.round
                 for left in (carried.left_open if carried else ())
-                if not history.adjustments(left.round, state.earlier_logs[-1])
+                if not any(it.approved for it in history.adjustments(left.round, state.earlier_logs[-1]))
             ],
         }
 
@@ -74,7 +74,9 @@ async def _table_page(request: Request, name: str, sent: Form | None = None) -> 
             "replaced": (replaced, history.log.rules(replaced).name) if replaced else None,
         }
 
-    return page(request, "table.html", sent, **await service.history(look))
+    users = await service.transact(lambda: dict(service.floor.state.users))
+    dealers = sorted(who for who, user in users.items() if name in user.tables and not user.disabled)
+    return page(request, "table.html", sent, dealers=dealers, **await service.history(look))
 
 
 @router.post("/tables/{table}/status")
