@@ -112,7 +112,8 @@ def settle(rules: CaribbeanRules, play: Play, deck: Cards, meter: Meter | None, 
         wagers = _ante_and_bet(rules, stake.ante, bet, outcome, hand)
         if fee is not None:
             wagers.append(Wager("exchange", fee, 0 if void else -fee))  # spent, win or lose
-        wagers += sides.get(seat, ())
+        if seat in sides:
+            wagers += sides[seat]
         seats.append(seat_result(hand, outcome, wagers, shown=outcome in ("win", "lose", "push")))
     return Result(tuple(deal), tuple(seats), dealer, meter_move)
 

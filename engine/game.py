@@ -4,6 +4,8 @@ Play, restart after a crash and replay all come through here. Starting and decid
 which is why an open round can be logged and checked without giving any away.
 """
 
+from functools import cache
+
 from housebook.engine import caribbean, showdown, shuffle
 from housebook.engine.cards import Card, Cards
 from housebook.engine.errors import Refusal
@@ -79,8 +81,13 @@ def cards_out(rules: Rules, play: Play, seed: bytes, client_seed: str) -> Cards:
 def first_positions(rules: Rules, play: Play) -> tuple[int, ...]:
     """Where in the deck each seat's first hand begins, and then the dealer's if there is one."""
     if isinstance(rules, ShowdownRules):
-        return tuple(range(0, rules.cards * len(play.stakes), rules.cards))
-    return tuple(range(0, 5 * len(play.stakes) + 5, 5))
+        return _positions(len(play.stakes), rules.cards)
+    return _positions(len(play.stakes) + 1, 5)
+
+
+@cache
+def _positions(hands: int, cards_each: int) -> tuple[int, ...]:
+    return tuple(range(0, hands * cards_each, cards_each))
 
 
 def upcard(rules: Rules, play: Play, deck: Cards) -> Card | None:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
@@ -52,8 +53,8 @@ class Storage:
                 rows = cursor.fetchmany(_BATCH)
             if not rows:
                 return
-            seqs, texts, are_text, leaves, *columns = zip(*rows, strict=True)
-            yield Rows(seqs, texts, are_text, leaves, list(zip(*columns, strict=True)))
+            seqs, texts, are_text, leaves = islice(zip(*rows, strict=True), 4)
+            yield Rows(seqs, texts, are_text, leaves, [row[4:] for row in rows])
             if seqs[-1] < first:
                 raise sqlite3.DatabaseError("its rows are out of order")
             first = seqs[-1] + 1
