@@ -10,6 +10,7 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import EmptyCell
@@ -31,7 +32,9 @@ from housebook.engine.errors import Refusal
 MOST_UNPACKED_BYTES = 512 * 2**20
 MOST_EXPANSION = 100  # real workbooks unpack to about ten times their size
 MOST_PARTS = 10_000  # of the zip file; each sheet is one
+MOST_FORMAT_CHARACTERS = 1000  # of a number format; openpyxl takes time by the square of its length
 _ALWAYS_UNPACKED_BYTES = 8 * 2**20
+_STYLES = "xl/styles.xml"
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it does not read
 
@@ -75,6 +78,7 @@ class _Workbook:
 
     def sheets(self) -> list[Sheet]:
         self._require_a_part_each()
+        self._require_short_formats()
         book = self._open(data_only=True)
         # openpyxl drops a sheet whose part is missing without a word.
         with zipfile.ZipFile(io.BytesIO(self._content)) as parts:
@@ -91,6 +95,13 @@ class _Workbook:
         named = [part.target for _, part in reader.parser.find_sheets()]
         if len(set(named).intersection(reader.valid_files)) < len(named):
             raise ValueError("a sheet is missing")
+
+    def _require_short_formats(self) -> None:
+        with zipfile.ZipFile(io.BytesIO(self._content)) as parts:
+            for _, style in iterparse(parts.open(_STYLES)) if _STYLES in parts.namelist() else ():
+                if len(style.get("formatCode", "")) > MOST_FORMAT_CHARACTERS:
+                    raise ValueError(f"a number format is over {MOST_FORMAT_CHARACTERS:,} characters long")
+                style.clear()
 
     def _open(self, *, data_only: bool) -> Any:
         return load_workbook(io.BytesIO(self._content), read_only=True, data_only=data_only, keep_links=False)
@@ -143,7 +154,7 @@ def _cell(cell: Any) -> Cell:
     if type(value) in (int, float):
         # A spreadsheet shows 15 digits; any after them come from storing decimals in binary.
         digits = f"{value:.15g}" if isinstance(value, float) else value
-        return Number(Decimal(digits), _currency_in(cell.number_format[:255]))
+        return Number(Decimal(digits), _currency_in(cell.number_format))
     return value.isoformat(" ", "seconds") if isinstance(value, datetime) else str(value)
 
 
