@@ -37,9 +37,6 @@ def staged(path: Path, *, replace: bool, private: bool = False) -> Iterator[Path
 
 def write_whole(path: Path, content: bytes, *, replace: bool = True) -> None:
     """Write a command's output. An earlier output is replaced, and a log or a key never is."""
-    if path.exists() and not path.is_file():
-        path.write_bytes(content)  # such as /dev/stdout
-        return
     with staged_output(path, replace=replace) as draft:
         draft.write_bytes(content)
 
@@ -47,6 +44,11 @@ def write_whole(path: Path, content: bytes, *, replace: bool = True) -> None:
 @contextmanager
 def staged_output(path: Path, *, replace: bool = True) -> Iterator[Path]:
     """`write_whole`, for an output that is too large to hold in memory."""
+    if path.exists() and not path.is_file():
+        yield path  # a device or a pipe, which must not be renamed over
+        return
+    if path.is_symlink():  # such as /dev/stdout, when it is sent to a file
+        path = path.resolve()
     if path.is_file():
         with path.open("rb") as existing:
             if existing.read(32).startswith(_PRECIOUS):

@@ -153,7 +153,7 @@ def dump(
 
 def _stream(pieces: Iterable[bytes], total: int, output: Path | None) -> None:
     with ExitStack() as stack:
-        if output and (output.is_file() or not output.exists()):
+        if output:
             output = stack.enter_context(staged_output(output))
         file = stack.enter_context(output.open("wb")) if output else sys.stdout.buffer
         advance = None if file.isatty() else stack.enter_context(progress("Dumping", total))

@@ -5,11 +5,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from housebook.analysis import expected
 from housebook.engine.caribbean import compare, winning_bet
 from housebook.engine.errors import Refusal
 from housebook.engine.round import ranked
-from support import counting
+from support import counting, expected
 from support.rounds import shipped
 from support.rule_files import PAYTABLE, in_place, rules_of
 

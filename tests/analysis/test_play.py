@@ -9,12 +9,11 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from housebook.analysis import expected
 from housebook.analysis.strategies import NAMES, strategy
 from housebook.analysis.study import study
 from housebook.engine import game
 from housebook.engine.round import Move, Stake
-from support import counting
+from support import counting, expected
 from support.rounds import CARIBBEAN, SHOWDOWNS, shipped, started
 from support.rule_files import rules_of
 

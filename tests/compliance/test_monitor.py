@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from housebook.analysis import expected
 from housebook.compliance.monitor.alerts import judge
 from housebook.compliance.monitor.totals import MOST_TRAIL_POINTS, Monitor
 from housebook.compliance.monitor.wagers import wagers_of
 from housebook.engine import game, shuffle
 from housebook.engine.round import Meter, Move, Stake
+from support import expected
 from support.casino import as_rules
 from support.compliance import ONE_SEAT, entries, monitored
 from support.rule_files import rules_of

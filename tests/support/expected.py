@@ -1,4 +1,4 @@
-"""What wagers really made were worth, for comparing actual with expected return.
+"""What wagers were worth, seat by seat: a second opinion on the return monitor and on the best player.
 
 Means and variances are of the player's net, in the currency's smallest unit. All are exact.
 """
