@@ -29,6 +29,7 @@ ChangeStatus = Literal["pending", "stale", "scheduled", "applied", "approved", "
 _KINDS: tuple[type[AnyEntry], ...] = (
     kinds.LogCreated,
     kinds.LogCarried,
+    kinds.LogClosed,
     kinds.TableRulesSet,
     kinds.TableStatusSet,
     kinds.ChangeProposed,
@@ -57,6 +58,7 @@ class ChangeRecord(Struct):
     approved: Step | None = None
     withdrawn: Step | None = None  # rejected or cancelled
     carried: bool = False  # proposed in an earlier log
+    across_gap: bool = False  # and perhaps decided there, in entries that were lost
 
     @property
     def is_waiting(self) -> bool:
@@ -94,18 +96,28 @@ class History:
         self.changes: dict[str, ChangeRecord] = {}
         self.events: list[TableEvent] = []
         self._state = State()
+        self._closed: str | None = None
         for entry in log.events(*_KINDS):
             apply(self._state, entry, lambda *_: None)  # judging the controls is for `verify`
             self._follow_change(entry)
             self.events += self._table_events(entry)
+            if isinstance(entry, kinds.LogClosed):  # what became of a schedule is for its successor to say
+                self._closed, self.now = entry.time, min(self.now, entry.time)
         self._look_ahead()
+
+    @property
+    def _follows_gap(self) -> bool:
+        follows = self.log.created.follows
+        return follows is not None and follows.gap != "none"
 
     def _follow_change(self, entry: AnyEntry) -> None:
         if isinstance(entry, kinds.LogCarried):
             for name, change in entry.carried.changes.items():
                 approved = Step(change.approval.by, change.approval.time) if change.approval else None
                 status: ChangeStatus = "scheduled" if approved else "pending"
-                self.changes[name] = ChangeRecord(change.proposal, status, approved, carried=True)
+                self.changes[name] = ChangeRecord(
+                    change.proposal, status, approved, carried=True, across_gap=self._follows_gap
+                )
         elif isinstance(entry, (ChangeProposed, AdjustmentProposed)):
             self.changes[entry.change] = ChangeRecord(entry)
         elif record := self.changes.get(getattr(entry, "change", "")):
@@ -205,11 +217,25 @@ class History:
         ]
 
     def in_force(self, table: str, time: str | None = None) -> InForce:
+        if time:
+            self._require_known(time)
         held = self.tenure_at(table, time)
         rules = self.log.rules(held.rules)
         return InForce(
             rules, held.rules, held.since, held.change, held.proposed_by, held.approved_by, held.reason
         )
+
+    def _require_known(self, time: str) -> None:
+        created, shown = self.log.created, self.log.calendar.shown
+        if self._closed and time > self._closed:
+            message = f"This log was rolled over at {shown(self._closed)}. Ask the log that follows it."
+            raise Refusal("no_rules_then", message)
+        if self._follows_gap and time < created.time:
+            raise Refusal(
+                "no_rules_then",
+                f"This log began at {shown(created.time)}, after a gap in which the rules may have changed. "
+                "Ask the log before it.",
+            )
 
 
 def rules_in_force(db: Path, table: str, at: str | None = None) -> InForce:

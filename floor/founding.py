@@ -19,6 +19,7 @@ from housebook.floor import inputs
 from housebook.floor.credentials import Credentials, hash_password
 from housebook.floor.journal import Clock, system_clock
 from housebook.floor.keys import Keys, PrivateFiles
+from housebook.floor.locks import HeadCopy
 from housebook.floor.store import Store
 
 
@@ -52,7 +53,7 @@ def create_log(
         save_keys(files, keys, undo)
         if passwords:
             Credentials(files.credentials, keys.origin).update(passwords)
-        write_log(path, keys, entries)
+        write_log(path, files, keys, entries)
         undo.pop_all()
     return keys.signer().verifier
 
@@ -96,12 +97,15 @@ def save_keys(files: PrivateFiles, keys: Keys, undo: ExitStack) -> None:
         undo.callback(path.unlink, missing_ok=True)
 
 
-def write_log(path: Path, keys: Keys, entries: Sequence[AnyEntry]) -> None:
+def write_log(path: Path, files: PrivateFiles, keys: Keys, entries: Sequence[AnyEntry]) -> None:
     state = State()
     with staged(path, replace=False) as draft, closing(Store(draft, keys.signer(), Frontier())) as store:
         for entry in entries:
             text = encode(entry)
             apply(state, entry)
             store.append(entry, text)
-        store.commit(state)
+        note = store.commit(state)
         store.db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with closing(HeadCopy(files.head_copy)) as copy:
+            if note and not copy.read():  # a log that is made again must still be found behind its last head
+                copy.write(note)

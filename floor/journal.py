@@ -23,7 +23,7 @@ from housebook.audit.times import stamp_ms
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.rules import canonical_json
 from housebook.floor.keys import Keys, PrivateFiles
-from housebook.floor.locks import HeadCopy, lost_head, sole_writer
+from housebook.floor.locks import HeadCopy, lost_head, require_not_retired, sole_writer
 from housebook.floor.operations import logger
 from housebook.floor.store import Store
 
@@ -62,6 +62,7 @@ class Journal:
                 # The lock comes first: without it, a log that crashed would be copied to be read.
                 held.enter_context(sole_writer(path))
                 self.keys = Keys.load(files.key, read(path, lambda log: log.verifier))
+                require_not_retired(path, files.retired)
                 self._head_copy = HeadCopy(files.head_copy)
                 held.callback(self._head_copy.close)
                 self._load()

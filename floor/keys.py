@@ -21,7 +21,7 @@ class PrivateFiles(NamedTuple):
     @classmethod
     def of(cls, log: Path, key_file: Path | None = None) -> Self:
         files = cls(key_file or log.with_suffix(".key"))
-        if len({path.resolve() for path in (log, *files.all)}) < 4:
+        if len({path.resolve() for path in (log, *files.all)}) <= len(files.all):
             raise Refusal("bad_name", "Name a log like casino.db and its key file like casino.key.")
         return files
 
@@ -34,8 +34,13 @@ class PrivateFiles(NamedTuple):
         return self.key.with_suffix(".secrets")
 
     @property
+    def retired(self) -> Path:
+        """Names the successor of a log that could not be closed with an entry of its own."""
+        return self.key.with_suffix(".retired")
+
+    @property
     def all(self) -> tuple[Path, ...]:
-        return self.key, self.head_copy, self.credentials
+        return self.key, self.head_copy, self.credentials, self.retired
 
 
 class Keys(msgspec.Struct, frozen=True):

@@ -50,6 +50,16 @@ def sole_writer(log: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
+def require_not_retired(log: Path, marker: Path) -> None:
+    if marker.exists():
+        successor = marker.read_text(encoding="utf-8", errors="replace").strip()[:200]
+        raise Refusal(
+            "log_closed",
+            f"{log} was rolled over, as {marker} notes, and takes no more entries. "
+            f"Use its successor, {successor}.",
+        )
+
+
 class HeadCopy:
     """The last head that a key signed, kept beside the key. It is how a restored log is recognised."""
 

@@ -14,6 +14,7 @@ from housebook.audit import snapshots
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.staff import active_admins
 from housebook.audit.entries import HOUSE, Follows, LogCarried, LogClosed, LogCreated
+from housebook.audit.files import write_whole
 from housebook.audit.log import Log, read
 from housebook.audit.notes import Verifier
 from housebook.audit.state import State, refuse
@@ -42,6 +43,7 @@ class _Old(NamedTuple):
     follows: Follows
     shift_keys: dict[int, bytes]  # those not yet revealed that could be unsealed
     can_close: bool  # whether its key may sign one last entry
+    closed: LogClosed | None
 
 
 def rollover(
@@ -72,26 +74,33 @@ def rollover(
         passwords[recovered] = hash_password(password)
 
     with ExitStack() as undo:
-        if old.state.successor_key:
-            keys = _interrupted(path, old.state.successor_key, new_files)
+        if old.closed:
+            keys = _successor_keys(path, old.closed, new_files, recovered)
         else:
             founding.require_free(to, *new_files.all)
             keys = Keys.generate()
             founding.save_keys(new_files, keys, undo)
-        if passwords or tokens:
+        if (passwords or tokens) and not new_files.credentials.exists():
             Credentials(new_files.credentials, keys.origin).update(passwords, tokens)
         if old.can_close and not recovered:
             _close(path, files, by, keys, clock)
             undo.pop_all()  # the old log now names this key, so it must stay
             old = _examine(path, files)
         now = stamp_ms(clock())
+        if old.closed and not recovered:
+            # Made again, the successor is the same to the byte, so its key signs no second history.
+            now, by = old.closed.time, old.closed.by
         calendar = Calendar(old.created.timezone, old.created.day_starts)
         created = founding.first_entry(
             keys, now, old.created.mode, old.created.operator, calendar, old.follows
         )
         carried = _carry(old, now, by, recovered, set(tokens))
-        founding.write_log(to, keys, [created, carried])
+        founding.write_log(to, new_files, keys, [created, carried])
         undo.pop_all()
+    # A log that is closed, behind its head or without its key already takes no entries. Any other would
+    # pay the meters out a second time, and play on with open cards that its successor has revealed.
+    if not old.closed and old.follows.gap != "known" and files.key.exists():
+        write_whole(files.retired, f"{keys.origin}\n".encode())
     return RolledOver(created, old.follows, carried, new_files.key)
 
 
@@ -121,17 +130,23 @@ def _as_found(log: Log, files: PrivateFiles, keys: Keys | None, head_copy: str) 
         for number, shift in state.shifts.items():
             with suppress(Damage):
                 shift_keys[number] = unsealed(log.db, keys, number, shift.commitment)
+    last = log.entry(log.head.size - 1)
+    closed = last if isinstance(last, LogClosed) else None
     whole = follows.gap == "none" and len(shift_keys) == len(state.shifts)
-    return _Old(log.created, state, follows, shift_keys, bool(keys) and whole and not state.successor_key)
+    return _Old(log.created, state, follows, shift_keys, bool(keys) and whole and not closed, closed)
 
 
-def _interrupted(path: Path, successor_key: str, new_files: PrivateFiles) -> Keys:
-    """A log has one successor. A rollover that stopped after closing the old log can only be finished."""
-    successor = Verifier.parse(successor_key)
+def _successor_keys(path: Path, closed: LogClosed, new_files: PrivateFiles, recovered: str | None) -> Keys:
+    """A closed log has one successor, which can only be made again: after a crash, or if it was lost."""
+    successor = Verifier.parse(closed.successor_key)
     with suppress(Refusal):
-        if not new_files.head_copy.exists():  # which it does once the successor has been written to
+        if not (recovered and (new_files.head_copy.exists() or new_files.credentials.exists())):
             return Keys.load(new_files.key, successor)
-    raise Refusal("log_closed", f"{path} was already rolled over, to {successor.name}. Go on from that log.")
+    raise Refusal(
+        "log_closed",
+        f"{path} was already rolled over, to {successor.name}. Go on from that log. "
+        "If it is lost and has no backup, repeat that rollover with the same --to.",
+    )
 
 
 def _close(path: Path, files: PrivateFiles, by: str, successor: Keys, clock: Clock) -> None:

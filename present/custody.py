@@ -6,6 +6,7 @@ from typing import Any
 
 from housebook.audit.entries import Follows, LogCarried, LogCreated
 from housebook.audit.notes import Head, split_note
+from housebook.rules.spellings import currency
 
 
 def rollover_json(
@@ -25,10 +26,10 @@ def rollover_json(
         "entries_kept": kept,
         "entries_signed": None if follows.gap == "unknown" else signed,
         "left_open": [started.round for started in carried.left_open],
+        "waiting": list(carried.carried.changes),
         "meters": {
-            key: money[code].text(meter.amount)
+            key: (money.get(key[-3:]) or currency(key[-3:])).text(meter.amount)
             for key, meter in carried.carried.meters.items()
-            if (code := key.rpartition("/")[2]) in money
         },
         "recovered_admin": carried.recovered_admin,
     }
@@ -53,7 +54,12 @@ def rollover_lines(facts: dict[str, Any]) -> Iterator[str]:
             f"Left open: {', '.join(facts['left_open'])}. "
             f"Settle each with `housebook rounds adjust ROUND --origin {facts['follows']}`."
         )
+    if facts["waiting"]:
+        yield f"Still waiting: {', '.join(facts['waiting'])}."
+    if facts["gap"] != "none" and (facts["left_open"] or facts["waiting"]):
+        yield "Lost entries may have settled, approved or cancelled these. Check your wallet system first."
     if admin := facts["recovered_admin"]:
         yield f"Nobody signed in for this, and the log says so. {admin} has a new password."
         yield "Every other password and token is lost: use `housebook user password` and `token create`."
+    yield "From now on, name the new log and key in --db and --key-file, or in their variables. Back it up."
     yield "Keep the old log, and give auditors the new key: `housebook key` prints it."

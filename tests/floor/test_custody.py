@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
+from housebook.audit.history import History
 from housebook.audit.log import read
+from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
 from support.casino import PASSWORD, entries_of, played
 from support.commands import one_json, run, run_json
@@ -193,3 +195,70 @@ def test_a_lost_key_alone_still_needs_the_admins_password(jackpot, tmp_path):
     )
     done = as_admin(*rollover)
     assert (done["gap"], done["recovered_admin"]) == ("none", None)
+
+
+def test_a_log_that_was_never_written_to_rolls_over_with_no_gap(tmp_path):
+    run(*INIT, "--db", tmp_path / "1.db", env=ENV)
+    for old, new in ("12", "23"):
+        done = as_admin("rollover", "--db", tmp_path / f"{old}.db", "--to", tmp_path / f"{new}.db")
+        assert done["gap"] == "none"
+        assert entries_of(tmp_path / f"{old}.db")[-1].successor_key == done["key"]
+
+
+def test_a_rollover_that_is_repeated_signs_no_second_history(jackpot, tmp_path):
+    jackpot.floor.staff.add("admin", "admin2", "admin", PASSWORD)
+    jackpot.close()
+    (tmp_path / "elsewhere").mkdir()
+    first, second = tmp_path / "next.db", tmp_path / "elsewhere" / "next.db"
+    for to, admin in ((first, "admin"), (second, "admin2")):
+        key = ("--new-key-file", tmp_path / "next.key")
+        run("rollover", "--db", jackpot.path, "--to", to, *key, "--user", admin, env=ENV)
+    assert entries_of(first) == entries_of(second)
+
+
+def test_a_successor_that_is_lost_before_its_first_backup_can_be_followed(jackpot, tmp_path):
+    jackpot.close()
+    lost, third = tmp_path / "next.db", tmp_path / "third.db"
+    as_admin("rollover", "--db", jackpot.path, "--to", lost)
+    as_admin("user", "disable", "manager2", "--db", lost)
+    lost.unlink()
+    as_admin("rollover", "--db", jackpot.path, "--to", lost)
+    assert "is behind" in refusal(*SUSPEND, "--db", lost)
+    assert as_admin("rollover", "--db", lost, "--to", third)["gap"] == "known"
+    run(*SUSPEND, "--db", third, env=ENV)
+    assert "password is wrong" in refusal("change", "cancel", "C1", "--db", third, "--user", "manager2")
+    run("verify", "--db", jackpot.path, "--db", lost, "--db", third)
+
+
+@pytest.mark.parametrize("lost", [".head", ".secrets"])
+def test_a_log_that_could_not_be_closed_is_not_played_on_beside_its_successor(jackpot, tmp_path, lost):
+    jackpot.start(**JACKPOT)
+    jackpot.close()
+    jackpot.path.with_suffix(lost).unlink()
+    origin = as_admin("rollover", "--db", jackpot.path, "--to", tmp_path / "next.db")["origin"]
+    with pytest.raises(Refusal, match=origin):
+        Floor(jackpot.path)
+
+
+def test_a_closed_log_does_not_say_what_was_in_force_after_it(jackpot, tmp_path):
+    scheduled = jackpot.approve_rules("main", "caribbean-stud", "2090-01-01T00:00:00.000Z")
+    jackpot.close()
+    as_admin("rollover", "--db", jackpot.path, "--to", tmp_path / "next.db")
+    show = ("rules", "show", "--db", jackpot.path, "--table", "main", "--at", "2091-01-01")
+    assert "rolled over" in refusal(*show)
+    later = read(jackpot.path, lambda log: History(log, "2091-01-01T00:00:00.000Z"))
+    assert later.change(scheduled).status == "scheduled"
+
+
+def test_after_a_gap_nothing_that_the_lost_entries_may_have_changed_passes_as_certain(jackpot, tmp_path):
+    jackpot.floor.office.adjust("auditor", "main-1", 1, "50", "A complaint")
+    backup, new = tmp_path / "backup.db", tmp_path / "next.db"
+    as_admin("backup", "--db", jackpot.path, "-o", backup)
+    jackpot.floor.office.approve("manager1", "A1")
+    jackpot.approve_rules("main", "oasis")
+    jackpot.close()
+    shutil.copyfile(backup, jackpot.path)
+    told = run("rollover", "--db", jackpot.path, "--to", new, "--user", "admin", env=ENV).stdout
+    assert "Still waiting: A1" in told
+    assert "may have been paid already" in run("change", "show", "A1", "--db", new).stdout
+    assert "gap" in refusal("rules", "show", "--db", new, "--table", "main", "--at", "2026-03-02")
