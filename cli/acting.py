@@ -85,9 +85,13 @@ class Act(NamedTuple):
         with Floor(self.db, self.key_file, seed=seed) as floor:
             yield floor, sign_in(self.user, floor.staff.credentials, floor.state)
 
+    @property
+    def is_at_terminal(self) -> bool:
+        """A person can be asked. A script cannot."""
+        return sys.stdin.isatty() and not self.as_json
+
     def confirm(self, question: str) -> None:
-        """A person at a terminal is asked. A script is not."""
-        if sys.stdin.isatty() and not self.as_json and not click.confirm(question, err=True):
+        if self.is_at_terminal and not click.confirm(question, err=True):
             raise Refusal("not_confirmed", "Nothing was changed.")
 
     def done(self, result: object, line: str, reason: str | None = None) -> None:

@@ -17,6 +17,7 @@ from housebook.present.office import (
     change_lines,
     change_outcome,
     localised,
+    other_adjustment_lines,
     replacements,
 )
 from housebook.present.proposal import Effect
@@ -49,9 +50,12 @@ def _describe(db: Path, named: str, as_json: bool) -> tuple[ChangeRecord, dict[s
     """Show a person the proposal and its effect. For JSON, return that effect instead."""
 
     def find(log: Log) -> tuple[ChangeRecord, list[Replacement], list[str]]:
-        record = History(log).change(change_id(named))
-        parts = replacements(log, record.proposal) if isinstance(record.proposal, ChangeProposed) else []
-        return record, parts, list(change_lines(record, log.calendar))
+        history = History(log)
+        record = history.change(change_id(named))
+        lines = list(change_lines(record, log.calendar))
+        if isinstance(record.proposal, ChangeProposed):
+            return record, replacements(log, record.proposal), lines
+        return record, [], [*lines, *other_adjustment_lines(history, record.proposal)]
 
     record, parts, lines = read(db, find)
     effect = Effect(parts)
@@ -119,7 +123,9 @@ def approve(act: Act, named: str, reason: str | None, yes: bool) -> None:
     with act.signed_in() as (floor, by):
         if act.request_id is None:  # a retry would be refused as already decided
             floor.office.check_approval(by, named)
-        _, effects = _describe(act.db, named, act.as_json)
+        waiting, effects = _describe(act.db, named, act.as_json)
+        if waiting.status == "pending" and not act.as_json:
+            say(change_outcome(waiting, act.calendar))
         if not yes:
             act.confirm(f"Approve {change_id(named)}?")
         record = floor.office.approve(by, named, reason, request_id=act.request_id)

@@ -1,16 +1,18 @@
 """`housebook table`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from housebook.audit import snapshots
 from housebook.audit.entries import TableStatus
 from housebook.audit.history import History
-from housebook.audit.log import read
+from housebook.audit.log import Log, read
 from housebook.cli import acting, options
 from housebook.cli.acting import Act
 from housebook.cli.output import listing
+from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.office import localised, table_history_json, tables_json
 
 _name = click.argument("name", metavar="TABLE")
@@ -59,28 +61,39 @@ def list_tables(db: Path, as_json: bool) -> None:
 
 
 @table.command()
-@_name
+@click.argument("name", metavar="[TABLE]", required=False)
 @options.db
 @options.as_json
-def history(name: str, db: Path, as_json: bool) -> None:
-    """Say what was in force at a table, from when, on whose word, and why.
+def history(name: str | None, db: Path, as_json: bool) -> None:
+    """Say what was in force at a table, or at each, from when, on whose word, and why.
 
     \b
     Example:
       housebook table history vip --db casino.db
     """
-    found, calendar = read(db, lambda log: (table_history_json(History(log), name), log.calendar))
+
+    def events(log: Log) -> list[dict[str, Any]]:
+        known = History(log)
+        names = sorted({event.table for event in known.events}) if name is None else [name]
+        return [row for one in names for row in table_history_json(known, one)]
+
+    found, calendar = read(db, lambda log: (events(log), log.calendar))
     if not as_json:
         found = [
             row | {"rules": f"{row['rules_name']} ({row['rules_hash'][:12]})"}
             for row in localised(found, calendar, "time")
         ]
-    listing(found, ("time", "event", "rules", "change", "proposed_by", "by", "reason"), as_json, "")
+    keys = ("time", "event", "rules", "change", "proposed_by", "by", "reason")
+    listing(found, keys if name else ("table", *keys), as_json, "There are no tables.")
 
 
-def _set_status(act: Act, name: str, status: TableStatus, reason: str) -> None:
+def _set_status(act: Act, name: str, status: TableStatus, reason: str | None) -> None:
+    if reason is None and act.is_at_terminal:
+        reason = click.prompt(f"Reason ({REASON_NOTICE})", err=True)
+    # An alarm that stops a table must not fail for want of words, so the log says that it gave none.
+    why = "No reason was given" if reason is None else reason
     with act.signed_in() as (floor, by):
-        floor.office.set_status(by, name, status, reason, request_id=act.request_id)
+        floor.office.set_status(by, name, status, why, request_id=act.request_id)
         round = floor.state.open_rounds.get(name)
     still = f" {round.started.round} is still open, and may finish." if round and status != "open" else ""
     result = {"table": name, "status": status, "open_round": round.started.round if round else None}
@@ -90,8 +103,8 @@ def _set_status(act: Act, name: str, status: TableStatus, reason: str) -> None:
 @table.command()
 @acting.writes
 @_name
-@acting.reason(required=True)
-def suspend(act: Act, name: str, reason: str) -> None:
+@acting.reason(required=False)
+def suspend(act: Act, name: str, reason: str | None) -> None:
     """Stop new rounds at a table. An open round may finish. It needs a manager.
 
     \b
@@ -104,8 +117,8 @@ def suspend(act: Act, name: str, reason: str) -> None:
 @table.command()
 @acting.writes
 @_name
-@acting.reason(required=True)
-def resume(act: Act, name: str, reason: str) -> None:
+@acting.reason(required=False)
+def resume(act: Act, name: str, reason: str | None) -> None:
     """Let a suspended table deal again.
 
     \b
@@ -118,8 +131,8 @@ def resume(act: Act, name: str, reason: str) -> None:
 @table.command()
 @acting.writes
 @_name
-@acting.reason(required=True)
-def close(act: Act, name: str, reason: str) -> None:
+@acting.reason(required=False)
+def close(act: Act, name: str, reason: str | None) -> None:
     """Close a table for good. An open round may finish, and the name is never used again.
 
     \b

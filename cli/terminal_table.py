@@ -61,6 +61,7 @@ class TerminalTable:
         tables = self._floor.tables
         self._say()
         self._say(f"Round {round_id}", bold=True)
+        self._show_stakes(tables.view(self._by, round_id))
         while seat := tables.view(self._by, round_id).turn:
             view = tables.view(self._by, round_id, seat)
             self._show_hand(view, seat)
@@ -79,6 +80,12 @@ class TerminalTable:
                 if move.action == "exchange":
                     self._say(f"{self._words.exchange_closed()}.")
         return self._show_result(round_id)
+
+    def _show_stakes(self, view: RoundView) -> None:
+        money = view.currency.labelled
+        for seat in view.seats:
+            side_bets = "".join(f", {name} {money(stake)}" for name, stake in seat.side_bets.items())
+            self._say(f"Seat {seat.seat} stakes: Ante {money(seat.ante)}{side_bets}.")
 
     def _show_hand(self, view: RoundView, seat: int) -> None:
         if view.upcard:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from housebook.audit import entries as kinds
 from housebook.audit.controls.authority import ROLES, check_role
 from housebook.audit.controls.rounds import not_open
-from housebook.audit.controls.tables import no_such_table
+from housebook.audit.controls.tables import no_such_table, require_no_schedule
 from housebook.audit.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
 from housebook.audit.history import ChangeRecord, History
 from housebook.audit.records import record_of
@@ -60,6 +60,7 @@ class Office:
         def make(header: Header) -> list[AnyEntry]:
             if table not in self._journal.state.tables:
                 raise Refusal("no_such_table", no_such_table(self._journal.state, table))
+            require_no_schedule(self._journal.state, table, refuse)
             tenure = self._journal.state.tables[table].tenure
             if tenure.replaced is None:
                 raise Refusal("nothing_to_roll_back", f"The table {table} has never had other rules.")

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from housebook.audit import snapshots
 from housebook.audit.entries import AdjustmentProposed, ChangeProposed
 from housebook.audit.history import ChangeRecord, History, Step, TableEvent
 from housebook.audit.log import Log
-from housebook.audit.state import State, meter_key
+from housebook.audit.state import State
 from housebook.audit.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
+from housebook.present.meters import meter_text, meter_warnings
 
 
 def change_json(record: ChangeRecord) -> dict[str, Any]:
@@ -69,16 +71,26 @@ def change_lines(record: ChangeRecord, calendar: Calendar) -> Iterator[str]:
             )
 
 
+def other_adjustment_lines(history: History, proposal: AdjustmentProposed) -> Iterator[str]:
+    """So that one mistake is not put right twice."""
+    for other in history.adjustments(proposal.round, proposal.origin):
+        made = other.proposal
+        if isinstance(made, AdjustmentProposed) and made.seat == proposal.seat and made != proposal:
+            yield f"This seat also has {made.change} ({other.status}): {change_summary(other)}."
+
+
 def change_outcome(record: ChangeRecord, calendar: Calendar) -> str:
     """Where a proposal now stands, and what happens next."""
     proposal = record.proposal
     at = calendar.shown(proposal.at) if isinstance(proposal, ChangeProposed) and proposal.at else None
+    doubt = "may have been decided" if isinstance(proposal, ChangeProposed) else "may have been paid"
     return {
         "pending": f"{proposal.change} waits for a manager other than {proposal.by}."
-        + (f" Once approved, it takes effect at {at}." if at else ""),
+        + (f" Once approved, it takes effect at {at}, or at once if that has passed." if at else "")
+        + (f" It came across a gap in the log, so it {doubt} already." if record.across_gap else ""),
         "stale": f"{proposal.change} is stale: the rules have changed since. Cancel it and propose again.",
         "scheduled": f"{proposal.change} is approved, and takes effect at {at}.",
-        "applied": f"{proposal.change} is approved and in force.",
+        "applied": f"{proposal.change} is approved, and has taken effect.",
         "approved": f"{proposal.change} is approved: {change_summary(record)}.",
     }.get(record.status, f"{proposal.change} is {record.status}.")
 
@@ -89,6 +101,7 @@ class Replacement(NamedTuple):
     tables: list[str]
     before: Rules | None
     after: Rules
+    warnings: tuple[str, ...] = ()  # about other tables, so the two sets of rules alone cannot show them
 
 
 def replacements(log: Log, proposal: ChangeProposed) -> list[Replacement]:
@@ -96,7 +109,10 @@ def replacements(log: Log, proposal: ChangeProposed) -> list[Replacement]:
     for table, digest in proposal.replaces.items():
         by_rules.setdefault(digest, []).append(table)
     after = log.rules(proposal.rules)
-    return [Replacement(names, log.rules(old) if old else None, after) for old, names in by_rules.items()]
+    first, *rest = (
+        Replacement(names, log.rules(old) if old else None, after) for old, names in by_rules.items()
+    )
+    return [first._replace(warnings=tuple(meter_warnings(snapshots.current(log).state, proposal))), *rest]
 
 
 def tables_json(history: History, state: State) -> list[dict[str, Any]]:
@@ -111,7 +127,6 @@ def tables_json(history: History, state: State) -> list[dict[str, Any]]:
     for name in sorted(history.tables.keys() | scheduled.keys()):
         table, waiting, round = history.tables.get(name), scheduled.get(name), state.open_rounds.get(name)
         rules = history.log.rules(table.tenure.rules) if table else None
-        meter = state.meters.get(meter_key(rules) or "") if rules else None
         found.append(
             {
                 "table": name,
@@ -121,7 +136,7 @@ def tables_json(history: History, state: State) -> list[dict[str, Any]]:
                 "since": table.tenure.since if table else None,
                 "change": table.tenure.change if table else None,
                 "currency": rules.currency.code if rules else None,
-                "meter": rules.currency.text(meter.amount) if rules and meter else None,
+                "meter": meter_text(state, rules) if rules else None,
                 "rounds": state.rounds.get(name, 0),
                 "open_round": round.started.round if round else None,
                 "scheduled": {"id": waiting.change, "at": waiting.at} if waiting else None,

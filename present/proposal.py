@@ -15,6 +15,8 @@ class Effect:
         self.parts = [
             (part, compare(part.before or part.after, part.after, quick=True)) for part in replacements
         ]
+        for part, comparison in self.parts:
+            comparison.warnings.extend(part.warnings)
 
     def as_json(self) -> list[dict[str, Any]]:
         return [

@@ -1,5 +1,7 @@
 """Four eyes: a rule change or an adjustment is proposed by one person and approved by another."""
 
+from contextlib import suppress
+
 from housebook.audit.controls.tables import (
     put_in_force,
     require_no_schedule,
@@ -18,6 +20,8 @@ from housebook.audit.entries import (
     Tenure,
 )
 from housebook.audit.state import Flag, State
+from housebook.audit.times import Calendar
+from housebook.engine.errors import Refusal
 from housebook.engine.money import MOST_UNITS
 
 
@@ -32,9 +36,16 @@ def proposed(state: State, entry: ChangeProposed, flag: Flag) -> None:
         if entry.rollback and (name not in state.tables or state.tables[name].tenure.replaced != entry.rules):
             flag("not_a_rollback", f"These are not the rules that {name} had before.")
     if entry.at and entry.at <= entry.time:
-        flag("time_passed", f"{entry.at} has passed. A change cannot be dated back.")
+        flag("time_passed", f"{_local(state, entry.at)} has passed. A change cannot be dated back.")
     state.changes_made += 1
     state.changes[entry.change] = Change(entry)
+
+
+def _local(state: State, time: str) -> str:
+    with suppress(Refusal, ValueError):  # a forged log may name a zone or a date that does not exist
+        if state.created:
+            return Calendar(state.created.timezone, state.created.day_starts).shown(time)
+    return time
 
 
 def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: Flag) -> None:
@@ -116,12 +127,17 @@ def take_effect(state: State, proposal: ChangeProposed, approval: Approval) -> N
 
 
 def stale_tables(state: State, proposal: ChangeProposed) -> list[str]:
-    """The tables whose rules are no longer the ones that the proposal was made against."""
-    return [
-        name
-        for name, digest in proposal.replaces.items()
-        if digest != (state.tables[name].tenure.rules if name in state.tables else None)
-    ]
+    """The tables whose rules have changed since the proposal was made, even if they then changed back."""
+    return [name for name in proposal.replaces if _has_changed(state, name, proposal)]
+
+
+def _has_changed(state: State, name: str, proposal: ChangeProposed) -> bool:
+    if name not in state.tables:
+        return proposal.replaces[name] is not None
+    tenure = state.tables[name].tenure
+    # Only a later proposal can have brought the rules back, so the numbers tell, and no clock is needed.
+    came_back = tenure.change is not None and int(tenure.change[1:]) > int(proposal.change[1:])
+    return came_back or tenure.rules != proposal.replaces[name]
 
 
 def _require_fresh(state: State, proposal: ChangeProposed, flag: Flag) -> None:

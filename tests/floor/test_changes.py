@@ -5,6 +5,7 @@ import pytest
 from housebook.audit.history import History
 from housebook.audit.log import read
 from housebook.audit.verification.verify import verify
+from housebook.engine.errors import Refusal
 from housebook.engine.rules import rules_hash
 from support.casino import as_rules
 from support.commands import one_json, run_json
@@ -200,3 +201,24 @@ def test_a_retried_proposal_is_made_once(live):
     assert propose(live, request_id="a") == propose(live, request_id="a") == "C2"
     with refused_unchanged(live, "request_conflict"):
         propose(live, STUD, request_id="a")
+
+
+def test_a_stale_proposal_stays_stale_when_the_old_rules_come_back(live):
+    overtaken = propose(live)
+    live.approve_rules("main", STUD)
+    live.floor.office.approve("manager2", live.floor.office.roll_back("manager1", "main").proposal.change)
+    assert history(live).change(overtaken).status == "stale"
+    with refused_unchanged(live, "stale_proposal"):
+        live.floor.office.approve("manager2", overtaken)
+
+
+def test_a_rollback_points_to_the_scheduled_change_that_is_in_its_way(live):
+    live.approve_rules("main", STUD)
+    live.approve_rules("main", OASIS, live.clock.after(60))
+    with refused_unchanged(live, "change_scheduled"):
+        live.floor.office.roll_back("manager1", "main", at=live.clock.after(120))
+
+
+def test_a_time_that_has_passed_is_told_on_the_casinos_clock(live):
+    with pytest.raises(Refusal, match="2026-03-01 06:00:00 CET has passed"):
+        propose(live, at="2026-03-01T05:00:00.000Z")
