@@ -143,8 +143,9 @@ class Dealing:
     def decide(self, by: str, round_id: str, move: Move, request: Request | None = None) -> Deal:
         table = table_of(round_id)
         check_role(self._journal.state, by, ("dealer",), refuse, table)
+        round = self._journal.state.open_rounds.get(table)
         late = self.catch_up(table)
-        if late and late.seat == move.seat:
+        if late and round and (round.started.round, late.seat) == (round_id, move.seat):
             raise Refusal(
                 "timed_out", f"Seat {move.seat} ran out of time, and the rules made it {late.action}."
             )

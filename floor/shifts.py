@@ -4,7 +4,7 @@ import secrets
 
 from sqlite_utils import Database
 
-from housebook.audit.controls.shifts import busy_shifts
+from housebook.audit.controls.shifts import SHIFT_SECONDS, busy_shifts
 from housebook.audit.entries import Mode, ShiftRevealed, ShiftStarted
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.shuffle import commitment, shift_key_from_text
@@ -25,17 +25,17 @@ class Shifts:
         self._seeded_key = seeded_key(seed, "test" if journal.state.is_test else "live")
         self._keys: dict[str, bytes] = {}  # by commitment, which a failed commit cannot make stale
         self._own: str | None = None  # the commitment of the shift that this writer deals in
+        self._began_ms = 0
 
     @property
     def running(self) -> int | None:
         """The shift that this writer started, unless it has ended or is a day old."""
-        state = self._journal.state
-        shift = state.shifts.get(state.shift)
-        return (
-            state.shift
-            if shift and shift.commitment == self._own and self._journal.now < shift.expires
-            else None
-        )
+        journal = self._journal
+        shift = journal.state.shifts.get(journal.state.shift)
+        if not shift or shift.commitment != self._own:
+            return None
+        # A day back counts too: a key made while the clock was a year ahead would stay hidden that long.
+        return journal.state.shift if abs(journal.now_ms - self._began_ms) < 1000 * SHIFT_SECONDS else None
 
     @property
     def has_dealt(self) -> bool:
@@ -49,7 +49,7 @@ class Shifts:
         number = journal.state.shift + 1
         journal.add(ShiftStarted(**journal.header(), shift=number, commitment=commitment(key)))
         journal.store.keep_sealed(number, journal.keys.seal(number, key))
-        self._own = commitment(key)
+        self._own, self._began_ms = commitment(key), journal.now_ms
         self._keys[self._own] = key
         logger().info("shift_started", shift=number)
         self.reveal_ended()

@@ -51,11 +51,13 @@ class Staff:
         """A user with no password can act only through a token, which suits a game server."""
         user, names = inputs.user_name(name), inputs.table_names(tables)
         hashed = None if password is None else hash_password(password)
-        self._act(
+        earlier = self._act(
             (request_id, by, "user add", user, role, names),
             lambda header: UserAdded(**header, user=user, role=role, tables=names),
             lambda: self.credentials.update(passwords={user: hashed}),
         )
+        if earlier:
+            self._require_same_password(user, password)
         return user
 
     def assign(self, by: str, name: str, tables: Iterable[str], *, request_id: str | None = None) -> str:
@@ -82,10 +84,16 @@ class Staff:
         asked = (request_id, by, "user password", user)
         if not self._act(asked, lambda header: PasswordSet(**header, user=user)):
             self._journal.transact(lambda: self.credentials.update(passwords={user: hashed}))
-        elif not self.credentials.matches(user, password):
+        else:
+            self._require_same_password(user, password)
+        return user
+
+    def _require_same_password(self, user: str, password: str | None) -> None:
+        """A request's digest is public, so it leaves the password out, and a retry is checked here."""
+        same = not self.password_stamp(user) if password is None else self.credentials.matches(user, password)
+        if not same:
             message = "That request id is in the log, but this is not the user's password. Use a new id."
             raise Refusal("request_conflict", message)
-        return user
 
     def create_token(self, by: str, name: str, *, request_id: str | None = None) -> tuple[str, str]:
         """The token's public id, and the token. It is not kept, so it can be shown only this once."""

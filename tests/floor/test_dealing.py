@@ -214,3 +214,19 @@ def test_a_live_log_refuses_a_seed_and_lets_go_of_the_lock(live):
         Floor(live.path, seed="x")
     live.reopen()
     assert live.play(1).status == "settled"
+
+
+def test_a_timeout_is_never_reported_for_another_round(live):
+    ended = live.play(1).round
+    live.start()
+    live.clock.advance(61)
+    with refused("round_not_open"):
+        live.bet(ended)
+
+
+def test_a_shift_that_began_while_the_clock_was_far_ahead_does_not_last_until_then(live):
+    live.clock.advance(400 * 86400)
+    live.play(1)
+    live.clock.advance(-400 * 86400)
+    live.play(1)
+    assert list(live.floor.state.shifts) == [2]

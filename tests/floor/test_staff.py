@@ -1,6 +1,7 @@
 """Users, tokens and roles, through the commands."""
 
 import shutil
+from functools import partial
 
 import click
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from housebook.cli.main import main
 from support.casino import PASSWORD, Casino, as_rules, entries_of
 from support.commands import one_json, run, run_json
+from support.refusals import refused_unchanged
 
 ENV = {"HOUSEBOOK_PASSWORD": PASSWORD, "HOUSEBOOK_NEW_PASSWORD": "another password"}
 WHY = ("--reason", "A reason")
@@ -169,3 +171,11 @@ def test_a_proposal_keeps_the_file_as_it_was_and_the_approver_sees_the_cost(db, 
     assert "before  5.22" in shown
     in_force = one_json("rules", "show", "--db", db, "--table", "vip")["rules"]
     assert (in_force["paytable"]["name"], in_force["seats"]) == ("generous", 7)
+
+
+def test_a_retry_that_adds_a_user_with_another_password_is_refused(live):
+    add = partial(live.floor.staff.add, "admin", "manager3", "manager", request_id="once")
+    assert add(PASSWORD) == add(PASSWORD) == "manager3"
+    for other in ("another password", None):
+        with refused_unchanged(live, "request_conflict"):
+            add(other)
