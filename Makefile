@@ -8,7 +8,7 @@ demo: .venv/installed
 	@$(BIN)/housebook demo
 
 test: .venv/installed-dev
-	@scripts/get_chromium.sh
+	@scripts/get_test_tools.sh
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/installed-dev

@@ -4,18 +4,14 @@ Each analysis is the whole command in a new process, start-up included. The unit
 takes to rank all 2,598,960 hands. A first analysis starts with an empty cache.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import treys  # type: ignore[import-untyped]
-from figures import Figure, fastest, show
+from figures import Figure, fastest, run, show
 from phevaluator import evaluate_cards  # type: ignore[import-untyped]
 
 from housebook.analysis import batch
@@ -23,14 +19,6 @@ from housebook.engine.cards import PACK
 
 HANDS = 500_000
 _UNIT = "treys ranking every hand"
-
-# The process reports its own peak. The system's count for a child starts from its parent's size.
-_COMMAND = """
-import pathlib, re
-from housebook.cli.main import main
-main(standalone_mode=False)
-print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
-"""
 
 
 def _unit() -> float:
@@ -43,15 +31,6 @@ def _unit() -> float:
     return fastest(rank_all, repeats=1)[0]
 
 
-def _run(cache: Path, *args: str) -> tuple[float, int]:
-    """Seconds, and the peak of memory in bytes."""
-    began = time.perf_counter()
-    output = subprocess.check_output(
-        [sys.executable, "-P", "-c", _COMMAND, *args], env=os.environ | {"HOUSEBOOK_CACHE": str(cache)}
-    )
-    return time.perf_counter() - began, 1024 * int(output.split()[-1])
-
-
 def _analyses(folder: Path) -> Iterator[Figure]:
     unit = _unit()
     for work, cache, args, must in (
@@ -61,10 +40,10 @@ def _analyses(folder: Path) -> Iterator[Figure]:
         ("First analysis of `caribbean-exchange`", "exchange", ("analyze", "caribbean-exchange"), 40),
         ("First analysis of `oasis`", "oasis", ("analyze", "oasis"), None),
     ):
-        seconds, peak = _run(folder / cache, *args)
+        seconds, peak, _ = run(*args, cache=folder / cache)
         yield Figure(work, _UNIT, seconds / unit, "lower", must, None, f"{seconds:.2f} s and {unit:.2f} s")
         if must:
-            yield Figure(f"{work}: memory", "1 GB", peak / 1e9, "lower", 1, None, f"{peak / 1e6:.0f} MB")
+            yield Figure(f"{work}: memory", "1 GB", peak / 1000, "lower", 1, None, f"{peak:.0f} MB")
 
 
 def _batch_ranking() -> Figure:

@@ -1,5 +1,6 @@
 """What every benchmark reports: a ratio between our work and a peer or a floor, from one run."""
 
+import os
 import subprocess
 import sys
 import time
@@ -51,11 +52,31 @@ def command(*arguments: object) -> list[str]:
     return [str(Path(sys.executable).with_name("housebook")), *map(str, arguments)]
 
 
-def peak_megabytes(*arguments: object) -> float:
-    """Of a whole command. A small process starts it, since a child's peak begins at its parent's size."""
-    script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    peak = int(subprocess.check_output([sys.executable, "-I", "-c", script, *command(*arguments)]))
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float  # at its peak
+    output: bytes
+
+
+# A small process starts the command, since a child's peak begins at its parent's size.
+_METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status > 1)
+"""
+
+
+def run(*arguments: object, cache: Path | None = None) -> Run:
+    """A whole command in a new process, start-up included."""
+    env = os.environ | ({"HOUSEBOOK_CACHE": str(cache)} if cache else {})
+    printed = subprocess.check_output([sys.executable, "-I", "-c", _METER, *command(*arguments)], env=env)
+    output, seconds, peak = printed.rsplit(None, 2)
+    return Run(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6, output)
+
+
+def memory(work: str, small: Run, large: Run) -> Figure:
+    detail = f"{large.megabytes:.0f} MB against {small.megabytes:.0f} MB"
+    work = f"Memory of {work} at ten times the rounds"
+    return Figure(work, "The smaller run", large.megabytes / small.megabytes, "lower", 1.2, 1, detail)

@@ -1,14 +1,13 @@
 """A day's report in a small log and in a large one, and memory at ten times the rounds."""
 
-import tracemalloc
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
-from figures import Figure, fastest, show
+from figures import Figure, fastest, memory, run, show
 from logs import FIRST_DAY, ROUNDS_A_DAY, log_of
 
-from housebook.compliance.reports import build, build_all
+from housebook.compliance.reports import build
 from housebook.present.reports import render
 
 SMALL, LARGE = 10_000, 100_000
@@ -22,16 +21,6 @@ def daily_reports(log: Path, first: int) -> None:
         if not made.ok or made.no_activity:
             raise RuntimeError(f"The report of {day} is damaged or empty, so its time means nothing.")
         render(made, "json")
-
-
-def peak_bytes(log: Path) -> int:
-    tracemalloc.start()
-    try:
-        for made in build_all(log):
-            render(made, "json")
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 def measure() -> Iterator[Figure]:
@@ -48,14 +37,8 @@ def measure() -> Iterator[Figure]:
         aim=1.3,
         detail=f"{many / DAYS * 1000:.0f} ms against {few / DAYS * 1000:.0f} ms",
     )
-    little, much = peak_bytes(small), peak_bytes(large)
-    yield Figure(
-        f"Peak Python memory of all five reports on {LARGE:,} rounds",
-        f"The same on {SMALL:,}",
-        much / little,
-        "lower",
-        must=1.5,
-        detail=f"{much / 2**20:.1f} MiB against {little / 2**20:.1f} MiB",
+    yield memory(
+        "`report performance`", *(run("report", "performance", "--db", log) for log in (small, large))
     )
 
 

@@ -111,9 +111,8 @@ def live_log(path: Path) -> tuple[str, str]:
         floor.office.propose("manager1", load("caribbean-stud").rules, (), TABLES, "A benchmark")
         floor.office.approve("manager2", "C1")
         floor.staff.add("admin", "dealer", "dealer", None, TABLES)
-        return floor.staff.create_token("admin", "dealer")[1], floor.staff.create_token("admin", "manager1")[
-            1
-        ]
+        dealer, manager = (floor.staff.create_token("admin", user)[1] for user in ("dealer", "manager1"))
+        return dealer, manager
 
 
 def rate(tables: list[Table], port: int, seconds: float) -> float:

@@ -14,7 +14,7 @@ from functools import cache
 from math import ceil
 from pathlib import Path
 
-from figures import Figure, fastest, show
+from figures import Figure, fastest, memory, run, show
 from logs import log_of
 from pokerkit import Automation, FixedLimitTexasHoldem, HandHistory
 
@@ -63,16 +63,6 @@ def two_core_gain() -> float:
     path = log_of(ROUNDS // 10)
     alone, together = fastest(lambda: side_by_side(path, 1), lambda: side_by_side(path, 2))
     return 2 * alone / together
-
-
-def peak_megabytes(path: Path) -> float:
-    """Of the whole command. A small process starts it, since a child's peak begins at its parent's size."""
-    script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    peak = int(subprocess.check_output([sys.executable, "-I", "-c", script, *command(path)]))
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def pokerkit_histories() -> list[str]:
@@ -125,9 +115,7 @@ def measure() -> Iterator[Figure]:
     against = "PokerKit replaying its own hands (another game: heads-up limit hold'em)"
     detail = f"{rate:,.0f} rounds against {theirs:,.0f} hands a second"
     yield Figure("`verify`, rounds a second", against, rate / theirs, "higher", 20, 40, detail)
-    small, large = (peak_megabytes(log_of(rounds)) for rounds in (ROUNDS // 10, ROUNDS))
-    work, detail = "Memory of `verify` at ten times the rounds", f"{large:.0f} MB against {small:.0f} MB"
-    yield Figure(work, "The smaller run", large / small, "lower", 1.2, 1, detail)
+    yield memory("`verify`", *(run("verify", "--db", log_of(rounds)) for rounds in (ROUNDS // 10, ROUNDS)))
 
 
 def ten_years() -> str:

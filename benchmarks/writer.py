@@ -11,10 +11,11 @@ from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
-from figures import Figure, command, fastest, peak_megabytes, show
+from figures import Figure, command, fastest, memory, run, show
 from logs import log_of, scratch
 
 import housebook
+from housebook.audit import layout
 from housebook.audit.entries import TESTER
 from housebook.audit.log import read
 from housebook.audit.merkle import Frontier, leaf_hash
@@ -39,6 +40,12 @@ def bare_table() -> sqlite3.Connection:
     return db
 
 
+def log_table() -> sqlite3.Connection:
+    layout.create(db := layout.connect(next(_names).as_uri()))
+    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+    return db.conn
+
+
 def new_table() -> Path:
     create_log(path := next(_names))
     with Floor(path) as floor:
@@ -52,15 +59,15 @@ def play() -> Path:
     return path
 
 
-def insert_and_hash(texts: list[bytes]) -> None:
-    """Ready-made rows, into a table with no index, in commits as large as those of `play`."""
+def insert_and_hash(rows: list[tuple], indexed: bool) -> None:
+    """Ready-made rows, in commits as large as those of `play`: into a log's own table, or a bare one."""
     frontier = Frontier()
-    with closing(bare_table()) as db:
-        for start in range(0, len(texts), 3000):
-            batch = texts[start : start + 3000]
-            frontier.extend([leaf_hash(text) for text in batch])
+    with closing(log_table() if indexed else bare_table()) as db:
+        for start in range(0, len(rows), 3000):
+            batch = rows[start : start + 3000]
+            frontier.extend([leaf_hash(row[1].encode()) for row in batch])
             db.execute("BEGIN IMMEDIATE")
-            db.executemany("INSERT INTO entries VALUES (?, ?)", enumerate(map(bytes.decode, batch), start))
+            db.executemany(f"INSERT INTO entries VALUES ({', '.join('?' * len(batch[0]))})", batch)
             db.execute("COMMIT")
 
 
@@ -89,12 +96,15 @@ def start_up(*commands: list[str]) -> list[float]:
 
 def measure() -> Iterator[Figure]:
     path = play()
-    texts = read(path, lambda log: [row.text for row in log.rows("1")])
-    ours, floor = fastest(play, lambda: insert_and_hash(texts))
-    detail = f"{ours:.2f} s against {floor:.2f} s, for {PLAYED:,} rounds"
-    yield Figure(
-        "Automatic `play`", "Inserting and hashing the same rows", ours / floor, "lower", 8, 5, detail
-    )
+    rows = read(path, lambda log: log.db.execute("SELECT * FROM entries").fetchall())
+    texts = [row[:2] for row in rows]
+    ours, *floors = fastest(play, lambda: insert_and_hash(rows, True), lambda: insert_and_hash(texts, False))
+    for floor, against, must, aim in (
+        (floors[0], "Inserting and hashing the same rows, with their columns and indexes", 8, 5),
+        (floors[1], "The same with only the entries' text, in a table with no index", None, None),
+    ):
+        detail = f"{ours:.2f} s against {floor:.2f} s, for {PLAYED:,} rounds"
+        yield Figure("Automatic `play`", against, ours / floor, "lower", must, aim, detail)
 
     size = path.stat().st_size / PLAYED
     yield Figure("Disk for a single-seat round", "1 KB", size / 1000, "lower", 2.5, 1.5, f"{size:,.0f} bytes")
@@ -110,12 +120,8 @@ def measure() -> Iterator[Figure]:
     work, detail = "A writer opening 100,000 rounds", f"{large * 1000:.1f} ms against {small * 1000:.1f} ms"
     yield Figure(work, "Opening 10,000", large / small, "lower", 2, 1, detail)
 
-    small, large = (
-        peak_megabytes("play", "--db", next(_names), "--rules", "caribbean-stud", "--rounds", rounds)
-        for rounds in (10_000, 100_000)
-    )
-    work, detail = "Memory of `play` at ten times the rounds", f"{large:.0f} MB against {small:.0f} MB"
-    yield Figure(work, "The smaller run", large / small, "lower", 1.2, 1, detail)
+    playing = ("play", "--rules", "caribbean-stud", "--rounds")
+    yield memory("`play`", *(run(*playing, rounds, "--db", next(_names)) for rounds in (10_000, 100_000)))
 
     ours, floor = start_up(command("--help"), [sys.executable, "-c", "import click"])
     detail = f"{ours * 1000:.0f} ms against {floor * 1000:.0f} ms"

@@ -34,6 +34,9 @@ def shell(script, folder):
 
 @pytest.mark.parametrize("name", [name for name, script in SCRIPTS.items() if script])
 def test_a_pages_commands_run_in_order_in_an_empty_folder(name, tmp_path):
+    for tool, works in (("jq", "jq -n 1"), ("unzip", "unzip -v"), ("date -d", "date -d yesterday")):
+        if f"{tool} " in SCRIPTS[name] and not os.environ.get("CI") and shell(works, tmp_path).returncode:
+            pytest.skip(f"the page uses `{tool}`, which this machine lacks")
     done = shell(SCRIPTS[name], tmp_path)
     assert done.returncode == 0, done.stdout[-1500:] + done.stderr[-1500:]
 
