@@ -232,6 +232,7 @@ def test_a_round_that_an_earlier_log_left_open_is_settled_by_adjustment(tmp_path
         casino.approve_rules("main")
         casino.start()
         origin = casino.floor.journal.keys.origin
+    casino.path.with_suffix(".key").unlink()  # with its key, a log is not rolled over mid-round
     rollover(casino.path, tmp_path / "next.db", sign_in=lambda *_: "admin", recover=None, clock=casino.clock)
     with Floor(tmp_path / "next.db", clock=casino.clock) as floor, Served(floor) as served:
         auditor = person("auditor", at=served)
