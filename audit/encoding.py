@@ -1,13 +1,13 @@
 """Entries as canonical JSON (RFC 8785, without floats), and back. Each entry has one spelling."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 import msgspec
 
-from housebook.audit.entries import FORMAT, KINDS, AnyEntry, Entry
+from housebook.audit.entries import FORMAT, KINDS, AnyEntry, ChangeProposed, Entry, LogCarried
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import SEMANTICS, canonical_json
 
@@ -15,6 +15,7 @@ MOST_ENTRY_BYTES = 8 * 2**20
 
 _decode = msgspec.json.Decoder(AnyEntry).decode
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+_WITH_MORE_TIMES = frozenset({ChangeProposed, LogCarried})
 
 
 def decode(text: bytes) -> AnyEntry:
@@ -33,6 +34,9 @@ def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
         )
         for time in {entry.time for entry in entries}:
             datetime.fromisoformat(time)
+        if not _WITH_MORE_TIMES.isdisjoint(map(type, entries)):
+            for entry in entries:
+                _check_times(entry)
     except (ValueError, RecursionError):
         return None
     has_nul = b"\\" in b"".join(texts) and any(map(_NUL.search, texts))
@@ -57,11 +61,30 @@ def _valid(text: bytes) -> AnyEntry:
     try:
         entry: AnyEntry = _decode(text)
         datetime.fromisoformat(entry.time)
+        if type(entry) in _WITH_MORE_TIMES:
+            _check_times(entry)
     except (ValueError, RecursionError) as error:
         raise Refusal("unreadable_entry", str(error)[:300]) from None
     if b"\\" in text and _NUL.search(text):
         raise Refusal("unreadable_entry", "it holds a NUL character")
     return entry
+
+
+def _check_times(entry: Entry) -> None:
+    """A time's pattern lets 30 February through."""
+    for time in _times_within(entry):
+        datetime.fromisoformat(time)
+
+
+def _times_within(entry: Entry) -> Iterator[str]:
+    if isinstance(entry, ChangeProposed) and entry.at:
+        yield entry.at
+    elif isinstance(entry, LogCarried):
+        yield from (started.time for started in entry.left_open)
+        yield from (table.tenure.since for table in entry.carried.tables.values())
+        for change in entry.carried.changes.values():
+            yield from (step.time for step in (change.proposal, change.approval) if step)
+            yield from _times_within(change.proposal)
 
 
 def loosely(text: bytes) -> dict[str, Any]:

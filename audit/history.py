@@ -112,10 +112,11 @@ class History:
 
     def _follow_change(self, entry: AnyEntry) -> None:
         if isinstance(entry, kinds.LogCarried):
-            for name, change in entry.carried.changes.items():
+            for change in entry.carried.changes.values():
                 approved = Step(change.approval.by, change.approval.time) if change.approval else None
                 status: ChangeStatus = "scheduled" if approved else "pending"
-                self.changes[name] = ChangeRecord(
+                # Under its own id, as the state files it, whatever key it came with.
+                self.changes[change.proposal.change] = ChangeRecord(
                     change.proposal, status, approved, carried=True, across_gap=self._follows_gap
                 )
         elif isinstance(entry, (ChangeProposed, AdjustmentProposed)):
