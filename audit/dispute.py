@@ -176,7 +176,8 @@ def _check_head(checked: Checked, note: str, first: bytes, key: Verifier | None)
         checked.flag("bad_signature", f"The signed head is not valid: {refusal}.")
         return
     # Base64 has spare bits at its end, through which a changed letter could pass.
-    if not all(f" {b64encode(signed).decode()}\n" in note for _, signed in split_note(note)[1]):
+    lines = "".join(f"— {name} {b64encode(signed).decode()}\n" for name, signed in split_note(note)[1])
+    if not note.endswith(lines):
         checked.flag("bad_signature", "The signed head is not valid: a signature is not spelled as written.")
         return
     checked.verifier, checked.head, checked.anchored = verifier, head, key is not None

@@ -52,9 +52,10 @@ def open_head(note: str, verifier_key: str) -> tuple[str, int, bytes]:
     require(key[:1] == b"\x01", "the key is not Ed25519")
     require(sha256(name.encode() + b"\n" + key).hexdigest()[:8] == key_id, "the key does not fit its id")
     text, _, lines = note.rpartition("\n\n")
-    require(re.fullmatch(r"(— \S+ \S+\n)+", lines), "the head is not a signed note")
-    signed = [unbase64(signature) for by, signature in re.findall(r"— (\S+) (\S+)\n", lines) if by == name]
-    ours = [signature[4:] for signature in signed if signature[:4].hex() == key_id]
+    is_note = len(note) <= 65_536 and not re.search("[\x00-\x09\x0b-\x1f\ud800-\udfff]", note)
+    require(is_note and re.fullmatch(r"(— [^\s+]+ [^\s=]{4}\S*\n)+", lines), "the head is not a signed note")
+    signed = [(by, unbase64(signature)) for by, signature in re.findall(r"— (\S+) (\S+)\n", lines)]
+    ours = [signature[4:] for by, signature in signed if (by, signature[:4].hex()) == (name, key_id)]
     require(ours, "the head has no signature by this key")
     try:
         for signature in ours:

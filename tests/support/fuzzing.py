@@ -68,8 +68,9 @@ NUMBERS = [0, 1, -1, 2, 5, 7, 8, 100, 2**31, 10**14, 2**53 - 1, 2**53, 2**63, -(
 TEXTS = [
     *("", " ", "none", "JK", "Xx", "0", "1e400", "NaN", "1,250", "-0", "²", "٣", "İ", "ſ", "\n", "\ufeff"),
     *("\ud800", "{0}%s", "../x", "main-0", "x" * 300, "9" * 5000, "100%", "1 to 1000000", "JPY", "KWD"),
-    *("1000-01-01T00:00:00.000Z", "8999-12-31T23:59:59.999Z", "99999999999999", "0.000000000001"),
+    *("99999999999999", "0.000000000001"),
 ]
+TIMES = ["1000-01-01T00:00:00.000Z", "8999-12-31T23:59:59.999Z", "2026-02-30T00:00:00.000Z"]
 
 
 class Target(NamedTuple):
@@ -183,7 +184,7 @@ def check_log(data, readers=None):
 
 
 def _unescaped(logged):
-    return logged.replace("\\n", "\n").replace('\\"', '"').rpartition('", "event"')[0] or logged
+    return logged.replace("\\n", "\n").replace('\\"', '"')
 
 
 def _both_checkers(content):
@@ -206,12 +207,12 @@ def check_dispute_file(data):
 
 def check_signed_dispute(data):
     """Whatever the house signed, what passes ours passes the script, and the script passes no wrong deal."""
-    passed, codes = _both_checkers(_signed(*data.split(b"\n")))
+    passed, codes = _both_checkers(signed(*data.split(b"\n")))
     wrong = codes & {"not_signed", "bad_signature", "rules_mismatch", "seed_mismatch", "card_mismatch"}
     assert not wrong if passed else codes, f"the standalone checker says {passed}, and ours finds {codes}"
 
 
-def _signed(rules, *texts):
+def signed(rules, *texts):
     seqs = [seq if (seq := encoding.loosely(text).get("seq")) in range(256) else 0 for text in texts]
     placed = dict(zip(map(int, seqs), texts, strict=True))
     leaves = [merkle.leaf_hash(placed.get(seq, b"")) for seq in range(max(placed, default=0) + 1)]
@@ -393,7 +394,11 @@ class Mutator:
 
     def text(self, text):
         choice, pieces = self.random.choice, re.split(r"(\W)", text)
-        odd = choice([choice(TEXTS), str(choice(NUMBERS)), choice(pieces)])
+        if re.fullmatch(r"\d{4}-.*Z", text):
+            return choice(TIMES)
+        if "\n— " in text and self.random.random() < 0.5:  # one more signature under a head
+            return f"{text}{self.text(text.splitlines()[-1])}\n"
+        odd = choice([choice(TEXTS + TIMES), str(choice(NUMBERS)), choice(pieces)])
         pieces[self.random.randrange(len(pieces))] = odd
         return choice([odd, "".join(pieces)])
 
