@@ -10,6 +10,7 @@ from housebook.audit.log import Log, read
 from housebook.cli import acting, options
 from housebook.cli.acting import Act
 from housebook.cli.output import emit, listing, say
+from housebook.floor.floor import Floor
 from housebook.floor.inputs import change_id
 from housebook.present.office import (
     Replacement,
@@ -123,11 +124,13 @@ def approve(act: Act, named: str, reason: str | None, yes: bool) -> None:
     with act.signed_in() as (floor, by):
         if act.request_id is None:  # a retry would be refused as already decided
             floor.office.check_approval(by, named)
-        waiting, effects = _describe(act.db, named, act.as_json)
-        if waiting.status == "pending" and not act.as_json:
-            say(change_outcome(waiting, act.calendar))
-        if not yes:
-            act.confirm(f"Approve {change_id(named)}?")
+    # The lock is let go while a person reads, so that a forgotten prompt cannot block a suspension.
+    waiting, effects = _describe(act.db, named, act.as_json)
+    if waiting.status == "pending" and not act.as_json:
+        say(change_outcome(waiting, act.calendar))
+    if not yes:
+        act.confirm(f"Approve {change_id(named)}?")
+    with Floor(act.db, act.key_file) as floor:
         record = floor.office.approve(by, named, reason, request_id=act.request_id)
     report(act, record, reason, **effects)
 

@@ -86,6 +86,8 @@ class TerminalTable:
         for seat in view.seats:
             side_bets = "".join(f", {name} {money(stake)}" for name, stake in seat.side_bets.items())
             self._say(f"Seat {seat.seat} stakes: Ante {money(seat.ante)}{side_bets}.")
+        if timeout := self._floor.state.rules[view.rules_hash].timeout:
+            self._say(f"Each decision has {timeout.seconds} seconds.")
 
     def _show_hand(self, view: RoundView, seat: int) -> None:
         if view.upcard:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from housebook.cli.acting import Act
 from housebook.rules.loader import load_text
 from support.casino import as_rules, signed_in
 from support.commands import one_json, run
@@ -93,3 +94,18 @@ def test_a_script_may_stop_a_table_without_a_reason_and_the_log_says_so(live):
     told = run("table", "history", "--db", live.path).stdout
     assert told.count("No reason was given") == 3
     assert "vip" in told
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "status"), [(("table", "suspend", "main"), 0), (("change", "cancel", "C2"), 2)]
+)
+def test_others_can_write_while_an_approver_makes_up_their_mind(live, monkeypatch, meanwhile, status):
+    change = propose(live, "caribbean-stud", "main")
+    live.close()
+    (first, env), (second, _) = signed_in("manager1"), signed_in("manager2")
+    answers = []
+    monkeypatch.setattr(
+        Act, "confirm", lambda *_: answers.append(run(*meanwhile, "--db", live.path, *first, env=env))
+    )
+    run("change", "approve", change, "--db", live.path, *second, env=env, status=status)
+    assert len(answers) == 1
