@@ -10,7 +10,7 @@ from housebook.audit.reconcile.cells import MOST_ROWS, Cell, Sheet, letters, too
 from housebook.audit.reconcile.columns import Headings, Layout, decisions_in
 from housebook.audit.reconcile.delimited import read_delimited
 from housebook.audit.reconcile.report import UNREADABLE, Finding, Reading, Report
-from housebook.audit.reconcile.rounds import Place, Rounds
+from housebook.audit.reconcile.rounds import HOURS_APART, Place, Rounds
 from housebook.audit.reconcile.seats import Fault, Seat
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Result
@@ -74,14 +74,15 @@ def _sheets(content: bytes, chosen: str | None, headings: Headings) -> list[Shee
 class _Check:
     def __init__(self, report: Report, reading: Reading, headings: Headings) -> None:
         self._report, self._reading, self._headings = report, reading, headings
-        self._rounds = Rounds(report.rules, reading.language)
         self._dates = dates.Dates(reading.dates)
+        self._rounds = Rounds(report.rules, reading.language, self._dates)
         self._open_dates: list[Finding] = []  # findings, unless the file settles its order of dates
         self._sheets: dict[str | None, int] = {}  # in their order
         self._headless: list[margins.NoHeader] = []
         self._rows_read = self._unreadable = 0
         self._reversed = 0  # mispaid rows that record minus what is due
         self._sums = [0, 0]  # the nets written on this sheet, and since its last row of totals
+        self._sums_known = True  # unless a net could not be read
         self._width = 0  # of the first row of rounds under the header
 
     def sheet(self, sheet: Sheet) -> None:
@@ -100,7 +101,7 @@ class _Check:
         report.findings += header.strays
         if layout.unused:
             report.notes.append(f"Columns not read: {', '.join(map(repr, layout.unused))}.")
-        self._sums, self._width = [0, 0], 0
+        self._sums, self._sums_known, self._width = [0, 0], True, 0
         for number, cells in sheet.rows:
             self._rows_read += 1
             if self._rows_read > MOST_ROWS:
@@ -128,7 +129,7 @@ class _Check:
         if not margins.says_total(cells) and (layout.cell(cells, "round") or total not in self._sums):
             return False
         note = f"Passed over as totals: {place}."
-        if total is not None and total not in self._sums:
+        if self._sums_known and total is not None and total not in self._sums:
             note += (
                 f" It gives {currency.text(total)}, and the nets above make {currency.text(self._sums[0])}."
             )
@@ -152,6 +153,7 @@ class _Check:
             any(cells[layout.width :]) or len(cells) > max(layout.width, self._width)
         ):
             seat.net = None  # an unquoted 10,50 would be read as 10
+            self._sums_known = False
             message = (
                 f"The row has {len(cells)} cells, and the header has {layout.width}. "
                 "Put quotes around any cell that holds the separator."
@@ -159,15 +161,16 @@ class _Check:
             report.findings.append(finding(Fault("bad_row", message)))
             return
         self._sums = [total + (seat.net or 0) for total in self._sums]
+        self._sums_known &= seat.net is not None
         if first := self._rounds.copy_of(place, seat):
             message = f"The row repeats {first}, and is left out of the totals."
             report.findings.append(finding(Fault("duplicate_round", message, "round")))
             return
         try:
             if seat.time and self._dates.is_open(seat.time):
-                self._open_dates.append(finding(Fault("ambiguous_date", "", "time")))
+                self._open_dates.append(finding(Fault("ambiguous_date", "", seat.time_column)))
         except Refusal as refusal:
-            seat.faults.append(Fault(refusal.code, refusal.message, "time"))
+            seat.faults.append(Fault(refusal.code, refusal.message, seat.time_column))
         dealer, clashes = self._rounds.join(place, seat)
         result = seat.settle(dealer)
         report.findings += map(finding, seat.faults + clashes)
@@ -218,6 +221,11 @@ class _Check:
                 finding.message = finding.message or refusal.message
         report.findings.sort(key=lambda finding: (self._sheets[finding.sheet], finding.row))
         report.rounds, report.notes = len(self._rounds), list(dict.fromkeys(report.notes))
+        if reused := self._rounds.reused:
+            report.notes.append(
+                f"An id that comes again {HOURS_APART} hours or more apart is taken as another round: "
+                f"{len(reused):,} in all, first in {reused[0]}."
+            )
         if self._reversed > max(2, report.checked / 2):
             report.notes.append(
                 "Most rows record minus what is due. The net is the player's, not the house's."

@@ -15,11 +15,14 @@ REQUIRED = ("round", "ante", "player", "dealer", "decision", "net")
 _HEADINGS = {
     "round": "round, round id, round no, round number, Runde, ronda, раунд",
     "ante": "ante, анте",
-    "player": "player hand, player's hand, player cards, player, Spieler, jugador, гравець",
-    "dealer": "dealer hand, dealer's hand, dealer cards, dealer, Geber, crupier, дилер, круп’є",
+    "player": "player hand, player's hand, player cards, Spielerhand, Spielerkarten, mano del jugador, "
+    "cartas del jugador, рука гравця, карти гравця, player, Spieler, jugador, гравець",
+    "dealer": "dealer hand, dealer's hand, dealer cards, Geberhand, Geberkarten, Dealerkarten, "
+    "mano del crupier, cartas del crupier, рука дилера, карти дилера, dealer, Geber, crupier, дилер, круп’є",
     "decision": "decision, Entscheidung, рішення",
     "net": "net, player net, netto, neto, нетто",
-    "time": "time, timestamp, date time, date, Zeit, Datum, hora, fecha, час, дата",
+    "date": "date, Datum, fecha, дата",
+    "time": "time, timestamp, date time, Zeit, Uhrzeit, hora, час",
     "table": "table, Tisch, mesa, стіл",
     "seat": "seat, Platz, asiento, місце",
     "after_exchange": "after exchange",

@@ -1,9 +1,9 @@
-"""The `time` column. It tells an auditor where to look, and no payout depends on it."""
+"""The `date` and `time` columns. They tell an auditor where to look, and one day's rounds from another's."""
 
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from housebook.engine.errors import Refusal
 
@@ -12,7 +12,8 @@ DateOrder = Literal["day-first", "month-first"]
 _DATE = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])", re.ASCII)
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?", re.ASCII)  # a date that has lost its format: days since day 0
 _DAY_ZERO = datetime.fromisoformat("1899-12-30")
-_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)", re.ASCII)
+_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::[\d.]+)?(?: ?([ap])\.?m\b\.?)?", re.ASCII | re.IGNORECASE)
+_YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
 def readings(text: str) -> dict[DateOrder | None, str]:
@@ -49,6 +50,38 @@ def readings(text: str) -> dict[DateOrder | None, str]:
     if not found:
         raise _not_a_time(text)
     return found
+
+
+def joined(day: str, time: str) -> str:
+    """Two cells as one. A workbook gives a bare date as its midnight."""
+    return f"{day.removesuffix(' 00:00:00')} {time}"
+
+
+def has_date(text: str) -> bool:
+    return bool(minutes(text, None))
+
+
+def minutes(text: str, order: DateOrder | None) -> dict[str, int]:
+    """The time as a count of minutes, under each way to read it. Only counts under one key can be compared.
+
+    It is empty for a time of day with no date, and for what is no time.
+    """
+    try:
+        found = readings(text)
+    except Refusal:
+        return {}
+    counts = {}
+    for way in [order] if order else get_args(DateOrder):
+        if read := found.get(None) or found.get(way):
+            clock, day = _CLOCK.search(read), _YEAR_FIRST.search(read)
+            hour = 0 if not clock else int(clock[1]) % 12 if clock[3] else int(clock[1])
+            minute = 60 * (hour + 12 * (clock[3] in ("p", "P"))) + int(clock[2]) if clock else 0
+            if day:
+                with suppress(ValueError):
+                    counts[way] = date.fromisoformat(day[0]).toordinal() * 1440 + minute
+            elif re.search(r"\d\W*[^\W\d]{3}|[^\W\d]{3}\W*\d", spelled := _CLOCK.sub("", read).strip()):
+                counts[spelled.casefold()] = minute  # a month by its name
+    return counts
 
 
 class Dates:

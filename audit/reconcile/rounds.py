@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import product
 from sys import intern
 from typing import NamedTuple
 
+from housebook.audit.reconcile.dates import Dates, minutes
 from housebook.audit.reconcile.seats import Fault, Seat
 from housebook.engine.cards import Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language, check_deck, write_cards
 from housebook.engine.rules import CaribbeanRules
+
+HOURS_APART = 6  # from which two rows with one id are two rounds
+
+_APART = HOURS_APART * 60
+_Id = tuple[str | None, str, str]
 
 
 class Place(NamedTuple):
@@ -22,6 +29,7 @@ class Place(NamedTuple):
 
 class _Seated(NamedTuple):
     place: Place
+    time: str | None
     seat: str | None
     held: Cards
     dealer: Cards | None
@@ -29,15 +37,18 @@ class _Seated(NamedTuple):
 
 
 class Rounds:
-    """A round is known by its sheet, table and id, since each table's sheet may count from 1."""
+    """A round is known by its sheet, table and id, and by its time where ids start again each day."""
 
-    def __init__(self, rules: CaribbeanRules, language: Language) -> None:
-        self._rules, self._language = rules, language
-        self._seats: dict[tuple[str | None, str, str], list[_Seated]] = {}
+    def __init__(self, rules: CaribbeanRules, language: Language, dates: Dates) -> None:
+        self._rules, self._language, self._dates = rules, language, dates
+        self._latest: dict[_Id, list[_Seated]] = {}
+        # Rounds whose id came again, by stretches of time, so that no row is compared with every day's.
+        self._earlier: dict[tuple[_Id, str, int], tuple[int, list[_Seated]]] = {}
+        self.reused: list[Place] = []  # where an id began another round
         self._rows: dict[bytes, Place] = {}
 
     def __len__(self) -> int:
-        return len(self._seats)
+        return len(self._latest) + len(self.reused)
 
     def copy_of(self, place: Place, seat: Seat) -> Place | None:
         """An earlier row, on any sheet, that says just the same."""
@@ -53,9 +64,10 @@ class Rounds:
         if not seat.round:
             return None, []
         key = place.sheet, (seat.table or "").casefold(), seat.round.casefold()
-        others = self._seats.setdefault(key, [])
+        others = self._latest[key] = self._seats_at(key, seat.time, place)
         new = _Seated(
             place,
+            seat.time,
             seat.seat and seat.seat.casefold().lstrip("0"),
             tuple(map(intern, seat.held)),
             seat.dealer and tuple(map(intern, seat.dealer)),
@@ -66,6 +78,23 @@ class Rounds:
         if not clash:
             others.append(new)
         return shown.dealer if shown else None, [clash] if clash else []
+
+    def _seats_at(self, key: _Id, time: str | None, place: Place) -> list[_Seated]:
+        """Those of the round with this id at about this time."""
+        latest = self._latest.get(key, [])
+        if not (latest and time and latest[0].time) or time == latest[0].time:
+            return latest
+        before, now = minutes(latest[0].time, self._dates.order), minutes(time, self._dates.order)
+        if not (before and now):
+            return latest
+        for way, minute in before.items():
+            self._earlier[key, way, minute // _APART] = minute, latest
+        for (way, minute), step in product(now.items(), (0, -1, 1)):
+            began, seats = self._earlier.get((key, way, minute // _APART + step), (0, []))
+            if seats and abs(minute - began) < _APART:
+                return seats
+        self.reused.append(place)
+        return []
 
     def _clashes(self, others: list[_Seated], shown: _Seated | None, new: _Seated) -> Iterator[Fault]:
         for other in others:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar, get_args
 
 from msgspec.structs import replace
 
+from housebook.audit.reconcile import dates
 from housebook.audit.reconcile.amounts import check_currency, read_amount
 from housebook.audit.reconcile.cells import UNCALCULATED, Cell
 from housebook.audit.reconcile.columns import Layout, decisions_in
@@ -54,7 +55,7 @@ class Seat:
         self.dealer_unknown = False
         self.round = self._read("round", _label, required=True)
         self.table, self.seat = self._read("table", _label), self._read("seat", _label)
-        self.time = self._read("time", str)
+        self.time, self.time_column = self._when()
         labels_at_fault = len(self.faults)
 
         self._read("currency", lambda cell: check_currency(str(cell), rules.currency))
@@ -112,6 +113,14 @@ class Seat:
         except Refusal as refusal:
             self._fault(refusal)
             return None
+
+    def _when(self) -> tuple[str | None, str]:
+        """The time, and the column that holds its date."""
+        day = self._read("date", str)
+        time = self._read("time", _time if day else str)
+        if not day or (time and dates.has_date(time)):
+            return time, "time"
+        return dates.joined(day, time) if time else day, "date"
 
     def _taking_stakes(self, ante: int) -> CaribbeanRules:
         """A stake outside the limits is a finding, and what it won is still checked.
@@ -180,6 +189,11 @@ def _label(cell: Cell) -> str:
     """Some programs write every number with decimals, so that seat 2 becomes `2.0`."""
     whole = re.fullmatch(r"([0-9]+)[.,]00?", str(cell))
     return whole[1] if whole else str(cell)
+
+
+def _time(cell: Cell) -> str:
+    dates.readings(str(cell))  # refuses what is no time
+    return str(cell)
 
 
 def _decisions(cell: Cell) -> tuple[str, ...]:
