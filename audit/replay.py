@@ -106,6 +106,11 @@ def replay(log: Log, round_id: str, history: History | None = None) -> Replay:
     except Damage as damage:
         findings.append(Finding(damage.code, None, round_id, damage.message))
     replayed = replay_entries(log.rules(started.rules), started, entries[1:], shift_key)
+    if not replayed.ended and not replayed.findings:
+        try:
+            require_latest(log, started)
+        except Damage as damage:
+            findings.append(Finding(damage.code, None, round_id, damage.message))
     history = history or History(log)
     tenure = history.tenure_of(started)
     if tenure and (tenure.rules, tenure.change) == (started.rules, started.change):
@@ -115,6 +120,14 @@ def replay(log: Log, round_id: str, history: History | None = None) -> Replay:
     replayed.adjustments = history.adjustments(round_id)
     replayed.findings[:0] = findings
     return replayed
+
+
+def require_latest(log: Log, started: RoundStarted) -> None:
+    """For a round that seems open. A table starts no round before it has ended the last."""
+    table, _, number = started.round.rpartition("-")
+    if number.isdecimal() and any(log.rows(ROUND_ROWS, [f"{table}-{int(number) + 1}"])):
+        message = f"The end of {started.round} is missing, and its table played on. Run `housebook verify`."
+        raise Damage("entry_missing", message)
 
 
 ROUND_ROWS = "subject = ? AND +kind IN ('round.started', 'round.decided', 'round.settled', 'round.voided')"

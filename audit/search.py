@@ -20,6 +20,7 @@ from housebook.audit.findings import Finding
 from housebook.audit.history import History
 from housebook.audit.log import Log, Row
 from housebook.audit.owed import Adjustment
+from housebook.audit.replay import require_latest
 from housebook.audit.times import Period
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.ranking import Category
@@ -27,6 +28,7 @@ from housebook.engine.round import Outcome, SeatResult
 from housebook.engine.rules import Rules
 
 MOST_DAMAGED = 100  # rounds that a search passes over before it gives up
+MOST_SIMILAR = 5  # references that are suggested
 
 _QUIET_ENTRIES = 10_000
 _OF_TABLE = """SELECT seq FROM entries INDEXED BY entries_by_subject
@@ -109,16 +111,20 @@ def search(
                 yield Match(rules, started, ended, seat, settled, adjustments.get((started.round, seat), []))
 
 
+def has_played(log: Log, player: str) -> bool:
+    return bool(log.db.execute("SELECT 1 FROM players WHERE player = ? LIMIT 1", [player]).fetchone())
+
+
 def similar_players(log: Log, player: str) -> list[str]:
-    """For a reference that never played: those that differ only in letter case or in spaces around."""
-    if log.db.execute("SELECT 1 FROM players WHERE player = ? LIMIT 1", [player]).fetchone():
-        return []
+    """For a reference that never played: a few that hold it in any letter case, the shortest first."""
     similar, wanted, name = [], player.strip().casefold(), ""
+    if not wanted or has_played(log, player):
+        return []
     # From one reference to the next, so that the cost does not grow with their rounds.
     while name := log.db.execute("SELECT min(player) FROM players WHERE player > ?", [name]).fetchone()[0]:
-        if str(name).strip().casefold() == wanted:
-            similar.append(name)
-    return similar
+        if wanted in str(name).casefold():
+            similar.append(str(name))
+    return sorted(similar, key=len)[:MOST_SIMILAR]
 
 
 def _read_cursor(cursor: str) -> tuple[int, int]:
@@ -178,6 +184,7 @@ def _proved(log: Log, first: Row, last: Row | None) -> tuple[RoundStarted, Round
     started, ended = log.proved(first), log.proved(last) if last else None
     if isinstance(started, RoundStarted):
         if ended is None:
+            require_latest(log, started)
             return started, None
         if (
             isinstance(ended, (RoundSettled, RoundVoided))

@@ -102,6 +102,8 @@ def comply(
 
     key = read_key(key_file) if key_file else None
     inquiry = Inquiry(load_profile(spec), start, end, day, key, list(map(read_checkpoint, checkpoint_files)))
+    options.check_ending(page, ".html")
+    options.check_ending(pack, ".zip")
     outputs = [path for path in (page, pack) if path]
     _check_outputs(outputs, [db, Path(spec), *filter(None, [key_file]), *checkpoint_files])
     with progress("Checking") as advance:
@@ -131,8 +133,6 @@ def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
     for path in outputs:
         if path.resolve() in taken:
             raise Refusal("same_output", f"{path} is named twice. Give each output a file of its own.")
-        if path.suffix.lower() == ".pdf":
-            raise Refusal("bad_format", f"{path} would be no PDF. Write --page as .html, and print that.")
         if not path.parent.is_dir():
             raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
         taken.add(path.resolve())

@@ -58,6 +58,8 @@ def statement(
     """
     from housebook.present.statement import statement as page
 
+    options.check_ending(output, ".html")
+
     def job(log: Log) -> tuple[Replay, bytes, bool]:
         (replayed,), incomplete = replay_typed(log, [round], later)
         return replayed, page(log, replayed, seat, Words(language)).encode(), incomplete
@@ -83,6 +85,7 @@ def export(db: Path, round: str, output: Path, as_json: bool) -> None:
     Example:
       housebook dispute export --db casino.db main-7 -o main-7.json
     """
+    options.check_ending(output, ".json")
 
     def job(log: Log) -> tuple[Replay, bytes]:
         (replayed,), _ = replay_typed(log, [round])

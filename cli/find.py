@@ -12,8 +12,8 @@ import click
 from housebook.audit.files import staged_output
 from housebook.audit.findings import Finding
 from housebook.audit.log import Log, read
-from housebook.audit.search import search, similar_players
-from housebook.audit.times import Calendar
+from housebook.audit.search import has_played, search, similar_players
+from housebook.audit.times import Calendar, Period
 from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.present import found, spreadsheet
@@ -27,7 +27,8 @@ class _Searched(NamedTuple):
     mode: str
     seats: int
     findings: list[Finding]
-    similar: list[str]
+    period: Period
+    similar: list[str] | None  # None unless the player is unknown
 
 
 @click.command()
@@ -36,7 +37,7 @@ class _Searched(NamedTuple):
 @click.option("--table", help="The table's name.")
 @click.option("--from", "start", metavar="TIME", help="Rounds that started at this time or later.")
 @click.option("--to", "end", metavar="TIME", help="Rounds that started before it. A bare date is included.")
-@click.option("--day", metavar="DATE", help="A gaming day: 2026-03-01, today or yesterday.")
+@click.option("--day", metavar="DATE", help="A gaming day: 2026-03-01, today, yesterday or a weekday.")
 @click.option("--hand", metavar="CATEGORY", help='The hand after any exchange, such as flush or "two pair".')
 @click.option("--outcome", help=f"One of {', '.join(found.OUTCOMES)}.")
 @click.option("--last", type=click.IntRange(1, 10**12), metavar="N", help="Only the latest N, newest first.")
@@ -49,8 +50,9 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
 
     \b
     Example:
-      housebook rounds find --db casino.db --player p1 --day 2026-03-01 --hand flush
+      housebook rounds find --db casino.db --player p1 --day tuesday --hand flush
     """
+    options.check_ending(csv, ".csv")
     # Matches wait in a file, since the job may run again and there may be millions of them.
     with TemporaryFile("w+", encoding="ascii") as spool:
 
@@ -61,8 +63,10 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
             for match in islice(search(log, query, findings, newest_first=last is not None), last):
                 print(json.dumps(found.match_json(match, log.calendar, log.created.mode)), file=spool)
                 count += 1
-            similar = similar_players(log, query.player) if query.player and not count else []
-            return _Searched(log.calendar, log.created.mode, count, findings, similar)
+            similar = None
+            if query.player is not None and not count and not has_played(log, query.player):
+                similar = similar_players(log, query.player)
+            return _Searched(log.calendar, log.created.mode, count, findings, query.period, similar)
 
         def rows() -> Iterator[dict[str, Any]]:
             spool.seek(0)
@@ -93,12 +97,15 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
 def _show(searched: _Searched, rows: Rows, csv: Path | None) -> None:
     if searched.mode == "test":
         say("TEST LOG: these rounds were not played for real money.", colour="yellow")
+    if period := found.period_line(searched.period, searched.calendar):
+        say(period)
     if searched.seats and not csv:
         _table(rows, searched.calendar)
     seats = {0: "No seat matches", 1: "1 seat matches"}.get(searched.seats, f"{searched.seats} seats match")
     say(f"{seats}. Wrote {csv}." if csv else f"{seats}.")
-    if searched.similar:
-        say(f"No player has exactly that reference. Did you mean {' or '.join(map(repr, searched.similar))}?")
+    if searched.similar is not None:
+        hint = f" Did you mean {' or '.join(map(repr, searched.similar))}?" if searched.similar else ""
+        say(f"No player in this log has exactly that reference.{hint}")
 
 
 def _table(rows: Rows, calendar: Calendar) -> None:

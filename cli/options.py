@@ -1,6 +1,7 @@
-"""Options that many commands share."""
+"""Options that many commands share, and refusals that point to an option."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -8,6 +9,7 @@ import click
 from housebook.cli.running import WANTS_JSON
 from housebook.engine import game
 from housebook.engine.errors import Refusal
+from housebook.engine.notation import LANGUAGES
 from housebook.engine.round import SideBet
 from housebook.engine.rules import Rules
 
@@ -27,6 +29,42 @@ optional_db = click.option("--db", type=FILE, envvar="HOUSEBOOK_DB", show_envvar
 side_bet = click.option(
     "--side-bet", "side_bet_texts", multiple=True, metavar="NAME=AMOUNT", help="five_plus_one or jackpot."
 )
+
+
+def check_ending(output: Path | None, ending: str) -> None:
+    """A file is opened by its ending, so one that promises another format would reach its reader broken."""
+    if output and output.suffix.lower() in (".pdf", ".xlsx", ".xls", ".ods", ".docx", ".doc"):
+        hint = " For a PDF, print the page from a browser." * (ending == ".html")
+        message = f"{output} would be no {output.suffix[1:].upper()} file. End its name with {ending}.{hint}"
+        raise Refusal("bad_format", message)
+
+
+def language(purpose: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    choices = click.Choice(LANGUAGES, case_sensitive=False)
+    return click.option("--lang", "language", type=choices, default="en", show_default=True, help=purpose)
+
+
+hand_language = language("The language of the cards and of the answer. uk writes cards as en does.")
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Begin any refusal with the place in the input that caused it."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{place}: {refusal.message}") from None
+
+
+@contextmanager
+def hinting(**hints: str) -> Iterator[None]:
+    """End a refusal with the option that answers it. The keywords are refusal codes."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code not in hints:
+            raise
+        raise Refusal(refusal.code, f"{refusal.message} {hints[refusal.code]}") from None
 
 
 def side_bets(rules: Rules, texts: Sequence[str]) -> dict[SideBet, int]:

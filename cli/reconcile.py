@@ -10,7 +10,7 @@ from housebook.audit.reconcile import check
 from housebook.audit.reconcile.dates import DateOrder
 from housebook.audit.reconcile.report import Reading
 from housebook.cli import options
-from housebook.cli.hand import hinting
+from housebook.cli.options import hinting
 from housebook.cli.output import emit, progress, say
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES, Language
@@ -25,6 +25,7 @@ _HINTS = {
     "bad_header": "Map a heading with --column, as in --column net=Result.",
     "exchange_ambiguous": "Say how many in a column called exchanged.",
     "meter_needed": "Give it in a column called meter.",
+    "wrong_currency": "If the table plays in that currency, give --rules that are in it.",
 }
 _MARKS = {"point": ".", "comma": ","}
 
@@ -64,8 +65,8 @@ def reconcile(
     """Settle each row of a CSV or xlsx file under our rules, and list what was mispaid or impossible.
 
     A row is one seat. Its columns are round, ante, player and dealer (two hands), decision and net (the
-    player's), and optionally time, table, seat, after_exchange, exchanged, five_plus_one, jackpot, meter
-    and currency.
+    player's), and optionally date, time, table, seat, after_exchange, exchanged, five_plus_one, jackpot,
+    meter and currency.
 
     Exit status: 0 all paid correctly, 1 a round is wrong, 2 the only trouble is input that cannot be read.
 
@@ -74,6 +75,7 @@ def reconcile(
       housebook reconcile --rules caribbean-stud live-table.xlsx
       housebook reconcile --rules vip.yaml --lang de --column net=Ergebnis tisch.csv
     """
+    options.check_ending(output, ".csv")
     rules = loader.load(source).rules
     columns = {name: heading for name, _, heading in (text.partition("=") for text in mapped)}
     if len(columns) < len(mapped) or not all(columns.values()):

@@ -1,12 +1,14 @@
 """A search for rounds: the facts as people type them, and the matches as JSON and as rows."""
 
+import re
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any, Literal
 
 from housebook.audit.entries import RoundVoided, table_of
 from housebook.audit.owed import approved
 from housebook.audit.search import Match, Query
-from housebook.audit.times import Calendar
+from housebook.audit.times import Calendar, Period
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Outcome
@@ -31,6 +33,7 @@ CSV_HEADINGS = (
 )
 
 _ENGLISH = Words()
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def read_query(
@@ -48,10 +51,28 @@ def read_query(
     return Query(
         player=player,
         table=None if table is None else table.strip().lower(),
-        period=calendar.period(start, end, day),
+        period=calendar.period(start, end, day and _dated(day, calendar)),
         hand=None if hand is None else _category(hand.strip()),
         outcome=None if outcome is None else _outcome(outcome.strip()),
     )
+
+
+def _dated(day: str, calendar: Calendar) -> str:
+    """A player remembers "last Tuesday night": the latest such gaming day before today."""
+    said = re.fullmatch(r"(?:last +)?([a-z]{3,9})(?: +(?:night|evening))?", day.strip().lower())
+    for number, name in enumerate(_WEEKDAYS):
+        if said and name.startswith(said[1]):
+            yesterday = calendar.day("yesterday")
+            return (yesterday - timedelta(days=(yesterday.weekday() - number) % 7)).isoformat()
+    return day
+
+
+def period_line(period: Period, calendar: Calendar) -> str | None:
+    """What a day or a weekday was taken to mean."""
+    ends = [
+        f"{word} {calendar.shown(time)}" for word, time in zip(("from", "until"), period, strict=True) if time
+    ]
+    return f"Rounds that started {' '.join(ends)}." if ends else None
 
 
 def _category(text: str) -> Category:

@@ -181,3 +181,49 @@ def test_a_search_gives_up_on_a_log_that_is_damaged_throughout(seeded, monkeypat
     tamper(seeded, "UPDATE entries SET entry = entry || ' ' WHERE kind = 'round.started'")
     with pytest.raises(Damage):
         read(seeded, lambda log: search.page(log, search.Query(), 5))
+
+
+@pytest.mark.parametrize(
+    ("typed", "day"),
+    [("monday", "02"), ("Last Monday", "02"), ("sun", "01"), ("last sunday night", "01")],
+)
+def test_a_weekday_is_the_latest_one_before_today_and_its_date_is_shown(harbour, monkeypatch, typed, day):
+    monkeypatch.setattr("housebook.audit.times.now", lambda: "2026-03-08T12:00:00.000Z")  # a Sunday
+    assert rounds(harbour, "--day", typed) == rounds(harbour, "--day", f"2026-03-{day}") != []
+    shown = run("rounds", "find", "--db", harbour, "--day", typed).stdout
+    assert f"from 2026-03-{day} 06:00:00 CET until" in shown
+
+
+def test_part_of_a_reference_is_suggested_and_one_that_never_played_is_told_from_a_quiet_one(harbour):
+    def said(*facts):
+        return run("rounds", "find", "--db", harbour, "--player", *facts).stdout
+
+    assert "Did you mean 'first-guest' or 'second-guest'?" in said("GUEST")
+    assert "No player in this log has exactly that reference." in said("nobody")
+    assert said("first-guest", "--outcome", "void") == "No seat matches.\n"
+
+
+@pytest.mark.parametrize("round", ["main-40", "main-42"])
+def test_a_round_whose_end_is_hidden_is_damage_and_not_an_open_round(harbour, round):
+    tamper(harbour, f"UPDATE entries SET subject = 'x' WHERE subject = '{round}' AND kind <> 'round.started'")
+    assert [seat["round"] for seat in found(harbour, "--outcome", "open", status=1)] == ["main-43"]
+    (replayed,) = run_json("replay", "--db", harbour, round, status=1)
+    assert [finding["code"] for finding in replayed["findings"]] == ["entry_missing"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rounds find --csv seats.xlsx",
+        "dispute statement main-1 --seat 1 -o answer.PDF",
+        "dispute statement main-1 --seat 1 -o answer.docx",
+        "dispute export main-1 -o round.pdf",
+        "comply --profile malta --pack pack.pdf",
+        "reconcile --rules caribbean-stud night.csv -o findings.xlsx",
+    ],
+)
+def test_no_file_is_written_under_the_ending_of_another_format(harbour, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    refused = run(*command.split(), env={"HOUSEBOOK_DB": str(harbour)}, status=2)
+    assert "would be no" in refused.stderr
+    assert not (tmp_path / command.split()[-1]).exists()
