@@ -20,7 +20,7 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import Progress, verify
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.checks.case import Case
-from housebook.compliance.play import noting_failure
+from housebook.compliance.play import Play, noting_failure
 from housebook.compliance.profile import Demand, Profile
 from housebook.compliance.result import Answer, Check, Compliance
 from housebook.engine.errors import Damage, Refusal
@@ -53,7 +53,7 @@ def comply(path: Path, inquiry: Inquiry, progress: Progress | None = None) -> Co
         # `read` runs this again if the file changes, unless a writer is running, and that only appends.
         if log and verdict.ok and verdict.entries == log.head.size:
             log = _VerifiedLog(log.db)
-        case = Case(log, verdict, period, inquiry.now or times.now(), writer_is_running(path))
+        case = Case(log, verdict, period, inquiry.now or times.now(), writer_is_running(path), Play(calendar))
         size = verdict.entries
         return _checked(case, inquiry.profile, calendar, lambda seq: report(size + seq, 2 * size))
 

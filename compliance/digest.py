@@ -33,6 +33,8 @@ FOLDERS = (
     "server",
 )
 
+Kind = Literal["version", "file", "log", "table"]
+
 
 class InForce(Struct, frozen=True):
     origin: str
@@ -51,7 +53,7 @@ class Digest(Struct, frozen=True):
 class Difference(Struct, frozen=True):
     """None is a file or a table that one side does not have."""
 
-    kind: Literal["version", "file", "table"]
+    kind: Kind
     name: str
     before: str | None
     after: str | None
@@ -127,13 +129,12 @@ def compare(earlier: Digest, now: Digest) -> list[Difference]:
         *_differing("file", earlier.files, now.files),
     ]
     if earlier.rules and now.rules:
+        found += _differing("log", {"mode": earlier.rules.mode}, {"mode": now.rules.mode})
         found += _differing("table", earlier.rules.tables, now.rules.tables)
     return found
 
 
-def _differing(
-    kind: Literal["version", "file", "table"], before: Mapping[str, str], after: Mapping[str, str]
-) -> Iterator[Difference]:
+def _differing(kind: Kind, before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Difference]:
     for name in sorted({*before, *after}):
         if before.get(name) != after.get(name):
             yield Difference(kind, name, before.get(name), after.get(name))

@@ -4,14 +4,15 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from datetime import date
+from functools import lru_cache, partial
 from itertools import islice
 
 from housebook.analysis.rng.battery import Battery
 from housebook.audit.entries import RoundEnded, RoundStarted, RoundVoided, table_of
 from housebook.audit.log import Log
 from housebook.audit.records import rounds_ended
-from housebook.audit.times import Period
+from housebook.audit.times import Calendar, Period
 from housebook.compliance import shuffle
 from housebook.compliance.meters import Meters
 from housebook.compliance.monitor.totals import Monitor
@@ -39,9 +40,11 @@ def noting_failure(verified: bool, note: Callable[[str], None]) -> Iterator[None
 class Play:
     """What was gathered. `failures` says, by a check's id, why its part is incomplete."""
 
-    def __init__(self) -> None:
+    def __init__(self, calendar: Calendar) -> None:
+        self._day_of = lru_cache(maxsize=16)(lambda minute: calendar.gaming_day(f"{minute}:00.000Z"))
         self.rounds: Counter[tuple[str, str, str | None]] = Counter()  # by table, rules and approval
-        self.voids: Counter[tuple[str, str]] = Counter()  # by table, and by who ordered it
+        self.days: Counter[tuple[str, date]] = Counter()  # rounds, by table and gaming day
+        self.voids: Counter[tuple[str, date, str]] = Counter()  # likewise, and by who ordered it
         self.battery, self.monitor, self.meters = Battery(), Monitor(), Meters()
         self.failures: dict[str, str] = {}
 
@@ -68,7 +71,11 @@ class Play:
         self.rounds.update(
             [(table_of(started.round), started.rules, started.change) for _, started, _ in batch]
         )
-        self.voids.update([(table_of(end.round), end.by) for _, _, end in batch if type(end) is RoundVoided])
+        for _, _, ended in batch:
+            place = table_of(ended.round), self._day_of(ended.time[:16])
+            self.days[place] += 1
+            if type(ended) is RoundVoided:
+                self.voids[*place, ended.by] += 1
 
     def _add_cards(self, batch: Batch) -> None:
         for rules, _, ended in batch:

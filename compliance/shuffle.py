@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from housebook.analysis.rng.battery import Battery
-from housebook.audit.entries import RoundEnded, table_of
+from housebook.audit.entries import RoundEnded, RoundStarted, table_of
 from housebook.audit.log import Log
-from housebook.audit.records import rounds_ended
-from housebook.audit.times import Period
+from housebook.audit.times import Period, now
+from housebook.compliance.reports.reading import Follower, Reading
+from housebook.compliance.reports.stretch import Flaws
 from housebook.engine.cards import Cards
+from housebook.engine.errors import Damage
 from housebook.engine.rules import Rules
 
 # Compliance is checked again and again, so a fair shuffle must almost never fail it.
@@ -23,9 +25,22 @@ def add_round(battery: Battery, rules: Rules, ended: RoundEnded) -> None:
 
 
 def sample_log(log: Log, period: Period, progress: Callable[[int, int], None] | None = None) -> Battery:
-    battery = Battery()
-    for done, (rules, _, ended) in enumerate(rounds_ended(log, period), 1):
-        add_round(battery, rules, ended)
-        if progress and done % 1000 == 0:
-            progress(ended.seq, log.head.size)
+    """Read without a gap, as a report is: whoever could hide rounds could choose the sample."""
+    battery, flaws = Battery(), Flaws()
+
+    class Sampler(Follower):
+        rounds = 0
+
+        def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
+            if period.holds(ended.time):
+                add_round(battery, rules, ended)
+            self.rounds += 1
+            if progress and self.rounds % 1000 == 0:
+                progress(ended.seq, log.head.size)
+
+    reading = Reading(log, log.calendar, period, None, now(), flaws)
+    reading.run([Sampler(reading)])
+    if found := flaws.found():
+        message = f"The log is damaged, so its cards are not judged. {found[0].message}"
+        raise Damage(found[0].code, f"{message} Run `housebook verify`.")
     return battery

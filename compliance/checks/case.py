@@ -21,7 +21,7 @@ class Case:
     period: Period
     now: str
     writer_running: bool
-    play: Play = field(default_factory=Play)
+    play: Play
     returns: list[Return] = field(default_factory=list)  # filled in by the return monitor
 
     @property

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 
 from housebook.audit import snapshots, times
 from housebook.audit.entries import LogClosed, ShiftStarted
@@ -46,6 +47,10 @@ def _play_elsewhere(case: Case) -> Iterator[str]:
     if created.follows and (start or end or created.time) < created.time:
         before = created.follows.origin
         yield f"This log begins at {shown(created.time)}. Check the period before that in {before}."
+    elif end and end <= created.time:
+        yield f"The period ends before this log begins, at {shown(created.time)}."
+    if start and start > case.now:
+        yield "The period has not begun."
     last = log.entry(log.head.size - 1)
     if isinstance(last, LogClosed) and (end or case.now) > last.time:
         successor = last.successor_key.partition("+")[0]
@@ -113,12 +118,14 @@ def open_rounds(case: Case, demand: Demand) -> Answer:
 
 
 def voids(case: Case, demand: Demand) -> Answer:
-    """Each table is judged, so that a busy one cannot hide another, and so are all of them together."""
+    """Each table is judged, and each of its gaming days, so that busy ones cannot hide a run of voids."""
     rounds, voided, orderers = Counter[str](), Counter[str](), Counter[str]()
     for (table, _, _), number in case.play.rounds.items():
         rounds[table] += number
-    for (table, user), number in case.play.voids.items():
+    daily = Counter[tuple[str, date]]()
+    for (table, day, user), number in case.play.voids.items():
         voided[table] += number
+        daily[table, day] += number
         orderers[user] += number
 
     def judged(voids: int, of: int) -> Status:
@@ -133,7 +140,13 @@ def voids(case: Case, demand: Demand) -> Answer:
 
     statuses = {table: judged(number, rounds[table]) for table, number in voided.most_common()}
     status = gravest(judged(voided.total(), rounds.total()), *statuses.values())
-    details = some(
+    runs = []
+    for (table, day), number in daily.most_common():
+        of = case.play.days[table, day]
+        if of < rounds[table] and (run := judged(number, of)) != "pass":
+            status = gravest(status, run)
+            runs.append(f"Table {table} on {day}: {told(number, of)}, which is unusual.")
+    details = some(runs) + some(
         [
             f"Table {table}: {told(voided[table], rounds[table])}"
             + ("." if statuses[table] == "pass" else ", which is unusual.")

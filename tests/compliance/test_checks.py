@@ -354,3 +354,21 @@ def test_restarts_in_one_gaming_day_warn_and_then_fail(casino):
     casino.clock.advance(DAY)
     assert [restart(12), restart(1), restart(36)] == ["pass", "warn", "fail"]
     assert answer(casino.path, "shift_restarts", day="2026-03-01").status == "pass"
+
+
+def test_one_nights_run_of_voids_is_not_lost_in_a_long_period(casino):
+    casino.play(1100)
+    casino.clock.advance(DAY)
+    casino.play(5)
+    for _ in range(10):
+        casino.floor.tables.void("manager2", casino.start(), "The screen froze")
+    found = answer(casino.path, "voids")
+    assert found.status == answer(casino.path, "voids", day="2026-03-02").status == "fail"
+    assert found.details[0] == "Table main on 2026-03-02: 10 of 15 rounds voided (66.67%), which is unusual."
+
+
+@pytest.mark.parametrize(("day", "doubt"), [("2025-03-01", "before this log"), ("2027-03-01", "not begun")])
+def test_a_period_in_the_wrong_year_does_not_pass_for_a_quiet_one(honest, day, doubt):
+    found = answer(honest, "integrity", day=day)
+    assert found.status == "warn"
+    assert doubt in found.details[0]

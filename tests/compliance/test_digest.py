@@ -158,3 +158,14 @@ def test_an_edited_digest_is_refused_and_the_earlier_one_is_never_overwritten(pl
     edited["files"].popitem()
     kept.write_text(json.dumps(edited))
     assert "does not add up" in run("digest", "--against", kept, status=2).stderr
+
+
+def test_a_test_log_with_the_same_rules_does_not_pass_for_the_live_one(tmp_path):
+    with Casino(tmp_path) as casino:
+        casino.approve_rules()
+    run("digest", "--db", casino.path, "-o", tmp_path / "approved.json")
+    trial = played(tmp_path / "trial.db", rounds=1)
+    compared = one_json("digest", "--db", trial, "--against", tmp_path / "approved.json", status=1)
+    assert {"kind": "log", "name": "mode", "before": "live", "after": "test"} in compared["against"][
+        "differences"
+    ]
