@@ -26,7 +26,7 @@ from housebook.engine.rules import CaribbeanRules
 EVEN_MONEY = (1, 1)
 LOWEST_QUALIFYING = {
     "ace_king": strength_of("high_card", [14, 13, 4, 3, 2]),
-    "pair": strength_of("pair", [2, 2, 0, 0, 0]),
+    "pair": strength_of("pair", [2, 2, 0, 0, 0]),  # deuces, whatever the kickers
 }
 
 
@@ -44,6 +44,7 @@ def options(rules: CaribbeanRules, play: Play) -> tuple[Action, ...]:
     """What the seat whose turn it is may do."""
     if rules.exchange is None:
         return ("bet", "fold")
+    # An exchange keeps the turn, so if the last move was one, it was this seat's.
     if not play.moves or play.moves[-1].action != "exchange":
         return ("bet", "fold", "exchange")
     return ("bet",) if len(play.moves[-1].places) in rules.exchange.forces_bet else ("bet", "fold")
@@ -102,14 +103,20 @@ def settle(rules: CaribbeanRules, play: Play, deck: Cards, meter: Meter | None, 
     seats = []
     for seat, stake in enumerate(play.stakes, 1):
         hand = ranked(hands[seat - 1], wild_ranks)
-        bet, fee = False, None
+        did_bet, fee = False, None
         for move in play.moves:
             if move.seat == seat and move.action == "bet":
-                bet = True
+                did_bet = True
             elif move.seat == seat and move.action == "exchange" and rules.exchange:
                 fee = stake.ante * rules.exchange.fees[str(len(move.places))]
-        outcome = "void" if void else compare(rules, hand, dealer) if bet else "fold"
-        wagers = _ante_and_bet(rules, stake.ante, bet, outcome, hand)
+        outcome: Outcome
+        if void:
+            outcome = "void"
+        elif did_bet:
+            outcome = compare(rules, hand, dealer)
+        else:
+            outcome = "fold"
+        wagers = _ante_and_bet(rules, stake.ante, did_bet, outcome, hand)
         if fee is not None:
             wagers.append(Wager("exchange", fee, 0 if void else -fee))  # spent, win or lose
         if seat in sides:
@@ -130,6 +137,7 @@ def compare(rules: CaribbeanRules, player: Hand, dealer: Hand) -> Outcome:
 def _ante_and_bet(
     rules: CaribbeanRules, ante: int, did_bet: bool, outcome: Outcome, hand: Hand
 ) -> list[Wager]:
+    """Each wager is its name, its stake, the player's gain, and the odds at which it won."""
     bet = ante * rules.bet_multiple
     if not did_bet:
         return [Wager("ante", ante, 0 if outcome == "void" else -ante)]
@@ -139,7 +147,7 @@ def _ante_and_bet(
         return [Wager("ante", ante, -ante), Wager("bet", bet, -bet)]
     if outcome == "win":
         return [Wager("ante", ante, ante, EVEN_MONEY), winning_bet(rules, bet, hand.category)]
-    return [Wager("ante", ante, 0), Wager("bet", bet, 0)]
+    return [Wager("ante", ante, 0), Wager("bet", bet, 0)]  # a push or a void returns both
 
 
 def winning_bet(rules: CaribbeanRules, bet: int, category: Category) -> Wager:
@@ -147,12 +155,13 @@ def winning_bet(rules: CaribbeanRules, bet: int, category: Category) -> Wager:
     odds = rules.paytable.pays[category]
     won, dropped = winnings(bet, odds)
     paid = won if rules.max_payout is None else min(won, rules.max_payout)
-    return Wager("bet", bet, paid, odds, won - paid, dropped)
+    return Wager("bet", bet, paid, odds, withheld=won - paid, dropped=dropped)
 
 
 def _side_bets(
     rules: CaribbeanRules, play: Play, deal: list[Dealt], meter: Meter | None, void: bool
 ) -> tuple[dict[int, list[Wager]], MeterMove | None]:
+    """The side wagers by seat, and what they did to the meter. Decisions and exchanges play no part."""
     offered, wild_ranks = rules.side_bets, rules.deck.wild_ranks
     wagers: dict[int, list[Wager]] = {}
     jackpot_hands = {}

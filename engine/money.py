@@ -42,7 +42,8 @@ class Currency(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refusal(
                 "bad_amount", f"{text} has more decimals than {self.code}, which has {self.decimals}."
             )
-        if len(part) == 3 != self.decimals and len(whole) <= 3 and int(whole):
+        point_may_mark_thousands = len(part) == 3 and len(whole) <= 3 and int(whole) > 0
+        if point_may_mark_thousands and self.decimals != 3:
             raise Refusal("bad_amount", f"{text} could mean {whole} or {whole}{part}. Write one of those.")
         units = int(whole + part[: self.decimals].ljust(self.decimals, "0"))
         if units > MOST_UNITS:

@@ -46,8 +46,12 @@ def faults(rules: Rules) -> list[Fault]:
 
 def winning_categories(rules: CaribbeanRules) -> list[Category]:
     """The hands that can beat a dealer who qualified, so the paytable must pay them."""
-    lowest = 0 if rules.dealer_qualifies == "ace_king" else 1
-    return list(CATEGORIES[lowest : None if rules.deck.allows_five_of_a_kind else -1])
+    return _upwards_from("high_card" if rules.dealer_qualifies == "ace_king" else "pair", rules.deck)
+
+
+def _upwards_from(lowest: Category, deck: Deck) -> list[Category]:
+    higher = CATEGORIES[CATEGORIES.index(lowest) :]
+    return [category for category in higher if category != "five_of_a_kind" or deck.allows_five_of_a_kind]
 
 
 def _within(path: Path, value: int, least: int, most: int) -> Iterator[Fault]:
@@ -135,6 +139,7 @@ def _odds(path: Path, pays: Mapping[Category, Ratio]) -> Iterator[Fault]:
 
 
 def _top_odds(pays: Mapping[Category, Ratio]) -> int:
+    """The most that one unit can win, rounded up."""
     return max([1, *(-(-won // staked) for won, staked in pays.values() if staked > 0)])
 
 
@@ -157,10 +162,10 @@ def _no_gap(path: Path, paid: set[Category], deck: Deck) -> Iterator[Fault]:
     if not paid:
         yield Fault(path, f"{'.'.join(path)} pays no hand")
         return
-    lowest = min(map(CATEGORIES.index, paid))
-    for category in CATEGORIES[lowest : None if deck.allows_five_of_a_kind else -1]:
+    lowest = min(paid, key=CATEGORIES.index)
+    for category in _upwards_from(lowest, deck):
         if category not in paid:
-            yield Fault(path, f"{path[1]} pays {CATEGORIES[lowest]} but has no pay for {category}")
+            yield Fault(path, f"{path[1]} pays {lowest} but has no pay for {category}")
 
 
 def _five_plus_one(rules: CaribbeanRules, bet: FivePlusOne) -> Iterator[Fault]:

@@ -43,6 +43,7 @@ def category_of(strength: int) -> Category:
 
 def ranks_of(strength: int) -> str:
     """The five ranks in the order in which they decide a tie, such as `JJ449` or `5432A`."""
+    # The low ace, 1, is at index -1, which is the ace again.
     return "".join(RANKS[(strength >> shift & 15) - 2] for shift in (16, 12, 8, 4, 0))
 
 
@@ -54,12 +55,13 @@ def _best_of_any_suit(ranks: list[int], wilds: int) -> int:
     if wilds >= 5:
         return strength_of("five_of_a_kind", [_ACE] * 5)
     # The largest group takes every wild card. Of equal groups, the highest comes first.
+    # Five is enough, so six deuces do not displace five of a higher rank.
     size = top = 0
     for rank in ranks:
         if size < 5 and (count := ranks.count(rank) + wilds) > size:
             size, top = count, rank
     rest = [rank for rank in ranks if rank != top]
-    pair = 0
+    pair = 0  # the highest pair outside that group
     for higher, lower in pairwise(rest):
         if higher == lower:
             pair = higher
@@ -100,6 +102,7 @@ _RUNS = [
 
 
 def _highest_run(ranks: list[int], wilds: int) -> range | None:
+    """The highest five in a row, where each wild card fills one gap."""
     held = set(ranks)
     if len(held) + wilds >= 5:
         for run, needed in _RUNS:
@@ -108,6 +111,9 @@ def _highest_run(ranks: list[int], wilds: int) -> range | None:
     return None
 
 
+# The rules end here. A hand is worth its best of any suit or, with five cards of one suit, the best of
+# those if that is higher. `strength` says just that, quickly.
+#
 # The rules are applied once to each pattern of ranks, when it is first met, and the answer is kept.
 # So there is no table to build at start-up. A pattern is the product of one prime for each card's
 # rank, which is the same in any order and differs for any other ranks.

@@ -44,18 +44,19 @@ def stream(seed: bytes, client_seed: str, length: int) -> bytes:
 def deal(deck: Cards, seed: bytes, client_seed: str, count: int) -> Cards:
     """The top `count` cards of the shuffled deck (Fisher-Yates, stopped once they are final).
 
-    The stream is read as big-endian 16-bit words.
+    Each place, from the top, swaps with one of the places left, itself included. The next big-endian
+    16-bit word of the stream chooses which.
     """
     cards = list(deck)
     size = len(cards)
     if not 0 < count <= size:
         raise ValueError(f"cannot deal {count} cards from a deck of {size}")
     place = used = 0
-    while place < count:
+    while place < count:  # again only if a word was skipped: a longer stream begins with the shorter
         words = used + count - place  # one more for each card still to come
         for word in struct.unpack(f">{words}H", stream(seed, client_seed, 2 * words))[used:]:
             left = size - place
-            # The last few words would favour low places, so they are skipped.
+            # The few highest values would favour low places, so such a word is skipped.
             if word < 65536 - 65536 % left:
                 other = place + word % left
                 cards[place], cards[other] = cards[other], cards[place]

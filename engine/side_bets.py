@@ -12,6 +12,7 @@ from housebook.engine.rules import MILLION, FivePlusOne, Jackpot
 def five_plus_one(
     bet: FivePlusOne, stake: int, dealt: Cards, upcard: Card, wild_ranks: tuple[str, ...], void: bool
 ) -> Wager:
+    """Paid at odds on the best five of the seat's first five cards and the upcard."""
     category = category_of(strength((*dealt, upcard), wild_ranks))
     if odds := bet.pays.get(category):
         won, dropped = winnings(stake, odds)
@@ -23,6 +24,7 @@ def jackpot(
     rules: Jackpot, meter: Meter | None, hands: Mapping[int, Category], void: bool
 ) -> tuple[dict[int, Wager], MeterMove]:
     """Settle the seats that bet on the jackpot. `meter` is None until a first round has moved it."""
+    # First, what goes on the meter: the house's seed if it is new, and a share of each stake.
     before = meter or Meter(0, 0)
     house = 0 if meter else rules.reset
     spent = 0 if void else rules.stake
@@ -31,6 +33,7 @@ def jackpot(
     )
     amount = before.amount + house + contributions
 
+    # Then the prizes, each from what is left. Those that take the whole meter share it last.
     prizes = dict.fromkeys(hands, 0)
     take_all = []
     for seat in sorted(hands, key=lambda seat: (CATEGORIES.index(hands[seat]), seat)):  # lower hands first
