@@ -15,6 +15,7 @@ from housebook.rules import loader, schemas
 if TYPE_CHECKING:
     from housebook.audit.history import InForce
 
+_HISTORY = ("since", "change", "proposed_by", "approved_by", "reason")  # shown with a table's rules
 _table = click.option("--table", "table_name", metavar="TABLE", help="Use this table's rules, from the log.")
 
 
@@ -129,9 +130,6 @@ def show(spec: str | None, db: Path | None, table_name: str | None, at: str | No
         say(line)
 
 
-_HISTORY = ("since", "change", "proposed_by", "approved_by", "reason")
-
-
 @rules.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.as_json
@@ -182,7 +180,7 @@ def diff(first: str, second: str | None, db: Path | None, table_name: str | None
       housebook rules diff caribbean-stud vip-room.yaml
       housebook rules diff vip-room.yaml --db casino.db --table main
     """
-    from housebook.present.rules import compare
+    from housebook.present.rule_costs import compare
 
     in_force = _in_force(db, table_name, None, files_given=second is not None)
     before = in_force.rules if in_force else loader.load(first).rules

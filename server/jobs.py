@@ -127,7 +127,7 @@ def validate_rules(yaml: str) -> dict[str, Any]:
 
 
 def compare_rules(before: Rules, after: Rules) -> dict[str, Any]:
-    from housebook.present.rules import compare
+    from housebook.present.rule_costs import compare
 
     return compare(before, after, quick=True).as_json()
 
