@@ -12,7 +12,7 @@ from housebook.analysis.edge import DEFAULT_SEED
 from housebook.analysis.study import Study, study
 from housebook.audit.files import staged_output
 from housebook.cli import options
-from housebook.cli.hand import naming
+from housebook.cli.options import naming
 from housebook.cli.output import emit, progress, say, table
 from housebook.engine.errors import Refusal
 from housebook.present import analysis, par_sheet

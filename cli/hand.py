@@ -1,47 +1,21 @@
 """`housebook hand`: rank and compare."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
 import click
 
 from housebook.cli import options
+from housebook.cli.options import hinting, naming
 from housebook.cli.output import emit, say
 from housebook.engine.cards import MOST_DECKS, MOST_JOKERS, RANKS
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
-from housebook.engine.notation import LANGUAGES, MOST_CHARACTERS, Language, read_hand, read_rank
+from housebook.engine.notation import MOST_CHARACTERS, Language, read_hand, read_rank
 from housebook.engine.rules import Deck
 from housebook.present import hands
 from housebook.present.words import Words
-
-language_option = click.option(
-    "--lang",
-    "language",
-    type=click.Choice(LANGUAGES, case_sensitive=False),
-    default="en",
-    show_default=True,
-    help="The language of the cards and of the answer. uk writes cards as en does.",
-)
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    """Begin any refusal with the place in the input that caused it."""
-    try:
-        yield
-    except Refusal as refusal:
-        raise Refusal(refusal.code, f"{place}: {refusal.message}") from None
-
-
-@contextmanager
-def hinting(**hints: str) -> Iterator[None]:
-    """End a refusal with the option that answers it. The keywords are refusal codes."""
-    try:
-        yield
-    except Refusal as refusal:
-        raise Refusal(refusal.code, f"{refusal.message} {hints.get(refusal.code, '')}".strip()) from None
 
 
 def _deck_hints() -> AbstractContextManager[None]:
@@ -56,7 +30,7 @@ def _deck_hints() -> AbstractContextManager[None]:
 def _deck_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         options.as_json,
-        language_option,
+        options.hand_language,
         click.option("--wild", multiple=True, metavar="RANK", help="A rank that is wild. May be repeated."),
         click.option(
             "--jokers", type=click.IntRange(0, MOST_JOKERS), default=0, metavar="N", help="Jokers in all."

@@ -3,7 +3,7 @@
 import click
 
 from housebook.cli import options
-from housebook.cli.hand import hinting, language_option, naming
+from housebook.cli.options import hinting, naming
 from housebook.cli.output import emit, say
 from housebook.engine.cards import Cards
 from housebook.engine.given import settle_given
@@ -28,7 +28,7 @@ from housebook.rules import loader
 @click.option("--fold", is_flag=True, help="The player folded instead of betting.")
 @options.side_bet
 @click.option("--meter", metavar="AMOUNT", help="What the jackpot meter shows when the hand is paid.")
-@language_option
+@options.hand_language
 @options.as_json
 def settle(
     source: str,
