@@ -59,8 +59,10 @@ class Cluster(Workers):
         """Dask gives a dead worker's task to another, but would wait for ever if there were none."""
         try:
             while self._staffed():
+                # Dask's timeout also cuts off the fetching of a result, which then starts afresh.
+                seconds = MOST_SECONDS_WITHOUT_WORKERS if future.done() else _GLANCE_SECONDS
                 try:
-                    answer = future.result(timeout=_GLANCE_SECONDS)
+                    answer = future.result(timeout=seconds)
                     break
                 except TimeoutError:
                     continue

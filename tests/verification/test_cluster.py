@@ -1,5 +1,6 @@
 """A real Dask cluster, on the loopback address only."""
 
+import asyncio
 import logging
 import os
 import signal
@@ -63,6 +64,20 @@ def test_a_cluster_finds_the_same_damage(damaged, workers):
     path, code = damaged
     (verdict,) = verify_logs([path], workers=workers)
     assert verdict == verify(path) and code in {finding.code for finding in verdict.findings}
+
+
+def test_a_result_that_is_slow_to_arrive_is_waited_for(original, workers, monkeypatch):
+    gather, tries = Client._gather, []
+
+    async def over_a_slow_link(client, futures):
+        tries.append(futures[0].key)
+        assert tries.count(futures[0].key) < 5, "the transfer is cut off and begun again, for ever"
+        await asyncio.sleep(0.1)
+        return await gather(client, futures)
+
+    monkeypatch.setattr(cluster_module, "_GLANCE_SECONDS", 0.05)
+    monkeypatch.setattr(Client, "_gather", over_a_slow_link)
+    assert verify_logs([original], workers=workers) == [verify(original)]
 
 
 def test_workers_that_cannot_reach_the_file_are_named(log, workers, monkeypatch):
