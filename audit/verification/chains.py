@@ -93,10 +93,8 @@ def _check_shift_keys(log: Examined, ancestors: Sequence[Examined]) -> None:
 
 def _check_adjustments(log: Examined, ancestors: dict[str, Examined], logs: Sequence[Examined]) -> None:
     """The writer cannot see into an earlier log, so a slip is only a warning until it is approved."""
-    entries, approvals = (
-        [*log.approved.values(), *log.waiting],
-        {e.change: seq for seq, e in log.approved.items()},
-    )
+    entries = [*log.approved.values(), *log.waiting]
+    approvals = {entry.change: seq for seq, entry in log.approved.items()}
     for origin in sorted({entry.origin or "" for entry in entries}):
         earlier, faults = ancestors.get(origin), None
         if earlier:

@@ -90,7 +90,8 @@ class _Examination:
             return None
 
     def run(self) -> Examined:
-        job, db, about_keys = self.job, self.log.db, len(self.verdict.findings)
+        job, db = self.job, self.log.db
+        about_keys = len(self.verdict.findings)  # those findings are listed before the entries' own
         # The longest task starts first, so that it is not left running alone at the end.
         file_findings = job.workers.submit(db, check_file)
         in_flight: deque[tuple[Piece, Callable[[], Checked | None]]] = deque()
@@ -222,13 +223,13 @@ class _Examination:
         return Examined(
             self.job.path,
             verdict,
-            signed,
-            state.created,
-            whole.carried,
-            state.successor_key,
-            state.shift_commitments,
-            whole.roots,
-            whole.handovers,
-            whole.adjustments,
-            [entry for entry in proposals if isinstance(entry, AdjustmentProposed) and entry.origin],
+            signed=signed,
+            created=state.created,
+            carried=whole.carried,
+            successor_key=state.successor_key,
+            shift_commitments=state.shift_commitments,
+            roots=whole.roots,
+            handovers=whole.handovers,
+            approved=whole.adjustments,
+            waiting=[entry for entry in proposals if isinstance(entry, AdjustmentProposed) and entry.origin],
         )
