@@ -99,7 +99,8 @@ def check_file(path: Path, key: Verifier | None = None) -> Checked:
 def check(content: bytes, key: Verifier | None = None) -> Checked:
     """Needs no log. What is no dispute file is refused, and one that was altered gets findings."""
     file = _parse(content)
-    checked = Checked(round=file.round[:60])
+    # JSON can spell half a surrogate pair, which no page can hold.
+    checked = Checked(round=file.round[:60].encode(errors="backslashreplace").decode())
     texts = [proved.entry.encode(errors="surrogatepass") for proved in file.entries]
     _check_head(checked, file.head, texts[0], key)
     if checked.head is None:

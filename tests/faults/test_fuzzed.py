@@ -108,6 +108,13 @@ def test_both_checkers_judge_a_further_signature_alike(line, passes):
     assert dispute.check(content).ok == passes
 
 
+def test_half_a_surrogate_pair_anywhere_in_a_dispute_file_leaves_a_verdict_that_can_be_shown():
+    file = json.loads(fuzzing.dispute_seeds()[0])
+    entries = [[{"entry": "\ud800", "proof": []}], [{"entry": "", "proof": ["\ud800"]}], [{"\ud800": 1}]]
+    for change in [*({key: "main\ud800"} for key in (*file, "\ud800")), *({"entries": e} for e in entries)]:
+        fuzzing.check_dispute_file(json.dumps(file | change).encode())
+
+
 def test_the_script_does_not_deal_to_more_seats_than_a_table_has():
     rules, first, start, *rest = fuzzing.signed_dispute_seeds()[0].split(b"\n")
     crowded = spelled(json.loads(start) | {"seats": [0] * 100_000})

@@ -558,7 +558,7 @@ TRIALS = {
     "`--jobs`": Trial(lambda n: writing("verify", "--jobs", n), inside=1),
     "Logs read at once": Trial(logs_at_once, far=2, lowered=4, says="not all at once"),
     "A spreadsheet": Trial(lambda n: reconciled(padded(ONE_ROUND, n)), lowered=2**20, far=200),
-    "Rows in a spreadsheet": Trial(lambda n: reconciled(rounds_of(n)), lowered=200, far=3),
+    "Rows in a spreadsheet": Trial(lambda n: reconciled(rounds_of(n)), lowered=200, far=2),
     "Columns": Trial(
         lambda n: reconciled(sheets.as_csv([[""] * (n - 6) + row for row in (sheets.HEADER, sheets.ROWS[0])]))
     ),

@@ -193,6 +193,7 @@ def _both_checkers(content):
     try:
         checked = dispute.check(content)
     except Refusal as refusal:
+        refusal.message.encode()
         return passed, {refusal.code}
     canonical_json(checked_json(checked)), list(checked_lines(checked))
     assert checked.ok != bool(checked.findings)
