@@ -28,8 +28,9 @@ from housebook.engine.round import Outcome, SeatResult
 from housebook.engine.rules import Rules
 
 MOST_DAMAGED = 100  # rounds that a search passes over before it gives up
-MOST_SIMILAR = 5  # references that are suggested
 
+
+_SUGGESTED = 5  # references
 _QUIET_ENTRIES = 10_000
 _OF_TABLE = """SELECT seq FROM entries INDEXED BY entries_by_subject
                WHERE subject BETWEEN :table || '-1' AND :table || '-:'"""
@@ -124,7 +125,7 @@ def similar_players(log: Log, player: str) -> list[str]:
     while name := log.db.execute("SELECT min(player) FROM players WHERE player > ?", [name]).fetchone()[0]:
         if wanted in str(name).casefold():
             similar.append(str(name))
-    return sorted(similar, key=len)[:MOST_SIMILAR]
+    return sorted(similar, key=len)[:_SUGGESTED]
 
 
 def _read_cursor(cursor: str) -> tuple[int, int]:

@@ -99,6 +99,8 @@ def _in_force(log: Log, now: str) -> InForce:
         tables |= dict.fromkeys(proposal.replaces, proposal.rules)
     closed = {name for name, table in state.tables.items() if table.status == "closed"}
     in_use = {name: tables[name] for name in sorted(tables.keys() - closed)}
+    for digest in in_use.values():
+        log.rules(digest)  # Damage, if the document no longer has this checksum
     return InForce(log.created.origin, log.created.mode, in_use)
 
 

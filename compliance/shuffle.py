@@ -41,6 +41,7 @@ def sample_log(log: Log, period: Period, progress: Callable[[int, int], None] | 
     reading = Reading(log, log.calendar, period, None, now(), flaws)
     reading.run([Sampler(reading)])
     if found := flaws.found():
-        message = f"The log is damaged, so its cards are not judged. {found[0].message}"
-        raise Damage(found[0].code, f"{message} Run `housebook verify`.")
+        code, place = found[0].code, "" if found[0].seq is None else f" at entry {found[0].seq}"
+        message = f"The log is damaged ({code}{place}), so its cards are not judged. Run `housebook verify`."
+        raise Damage(code, message)
     return battery

@@ -169,3 +169,9 @@ def test_a_test_log_with_the_same_rules_does_not_pass_for_the_live_one(tmp_path)
     assert {"kind": "log", "name": "mode", "before": "live", "after": "test"} in compared["against"][
         "differences"
     ]
+
+
+def test_rules_edited_in_the_log_are_damage_and_not_the_same_rules(tmp_path):
+    log = played(tmp_path / "t.db", rounds=1)
+    tamper(log, "UPDATE entries SET entry = replace(entry, '[100,1]', '[900,1]') WHERE kind = 'rules.stored'")
+    assert "is not as the signed head has it" in run("digest", "--db", log, status=1).stderr
