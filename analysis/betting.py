@@ -1,15 +1,13 @@
 """The choice between betting and folding, and the exact tally of the hands that exchange nothing."""
 
-from math import comb
-
 import numpy as np
 
 from housebook.analysis import batch
 from housebook.analysis.groups import Flags, Floats, Ints
 from housebook.analysis.positions import Positions
 from housebook.analysis.strategies import BASIC_BETS_FROM
-from housebook.analysis.terms import OUTCOMES, Ending, Terms
-from housebook.engine.ranking import CATEGORIES
+from housebook.analysis.terms import OUTCOMES, Ending, Terms, hidden_fours
+from housebook.engine.ranking import CATEGORIES, category_of
 
 _TOO_CLOSE_FOR_FLOATS = 1e-9
 
@@ -22,6 +20,7 @@ def nets(terms: Terms) -> Floats:
 
 
 def categories(strengths: Ints) -> Ints:
+    """The place of each in CATEGORIES."""
     return strengths >> 20
 
 
@@ -40,7 +39,7 @@ def bets(terms: Terms, strategy: str, strengths: Ints, outcomes: Ints) -> Flags:
     gain = bet_totals(terms, strengths, outcomes) + fours
     better: Flags = gain > 0
     for case in np.flatnonzero(abs(gain) < _TOO_CLOSE_FOR_FLOATS * fours):
-        category = CATEGORIES[strengths[case] >> 20]
+        category = category_of(int(strengths[case]))
         counts = zip(OUTCOMES, outcomes[:, case].tolist(), strict=False)
         better[case] = sum(count * (terms.net(category, outcome) + 1) for outcome, count in counts) > 0
     return better
@@ -53,7 +52,7 @@ def first_bets(terms: Terms, strategy: str, table: Positions) -> Flags:
 def standing(terms: Terms, table: Positions, betting: Flags, weights: Ints) -> list[Ending]:
     """How the deals end when `weights` positions of each case keep their cards."""
     kinds = categories(batch.shape_strengths()).astype(np.uint8)[table.shapes]
-    fours = comb(len(terms.deck.cards) - 6, 4)
+    fours = hidden_fours(terms.deck)
     endings = []
     for index, category in enumerate(CATEGORIES):
         cases = np.flatnonzero((kinds == index) & betting)

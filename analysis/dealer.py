@@ -70,7 +70,7 @@ def holes(deck: Deck, upcard_rank: int, suits: int = 4, flush: bool = False) -> 
 
 
 def limits_of(strengths: Ints, qualifier: int) -> Ints:
-    """Below the first the dealer has no game, below the second he loses, and below the third he ties."""
+    """A dealer's hand below the first has no game, below the second loses, and below the third ties."""
     return np.maximum(np.stack([np.zeros_like(strengths), strengths, strengths + 1]), qualifier)
 
 

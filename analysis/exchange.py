@@ -4,7 +4,7 @@ The first decision and the hand drawn are counted exactly. Only one thing is sam
 discards, being out of the deck and known, change the ending. That is small, and so is its error.
 """
 
-from math import comb, sqrt
+from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -14,7 +14,7 @@ from housebook.analysis.batch import CODES, NO_CARD, RANK_OF
 from housebook.analysis.draws import WHOLE
 from housebook.analysis.exchange_plan import Planner
 from housebook.analysis.groups import Floats, Ints
-from housebook.analysis.terms import OUTCOMES, Ending, Progress, Tally, Terms
+from housebook.analysis.terms import OUTCOMES, Ending, Progress, Tally, Terms, hidden_fours
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.rules import Deck
 
@@ -30,17 +30,15 @@ def estimate(terms: Terms, strategy: str, seed: int, quick: bool, progress: Prog
     samples = QUICK_SAMPLES if quick else SAMPLES
     steps = 2 + -(-samples // _SAMPLES_AT_ONCE)
     planner = Planner(terms, strategy)
-    table, fours = planner.table, comb(len(terms.deck.cards) - 6, 4)
+    table, fours = planner.table, hidden_fours(terms.deck)
     progress(1, steps)
 
     hands, stands_for = (
         _two_from_each_stratum(len(table.hands), random) if quick else (np.arange(len(table.hands)), 1)
     )
     kept, gains = planner.plan(hands)
-    upcards_left, hand_weights = (
-        dealer.unseen(terms.deck, table.hands[hands]),
-        table.hand_weights[hands] * stands_for,
-    )
+    upcards_left = dealer.unseen(terms.deck, table.hands[hands])
+    hand_weights = table.hand_weights[hands] * stands_for
     variance = 0.0
     if quick:
         shares = (gains * upcards_left).sum(1) * hand_weights * (fours / terms.deals)

@@ -14,7 +14,7 @@ from housebook.analysis.draws import PARTS, WHOLE
 from housebook.analysis.groups import FIVES, HELD, KINDS, Flags, Floats, Ints, pool, ways
 from housebook.analysis.positions import positions
 from housebook.analysis.strategies import BASIC_BETS_FROM, BASIC_EXCHANGES_AGAINST
-from housebook.analysis.terms import OUTCOMES, Terms
+from housebook.analysis.terms import OUTCOMES, Terms, hidden_fours
 from housebook.engine.cards import RANKS
 
 _HANDS_AT_ONCE = 128
@@ -36,7 +36,7 @@ class Planner:
     def _chances(self, bets: Flags) -> Floats:
         table = self.table
         cells = table.shapes.astype(np.intp) * KINDS + table.upcard_ranks
-        betting_weights = table.weights * bets / comb(len(self.terms.deck.cards) - 6, 4)
+        betting_weights = table.weights * bets / hidden_fours(self.terms.deck)
         rows = [*(betting_weights * counts for counts in table.outcomes), table.weights * ~bets]
         sums = np.stack([np.bincount(cells, row, SHAPES * KINDS) for row in rows])
         chances: Floats = (sums / np.maximum(sums.sum(0), 0.5)).reshape(len(OUTCOMES), SHAPES, KINDS)
@@ -49,7 +49,7 @@ class Planner:
         """For these rows of `table.hands` and every upcard: the part kept, and about what that gains."""
         table, terms = self.table, self.terms
         strengths = batch.shape_strengths()[table.shapes]
-        totals = betting.bet_totals(terms, strengths, table.outcomes) / comb(len(terms.deck.cards) - 6, 4)
+        totals = betting.bet_totals(terms, strengths, table.outcomes) / hidden_fours(terms.deck)
         standing = np.where(self.bets, totals, -1).astype(np.float32)
         offered = [part for part in range(PARTS) if draws.exchanged(part) in self.sizes]
         per_draw = np.array([1 / draws.draws(terms.deck, part) for part in offered], np.float32)
@@ -93,10 +93,8 @@ class Planner:
         extras = np.empty((len(offered), FLUSH, KINDS), np.float32)
         for row, part in enumerate(offered):
             size = draws.exchanged(part)
-            effect, places = (
-                effects[self.forced(size)],
-                [place for place in range(5) if not part >> place & 1],
-            )
+            effect = effects[self.forced(size)]
+            places = [place for place in range(5) if not part >> place & 1]
             discards = sum(effect[groups[part], :, FIVES[:, place]] for place in places)
             # Cards taken out together count for a little more than the sum of each alone.
             together = (unseen - 1) / (unseen - size)

@@ -15,6 +15,7 @@ import numpy as np
 from housebook.analysis import batch, cache, dealer
 from housebook.analysis.batch import CODES, FLUSH, RANK_OF, SHAPES, WILD
 from housebook.analysis.groups import HELD, KINDS, OF_SIZE, PLUS, WILD_RANK, Ints, pool, ways
+from housebook.analysis.terms import hidden_fours
 from housebook.engine.rules import Deck
 
 
@@ -58,10 +59,8 @@ def count(deck: Deck, qualifier: int) -> Positions:
     view_groups, view_shapes = np.divmod(keys, SHAPES)
     view_weights = np.bincount(views.ravel(), np.repeat(hand_weights, 4)).astype(np.int64)
 
-    plain, flushes = (
-        _without_suits(deck, qualifier, view_shapes),
-        _flushes(deck, qualifier, view_groups, view_shapes),
-    )
+    plain = _without_suits(deck, qualifier, view_shapes)
+    flushes = _flushes(deck, qualifier, view_groups, view_shapes)
     upcards_left = pool(deck, 1) - HELD[view_groups]
     below = (plain[:, view_shapes] + flushes)[:, :, :WILD_RANK].reshape(3, -1)
     weights = (view_weights[:, None] * upcards_left[:, :WILD_RANK]).ravel()
@@ -73,7 +72,7 @@ def count(deck: Deck, qualifier: int) -> Positions:
         weights = np.concatenate([weights, hand_weights * upcards_left[views[:, 0], WILD_RANK]])
         shapes = np.concatenate([shapes, hand_shapes])
         ranks = np.concatenate([ranks, np.full(len(hands), WILD_RANK, np.uint8)])
-    outcomes = dealer.outcomes(below, comb(len(deck.cards) - 6, 4))
+    outcomes = dealer.outcomes(below, hidden_fours(deck))
     return Positions(hands, hand_weights, views.astype(np.int32), shapes, ranks, weights, outcomes)
 
 
@@ -82,10 +81,8 @@ def _without_suits(deck: Deck, qualifier: int, shapes: Ints) -> Ints:
     strengths = batch.shape_strengths()
     shapes = np.flatnonzero(np.bincount(shapes))
     shapes = shapes[np.argsort(strengths[shapes], kind="stable")]
-    left, limits = (
-        pool(deck) - HELD[OF_SIZE[5]][shapes % FLUSH],
-        dealer.limits_of(strengths[shapes], qualifier),
-    )
+    left = pool(deck) - HELD[OF_SIZE[5]][shapes % FLUSH]
+    limits = dealer.limits_of(strengths[shapes], qualifier)
     below = np.zeros((3, SHAPES, KINDS), np.int32)
     for rank in np.flatnonzero(pool(deck)).tolist():
         below[:, shapes, rank] = dealer.holes(deck, rank).below(

@@ -16,7 +16,7 @@ NAMES = ("best", "basic", "always-bet")
 
 BASIC_BETS_FROM = strength_of("high_card", [14, 13, 11, 8, 3])
 BASIC_EXCHANGES_AGAINST = "2345"  # unless the upcard is wild
-_LOWEST_PAIR = strength_of("pair", [2, 2, 0, 0, 0])
+_LOWEST_PAIR = caribbean.LOWEST_QUALIFYING["pair"]
 _ALL_FIVE = (1, 2, 3, 4, 5)
 _SHOWDOWN_SAMPLE = 4000  # hands by which `best` judges how many it beats
 

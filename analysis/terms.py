@@ -18,6 +18,11 @@ Progress = Callable[[int, int], None]  # steps done, and steps in all
 OUTCOMES: tuple[Outcome, ...] = ("no_game", "win", "push", "lose", "fold")
 
 
+def hidden_fours(deck: Deck) -> int:
+    """How many sets of four the dealer can have face down, once a hand and the upcard are seen."""
+    return comb(len(deck.cards) - 6, 4)
+
+
 class Terms(Struct, frozen=True):
     """Two games with equal terms have the same figures, whatever their names, currencies and Antes."""
 
@@ -32,7 +37,7 @@ class Terms(Struct, frozen=True):
     def deals(self) -> int:
         """A hand of five, an upcard, and the dealer's four hidden cards."""
         size = len(self.deck.cards)
-        return comb(size, 5) * (size - 5) * comb(size - 6, 4)
+        return comb(size, 5) * (size - 5) * hidden_fours(self.deck)
 
     def fee(self, exchanged: int) -> int:
         return dict(self.fees).get(exchanged, 0)
