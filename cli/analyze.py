@@ -58,6 +58,8 @@ def analyze(
     rules = loader.load(spec).rules
     with naming("--ante"):
         units = None if ante is None else rules.currency.units(ante)
+    options.check_ending(page, ".html")
+    options.check_ending(csv, ".csv")
     _check_outputs(spec, [path for path in (page, csv) if path])
     with progress("Working out the house edge") as advance:
         result = study(rules, units, strategy, seed=seed, progress=advance)

@@ -23,6 +23,7 @@ from housebook.present.analysis_tables import (
     percent,
     whole,
 )
+from housebook.present.plurals import counted
 
 Z_95 = NormalDist().inv_cdf(0.975)
 ROUNDS = tuple(10**power for power in range(3, 8))
@@ -33,18 +34,18 @@ def line_name(line: Line) -> str:
     return f"Win: {hand_name(line.category).lower()}" if line.category else _OUTCOMES[line.outcome]
 
 
-def _cards(count: int) -> str:
-    return f"{count} card{'s' * (count != 1)}"
+def _estimated(study: Study) -> str:
+    return "" if study.edge.exact else ", estimated"
 
 
 def game(study: Study) -> Section:
     rules, money = study.rules, study.rules.currency.labelled
     deck, terms = rules.deck, study.terms
-    wild = [f"{deck.jokers} joker{'s' * (deck.jokers > 1)}"] * bool(deck.jokers)
+    wild = [counted(deck.jokers, "joker")] if deck.jokers else []
     wild += [f"{WORDS.ranks(rank)} wild" for rank in deck.wild_ranks]
     offers = [
-        f"{_cards(size)} for {fee} Ante{'s' * (fee != 1)}"
-        + ", which forces the Bet" * (size in terms.forces_bet)
+        f"{counted(size, 'card')} for {counted(fee, 'Ante')}"
+        + (", which forces the Bet" if size in terms.forces_bet else "")
         for size, fee in terms.fees
     ]
     qualifier = "Ace-King" if rules.dealer_qualifies == "ace_king" else "a pair"
@@ -67,7 +68,7 @@ def game(study: Study) -> Section:
 
 def summary(study: Study) -> Section:
     edge, currency = study.edge, study.rules.currency
-    places, about = (4, "") if edge.exact else (3, ", estimated")
+    places, about = 4 if edge.exact else 3, _estimated(study)
     facts = [
         Fact(
             "House edge",
@@ -108,12 +109,8 @@ def summary(study: Study) -> Section:
             )
         if ante == study.rules.ante.max:
             break
-    return Section(
-        "summary",
-        "Edge and return",
-        facts,
-        note="Side bets are not part of these figures." * (study.rules.side_bets != SideBets()),
-    )
+    note = "" if study.rules.side_bets == SideBets() else "Side bets are not part of these figures."
+    return Section("summary", "Edge and return", facts, note=note)
 
 
 def warnings(study: Study) -> list[str]:
@@ -156,15 +153,17 @@ def paytable(study: Study) -> Section:
         ),
         ("All hands", "", "", whole(hands), decimal(1, ".9f"), ""),
         "Combinations are of the first five cards. What the Bet wins is at the Ante analysed, after any "
-        "rounding and cap." + " The only high card that can win is Ace-King." * ("high_card" in winners),
+        "rounding and cap."
+        + (" The only high card that can win is Ace-King." if "high_card" in winners else ""),
     )
 
 
 def results(study: Study) -> Section:
     exact, lines = study.edge.exact, study.lines()
+    deals_heading = ["Deals"] if exact else []
 
     def deals(count: int | float) -> list[Cell]:
-        return [whole(int(count))] * exact
+        return [whole(int(count))] if exact else []
 
     rows: list[tuple[Cell, ...]] = [
         (
@@ -179,7 +178,7 @@ def results(study: Study) -> Section:
     ]
     rows += [
         (
-            f"Fee: exchange {_cards(fee.cards)}",
+            f"Fee: exchange {counted(fee.cards, 'card')}",
             decimal(-fee.antes, "+.0f"),
             *deals(0),
             *chance(fee.probability),
@@ -200,9 +199,9 @@ def results(study: Study) -> Section:
         )
     return Section(
         "results",
-        "How often each result comes" + ", estimated" * (not exact),
+        f"How often each result comes{_estimated(study)}",
         [],
-        ("Result", "Net, Antes", *["Deals"] * exact, "Probability", "One in", "Net per round", "Return"),
+        ("Result", "Net, Antes", *deals_heading, "Probability", "One in", "Net per round", "Return"),
         tuple(rows),
         (
             "All results",
@@ -248,7 +247,7 @@ def cap(study: Study, costs: list[CapCost]) -> Section:
         )
     return Section(
         "cap",
-        "What the cap costs the player" + ", estimated" * (not study.edge.exact),
+        f"What the cap costs the player{_estimated(study)}",
         [],
         (f"Ante, {currency.code}", "House edge", "Cost of the cap", "Lowest hand capped"),
         tuple(
@@ -289,7 +288,8 @@ def method(study: Study) -> Section:
             f"dealer's hand is sampled, {study.tally.samples:,} times."
         )
     facts = [Fact("Play", f"{strategy} It never sees another seat's cards."), Fact("Method", how)]
-    facts += [Fact("Seed", study.seed)] * (not study.edge.exact)
+    if not study.edge.exact:
+        facts.append(Fact("Seed", study.seed))
     return Section("method", "Strategy and method", facts)
 
 

@@ -11,6 +11,7 @@ from housebook.present.analysis_tables import (
     WORDS,
     Cell,
     Fact,
+    Figure,
     Section,
     amount,
     chance,
@@ -19,6 +20,7 @@ from housebook.present.analysis_tables import (
     percent,
     whole,
 )
+from housebook.rules.spellings import percentage
 
 
 def _side_bet(
@@ -82,6 +84,7 @@ def _five_plus_one(study: Study, bet: FivePlusOne) -> Section:
 def _jackpot(study: Study, bet: Jackpot) -> Section:
     currency, deck = study.rules.currency, study.rules.deck
     odds, even = side_bets.jackpot(deck, bet), side_bets.break_even_meter(deck, bet)
+    contribution = Figure(percentage(bet.contribution_millionths), bet.contribution_millionths / MILLION)
 
     def pays(category: Category) -> str:
         if not (prize := bet.prizes.get(category)):
@@ -89,16 +92,12 @@ def _jackpot(study: Study, bet: Jackpot) -> Section:
         return (
             currency.labelled(prize.amount)
             if prize.amount
-            else f"{100 * prize.share_millionths / MILLION:g}% of the meter"
+            else f"{percentage(prize.share_millionths)} of the meter"
         )
 
     facts = [
         Fact("Stake", amount(currency, bet.stake), currency.code),
-        Fact(
-            "Contribution",
-            percent(Fraction(bet.contribution_millionths, MILLION), 2),
-            "of each stake goes to the meter",
-        ),
+        Fact("Contribution", contribution, "of each stake goes to the meter"),
         Fact(
             "Return at the reset",
             percent(odds.returned),

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from housebook.engine.rules import Rules
+from housebook.present.plurals import counted
 from housebook.rules.problems import Keys
 from housebook.rules.writing import Amount, as_settings
 
@@ -113,7 +114,7 @@ def _topic(keys: Keys) -> str:
 
 def _line_name(key: str) -> str:
     if key.isdigit():
-        return _counted(int(key), "card")
+        return counted(int(key), "card")
     name = "Ace-King" if key in ("high_card", "ace_king") else key.replace("_", " ")
     return f"a {name}" if name.endswith(("flush", "straight", "house")) or name == "pair" else name
 
@@ -129,16 +130,12 @@ def _worded(keys: Keys, value: Value, rules: Rules) -> str | None:
     if isinstance(value, list):
         return ", ".join(map(str, value)) + (" cards" if topic == "exchange.forces_bet" else "")
     if isinstance(value, int):
-        return _counted(value, _UNITS[topic]) if topic in _UNITS else str(value)
+        return counted(value, _UNITS[topic]) if topic in _UNITS else str(value)
     if topic == "side_bets.jackpot.prizes":
         return f"{value} of the meter"
     if topic.endswith("pays"):
         return value.replace(" to ", "-to-")  # "from 5 to 1 to 6 to 1" is hard to read
     return _line_name(value) if topic == "dealer_qualifies" else value
-
-
-def _counted(count: int, unit: str) -> str:
-    return f"{count} {unit}{'' if count == 1 else 's'}"
 
 
 def _plain(value: Value) -> Value:

@@ -194,6 +194,18 @@ def test_the_sheet_of_an_estimate_gives_its_interval_and_seed_and_no_counts_of_d
     assert facts["Seed"] == "housebook" and not any("Deals" in row for row in rows)
 
 
+def test_the_sheet_states_a_jackpots_contribution_to_its_last_decimal():
+    rules = rules_of("side_bets: {jackpot: {contribution: 62.125%}}", "caribbean-stud-progressive")
+    assert "62.125%" in par_sheet.page(rules)
+    assert ["Contribution", "0.62125"] in [row[:2] for row in rows_of(par_sheet.csv(rules))]
+
+
+@pytest.mark.parametrize(("option", "name"), [("--page", "par.pdf"), ("--csv", "par.xlsx")])
+def test_a_sheet_is_not_written_under_the_ending_of_another_format(option, name):
+    assert "End its name with" in run("analyze", "caribbean-stud", option, name, status=2).stderr
+    assert not Path(name).exists()
+
+
 def test_an_operators_text_stays_text():
     assert "<script>" not in par_sheet.page(rules_of("description: <script>alert(1)</script>"))
     seeded = replace(study(shipped("caribbean-exchange")), seed="=1+1")

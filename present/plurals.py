@@ -1,0 +1,5 @@
+"""Counts in English. What a player reads is translated by `words.py` instead."""
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
