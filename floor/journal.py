@@ -132,9 +132,11 @@ class Journal:
                 self._head_copy.write(note)
         except BaseException as error:
             # Memory may now be ahead of the file. It is dropped, and read again at the next write.
-            if self._store:
-                self._store.close()
-            self._store = None
+            for job in jobs:  # first, since closing or saying why may fail too
+                job.error = error
+            failed, self._store = self._store, None
+            if failed:
+                failed.close()
             for job in jobs:
                 job.error = self._failure(error)
         finally:
