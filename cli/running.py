@@ -4,7 +4,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
 import structlog
@@ -13,6 +13,16 @@ from housebook.engine.errors import Damage, Refusal
 from housebook.present.text import printable
 
 WANTS_JSON = "housebook.json"  # set in click's context by the --json option
+
+
+class _Lines(structlog.PrintLogger):
+    """A full disk or a closed pipe loses a line, and never stops the work that the line was about."""
+
+    def msg(self, message: str) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = msg
 
 
 def configure_logging(default_level: str) -> None:
@@ -29,7 +39,7 @@ def configure_logging(default_level: str) -> None:
             structlog.processors.JSONRenderer(),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
+        logger_factory=lambda *_: _Lines(sys.stderr),
     )
 
 
