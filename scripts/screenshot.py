@@ -1,4 +1,4 @@
-"""Remake docs/images/console.png: a replay from the demo. It needs Chromium, on the PATH or in CHROMIUM."""
+"""Remake docs/images/console.png: a replay from the demo. It needs Chromium, as the browser tests do."""
 
 import io
 import json
@@ -17,8 +17,10 @@ OFFLINE = "--disable-background-networking --disable-component-update --disable-
 
 
 def screenshot(url: str, password: str, round_id: str) -> bytes:
-    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium")) or sys.exit("There is no Chromium.")
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
     with sync_playwright() as playwright:
+        found = filter(None, map(shutil.which, [*names, playwright.chromium.executable_path]))
+        chromium = next(found, None) or sys.exit("There is no Chromium. Run scripts/get_test_tools.sh.")
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE.split())
         page = browser.new_page(viewport={"width": 1280, "height": 850}, device_scale_factor=1.5)
         page.goto(f"{url}/rounds/{round_id}")

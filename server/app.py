@@ -22,6 +22,7 @@ from housebook.server.guard import STATIC, Guard
 from housebook.server.replies import Json
 from housebook.server.service import Service
 from housebook.server.visit import visit_of
+from housebook.server.wording import IN_API, reworded
 
 MOST_FAULTS_NAMED = 5
 
@@ -59,7 +60,7 @@ def refused(request: Request, refusal: Refusal) -> Response:
     visit.refused = refusal.code
     path = request.scope["path"]
     if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
-        error: dict[str, Any] = {"code": refusal.code, "message": refusal.message}
+        error: dict[str, Any] = {"code": refusal.code, "message": reworded(refusal.message, IN_API)}
         if isinstance(refusal, InvalidRules):
             error["problems"] = refusal.problems
         response: Response = Json({"error": error}, status)

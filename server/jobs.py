@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import msgspec
 
 from housebook.audit import search, snapshots
+from housebook.audit.entries import ChangeProposed
 from housebook.audit.log import Log, read
 from housebook.audit.notes import Head, Verifier, split_note
 from housebook.audit.reconcile.report import Reading
@@ -16,7 +17,7 @@ from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 from housebook.present.found import match_json
-from housebook.present.office import Replacement
+from housebook.present.office import Replacement, replacements
 from housebook.rules import loader
 
 if TYPE_CHECKING:
@@ -132,10 +133,15 @@ def compare_rules(before: Rules, after: Rules) -> dict[str, Any]:
     return compare(before, after, quick=True).as_json()
 
 
-def effect_of(replacements: list[Replacement]) -> list[dict[str, Any]]:
+def effect_of(parts: list[Replacement]) -> list[dict[str, Any]]:
     from housebook.present.proposal import Effect
 
-    return Effect(replacements).as_json()
+    return Effect(parts).as_json()
+
+
+def effect_of_proposal(path: Path, proposal: ChangeProposed) -> list[dict[str, Any]]:
+    """Its warnings need the state, and so every entry since the last snapshot."""
+    return effect_of(read(path, lambda log: replacements(log, proposal)))
 
 
 def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> dict[str, Any]:

@@ -5,9 +5,11 @@ import logging
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
@@ -66,10 +68,30 @@ class Server(uvicorn.Server):
         super().__init__(config)
         logging.getLogger("uvicorn").handlers = [_ToStructlog(logging.WARNING)]
         self._service, self._ready = service, ready
+        self._idle_since: dict[tuple[object, object], float] = {}
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._ready()
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % 10 == 0:  # once a second
+            self._close_idle()
+        return await super().on_tick(counter)
+
+    def _close_idle(self) -> None:
+        """uvicorn's own timer starts only after a reply, and any byte stops it.
+
+        So connections that never finish a request's headers would pile up, until no table could connect.
+        """
+        now, before, self._idle_since = time.monotonic(), self._idle_since, {}
+        connections: list[Any] = list(self.server_state.connections)
+        for connection in connections:
+            if connection.cycle is None or connection.cycle.response_complete:
+                spell = connection, connection.cycle
+                self._idle_since[spell] = before.get(spell, now)
+                if now - self._idle_since[spell] > KEEP_ALIVE_SECONDS:
+                    connection.transport.close()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._service.stop_jobs()  # or the tables would be down for as long as a check takes

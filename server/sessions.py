@@ -52,8 +52,8 @@ class Sessions:
     async def sign_in(self, request: HTTPConnection, response: Response, name: str, password: str) -> str:
         """Check the password, set the cookie on `response`, and return the user's name."""
         name, address = name.strip().lower()[:100], request.client.host if request.client else ""
-        attempt = self._admit(name, address)
         stamp = self._floor.staff.password_stamp(name)  # before the check, in case it changes meanwhile
+        attempt = self._admit(f"{name} {stamp}", address)  # so that a new password ends a lock-out
         self._waiting += 1
         try:
             user = await asyncio.wrap_future(self._hasher.submit(self._floor.staff.sign_in, name, password))

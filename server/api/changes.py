@@ -8,7 +8,7 @@ from pydantic import Field
 from housebook.audit.entries import MOST_TABLES_NAMED, ChangeProposed
 from housebook.audit.history import ChangeStatus
 from housebook.floor.inputs import change_id
-from housebook.present.office import change_json, replacements
+from housebook.present.office import change_json
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
 from housebook.server.api import shapes
@@ -62,8 +62,7 @@ async def show_change(request: Request, id: ChangeId) -> Response:
     record = await service.history(lambda history: history.change(change_id(id)))
     effect = []
     if isinstance(proposal := record.proposal, ChangeProposed):
-        parts = await service.read(lambda log: replacements(log, proposal))
-        effect = await service.short_job(jobs.effect_of, parts)
+        effect = await service.short_job(jobs.effect_of_proposal, service.path, proposal)
     return Json({**change_json(record), "effect": effect})
 
 

@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from housebook.audit.entries import ChangeProposed
 from housebook.engine.errors import Refusal
 from housebook.floor.inputs import change_id
-from housebook.present.office import change_json, change_outcome, replacements
+from housebook.present.office import change_json, change_outcome
 from housebook.rules import spellings
 from housebook.rules.writing import as_settings
 from housebook.server import access, jobs
@@ -53,8 +53,8 @@ async def _change_page(request: Request, id: str, sent: Form | None = None) -> R
     record = await service.history(lambda history: history.change(change_id(id)))
     effects, settings, others = [], None, []
     if isinstance(proposal := record.proposal, ChangeProposed):
-        parts = await service.read(lambda log: replacements(log, proposal))
-        effects, settings = await service.short_job(jobs.effect_of, parts), as_settings(parts[0].after)
+        effects = await service.short_job(jobs.effect_of_proposal, service.path, proposal)
+        settings = as_settings(await service.read(lambda log: log.rules(proposal.rules)))
     else:  # so that one mistake is not put right twice
         of_round = await service.history(lambda history: history.adjustments(proposal.round, proposal.origin))
         others = [it for it in map(change_json, of_round) if it["seat"] == proposal.seat]

@@ -56,7 +56,7 @@ async def run_check(request: Request) -> Response:
     (service, by), form = acting(request), await Form.of(request)
     with form:
         period = form.given("from"), form.given("to"), None
-        await service.comply(by, jobs.Asked(form.text("profile"), *period, *await anchors_of(form)))
+        await service.comply(by, jobs.Asked(form.text("profile"), *period, *await anchors_of(service, form)))
         return see("/compliance")
     return await _page(request, form)
 

@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from fastapi import Request, Response
+from msgspec.structs import replace
 
+from housebook.audit.entries import Change, ChangeProposed
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, rules_hash
 from housebook.floor.inputs import table_names
+from housebook.floor.journal import Journal
+from housebook.present.meters import meter_warnings
 from housebook.present.office import Replacement
 from housebook.rules.loader import InvalidRules, Loaded, as_yaml
 from housebook.rules.writing import as_commented_yaml, as_settings
@@ -109,10 +113,16 @@ async def edit(request: Request) -> Response:
         loaded = await service.short_job(jobs.load_rules, None, yaml)
         if button == "par-sheet":
             return await _par_sheet(service, loaded.rules, form, as_csv=False)
-        parts = _replacements(loaded.rules, table_names(form.tables()), await rules_at_tables(service))
+        names = table_names(form.tables())
+        parts = _replacements(loaded.rules, names, await rules_at_tables(service))
         if button == "propose":
             with form:
                 return await _propose(service, by, form, loaded, _stamp(parts))
+        if names:
+            warnings = await service.transact(
+                lambda: _if_proposed(service.floor.journal, loaded.rules, names)
+            )
+            parts[0] = parts[0]._replace(warnings=warnings)
         effects = await service.short_job(jobs.effect_of, parts)
         preview = {"effects": effects, "warnings": loaded.warnings, "stamp": _stamp(parts)}
     return await _editor(request, form, yaml, preview)
@@ -145,6 +155,17 @@ def _replacements(
         digest, before = tables.get(name, (None, None))
         parts.setdefault(digest, Replacement([], before, rules)).tables.append(name)
     return list(parts.values()) or [Replacement([], None, rules)]
+
+
+def _if_proposed(journal: Journal, rules: Rules, names: Sequence[str]) -> tuple[str, ...]:
+    """The warnings about meters that the approver would get, while the proposer can still act on them."""
+    state, digest = journal.state, rules_hash(rules)
+    held = {name: state.tables[name].tenure.rules if name in state.tables else None for name in names}
+    draft = ChangeProposed(**journal.header(), change="draft", rules=digest, replaces=held, reason="")
+    then = replace(
+        state, rules=state.rules | {digest: rules}, changes=state.changes | {"draft": Change(draft)}
+    )
+    return tuple(meter_warnings(then, draft))
 
 
 def _stamp(parts: Sequence[Replacement]) -> str:

@@ -1,18 +1,9 @@
 """Verifying the log, its key and checkpoint, and checking a dispute file."""
 
-from collections.abc import Callable
 from importlib.resources import files
-from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import TypeVar
 
 from fastapi import Request, Response
-from starlette.datastructures import UploadFile
 
-from housebook.audit import anchors, dispute
-from housebook.audit.notes import Verifier
-from housebook.engine.errors import Refusal
-from housebook.present.dispute import checked_lines
 from housebook.present.verdict import verdict_lines
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
@@ -20,32 +11,21 @@ from housebook.server.console import work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.replies import download
+from housebook.server.service import Service
 from housebook.server.visit import acting
-
-T = TypeVar("T")
 
 router = access.router()
 
 
-async def _read(upload: UploadFile, reader: Callable[[Path], T]) -> T:
-    """As a command would read the same file. A refusal names it as the user knows it."""
-    with NamedTemporaryFile(prefix="housebook-") as copy:
-        copy.write(await upload.read())
-        copy.flush()
-        try:
-            return reader(Path(copy.name))
-        except Refusal as refusal:
-            raise Refusal(refusal.code, refusal.message.replace(copy.name, str(upload.filename))) from None
+async def _sent(form: Form, name: str) -> list[work.Sent]:
+    return [work.Sent(str(file.filename), await file.read()) for file in form.files(name)]
 
 
-async def _key(form: Form) -> Verifier | None:
-    return await _read(form.file("key"), anchors.read_key) if form.files("key") else None
-
-
-async def anchors_of(form: Form) -> tuple[str | None, list[str]]:
-    key = await _key(form)
-    checkpoints = [await _read(file, anchors.read_checkpoint) for file in form.files("checkpoints")]
-    return None if key is None else str(key), checkpoints
+async def anchors_of(service: Service, form: Form) -> tuple[str | None, list[str]]:
+    keys, checkpoints = await _sent(form, "key"), await _sent(form, "checkpoints")
+    return (
+        await service.short_job(work.read_anchors, keys, checkpoints) if keys or checkpoints else (None, [])
+    )
 
 
 @router.get("/evidence")
@@ -66,7 +46,7 @@ def _page(request: Request, sent: Form | None = None) -> Response:
 async def run_verification(request: Request) -> Response:
     (service, by), form = acting(request), await Form.of(request)
     with form:
-        await service.verify(by, *await anchors_of(form))
+        await service.verify(by, *await anchors_of(service, form))
         return see("/evidence")
     return _page(request, form)
 
@@ -74,11 +54,11 @@ async def run_verification(request: Request) -> Response:
 @router.post("/evidence/dispute-file")
 @allow(*READERS)
 async def check_dispute_file(request: Request) -> Response:
-    form = await Form.of(request)
+    (service, _), form = acting(request), await Form.of(request)
     with form:
-        key = await _key(form)
-        checked = await _read(form.file("file"), lambda path: dispute.check_file(path, key))
-        return page(request, "checked.html", checked=checked, lines=list(checked_lines(checked)))
+        file = work.Sent(str(form.file("file").filename), await form.file("file").read())
+        checked = await service.short_job(work.check_dispute_file, file, await _sent(form, "key"))
+        return page(request, "checked.html", **checked)
     return _page(request, form)
 
 

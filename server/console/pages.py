@@ -15,7 +15,7 @@ from housebook.present.cards import face
 from housebook.present.text import printable
 from housebook.present.words import Words
 from housebook.server.console.forms import Form
-from housebook.server.console.wording import plain, with_suits
+from housebook.server.console.wording import as_logged, plain, with_suits
 from housebook.server.errors import Wait, status_of
 from housebook.server.visit import visit_of
 
@@ -46,7 +46,12 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"plain": plain, "with_suits": with_suits, "grouped": "{:,}".format}
+    templates.filters |= {
+        "as_logged": as_logged,
+        "plain": plain,
+        "with_suits": with_suits,
+        "grouped": "{:,}".format,
+    }
     templates.globals |= {
         "new_id": uuid4,
         "face": face,

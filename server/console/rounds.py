@@ -1,5 +1,6 @@
 """Finding a round, replaying it, and what settles a dispute over it."""
 
+import re
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -51,7 +52,8 @@ def _query(service: Service, form: Form) -> search.Query:
 async def search_page(request: Request) -> Response:
     (service, _), form = acting(request), await Form.of(request)
     if round := form.given("round"):
-        return see(f"/rounds/{quote(round.lower(), safe='')}")
+        named = re.sub(r"[\s#-]*[\s#][\s#-]*", "-", round[:100].lower())  # as people say it: "High limit #7"
+        return see(f"/rounds/{quote(named, safe='')}")
     results, similar, newest_first = None, [], form.text("order") != "oldest"
     with form:
         query, after = _query(service, form), form.given("after")

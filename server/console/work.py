@@ -1,12 +1,13 @@
 """The console's own jobs, for a worker's process. Those that the API shares are in `server.jobs`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import NamedTemporaryFile
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from housebook.audit import search
+from housebook.audit import anchors, dispute, search
 from housebook.audit.findings import Finding
 from housebook.audit.log import Log, read
 from housebook.audit.reconcile.report import Reading
@@ -16,10 +17,42 @@ from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 from housebook.present import compliance, found, reconciliation
 from housebook.present.digest import as_file
+from housebook.present.dispute import checked_lines
 from housebook.present.spreadsheet import csv_bytes
+
+T = TypeVar("T")
 
 MOST_CSV_SEATS = 250_000
 MOST_FINDINGS_SHOWN = 200  # of a reconciliation; its CSV has them all
+
+
+class Sent(NamedTuple):
+    """A small file that was uploaded."""
+
+    name: str
+    content: bytes
+
+    def read_with(self, reader: Callable[[Path], T]) -> T:
+        """As a command would read the same file. A refusal names it as the user knows it."""
+        with NamedTemporaryFile(prefix="housebook-") as copy:
+            copy.write(self.content)
+            copy.flush()
+            try:
+                return reader(Path(copy.name))
+            except Refusal as refusal:
+                raise Refusal(refusal.code, refusal.message.replace(copy.name, self.name)) from None
+
+
+def read_anchors(keys: Sequence[Sent], checkpoints: Sequence[Sent]) -> tuple[str | None, list[str]]:
+    key = str(keys[0].read_with(anchors.read_key)) if keys else None
+    return key, [file.read_with(anchors.read_checkpoint) for file in checkpoints]
+
+
+def check_dispute_file(file: Sent, keys: Sequence[Sent]) -> dict[str, Any]:
+    key = keys[0].read_with(anchors.read_key) if keys else None
+    checked = file.read_with(lambda path: dispute.check_file(path, key))
+    lines = list(checked_lines(checked))
+    return {"round": checked.round, "ok": checked.ok, "anchored": checked.anchored, "lines": lines}
 
 
 def par_sheet(rules: Rules, ante: int | None, strategy: str, as_csv: bool) -> str | bytes:

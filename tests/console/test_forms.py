@@ -294,3 +294,33 @@ def test_messages_name_pages_and_not_commands():
     assert plain("It is damaged. Run `housebook verify`.") == "It is damaged. Verify the log, under Evidence."
     assert plain("Use `<b>`.") == "Use <code>&lt;b&gt;</code>."
     assert with_suits("As it gives up Th As and draws 2c As.") == "As it gives up 10♥ A♠ and draws 2♣ A♠."
+
+
+def test_the_proposer_is_warned_about_a_meter_as_the_approver_will_be(casino, served, person, monkeypatch):
+    casino.approve_rules("pot", "caribbean-stud-progressive")
+    manager, warning = person("manager1"), "the meter main is shared with pot, where these differ: stake"
+    yaml = "name: dearer\nextends: caribbean-stud-progressive\nside_bets: {jackpot: {stake: 5}}"
+    fields = {"yaml": yaml, "other_tables": "dearer"}
+    checked = manager.send("/editor", "/editor", **fields)
+    assert warning in manager.words(checked) and "draft" not in casino.floor.state.changes
+    monkeypatch.delattr("housebook.audit.snapshots.current")  # which would take the GIL from the tables
+    proposed = manager.send(checked, "/editor", **fields, do="propose", reason="A dearer jackpot")
+    assert warning in manager.words(proposed)
+    assert warning in served.api("manager2").get(proposed.url.path).text
+
+
+def test_a_dispute_file_is_checked_away_from_the_tables_and_quoted_as_logged(casino, person, monkeypatch):
+    auditor, reason = person("auditor"), "It hung. See `housebook at table 4`. Done `twice`."
+    casino.approve_rules("hung")
+    casino.start("hung")
+    casino.floor.tables.void("manager1", "hung-1", reason)
+    file = auditor.get("/rounds/hung-1/dispute-file").text
+    monkeypatch.delattr("housebook.audit.dispute.check_file")
+    checked = auditor.words(auditor.send("/evidence", "/evidence/dispute-file", {"file": ("r.json", file)}))
+    assert reason in checked and "Give the key too" in checked
+
+
+def test_a_round_is_found_as_people_write_it(person):
+    auditor = person("auditor")
+    for typed in ("main-7", " Main 7 ", "MAIN #7", "main - 7"):
+        assert auditor.get("/rounds", round=typed).url.path == "/rounds/main-7"

@@ -26,12 +26,13 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="module")
 def browser():
     names = [os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, filter(None, names))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "No Chromium on the PATH, or named by CHROMIUM."
-        )
     with sync_playwright() as playwright:
+        names.append(playwright.chromium.executable_path)
+        path = next(filter(None, map(shutil.which, filter(None, names))), None)
+        if path is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                "No Chromium is named by CHROMIUM, on the PATH, or installed by Playwright."
+            )
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *OFFLINE.split()])
         yield browser
         browser.close()

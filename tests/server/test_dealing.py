@@ -9,6 +9,7 @@ import pytest
 
 from housebook.audit.entries import RoundDecided, RoundStarted, ShiftRevealed
 from housebook.audit.verification.verify import verify
+from housebook.floor import journal as journal_module
 from housebook.floor.store import Store
 from housebook.server import service
 from support.casino import entries_of
@@ -173,3 +174,19 @@ def test_odd_text_and_numbers_are_logged_as_they_are_or_refused(casino, served, 
         for it in logged(casino, RoundStarted)
     )
     assert verify(casino.path).ok
+
+
+def test_a_failed_commit_is_not_acknowledged_when_the_line_about_it_fails_too(casino, monkeypatch):
+    """As on a full disk. The second write shares the first one's commit, and so has only its job to go by."""
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    journal = casino.floor.journal
+    sharing = journal_module._Job(lambda: "acknowledged")
+    journal._waiting.append(sharing)
+    with monkeypatch.context() as failing, pytest.raises(OSError, match="No space"):
+        failing.setattr(journal.store, "commit", full)
+        failing.setattr(journal_module, "logger", full)
+        journal.transact(lambda: None)
+    assert sharing.done and isinstance(sharing.error, OSError)

@@ -3,14 +3,14 @@
 import json
 import re
 import socket
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from fastapi import APIRouter
 
-from housebook.server import access, console, guard
+from housebook.server import access, console, guard, serving
 from housebook.server.app import create_app
 from housebook.server.errors import CODES
 from housebook.server.visit import MOST_BODY_BYTES, MOST_OPEN_BODY_BYTES, MOST_UPLOAD_BYTES
@@ -192,3 +192,18 @@ def test_the_manual_lists_every_code_under_its_status():
     for status, codes in CODES.items():
         listed = " ".join(cell for statuses, cell in rows if str(status) in statuses)
         assert [code for code in codes.split() if f"`{code}`" not in listed] == []
+
+
+def test_a_connection_that_never_finishes_asking_is_closed_and_one_at_work_is_not(served, monkeypatch):
+    monkeypatch.setattr(serving, "KEEP_ALIVE_SECONDS", 0.2)
+    head = b"POST /login HTTP/1.1\r\nHost: x\r\nContent-Length: 1\r\n\r\n"
+    with ExitStack() as held:
+        address = "127.0.0.1", int(served.url.rpartition(":")[2])
+        at_work, silent, halfway = (
+            held.enter_context(socket.create_connection(address, 10)) for _ in range(3)
+        )
+        at_work.sendall(head)
+        halfway.sendall(head[:20])
+        assert silent.recv(1) == halfway.recv(1) == b""
+        at_work.sendall(b"x")
+        assert at_work.recv(12) == b"HTTP/1.1 401"

@@ -91,6 +91,17 @@ def test_each_request_is_one_line_with_its_id_and_no_secret(closed):
             assert secret not in str(server.logged())
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="There is no /dev/full.")
+def test_play_and_the_stop_go_on_when_the_operational_lines_cannot_be_written(closed):
+    path, token = closed
+    with ServerProcess(path, errors=Path("/dev/full")) as server:
+        dealer = server.client(token, "/api/v1")
+        ok(dealer.post("/tables/main/rounds", json=TWO_SEATS))
+        ok(server.browser("manager1").get("/api/v1/me"))
+        server.stop()
+    assert not [*path.parent.glob("casino.db?*")], "a clean stop leaves the log as one file"
+
+
 def test_a_test_log_with_no_users_says_how_to_get_in(tmp_path):
     with ServerProcess(played(tmp_path / "demo.db", rounds=1)) as server:
         (warning,) = server.announced["warnings"]

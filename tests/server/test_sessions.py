@@ -111,6 +111,14 @@ def test_guessing_locks_out_the_guesser_for_a_while_and_nobody_else(served, cloc
     assert sign_in(client).status_code == 303
 
 
+def test_a_new_password_from_the_admin_ends_a_lock_out(casino, served, monkeypatch):
+    monkeypatch.setattr(sessions, "MOST_FAILURES", MOST_FAILURES | {"name at address": 1})
+    client = served.client()
+    assert [sign_in(client, password="forgotten").status_code for _ in range(2)] == [401, 429]
+    casino.floor.staff.set_password("admin", "manager1", "one to remember")
+    assert sign_in(client, password="one to remember").status_code == 303
+
+
 def test_guesses_spread_over_names_or_addresses_are_limited_too(served, monkeypatch):
     monkeypatch.setattr(sessions, "MOST_FAILURES", MOST_FAILURES | {"address": 3, "name": 3})
     client = served.client()

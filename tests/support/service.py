@@ -85,19 +85,19 @@ class Served(_Clients):
 class ServerProcess(_Clients):
     """`housebook serve` itself, on a log that no floor has open."""
 
-    def __init__(self, path, *options):
+    def __init__(self, path, *options, errors=None):
         super().__init__()
-        self._errors = path.with_name("service.log")
-        with self._errors.open("w") as errors:
+        self._errors = errors or path.with_name("service.log")
+        with self._errors.open("w") as lines:
             self.process = subprocess.Popen(
                 [HOUSEBOOK, "serve", "--db", path, "--port", "0", "--json", *options],
                 stdout=subprocess.PIPE,
-                stderr=errors,
+                stderr=lines,
                 cwd=path.parent,
                 env={**os.environ, "HOUSEBOOK_LOG_LEVEL": "info"},
             )
         line = self.process.stdout.readline()
-        assert line, self._errors.read_text()
+        assert line, errors or self._errors.read_text()
         self.announced = json.loads(line)
         self.url = self.announced["url"]
 
