@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from housebook.engine.errors import Refusal
 
-MOST_NOTE_BYTES = 65_536
+MOST_NOTE_BYTES = 131_072  # room for the 16 signatures that C2SP asks for, post-quantum ones too
 
 _ED25519 = b"\x01"
 _NAME = r"[^\s+]+"

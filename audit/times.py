@@ -13,6 +13,7 @@ from housebook.engine.errors import Refusal
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 _DATE = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})", re.ASCII)
+_MONTH = re.compile(r"(\d{4})-(\d\d)", re.ASCII)
 _CLOCK = re.compile(
     r"[T ]\s*(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*([A-Z]{1,5}|[+-]\d\d(?::?\d\d)?)?", re.ASCII
 )
@@ -99,10 +100,13 @@ class Calendar:
         raise Refusal("bad_time", f"{text[:40]!r} is not a date. Write the year first, like 2026-03-01.")
 
     def moment(self, text: str, *, day_end: bool = False) -> str:
-        """A time as a person types it. A bare date is the start of that gaming day, or else its end."""
+        """A time as a person types it. A bare date or month is its first gaming day's start, or its end."""
         typed = text.strip().upper()
         if typed == "NOW":
             return now()
+        if month := _MONTH.fullmatch(typed):
+            first = self.day(f"{month[1]}-{month[2]}-01")
+            return self.day_start((first + timedelta(days=31 * day_end)).replace(day=1))
         day = _DATE.match(typed)
         if not day or day.end() == len(typed):
             return self.day_start(self.day(text) + timedelta(days=day_end))

@@ -44,13 +44,7 @@ def _print_schema(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 @click.option("--to", "end", metavar="TIME", help="The end. A bare date includes that gaming day.")
 @click.option("--day", metavar="DATE", help="One gaming day: a date, today or yesterday.")
 @click.option("--key", "key_file", type=options.FILE, help="A verifier key, obtained earlier.")
-@click.option(
-    "--checkpoint",
-    "checkpoint_files",
-    type=options.FILE,
-    multiple=True,
-    help="A signed head, kept elsewhere. Repeatable.",
-)
+@options.checkpoints
 @click.option(
     "--page", type=options.FILE, help="Also write the result, with plots, as a printable HTML page."
 )

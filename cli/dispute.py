@@ -13,7 +13,6 @@ from housebook.audit.replay import Replay
 from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.cli.replay import later_option, replay_typed, tell, warn_of_later_logs
-from housebook.engine.notation import LANGUAGES
 from housebook.present.dispute import checked_json, checked_lines
 from housebook.present.words import Words
 
@@ -34,14 +33,7 @@ def dispute() -> None:
 @options.db
 @click.argument("round")
 @click.option("--seat", type=int, required=True, help="The player's seat, counted from 1.")
-@click.option(
-    "--lang",
-    "language",
-    type=click.Choice(LANGUAGES, case_sensitive=False),
-    default="en",
-    show_default=True,
-    help="The language of the page.",
-)
+@options.language("The language of the page.")
 @later_option
 @output_option
 @options.as_json

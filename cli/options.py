@@ -26,6 +26,13 @@ as_json = click.option(
 )
 db = click.option("--db", type=FILE, envvar="HOUSEBOOK_DB", show_envvar=True, required=True, help="The log.")
 optional_db = click.option("--db", type=FILE, envvar="HOUSEBOOK_DB", show_envvar=True, help="The log.")
+checkpoints = click.option(
+    "--checkpoint",
+    "checkpoint_files",
+    type=FILE,
+    multiple=True,
+    help="A signed head, kept elsewhere. Repeatable.",
+)
 side_bet = click.option(
     "--side-bet", "side_bet_texts", multiple=True, metavar="NAME=AMOUNT", help="five_plus_one or jackpot."
 )

@@ -17,6 +17,7 @@ from housebook.engine.rules import Rules, fewest_seats, rules_hash
 from housebook.floor import autoplay, inputs
 from housebook.floor.founding import create_log
 from housebook.floor.shifts import seeded_key
+from housebook.present.plurals import counted
 from housebook.rules import loader
 
 
@@ -120,8 +121,6 @@ def _report(sitting: autoplay.Sitting, rules: Rules, db: Path, mode: str, as_jso
     if sitting.resumed:
         say(f"Finished {sitting.resumed}, which had been left open. It is not counted below.")
     span = sitting.first if sitting.rounds == 1 else f"{sitting.first} to {sitting.last}"
-    count = f"{sitting.rounds:,} round{'s' * (sitting.rounds != 1)}" + (
-        f" ({span})" if sitting.rounds else ""
-    )
+    count = counted(sitting.rounds, "round") + (f" ({span})" if sitting.rounds else "")
     say(f"Played {count} of {rules.name} into the {mode} log {db}.")
     say(f"Net for the players: {rules.currency.labelled(sitting.net)}.")

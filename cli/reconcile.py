@@ -13,7 +13,7 @@ from housebook.cli import options
 from housebook.cli.options import hinting
 from housebook.cli.output import emit, progress, say
 from housebook.engine.errors import Refusal
-from housebook.engine.notation import LANGUAGES, Language
+from housebook.engine.notation import Language
 from housebook.present import reconciliation
 from housebook.present.spreadsheet import csv_bytes
 from housebook.rules import loader
@@ -33,14 +33,7 @@ _MARKS = {"point": ".", "comma": ","}
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--rules", "source", required=True, metavar="RULES", help="A shipped name or a path.")
-@click.option(
-    "--lang",
-    "language",
-    type=click.Choice(LANGUAGES, case_sensitive=False),
-    default="en",
-    show_default=True,
-    help="The notation of the cards. uk writes them as en does.",
-)
+@options.language("The notation of the cards. uk writes them as en does.")
 @click.option(
     "--column", "mapped", multiple=True, metavar="NAME=HEADING", help="The sheet's own heading for a column."
 )

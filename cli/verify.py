@@ -38,13 +38,7 @@ class _LogFile(click.Path):
     multiple=True,
     help="A verifier key, obtained earlier. Repeatable.",
 )
-@click.option(
-    "--checkpoint",
-    "checkpoint_files",
-    type=options.FILE,
-    multiple=True,
-    help="A signed head, kept elsewhere. Repeatable.",
-)
+@options.checkpoints
 @click.option(
     "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Use N processes. The default is 1."
 )

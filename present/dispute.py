@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from housebook.audit.dispute import Checked
+from housebook.present.plurals import counted
 from housebook.present.story import Line, story_json, story_lines
 
 
@@ -60,4 +61,4 @@ def checked_lines(checked: Checked) -> Iterator[Line]:
         )
     else:
         count = len(checked.findings)
-        yield Line(f"FAILED: {count} finding{'' if count == 1 else 's'}.", "fail")
+        yield Line(f"FAILED: {counted(count, 'finding')}.", "fail")

@@ -6,6 +6,7 @@ from typing import Any
 from housebook.audit.reconcile.report import Finding, Report
 from housebook.engine.rules import rules_hash
 from housebook.present.explain import explain
+from housebook.present.plurals import counted
 from housebook.present.words import Words
 
 CSV_COLUMNS = (
@@ -76,17 +77,19 @@ def summary_lines(report: Report) -> list[str]:
     """The last line is the verdict."""
     money = report.rules.currency.labelled
     lines = [
-        f"{report.name}: {_count(report.rounds, 'round')} in {_count(report.rows, 'row')}, "
+        f"{report.name}: {counted(report.rounds, 'round')} in {counted(report.rows, 'row')}, "
         f"under {report.rules.name} ({rules_hash(report.rules)[:12]}).",
-        f"The players' net in the {_count(report.checked, 'row')} checked: "
+        f"The players' net in the {counted(report.checked, 'row')} checked: "
         f"{money(report.recorded)} recorded, {money(report.expected)} due.",
         f"Overpaid to players: {money(report.overpaid)}. Underpaid: {money(report.underpaid)}.",
     ]
     if report.ok:
         return [*lines, "Every row was paid as the rules say."]
     unchecked = report.rows - report.checked
-    left = f" The totals leave out {_count(unchecked, 'row')} that could not be checked." if unchecked else ""
-    return [*lines, f"{_count(len(report.findings), 'finding')}.{left}"]
+    left = (
+        f" The totals leave out {counted(unchecked, 'row')} that could not be checked." if unchecked else ""
+    )
+    return [*lines, f"{counted(len(report.findings), 'finding')}.{left}"]
 
 
 def _message(finding: Finding, hints: Mapping[str, str] | None) -> str:
@@ -95,7 +98,3 @@ def _message(finding: Finding, hints: Mapping[str, str] | None) -> str:
 
 def _explanation(report: Report, finding: Finding) -> str | None:
     return " ".join(explain(Words(), report.rules, finding.result, 1)) if finding.result else None
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

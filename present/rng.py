@@ -3,6 +3,7 @@
 from typing import Any
 
 from housebook.analysis.rng.battery import LEAST_ROUNDS, TESTS, Verdict
+from housebook.present.plurals import counted
 
 HEADINGS = ("Test", "Looks at", "p-value", "Result")
 
@@ -30,7 +31,7 @@ def rows(verdict: Verdict) -> list[tuple[str, str, str, str]]:
 
 
 def summary(verdict: Verdict) -> str:
-    rounds = f"{verdict.rounds:,} round{'' if verdict.rounds == 1 else 's'}"
+    rounds = counted(verdict.rounds, "round")
     if verdict.impossible_rounds:
         return (
             f"Failed: the deck cannot have dealt the cards of {verdict.impossible_rounds:,} of {rounds}. "

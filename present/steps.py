@@ -13,6 +13,7 @@ from housebook.engine.cards import Card
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move, Play
 from housebook.engine.rules import ShowdownRules
+from housebook.present.plurals import counted
 from housebook.present.words import Words
 
 Shown = tuple[Card | None, ...]  # None is a card face down
@@ -83,6 +84,6 @@ def _decision(decided: RoundDecided) -> str:
         "bet": "bets",
         "fold": "folds",
         "call": "calls, and asks to show its hand" if decided.show else "calls",
-        "exchange": f"exchanges {count} card{'' if count == 1 else 's'}",
+        "exchange": f"exchanges {counted(count, 'card')}",
     }[decided.action]
     return f"Seat {decided.seat} {'runs out of time, and by the rules ' if decided.automatic else ''}{did}."

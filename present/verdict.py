@@ -7,6 +7,7 @@ import msgspec
 
 from housebook.audit.findings import Finding
 from housebook.audit.verification.verdict import Verdict
+from housebook.present.plurals import counted
 
 MOST_CLOCK_WARNINGS_SHOWN = 5
 
@@ -25,7 +26,7 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
 def verdict_lines(verdict: Verdict) -> list[str]:
     """The first line is the answer. The rest say what it rests on."""
     answer = "verified" if verdict.ok else "NOT VERIFIED"
-    counts = f"{_count(verdict.entries, 'entry', 'entries')}, {_count(verdict.rounds, 'round')}"
+    counts = f"{counted(verdict.entries, 'entry', 'entries')}, {counted(verdict.rounds, 'round')}"
     details = [f"Finding: {finding_line(finding)}" for finding in verdict.findings]
     details += _warnings(verdict.warnings)
     if verdict.origin:
@@ -40,7 +41,7 @@ def summary_line(verdicts: Sequence[Verdict]) -> str:
     passed, anchored = sum(log.ok for log in logs), sum(log.ok and log.anchored for log in logs)
     codes = {note.code for verdict in verdicts for note in (*verdict.findings, *verdict.warnings)}
     missing = "".join(f" {sentence}" for some, sentence in _INCOMPLETE if some & codes)
-    rounds = _count(sum(log.rounds for log in logs if log.ok), "round")
+    rounds = counted(sum(log.rounds for log in logs if log.ok), "round")
     return f"{passed:,} of {len(logs):,} logs verified ({rounds}), {anchored:,} of them anchored.{missing}"
 
 
@@ -86,7 +87,3 @@ def _anchors(verdict: Verdict) -> list[str]:
     elif not covered:
         lines.append("Without --checkpoint, a tail cut off or a rewrite by the key's holder would not show.")
     return lines
-
-
-def _count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -52,7 +52,7 @@ def open_head(note: str, verifier_key: str) -> tuple[str, int, bytes]:
     require(key[:1] == b"\x01", "the key is not Ed25519")
     require(sha256(name.encode() + b"\n" + key).hexdigest()[:8] == key_id, "the key does not fit its id")
     text, _, lines = note.rpartition("\n\n")
-    is_note = len(note) <= 65_536 and not re.search("[\x00-\x09\x0b-\x1f\ud800-\udfff]", note)
+    is_note = len(note) <= 131_072 and not re.search("[\x00-\x09\x0b-\x1f\ud800-\udfff]", note)
     require(is_note and re.fullmatch(r"(— [^\s+]+ [^\s=]{4}\S*\n)+", lines), "the head is not a signed note")
     signed = [(by, unbase64(signature)) for by, signature in re.findall(r"— (\S+) (\S+)\n", lines)]
     ours = [signature[4:] for by, signature in signed if (by, signature[:4].hex()) == (name, key_id)]

@@ -49,6 +49,13 @@ def test_a_gaming_day_follows_the_clock_change():
     assert MALTA.gaming_day("2026-03-02T05:00:00.000Z") == date(2026, 3, 2)
 
 
+def test_a_month_is_its_gaming_days():
+    assert MALTA.period("2026-02", "2026-02") == MALTA.period("2026-02-01", "2026-02-28")
+    assert MALTA.period("2026-12", "2027-01") == MALTA.period("2026-12-01", "2027-01-31")
+    with refused("bad_time"):
+        MALTA.period("2026-13")
+
+
 def test_a_reversed_period_is_refused():
     with refused("bad_period"):
         MALTA.period("2026-03-02", "2026-03-01")
