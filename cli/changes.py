@@ -86,8 +86,6 @@ def propose(act: Act, spec: str, tables: tuple[str, ...], reason: str, at: str |
         record = floor.office.propose(
             by, loaded.rules, loaded.sources, tables, reason, time, request_id=act.request_id
         )
-    for warning in loaded.warnings:
-        say(f"{warning.file}:{warning.line}: warning: {warning.message}", colour="yellow", err=True)
     report(act, record, reason, **_describe(act.db, record.proposal.change, act.as_json)[1])
 
 

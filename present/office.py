@@ -12,6 +12,7 @@ from housebook.audit.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.present.meters import meter_text, meter_warnings
+from housebook.rules.loader import as_yaml, validate_text
 
 
 def change_json(record: ChangeRecord) -> dict[str, Any]:
@@ -101,7 +102,7 @@ class Replacement(NamedTuple):
     tables: list[str]
     before: Rules | None
     after: Rules
-    warnings: tuple[str, ...] = ()  # about other tables, so the two sets of rules alone cannot show them
+    warnings: tuple[str, ...] = ()  # what the proposer was warned of, and what touches other tables
 
 
 def replacements(log: Log, proposal: ChangeProposed) -> list[Replacement]:
@@ -112,7 +113,9 @@ def replacements(log: Log, proposal: ChangeProposed) -> list[Replacement]:
     first, *rest = (
         Replacement(names, log.rules(old) if old else None, after) for old, names in by_rules.items()
     )
-    return [first._replace(warnings=tuple(meter_warnings(snapshots.current(log).state, proposal))), *rest]
+    warnings = [warning.message for warning in validate_text(as_yaml(after), after.name).warnings]
+    warnings += meter_warnings(snapshots.current(log).state, proposal)
+    return [first._replace(warnings=tuple(warnings)), *rest]
 
 
 def tables_json(history: History, state: State) -> list[dict[str, Any]]:

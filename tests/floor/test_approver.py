@@ -11,7 +11,7 @@ PROGRESSIVE = "caribbean-stud-progressive"
 
 
 def progressive(more):
-    return load_text(f"name: high\nextends: {PROGRESSIVE}\n{more}", "high.yaml").rules
+    return load_text(f"name: high\nextends: {PROGRESSIVE}\nmax_payout: none\n{more}", "high.yaml").rules
 
 
 def propose(live, rules, *tables, at=None):
@@ -34,6 +34,11 @@ def asked(live, change):
 def test_the_approver_sees_when_a_change_takes_effect(live):
     change = propose(live, "caribbean-stud", "main", at="2090-01-01T05:00:00.000Z")
     assert "2090-01-01 06:00:00 CET" in asked(live, change)
+
+
+def test_the_approver_is_warned_of_what_the_proposer_was(live):
+    assert "cap" in " ".join(warnings(live, propose(live, PROGRESSIVE, "high")))
+    assert warnings(live, propose(live, "caribbean-stud", "plain")) == []
 
 
 def test_the_approver_sees_what_else_the_seat_was_given(live):
