@@ -526,6 +526,10 @@ if __name__ == "__main__":
     for name in options.targets or TARGETS:
         TARGETS[name].seeds()
         if not (child := os.fork()):  # libFuzzer runs once in a process
-            fuzz(name, options.seconds, options.seed, options.keep)
+            try:
+                fuzz(name, options.seconds, options.seed, options.keep)
+            finally:  # a seed failed; an ordinary exit would remove the folder that later targets need
+                traceback.print_exc()
+                os._exit(1)
         statuses.append(os.waitpid(child, 0)[1])
     sys.exit(any(statuses))
