@@ -7,6 +7,7 @@ from string import ascii_letters
 import pytest
 
 from housebook.audit import dispute, encoding
+from housebook.audit.notes import MOST_NOTE_BYTES
 from housebook.audit.reconcile import check
 from housebook.audit.standalone import check_dispute
 from housebook.engine import notation
@@ -43,7 +44,7 @@ PLANTED = {
     "rows": (
         check._Check,
         "_compare",
-        lambda real: lambda self, *args: real(self, *args) or real(self, *args),
+        lambda real: lambda self, *args: setattr(self._report, "overpaid", 1) or real(self, *args),
     ),
     "workbook": (check, "letters", lambda _: crash),
     "profile": ("housebook.compliance.profile", "_automatic", lambda _: crash),
@@ -97,7 +98,7 @@ def with_spare_bits_set(line):
         (lambda own: "— witness AA==", False),
         (lambda own: "— wit+ness AAAAAAAA", False),
         (lambda own: "— wit\0ness AAAAAAAA", False),
-        (lambda own: "— witness " + "AAAA" * 20_000, False),
+        (lambda own: "— witness " + "A" * MOST_NOTE_BYTES, False),
         (with_spare_bits_set, False),
     ],
 )
