@@ -12,8 +12,8 @@ from logs import FIRST_DAY, log_of
 from housebook.audit import dispute, search
 from housebook.audit.log import Log, read
 from housebook.audit.replay import replay
-from housebook.present.found import match_json, read_query
-from housebook.present.story import story_json
+from housebook.present.disputes.found import match_json, read_query
+from housebook.present.disputes.story import story_json
 
 SHORT, LONG = 10_000, 1_000_000
 

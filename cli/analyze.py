@@ -15,8 +15,8 @@ from housebook.cli import options
 from housebook.cli.options import naming
 from housebook.cli.output import emit, progress, say, table
 from housebook.engine.errors import Refusal
-from housebook.present import analysis, par_sheet
-from housebook.present.analysis_json import study_json
+from housebook.present.maths import analysis, par_sheet
+from housebook.present.maths.analysis_json import study_json
 from housebook.rules import loader
 
 # Left to the PAR sheet, so that the rest fits a terminal of 80 columns

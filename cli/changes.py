@@ -12,7 +12,7 @@ from housebook.cli.acting import Act
 from housebook.cli.output import emit, listing, say
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import change_id
-from housebook.present.office import (
+from housebook.present.office.listings import (
     Replacement,
     change_json,
     change_lines,
@@ -21,7 +21,7 @@ from housebook.present.office import (
     other_adjustment_lines,
     replacements,
 )
-from housebook.present.proposal import Effect
+from housebook.present.office.proposal import Effect
 from housebook.rules import loader
 
 _id = click.argument("named", metavar="ID")

@@ -92,7 +92,7 @@ def comply(
     """
     from housebook.compliance.comply import Inquiry
     from housebook.compliance.comply import comply as check
-    from housebook.present import compliance
+    from housebook.present.compliance import checks as compliance
 
     key = read_key(key_file) if key_file else None
     inquiry = Inquiry(load_profile(spec), start, end, day, key, list(map(read_checkpoint, checkpoint_files)))
@@ -112,7 +112,7 @@ def comply(
         if not as_json:
             say(f"Wrote {page}.")
     if pack:
-        from housebook.present.pack import evidence_pack
+        from housebook.present.compliance.pack import evidence_pack
 
         with progress("Making the evidence pack"):
             write_whole(pack, evidence_pack(db, result))
@@ -133,7 +133,7 @@ def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
 
 
 def _show(result: "Compliance") -> None:
-    from housebook.present import compliance
+    from housebook.present.compliance import checks as compliance
 
     for name, value in compliance.facts(result):
         say(f"{name + ':':17}{value}")

@@ -12,7 +12,7 @@ from housebook.floor import founding
 from housebook.floor.backup import backup as make_backup
 from housebook.floor.keys import PrivateFiles
 from housebook.floor.rollover import rollover as roll_over
-from housebook.present.custody import rollover_json, rollover_lines
+from housebook.present.office.custody import rollover_json, rollover_lines
 from housebook.present.verdict import verdict_json
 
 

@@ -18,7 +18,7 @@ from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.engine.rules import rules_hash
 from housebook.floor import sample
-from housebook.present.story import story_json, story_lines
+from housebook.present.disputes.story import story_json, story_lines
 from housebook.present.verdict import verdict_json, verdict_lines
 from housebook.rules import loader
 

@@ -9,7 +9,7 @@ from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.compliance.digest import compare, load, take
 from housebook.engine.errors import Refusal
-from housebook.present import digest as shown
+from housebook.present.compliance import digest as shown
 
 
 @click.command()

@@ -13,8 +13,8 @@ from housebook.audit.replay import Replay
 from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.cli.replay import later_option, replay_typed, tell, warn_of_later_logs
-from housebook.present.dispute import checked_json, checked_lines
-from housebook.present.words import Words
+from housebook.present.disputes.checked import checked_json, checked_lines
+from housebook.present.games.words import Words
 
 output_option = click.option("-o", "--output", type=options.FILE, required=True, help="The file to write.")
 
@@ -48,7 +48,7 @@ def statement(
     Example:
       housebook dispute statement --db casino.db main-7 --seat 1 --lang de -o statement.html
     """
-    from housebook.present.statement import statement as page
+    from housebook.present.disputes.statement import statement as page
 
     options.check_ending(output, ".html")
 

@@ -16,7 +16,8 @@ from housebook.audit.search import has_played, search, similar_players
 from housebook.audit.times import Calendar, Period
 from housebook.cli import options
 from housebook.cli.output import emit, say
-from housebook.present import found, spreadsheet
+from housebook.present import spreadsheet
+from housebook.present.disputes import found
 from housebook.present.text import printable
 
 Rows = Callable[[], Iterator[dict[str, Any]]]

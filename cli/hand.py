@@ -14,8 +14,8 @@ from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.notation import MOST_CHARACTERS, Language, read_hand, read_rank
 from housebook.engine.rules import Deck
-from housebook.present import hands
-from housebook.present.words import Words
+from housebook.present.games import hands
+from housebook.present.games.words import Words
 
 
 def _deck_hints() -> AbstractContextManager[None]:

@@ -14,7 +14,7 @@ from housebook.cli.options import hinting
 from housebook.cli.output import emit, progress, say
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
-from housebook.present import reconciliation
+from housebook.present.disputes import reconciliation
 from housebook.present.spreadsheet import csv_bytes
 from housebook.rules import loader
 

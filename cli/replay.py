@@ -13,7 +13,7 @@ from housebook.audit.replay import Replay
 from housebook.audit.replay import replay as replay_round
 from housebook.cli import options
 from housebook.cli.output import emit, say
-from housebook.present.story import Line, story_json, story_lines
+from housebook.present.disputes.story import Line, story_json, story_lines
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red"}
 

@@ -71,7 +71,7 @@ def test(
       housebook rng test --db casino.db
     """
     from housebook.analysis.rng import samples
-    from housebook.present import rng as shown
+    from housebook.present.maths import rng as shown
 
     with progress("Testing") as advance:
         if db:

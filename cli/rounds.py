@@ -5,8 +5,8 @@ import click
 from housebook.cli import acting
 from housebook.cli.acting import Act
 from housebook.cli.find import find
-from housebook.present.office import change_json, change_outcome
-from housebook.present.views import view_json
+from housebook.present.games.views import view_json
+from housebook.present.office.listings import change_json, change_outcome
 from housebook.rules import spellings
 
 _round = click.argument("round_id", metavar="ROUND")

@@ -41,7 +41,7 @@ def list_shipped(as_json: bool) -> None:
     Example:
       housebook rules list
     """
-    from housebook.present.rules import shipped_json
+    from housebook.present.rules.validation import shipped_json
 
     variants = shipped_json()
     if as_json:
@@ -143,7 +143,7 @@ def validate(files: tuple[str, ...], as_json: bool) -> None:
     Example:
       housebook rules validate vip-room.yaml vip.yaml
     """
-    from housebook.present.rules import validation_json, with_edge_warnings
+    from housebook.present.rules.validation import validation_json, with_edge_warnings
 
     results = [loader.validate(file) for file in files]
     for result in map(with_edge_warnings, results):
@@ -180,7 +180,7 @@ def diff(first: str, second: str | None, db: Path | None, table_name: str | None
       housebook rules diff caribbean-stud vip-room.yaml
       housebook rules diff vip-room.yaml --db casino.db --table main
     """
-    from housebook.present.rule_costs import compare
+    from housebook.present.rules.costs import compare
 
     in_force = _in_force(db, table_name, None, files_given=second is not None)
     before = in_force.rules if in_force else loader.load(first).rules

@@ -8,8 +8,8 @@ from housebook.cli.output import emit, say
 from housebook.engine.cards import Cards
 from housebook.engine.given import settle_given
 from housebook.engine.notation import Language, read_hand
-from housebook.present.explain import explain, seat_json
-from housebook.present.words import Words
+from housebook.present.games.explain import explain, seat_json
+from housebook.present.games.words import Words
 from housebook.rules import loader
 
 

@@ -13,7 +13,7 @@ from housebook.cli import acting, options
 from housebook.cli.acting import Act
 from housebook.cli.output import listing
 from housebook.floor.inputs import REASON_NOTICE
-from housebook.present.office import localised, table_history_json, tables_json
+from housebook.present.office.listings import localised, table_history_json, tables_json
 
 _name = click.argument("name", metavar="TABLE")
 

@@ -13,8 +13,8 @@ from housebook.engine.errors import Refusal
 from housebook.engine.round import Action, Move, Stake
 from housebook.floor.autoplay import Sitting
 from housebook.floor.floor import Floor
-from housebook.present.explain import explain
-from housebook.present.words import Words
+from housebook.present.games.explain import explain
+from housebook.present.games.words import Words
 
 _ANSWERS: dict[str, Action] = {
     **{spelling: action for action in get_args(Action) for spelling in (action, action[0])},

@@ -13,7 +13,7 @@ from housebook.audit.state import State, refuse
 from housebook.cli import acting, options
 from housebook.cli.acting import Act
 from housebook.cli.output import listing
-from housebook.present.office import tokens_json, user_json, users_json
+from housebook.present.office.listings import tokens_json, user_json, users_json
 
 _tables = click.option(
     "--table",

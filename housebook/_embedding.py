@@ -14,9 +14,9 @@ from housebook.engine.errors import Refusal
 from housebook.engine.round import Move
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import TypedStake, checked
-from housebook.present.story import story_json
+from housebook.present.disputes.story import story_json
+from housebook.present.games.views import view_json
 from housebook.present.verdict import verdict_json
-from housebook.present.views import view_json
 
 __all__ = ["Dealer", "Refusal", "open_log", "replay", "verify"]
 

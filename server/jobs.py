@@ -16,8 +16,8 @@ from housebook.compliance.profile import shipped_profile
 from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
-from housebook.present.found import match_json
-from housebook.present.office import Replacement, replacements
+from housebook.present.disputes.found import match_json
+from housebook.present.office.listings import Replacement, replacements
 from housebook.rules import loader
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def comply(path: Path, asked: Asked) -> Compliance:
 
 
 def evidence_pack(path: Path, result: Compliance) -> bytes:
-    from housebook.present.pack import evidence_pack
+    from housebook.present.compliance.pack import evidence_pack
 
     return evidence_pack(path, result)
 
@@ -76,7 +76,7 @@ def evidence_pack(path: Path, result: Compliance) -> bytes:
 def reconcile(rules: Rules, file: Path, name: str, reading: Reading) -> bytes:
     """As JSON text, since the findings may be so many that encoding them would hold up the service."""
     from housebook.audit.reconcile.check import reconcile
-    from housebook.present.reconciliation import report_json
+    from housebook.present.disputes.reconciliation import report_json
 
     with file.open("rb") as opened:
         return msgspec.json.encode(report_json(reconcile(rules, opened, name, reading)))
@@ -116,25 +116,25 @@ def load_rules(shipped: str | None, yaml: str | None) -> loader.Loaded:
 
 
 def shipped_rules() -> list[dict[str, Any]]:
-    from housebook.present.rules import shipped_json
+    from housebook.present.rules.validation import shipped_json
 
     return shipped_json()
 
 
 def validate_rules(yaml: str) -> dict[str, Any]:
-    from housebook.present.rules import validation_json, with_edge_warnings
+    from housebook.present.rules.validation import validation_json, with_edge_warnings
 
     return validation_json(with_edge_warnings(loader.validate_text(yaml, SENT_RULES)))
 
 
 def compare_rules(before: Rules, after: Rules) -> dict[str, Any]:
-    from housebook.present.rule_costs import compare
+    from housebook.present.rules.costs import compare
 
     return compare(before, after, quick=True).as_json()
 
 
 def effect_of(parts: list[Replacement]) -> list[dict[str, Any]]:
-    from housebook.present.proposal import Effect
+    from housebook.present.office.proposal import Effect
 
     return Effect(parts).as_json()
 
@@ -146,7 +146,7 @@ def effect_of_proposal(path: Path, proposal: ChangeProposed) -> list[dict[str, A
 
 def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> dict[str, Any]:
     from housebook.analysis.study import study
-    from housebook.present.analysis_json import study_json
+    from housebook.present.maths.analysis_json import study_json
 
     return study_json(study(rules, None if ante is None else rules.currency.units(ante), strategy))
 

@@ -14,7 +14,7 @@ from housebook.compliance.reports.voids import Voids
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.present.reports.tables import CURRENCY, Column, Row, Section, added_up, totals_of
-from housebook.present.rule_differences import differences
+from housebook.present.rules.differences import differences
 
 _REASON, _COUNT = Column("reason", "Reason", "text"), Column("count", "Count", "count")
 _BEFORE, _AFTER = Column("before", "Before", "text"), Column("after", "After", "text")

@@ -8,7 +8,7 @@ from pydantic import Field
 from housebook.audit.entries import MOST_TABLES_NAMED, ChangeProposed
 from housebook.audit.history import ChangeStatus
 from housebook.floor.inputs import change_id
-from housebook.present.office import change_json
+from housebook.present.office.listings import change_json
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
 from housebook.server.api import shapes

@@ -8,7 +8,7 @@ from housebook.audit.records import record_of
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Action, Move, SideBet
 from housebook.floor.inputs import TypedStake
-from housebook.present.views import view_json
+from housebook.present.games.views import view_json
 from housebook.server import access
 from housebook.server.access import API, allow
 from housebook.server.api import shapes

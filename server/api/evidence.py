@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Path, Query, Request, Response
 from pydantic import Field
 
-from housebook.present.compliance import compliance_json
+from housebook.present.compliance.checks import compliance_json
 from housebook.present.verdict import verdict_json
 from housebook.server import access, jobs
 from housebook.server.access import API, EVERYONE, READERS, allow

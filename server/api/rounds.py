@@ -8,12 +8,12 @@ from pydantic import Field
 from housebook.audit import dispute
 from housebook.audit.replay import replay
 from housebook.engine.notation import Language
-from housebook.present.found import OUTCOMES, read_query
-from housebook.present.office import change_json
-from housebook.present.statement import statement
-from housebook.present.story import story_json
-from housebook.present.views import view_json
-from housebook.present.words import Words
+from housebook.present.disputes.found import OUTCOMES, read_query
+from housebook.present.disputes.statement import statement
+from housebook.present.disputes.story import story_json
+from housebook.present.games.views import view_json
+from housebook.present.games.words import Words
+from housebook.present.office.listings import change_json
 from housebook.rules import spellings
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow

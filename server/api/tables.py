@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request, Response
 
 from housebook.audit.entries import TableStatus
-from housebook.present.office import table_history_json, tables_json
+from housebook.present.office.listings import table_history_json, tables_json
 from housebook.server import access
 from housebook.server.access import API, READERS, allow
 from housebook.server.api import shapes

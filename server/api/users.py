@@ -8,7 +8,7 @@ from pydantic import Field
 
 from housebook.audit.entries import MOST_TABLES_NAMED, Role
 from housebook.floor.inputs import user_name
-from housebook.present.office import tokens_json, user_json, users_json
+from housebook.present.office.listings import tokens_json, user_json, users_json
 from housebook.server import access
 from housebook.server.access import API, READERS, allow
 from housebook.server.api import shapes

@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from housebook.audit.entries import ChangeProposed
 from housebook.engine.errors import Refusal
 from housebook.floor.inputs import change_id
-from housebook.present.office import change_json, change_outcome
+from housebook.present.office.listings import change_json, change_outcome
 from housebook.rules import spellings
 from housebook.rules.writing import as_settings
 from housebook.server import access, jobs

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from housebook.compliance.profile import shipped_profile, shipped_profiles
 from housebook.compliance.result import STATUSES, Compliance
 from housebook.engine.errors import Refusal
-from housebook.present import compliance
+from housebook.present.compliance import checks as compliance
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work

@@ -13,8 +13,8 @@ from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, rules_hash
 from housebook.floor.inputs import table_names
 from housebook.floor.journal import Journal
-from housebook.present.meters import meter_warnings
-from housebook.present.office import Replacement
+from housebook.present.office.listings import Replacement
+from housebook.present.office.meters import meter_warnings
 from housebook.rules.loader import InvalidRules, Loaded, as_yaml
 from housebook.rules.writing import as_commented_yaml, as_settings
 from housebook.server import access, jobs

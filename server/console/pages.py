@@ -11,9 +11,9 @@ from housebook.audit.entries import MOST_REASON_CHARACTERS
 from housebook.engine.errors import Refusal
 from housebook.floor.credentials import PASSWORD_CHARACTERS
 from housebook.floor.inputs import REASON_NOTICE
-from housebook.present.cards import face
+from housebook.present.games.cards import face
+from housebook.present.games.words import Words
 from housebook.present.text import printable
-from housebook.present.words import Words
 from housebook.server.console.forms import Form
 from housebook.server.console.wording import as_logged, plain, with_suits
 from housebook.server.errors import Wait, status_of

@@ -13,11 +13,11 @@ from housebook.audit.log import Log
 from housebook.audit.replay import replay
 from housebook.engine.notation import Language
 from housebook.engine.ranking import CATEGORIES
-from housebook.present import found
-from housebook.present.statement import statement
-from housebook.present.steps import steps
-from housebook.present.story import story, story_json
-from housebook.present.words import Words
+from housebook.present.disputes import found
+from housebook.present.disputes.statement import statement
+from housebook.present.disputes.steps import steps
+from housebook.present.disputes.story import story, story_json
+from housebook.present.games.words import Words
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from housebook.audit import times
 from housebook.audit.entries import table_of
 from housebook.audit.history import History
-from housebook.present.office import change_json, table_history_json, tables_json
+from housebook.present.office.listings import change_json, table_history_json, tables_json
 from housebook.rules.writing import as_settings
 from housebook.server import access
 from housebook.server.access import EVERYONE, READERS, allow

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from housebook.engine.errors import Refusal
-from housebook.present.office import tokens_json, users_json
+from housebook.present.office.listings import tokens_json, users_json
 from housebook.server import access
 from housebook.server.access import EVERYONE, READERS, allow
 from housebook.server.console.forms import Form

@@ -15,9 +15,10 @@ from housebook.compliance import digest
 from housebook.compliance.result import Return
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
-from housebook.present import compliance, found, reconciliation
-from housebook.present.digest import as_file
-from housebook.present.dispute import checked_lines
+from housebook.present.compliance import checks as compliance
+from housebook.present.compliance.digest import as_file
+from housebook.present.disputes import found, reconciliation
+from housebook.present.disputes.checked import checked_lines
 from housebook.present.spreadsheet import csv_bytes
 
 T = TypeVar("T")
@@ -57,7 +58,7 @@ def check_dispute_file(file: Sent, keys: Sequence[Sent]) -> dict[str, Any]:
 
 def par_sheet(rules: Rules, ante: int | None, strategy: str, as_csv: bool) -> str | bytes:
     from housebook.analysis.study import study
-    from housebook.present.par_sheet import csv_of, page_of
+    from housebook.present.maths.par_sheet import csv_of, page_of
 
     return (csv_of if as_csv else page_of)(study(rules, ante, strategy))
 

@@ -17,7 +17,7 @@ from housebook.analysis import cache
 from housebook.analysis.study import study
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import rules_hash
-from housebook.present import par_sheet
+from housebook.present.maths import par_sheet
 from support.commands import one_json, run
 from support.rounds import shipped
 from support.rule_files import PAYTABLE, rules_of, variant

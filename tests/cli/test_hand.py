@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from housebook.engine.cards import fresh_deck
-from housebook.present.hands import MOST_HANDS
+from housebook.present.games.hands import MOST_HANDS
 from support.commands import one_json, run, run_json
 
 HAND = "As Kh Td 5c JK"

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from housebook.compliance.reports import NAMES
-from housebook.present.compliance import page
+from housebook.present.compliance.checks import page
 from support.casino import Casino, played
 from support.commands import one_json, run
 from support.compliance import checked

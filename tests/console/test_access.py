@@ -5,7 +5,7 @@ import re
 import pytest
 
 from housebook.engine.round import Stake
-from housebook.present.cards import face
+from housebook.present.games.cards import face
 from housebook.rules.loader import load_text
 from housebook.server.access import GuardedRoute
 from support.casino import Casino

@@ -7,7 +7,7 @@ from housebook.audit.log import read
 from housebook.audit.replay import replay
 from housebook.engine.round import Move
 from housebook.floor.floor import Floor
-from housebook.present.steps import steps
+from housebook.present.disputes.steps import steps
 from support.casino import Casino, Clock, signed_in
 from support.commands import one_json, run, run_json
 from support.forgery import documents, first, forging, tamper

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from housebook.engine.cards import PACK
-from housebook.present.cards import face
+from housebook.present.games.cards import face
+from housebook.present.games.words import Words
 from housebook.present.pages import environment
-from housebook.present.words import Words
 from support.casino import played
 from support.commands import one_json, run, run_json
 from support.forgery import first, forging, tamper

@@ -32,7 +32,7 @@ from housebook.cli.main import main
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Stake
 from housebook.floor.floor import Floor
-from housebook.present import return_plot
+from housebook.present.compliance import return_plot
 from housebook.present.reports import workbook
 from housebook.server import service
 from housebook.server.console import work
@@ -632,6 +632,7 @@ TRIED_ELSEWHERE = {
     "The wait for a scheduler": "verification/test_cluster.py",
     "The wait on a cluster with no worker": "verification/test_cluster.py",
     "Silence within a body": "server/test_guard.py",
+    "A connection that asks nothing": "server/test_guard.py",
     "Jobs running or waiting": "server/test_workers.py",
     "Sign-ins waiting": "server/test_sessions.py",
     "Points in a plot of return": "compliance/test_monitor.py",

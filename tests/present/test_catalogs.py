@@ -9,7 +9,7 @@ import jinja2
 import pytest
 from babel.messages.pofile import read_po
 
-from housebook.present.words import catalog
+from housebook.present.games.words import catalog
 
 ROOT = Path(__file__).resolve().parents[2]
 MARKERS = {"_", "N_", "gettext", "inflected"}

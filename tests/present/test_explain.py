@@ -5,8 +5,8 @@ from hypothesis import given
 from msgspec.structs import replace
 
 from housebook.engine.round import Meter, ranked
-from housebook.present.explain import explain, meter_balance, seat_json
-from housebook.present.words import Words
+from housebook.present.games.explain import explain, meter_balance, seat_json
+from housebook.present.games.words import Words
 from support.rounds import played, rounds, shipped
 
 ROYAL, THREES = "As Ks Qs Js Ts", "3s 3h Kc 8c 2d"

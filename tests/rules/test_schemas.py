@@ -1,6 +1,5 @@
 """The published schemas, used as an editor uses them: on what an ordinary YAML parser reads."""
 
-
 import pytest
 import yaml
 from jsonschema import Draft202012Validator

@@ -1,6 +1,6 @@
 """Fuzz the product's own readers with atheris.
 
-    pip install atheris
+    pip install '.[fuzzing]'
     cd tests && python -m support.fuzzing [TARGET...] [--seconds 60] [--seed 1] [--keep FOLDER]
 
 A target may refuse its input, or make findings. Anything else that it raises is a fault, and the input is
@@ -53,8 +53,8 @@ from housebook.engine.playable import faults
 from housebook.engine.ranking import strength
 from housebook.engine.rules import Deck, canonical_json, rules_hash
 from housebook.floor.keys import Keys
-from housebook.present import reconciliation
-from housebook.present.dispute import checked_json, checked_lines
+from housebook.present.disputes import reconciliation
+from housebook.present.disputes.checked import checked_json, checked_lines
 from housebook.present.spreadsheet import csv_bytes
 from housebook.rules import loader
 from support import sheets

@@ -6,7 +6,7 @@ from housebook.audit.views import RoundView
 from housebook.engine.money import Currency
 from housebook.engine.round import Hand
 from housebook.engine.view import SeatView
-from housebook.present.explain import wager_json
+from housebook.present.games.explain import wager_json
 
 
 def view_json(view: RoundView) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import to_builtins
 
 from housebook.audit.dispute import Checked
+from housebook.present.disputes.story import Line, story_json, story_lines
 from housebook.present.plurals import counted
-from housebook.present.story import Line, story_json, story_lines
 
 
 def unproved(checked: Checked) -> dict[str, str]:

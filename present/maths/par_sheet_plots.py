@@ -10,8 +10,8 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 from housebook.analysis import side_bets
 from housebook.analysis.study import Study
 from housebook.present import charts
-from housebook.present.analysis import ROUNDS, Z_95, line_name
 from housebook.present.charts import ACCENT, INK, TINT
+from housebook.present.maths.analysis import ROUNDS, Z_95, line_name
 
 
 class Plot(NamedTuple):

@@ -5,9 +5,9 @@ from typing import Any
 
 from housebook.audit.reconcile.report import Finding, Report
 from housebook.engine.rules import rules_hash
-from housebook.present.explain import explain
+from housebook.present.games.explain import explain
+from housebook.present.games.words import Words
 from housebook.present.plurals import counted
-from housebook.present.words import Words
 
 CSV_COLUMNS = (
     *("sheet", "row", "cell", "round", "table", "seat", "time"),

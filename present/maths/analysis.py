@@ -10,8 +10,8 @@ from housebook.analysis.study import CapCost, Line, Study
 from housebook.engine import caribbean, playable
 from housebook.engine.ranking import Category
 from housebook.engine.rules import SideBets, rules_hash
-from housebook.present.analysis_side_bets import side_bet_sections
-from housebook.present.analysis_tables import (
+from housebook.present.maths.analysis_side_bets import side_bet_sections
+from housebook.present.maths.analysis_tables import (
     WORDS,
     Cell,
     Fact,

@@ -6,7 +6,7 @@ from typing import Any
 from housebook.analysis import side_bets
 from housebook.analysis.study import Payout, Study
 from housebook.engine.rules import CaribbeanRules, rules_hash
-from housebook.present.analysis import warnings
+from housebook.present.maths.analysis import warnings
 
 
 def study_json(study: Study) -> dict[str, Any]:

@@ -13,8 +13,9 @@ from housebook.audit.times import Calendar
 from housebook.compliance import digest, reports
 from housebook.compliance.result import Compliance
 from housebook.engine.rules import CaribbeanRules, canonical_json
-from housebook.present import compliance, par_sheet
-from housebook.present.digest import as_file
+from housebook.present.compliance import checks as compliance
+from housebook.present.compliance.digest import as_file
+from housebook.present.maths import par_sheet
 from housebook.present.reports import render
 from housebook.present.text import printable
 

@@ -18,10 +18,10 @@ from housebook.engine import view
 from housebook.engine.cards import Cards
 from housebook.engine.money import Currency
 from housebook.engine.round import DEALER, Hand, Result, SeatResult
-from housebook.present.comparison import why
-from housebook.present.explain import explain, meter_balance, seat_json, wager_json
-from housebook.present.steps import steps
-from housebook.present.words import Words
+from housebook.present.disputes.steps import steps
+from housebook.present.games.comparison import why
+from housebook.present.games.explain import explain, meter_balance, seat_json, wager_json
+from housebook.present.games.words import Words
 
 Status = Literal["open", "settled", "void"]
 Tone = Literal["plain", "heading", "pass", "warn", "fail"]

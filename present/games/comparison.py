@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from housebook.engine.money import Currency
 from housebook.engine.ranking import Category, category_of, ranks_of
-from housebook.present.words import N_, Words
+from housebook.present.games.words import N_, Words
 
 _GROUP = N_("The rank of the set decides: {higher} beat {lower}.")
 _PAIR = N_("The pair decides: {higher} beat {lower}.")

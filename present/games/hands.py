@@ -9,8 +9,8 @@ from housebook.engine.money import Currency, split
 from housebook.engine.notation import check_deck
 from housebook.engine.ranking import best_five, category_of, ranks_of, strength
 from housebook.engine.rules import Deck
-from housebook.present.comparison import sharing, verdict
-from housebook.present.words import Words
+from housebook.present.games.comparison import sharing, verdict
+from housebook.present.games.words import Words
 
 MOST_HANDS = 100  # compared at once; the largest deck deals 86
 

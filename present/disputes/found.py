@@ -12,8 +12,8 @@ from housebook.audit.times import Calendar, Period
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Outcome
-from housebook.present.story import adjustment_json, status_of
-from housebook.present.words import Words
+from housebook.present.disputes.story import adjustment_json, status_of
+from housebook.present.games.words import Words
 from housebook.rules import spellings
 
 OUTCOMES: dict[Outcome | Literal["open"], tuple[str, ...]] = {  # each with its other spellings

@@ -11,7 +11,7 @@ from housebook.audit.state import State
 from housebook.audit.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
-from housebook.present.meters import meter_text, meter_warnings
+from housebook.present.office.meters import meter_text, meter_warnings
 from housebook.rules.loader import as_yaml, validate_text
 
 

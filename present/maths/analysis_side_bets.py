@@ -7,7 +7,7 @@ from housebook.analysis import side_bets
 from housebook.analysis.study import Study
 from housebook.engine.ranking import Category
 from housebook.engine.rules import MILLION, FivePlusOne, Jackpot
-from housebook.present.analysis_tables import (
+from housebook.present.maths.analysis_tables import (
     WORDS,
     Cell,
     Fact,

@@ -13,8 +13,8 @@ from housebook.engine.cards import Card
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move, Play
 from housebook.engine.rules import ShowdownRules
+from housebook.present.games.words import Words
 from housebook.present.plurals import counted
-from housebook.present.words import Words
 
 Shown = tuple[Card | None, ...]  # None is a card face down
 Event = Literal["deal", "exchange", "bet", "fold", "call", "settle", "void"]

@@ -155,7 +155,7 @@ def return_plot(rows: list[Return]) -> Markup:
     """As SVG, for one value of `returns_by_game`. It is empty if there were too few rounds to judge."""
     if all(row.status == "too_few" for row in rows):
         return Markup()
-    from housebook.present.return_plot import plot  # only a page needs matplotlib
+    from housebook.present.compliance.return_plot import plot  # only a page needs matplotlib
 
     return plot(rows)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from housebook.engine.money import Currency
 from housebook.engine.ranking import Category
-from housebook.present.words import Words
+from housebook.present.games.words import Words
 
 WORDS = Words()
 

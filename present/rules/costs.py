@@ -10,7 +10,7 @@ from housebook.analysis.edge import Edge, house_edge
 from housebook.analysis.quick import edge_warnings, quick_edge
 from housebook.analysis.terms import Progress
 from housebook.engine.rules import CaribbeanRules, Rules, rules_hash
-from housebook.present.rule_differences import Difference, differences
+from housebook.present.rules.differences import Difference, differences
 
 _SIDE_BETS = {
     "five_plus_one": "Return of the 5+1 bet, per unit staked",

@@ -8,8 +8,9 @@ from importlib.metadata import version
 
 from housebook.analysis.study import Study, study
 from housebook.engine.rules import Rules, rules_hash
-from housebook.present import analysis, pages
-from housebook.present.analysis_tables import Cell, Figure, percent
+from housebook.present import pages
+from housebook.present.maths import analysis
+from housebook.present.maths.analysis_tables import Cell, Figure, percent
 from housebook.present.spreadsheet import csv_bytes
 
 
@@ -23,7 +24,7 @@ def csv(rules: Rules, ante: int | None = None) -> bytes:
 
 
 def page_of(result: Study) -> str:
-    from housebook.present.par_sheet_plots import plots  # only a page needs matplotlib
+    from housebook.present.maths.par_sheet_plots import plots  # only a page needs matplotlib
 
     places = 4 if result.edge.exact else 2
     return pages.render(

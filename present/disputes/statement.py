@@ -18,12 +18,13 @@ from housebook.engine.money import Ratio
 from housebook.engine.ranking import CATEGORIES, Category, best_five
 from housebook.engine.round import Result, SeatResult, Stake
 from housebook.engine.rules import CaribbeanRules, Prize, Rules
-from housebook.present import cards, pages
-from housebook.present.explain import arithmetic, reasons
-from housebook.present.steps import Shown
-from housebook.present.story import first_cards
+from housebook.present import pages
+from housebook.present.disputes.steps import Shown
+from housebook.present.disputes.story import first_cards
+from housebook.present.games import cards
+from housebook.present.games.explain import arithmetic, reasons
+from housebook.present.games.words import N_, Words
 from housebook.present.text import printable
-from housebook.present.words import N_, Words
 from housebook.rules.spellings import percentage
 
 _DID = {

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from housebook.present.office import Replacement
-from housebook.present.rule_costs import Comparison, compare
+from housebook.present.office.listings import Replacement
+from housebook.present.rules.costs import Comparison, compare
 from housebook.rules.loader import as_yaml
 
 

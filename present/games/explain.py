@@ -9,8 +9,8 @@ from typing import Any
 from housebook.engine.money import Currency
 from housebook.engine.round import Hand, MeterMove, Outcome, Result, SeatResult, Wager
 from housebook.engine.rules import MILLION, CaribbeanRules, Jackpot, Rules
-from housebook.present.comparison import sharing, why
-from housebook.present.words import Words
+from housebook.present.games.comparison import sharing, why
+from housebook.present.games.words import Words
 
 
 def seat_json(words: Words, rules: Rules, result: Result, seat: int) -> dict[str, Any]:

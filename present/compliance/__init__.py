@@ -1,0 +1,1 @@
+"""What compliance staff read and hand over, apart from the reports."""

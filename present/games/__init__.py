@@ -1,0 +1,1 @@
+"""Hands, results and views in words, in four languages."""

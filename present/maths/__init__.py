@@ -1,0 +1,1 @@
+"""A game's mathematics and the shuffle's statistics."""
