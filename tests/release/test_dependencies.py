@@ -18,6 +18,7 @@ RUNTIME = [
     Requirement(line) for line in PROJECT["dependencies"] + PROJECT["optional-dependencies"]["cluster"]
 ]
 NEVER_IMPORTED = {
+    "distributed": "it is an extra, so `verify --scheduler` loads it by name",
     "tzdata": "zoneinfo reads it where the system has no time zones",
     "python-multipart": "Starlette parses uploads with it",
 }

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 LAYERS = ("rules", "audit", "analysis", "compliance", "floor", "present")
 # What only a command runs, or what stops the service before it can answer.
 FOR_A_TERMINAL = re.compile(
-    r"audit/(standalone/|verification/(cluster|tasks))|compliance/digest|present/(custody|pack)"
+    r"audit/(standalone/|verification/(cluster|tasks))|compliance/digest|present/(office/custody|compliance/pack)"
     r"|floor/(autoplay|keys|rollover|sample|shifts)"
 )
 
