@@ -36,6 +36,22 @@ def fastest(*jobs: Callable[[], object], repeats: int = 3) -> list[float]:
     return times
 
 
+def sustained(*jobs: Callable[[], object], seconds: float, turns: int = 4) -> list[float]:
+    """Each job's mean time, for jobs of very different lengths. Each is repeated for `seconds` a turn.
+
+    A machine's speed drifts, and the least time of a short job would catch a fast spell that no long one can.
+    """
+    spent, runs = [0.0] * len(jobs), [0] * len(jobs)
+    for _ in range(turns):
+        for index, job in enumerate(jobs):
+            began = time.perf_counter()
+            while (elapsed := time.perf_counter() - began) < seconds:
+                job()
+                runs[index] += 1
+            spent[index] += elapsed
+    return [total / count for total, count in zip(spent, runs, strict=True)]
+
+
 def show(figures: Iterable[Figure]) -> None:
     """As rows of a Markdown table, the form in which docs/performance.md keeps them."""
     print("| Work | Against | Ratio | Must | Aim | Measured |\n|---|---|---|---|---|---|")

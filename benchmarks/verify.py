@@ -7,14 +7,13 @@ into the RFC 6962 root that the head signs. It parses nothing, and reads no othe
 import random
 import sqlite3
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
 from math import ceil
 from pathlib import Path
 
-from figures import Figure, fastest, memory, run, show
+from figures import Figure, command, fastest, memory, run, show, sustained
 from logs import log_of
 from pokerkit import Automation, FixedLimitTexasHoldem, HandHistory
 
@@ -49,12 +48,9 @@ def verify(path: Path, jobs: int) -> None:
         raise RuntimeError(f"the log was not verified in full: {verdict}")
 
 
-def command(path: Path) -> list[str]:
-    return [str(Path(sys.executable).with_name("housebook")), "verify", "--db", str(path)]
-
-
 def side_by_side(path: Path, count: int) -> None:
-    for process in [subprocess.Popen(command(path), stdout=subprocess.DEVNULL) for _ in range(count)]:
+    verifying = command("verify", "--db", path)
+    for process in [subprocess.Popen(verifying, stdout=subprocess.DEVNULL) for _ in range(count)]:
         process.wait()
 
 
@@ -93,13 +89,15 @@ def seconds() -> list[float]:
     path, histories = log_of(ROUNDS), pokerkit_histories()
     if read_and_hash(path) != read(path, lambda log: log.head.root):
         raise RuntimeError("the floor did not reach the signed root")
-    return fastest(
+    times = sustained(
         lambda: read_and_hash(path),
         lambda: verify(path, 1),
         lambda: verify(path, 2),
         lambda: pokerkit_replay(histories),
-        lambda: read(path, lambda log: check_file(log.db)),
+        seconds=5,
+        turns=5,
     )
+    return times + fastest(lambda: read(path, lambda log: check_file(log.db)))
 
 
 def measure() -> Iterator[Figure]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
-from figures import Figure, command, fastest, memory, run, show
+from figures import Figure, command, fastest, memory, run, show, sustained
 from logs import log_of, scratch
 
 import housebook
@@ -98,7 +98,9 @@ def measure() -> Iterator[Figure]:
     path = play()
     rows = read(path, lambda log: log.db.execute("SELECT * FROM entries").fetchall())
     texts = [row[:2] for row in rows]
-    ours, *floors = fastest(play, lambda: insert_and_hash(rows, True), lambda: insert_and_hash(texts, False))
+    ours, *floors = sustained(
+        play, lambda: insert_and_hash(rows, True), lambda: insert_and_hash(texts, False), seconds=3
+    )
     for floor, against, must, aim in (
         (floors[0], "Inserting and hashing the same rows, with their columns and indexes", 8, 5),
         (floors[1], "The same with only the entries' text, in a table with no index", None, None),
