@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check --constraint requirements.lock
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
+
+# The tests start hundreds of commands, and each would compile its modules again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint benchmarks references lock
 
@@ -15,7 +18,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	cd .venv/typing && ../bin/lint-imports --config ../../pyproject.toml --no-cache
+	cd .venv/typing && ../bin/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 benchmarks: .venv/installed-benchmarks
 	$(BIN)/python benchmarks/run.py $(ONLY)

@@ -1,8 +1,8 @@
 """A real writer is killed, or runs out of disk, and the next one retries whatever was not acknowledged.
 
-python tests/support/crashes.py kill 200
-python tests/support/crashes.py limit 50              # the size of a file is capped
-python tests/support/crashes.py fill 50 SMALL_FOLDER  # a folder on a small file system is really filled
+python -m support.crashes kill 200
+python -m support.crashes limit 50              # the size of a file is capped
+python -m support.crashes fill 50 SMALL_FOLDER  # a folder on a small file system is really filled
 """
 
 import json
