@@ -1,6 +1,6 @@
 """A seeded simulator that drives the real floor through faults, and then checks the books.
 
-python tests/support/simulator.py 0 10000     # the seeds from 0 up to 10000
+cd tests && python -m support.simulator 0 10000  # the seeds from 0 up to 10000
 """
 
 import shutil
