@@ -151,7 +151,7 @@ def _main_game(rules: CaribbeanRules, ante: int, basis: str, minimum: Fraction |
         if minimum is None or not low < minimum <= high:
             break
     figures = " and ".join(f"{_percent(returns[name])} {words}" for name, words in _BASES.items())
-    kind = f"an estimate, ±{margin:.3%} {_BASES[basis]} at 99%" if margin else "exact"
+    kind = f"an estimate, ±{float(margin):.3%} {_BASES[basis]} at 99%" if margin else "exact"
     return _Theory(low, high, f"main game at an Ante of {rules.currency.labelled(ante)}: {figures} ({kind})")
 
 
