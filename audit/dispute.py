@@ -7,6 +7,7 @@ import json
 from base64 import b64encode
 from collections import Counter
 from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -229,3 +230,8 @@ def _replay(checked: Checked, rules: Rules, started: RoundStarted, later: list[A
         missing = Finding("entry_missing", None, checked.round, "The entry that ends the round is missing.")
         checked.replay.findings.append(missing)
     checked.findings += checked.replay.findings
+
+
+def checker_script() -> bytes:
+    """The standalone checker, to hand over with a dispute file."""
+    return files("housebook.audit.standalone").joinpath("check_dispute.py").read_bytes()

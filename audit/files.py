@@ -17,8 +17,7 @@ def staged(path: Path, *, replace: bool, private: bool = False) -> Iterator[Path
     """Yield an empty file to fill. It takes the name `path` only once it is complete and on disk."""
     if not replace and os.path.lexists(path):
         raise _exists(path)
-    if not path.parent.is_dir():
-        raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
+    require_folder(path)
     draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
     draft.touch(0o600 if private else 0o666, exist_ok=False)
     try:
@@ -57,6 +56,11 @@ def staged_output(path: Path, *, replace: bool = True) -> Iterator[Path]:
                 )
     with staged(path, replace=replace) as draft:
         yield draft
+
+
+def require_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
 
 
 def _exists(path: Path) -> Refusal:

@@ -10,7 +10,7 @@ import click
 from housebook.analysis import strategies
 from housebook.analysis.edge import DEFAULT_SEED
 from housebook.analysis.study import Study, study
-from housebook.audit.files import staged_output
+from housebook.audit.files import require_folder, staged_output
 from housebook.cli import options
 from housebook.cli.options import naming
 from housebook.cli.output import emit, progress, say, table
@@ -88,8 +88,7 @@ def _check_outputs(spec: str, paths: list[Path]) -> None:
             )
         if path.exists() and not path.is_file():
             raise Refusal("not_a_file", f"{path} is not an ordinary file. Name one for the PAR sheet.")
-        if not path.parent.is_dir():
-            raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
+        require_folder(path)
 
 
 def _show(result: Study) -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from housebook.audit import snapshots
 from housebook.audit.log import Log, read
-from housebook.audit.notes import Head, Verifier
+from housebook.audit.notes import Verifier
 from housebook.cli import options
 from housebook.cli.output import emit
+from housebook.present.anchors import checkpoint_json, key_json
 
 
 @click.command()
@@ -28,7 +28,7 @@ def key(db: Path, as_json: bool) -> None:
 
     verifier = read(db, signed_key)
     if as_json:
-        emit({"key": str(verifier), "origin": verifier.name, "fingerprint": verifier.fingerprint})
+        emit(key_json(verifier))
     else:
         click.echo(str(verifier))
 
@@ -43,13 +43,8 @@ def checkpoint(db: Path, as_json: bool) -> None:
     Example:
       housebook checkpoint --db casino.db > monday.checkpoint
     """
-
-    def signed_head(log: Log) -> tuple[str, Head]:
-        snapshots.current(log)  # an altered tail must not pass unremarked into the day's anchor
-        return log.note, log.head
-
-    note, head = read(db, signed_head)
+    head = read(db, checkpoint_json)
     if as_json:
-        emit({"checkpoint": note, "origin": head.origin, "entries": head.size})
+        emit(head)
     else:
-        click.echo(note.encode(), nl=False)  # as bytes, since a note is UTF-8 in any locale
+        click.echo(head["checkpoint"].encode(), nl=False)  # as bytes, since a note is UTF-8 in any locale

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from housebook.audit.anchors import read_checkpoint, read_key
-from housebook.audit.files import write_whole
+from housebook.audit.files import require_folder, write_whole
 from housebook.cli import options
 from housebook.cli.output import emit, progress, say, table
 from housebook.compliance.profile import load_profile, schema, shipped_profile, shipped_profiles
@@ -38,11 +38,9 @@ def _print_schema(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 @click.option(
     "--profile", "spec", required=True, metavar="P", help=f"{', '.join(shipped_profiles())}, or a YAML file."
 )
-@click.option(
-    "--from", "start", metavar="TIME", help="The start. A bare date is the start of that gaming day."
-)
-@click.option("--to", "end", metavar="TIME", help="The end. A bare date includes that gaming day.")
-@click.option("--day", metavar="DATE", help="One gaming day: a date, today or yesterday.")
+@options.start
+@options.end
+@options.day
 @click.option("--key", "key_file", type=options.FILE, help="A verifier key, obtained earlier.")
 @options.checkpoints
 @click.option(
@@ -127,8 +125,7 @@ def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
     for path in outputs:
         if path.resolve() in taken:
             raise Refusal("same_output", f"{path} is named twice. Give each output a file of its own.")
-        if not path.parent.is_dir():
-            raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
+        require_folder(path)
         taken.add(path.resolve())
 
 

@@ -1,6 +1,5 @@
 """`housebook dispute`: an answer for the player, and evidence for a stranger."""
 
-from importlib.resources import files
 from pathlib import Path
 
 import click
@@ -139,7 +138,7 @@ def checker(output: Path, as_json: bool) -> None:
     Example:
       housebook dispute checker -o check_dispute.py
     """
-    write_whole(output, files("housebook.audit.standalone").joinpath("check_dispute.py").read_bytes())
+    write_whole(output, dispute_files.checker_script())
     if as_json:
         emit({"file": str(output)})
     else:

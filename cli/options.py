@@ -26,6 +26,11 @@ as_json = click.option(
 )
 db = click.option("--db", type=FILE, envvar="HOUSEBOOK_DB", show_envvar=True, required=True, help="The log.")
 optional_db = click.option("--db", type=FILE, envvar="HOUSEBOOK_DB", show_envvar=True, help="The log.")
+start = click.option(
+    "--from", "start", metavar="TIME", help="The start. A bare date is the start of that gaming day."
+)
+end = click.option("--to", "end", metavar="TIME", help="The end. A bare date includes that gaming day.")
+day = click.option("--day", metavar="DATE", help="One gaming day: a date, today or yesterday.")
 checkpoints = click.option(
     "--checkpoint",
     "checkpoint_files",

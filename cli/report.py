@@ -17,11 +17,9 @@ from housebook.present.reports import MEDIA_TYPES, render
 @click.command()
 @click.argument("name", type=click.Choice(NAMES, case_sensitive=False))
 @options.db
-@click.option(
-    "--from", "start", metavar="TIME", help="The start. A bare date is the start of that gaming day."
-)
-@click.option("--to", "end", metavar="TIME", help="The end. A bare date includes that gaming day.")
-@click.option("--day", metavar="DATE", help="One gaming day: a date, today or yesterday.")
+@options.start
+@options.end
+@options.day
 @click.option("--table", metavar="T", help="Only this table.")
 @click.option(
     "-o", "--output", type=options.FILE, help="Write a file, in the format that its name ends with."

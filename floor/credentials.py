@@ -28,10 +28,14 @@ class Hashes(msgspec.Struct):
     tokens: dict[str, str]  # by token id
 
 
-def hash_password(password: str) -> str:
+def check_password(password: str) -> None:
     if len(password) not in PASSWORD_CHARACTERS:
         least, most = PASSWORD_CHARACTERS[0], PASSWORD_CHARACTERS[-1]
         raise Refusal("bad_password", f"A password has {least} to {most} characters.")
+
+
+def hash_password(password: str) -> str:
+    check_password(password)
     return _HASHER.hash(_bytes(password))
 
 

@@ -9,7 +9,7 @@ from housebook.audit.access import beside
 from housebook.audit.controls import apply
 from housebook.audit.encoding import encode
 from housebook.audit.entries import HOUSE, AnyEntry, Follows, Header, LogCreated, Mode, UserAdded
-from housebook.audit.files import staged
+from housebook.audit.files import require_folder, staged
 from housebook.audit.merkle import Frontier
 from housebook.audit.notes import Verifier
 from housebook.audit.state import State
@@ -85,8 +85,7 @@ def require_free(path: Path, *private: Path) -> None:
         raise Refusal(
             "file_exists", f"{taken} already exists, and is never overwritten.{whose} Use another name."
         )
-    if not path.parent.is_dir():
-        raise Refusal("no_folder", f"There is no folder {path.parent} to write {path.name} in.")
+    require_folder(path)
 
 
 def save_keys(files: PrivateFiles, keys: Keys, undo: ExitStack) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from housebook.audit import search, snapshots
+from housebook.audit import search
 from housebook.audit.entries import ChangeProposed
 from housebook.audit.log import Log, read
 from housebook.audit.notes import Head, Verifier, split_note
@@ -16,6 +16,7 @@ from housebook.compliance.profile import shipped_profile
 from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
+from housebook.present.anchors import checkpoint_json
 from housebook.present.disputes.found import match_json
 from housebook.present.office.listings import Replacement, replacements
 from housebook.rules import loader
@@ -99,11 +100,7 @@ def report(
 
 
 def checkpoint(path: Path) -> dict[str, Any]:
-    def signed_head(log: Log) -> dict[str, Any]:
-        snapshots.current(log)  # an altered tail must not pass unremarked into the day's anchor
-        return {"checkpoint": log.note, "origin": log.head.origin, "entries": log.head.size}
-
-    return read(path, signed_head)
+    return read(path, checkpoint_json)
 
 
 def load_rules(shipped: str | None, yaml: str | None) -> loader.Loaded:

@@ -4,7 +4,6 @@ import ipaddress
 import logging
 import signal
 import socket
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -19,27 +18,14 @@ from housebook.floor.operations import logger
 from housebook.server.app import create_app
 from housebook.server.service import Service
 
-LOOPBACK, PORT = "127.0.0.1", 8000
+LOOPBACK = "127.0.0.1"
 STOP_SECONDS = 10  # for requests under way to finish
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy keeps an idle connection, so it is never the one surprised
 
 Ready = Callable[[str, list[str]], None]
 
 
-def _announce(address: str, warnings: list[str]) -> None:
-    print(f"Listening on {address}", flush=True)
-    for warning in warnings:
-        print(warning, file=sys.stderr)
-
-
-def serve(
-    path: Path,
-    key_file: Path | None = None,
-    host: str = LOOPBACK,
-    port: int = PORT,
-    *,
-    ready: Ready = _announce,
-) -> None:
+def serve(path: Path, key_file: Path | None, host: str, port: int, *, ready: Ready) -> None:
     """Returns after SIGTERM or SIGINT, with the log closed. `ready` gets the address, and any warnings."""
     with (
         ExitStack() as signals,

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Path, Query, Request, Response
 from pydantic import Field
 
+from housebook.present.anchors import key_json
 from housebook.present.compliance.checks import compliance_json
 from housebook.present.verdict import verdict_json
 from housebook.server import access, jobs
@@ -44,8 +45,7 @@ _NO_ANCHORS = Anchors()
 async def verifier_key(request: Request) -> Response:
     """The log's public key, to hand to auditors."""
     service, _ = acting(request)
-    key = service.floor.journal.keys.signer().verifier
-    return Json({"key": str(key), "origin": key.name, "fingerprint": key.fingerprint})
+    return Json(key_json(service.floor.journal.keys.signer().verifier))
 
 
 @router.get("/checkpoint", response_model=shapes.Checkpoint)

@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 
 from housebook.engine.errors import Refusal
-from housebook.floor.credentials import PASSWORD_CHARACTERS
+from housebook.floor.credentials import check_password
 from housebook.server import access
 from housebook.server.access import EVERYONE, allow
 from housebook.server.console.forms import Form
@@ -51,9 +51,7 @@ async def change_own_password(request: Request) -> Response:
     (service, by), form = acting(request), await Form.of(request)
     with form:
         password, response = form.new_password(), see("/password", "password")
-        if len(password) not in PASSWORD_CHARACTERS:  # now, since the next step ends this session
-            least, most = PASSWORD_CHARACTERS[0], PASSWORD_CHARACTERS[-1]
-            raise Refusal("bad_password", f"A password has {least} to {most} characters.")
+        check_password(password)  # now, since the next step ends this session
         try:  # as a sign-in, so that guesses are limited here too
             await service.sessions.sign_in(request, Response(), by, form.text("current"))
         except Refusal as refusal:

@@ -1,9 +1,8 @@
 """Verifying the log, its key and checkpoint, and checking a dispute file."""
 
-from importlib.resources import files
-
 from fastapi import Request, Response
 
+from housebook.audit.dispute import checker_script
 from housebook.present.verdict import verdict_lines
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
@@ -89,5 +88,4 @@ async def save_digest(request: Request) -> Response:
 @router.get("/evidence/checker")
 @allow(*READERS)
 async def save_checker() -> Response:
-    script = files("housebook.audit.standalone").joinpath("check_dispute.py").read_bytes()
-    return download(script, "check_dispute.py", "text/plain")
+    return download(checker_script(), "check_dispute.py", "text/plain")
