@@ -90,3 +90,8 @@ def _look_up(table: Ints, hands: Ints) -> Ints:
             index += rank
         table.take(index, out=found[start : start + _CHUNK])
     return found
+
+
+def categories(strengths: Ints) -> Ints:
+    """The place of each in CATEGORIES."""
+    return strengths >> 20

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from housebook import engine
-
-MOST_CACHE_BYTES = 512 * 2**20
+MAX_CACHE_BYTES = 512 * 2**20
 _SUFFIX = ".analysis"
 
 
@@ -23,7 +22,8 @@ def folder() -> Path:
 @cache
 def _code() -> bytes:
     """Part of every name, so that no other version's arithmetic is ever read back."""
-    sources = [*Path(__file__).parent.glob("*.py"), *Path(engine.__file__).parent.glob("*.py")]
+    folders = [Path(str(files(f"housebook.{name}"))) for name in ("analysis", "engine", "games")]
+    sources = [source for folder in folders for source in folder.rglob("*.py")]
     return sha256(b"".join(source.read_bytes() for source in sorted(sources))).digest()
 
 
@@ -67,9 +67,9 @@ def kept(key: str, work: Callable[[], bytes]) -> bytes:
 
 
 def _drop_oldest(place: Path) -> None:
-    files = {path: path.stat() for path in place.glob("*" + _SUFFIX)}
+    statuses = {path: path.stat() for path in place.glob("*" + _SUFFIX)}
     size = 0
-    for path in sorted(files, key=lambda path: -files[path].st_mtime):
-        size += files[path].st_size
-        if size > MOST_CACHE_BYTES:
+    for path in sorted(statuses, key=lambda path: -statuses[path].st_mtime):
+        size += statuses[path].st_size
+        if size > MAX_CACHE_BYTES:
             path.unlink(missing_ok=True)

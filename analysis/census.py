@@ -3,7 +3,6 @@
 import numpy as np
 
 from housebook.analysis import batch
-from housebook.analysis.betting import categories
 from housebook.analysis.groups import FIVES, HELD, KINDS, OF_SIZE, WILD_RANK, Ints, pool, ways
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.rules import Deck
@@ -12,7 +11,7 @@ from housebook.engine.rules import Deck
 def _add_up(*parts: tuple[Ints, Ints]) -> Ints:
     counts = np.zeros(len(CATEGORIES), np.int64)
     for strengths, hands in parts:
-        np.add.at(counts, categories(strengths), hands)
+        np.add.at(counts, batch.categories(strengths), hands)
     return counts
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from housebook.engine.cards import MOST_DECKS, MOST_JOKERS, RANKS, fresh_deck
+from housebook.engine.cards import MAX_DECKS, MAX_JOKERS, RANKS, fresh_deck
 from housebook.engine.rules import Deck
 
 Ints = NDArray[np.integer[Any]]
@@ -33,7 +33,7 @@ HELD: Ints = np.concatenate(  # how many cards of each rank a group holds
 CHOOSE: Ints = np.array(
     [
         [comb(cards, taken) for taken in range(6)]
-        for cards in range(len(fresh_deck(MOST_DECKS, MOST_JOKERS)) + 1)
+        for cards in range(len(fresh_deck(MAX_DECKS, MAX_JOKERS)) + 1)
     ]
 )
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from figures import Figure, fastest, show
 from logs import FIRST_DAY, log_of
 
-from housebook.audit import dispute, search
-from housebook.audit.log import Log, read
-from housebook.audit.replay import replay
+from housebook.audit.disputes import dispute_file, search
+from housebook.audit.disputes.replay import replay
+from housebook.audit.log.reader import Log, read
 from housebook.present.disputes.found import match_json, read_query
 from housebook.present.disputes.story import story_json
 
@@ -26,7 +26,7 @@ def find(day: str, log: Log) -> str:
 
 def replay_and_export(round_id: str, log: Log) -> None:
     replayed = replay(log, round_id)
-    if not (story_json(replayed, log.created)["verified"] and dispute.export(log, replayed)):
+    if not (story_json(replayed, log.created)["verified"] and dispute_file.export(log, replayed)):
         raise RuntimeError(f"{round_id} was not verified against the signed head")
 
 

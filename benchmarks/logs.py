@@ -7,12 +7,12 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from housebook.audit.entries import TESTER
-from housebook.audit.times import milliseconds
+from housebook.audit.log.entries import TESTER
+from housebook.audit.log.times import milliseconds
 from housebook.engine.round import Stake
 from housebook.floor import autoplay
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.rules.loader import load
 
 FIRST_DAY = "2026-01-01"

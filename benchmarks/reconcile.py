@@ -9,9 +9,9 @@ from figures import Figure, fastest, show
 from openpyxl import Workbook, load_workbook
 
 from housebook.analysis.rng.samples import deals
-from housebook.audit.reconcile.check import reconcile
-from housebook.engine.given import settle_given
 from housebook.engine.rules import Rules
+from housebook.games.rounds import settle_hand
+from housebook.reconcile.check import reconcile
 from housebook.rules.loader import load
 
 SMALL, LARGE = 10_000, 100_000
@@ -27,7 +27,7 @@ def _rows(rules: Rules) -> Rows:
         for seat, hand in (1, cards[:5]), (2, cards[5:10]):
             number = len(rows)
             ante, fold = 500 + 25 * (number % 400), number % 3 == 0
-            net = settle_given(rules, ante, hand, cards[10:], fold=fold).seats[0].net
+            net = settle_hand(rules, ante, hand, cards[10:], fold=fold).seats[0].net
             net -= 100 * (number % 100 == 0)
             time = f"2026-03-{1 + number // 3600:02} 22:{number // 60 % 60:02}:{number % 60:02}"
             hands = " ".join(hand), " ".join(cards[10:])

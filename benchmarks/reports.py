@@ -7,8 +7,8 @@ from pathlib import Path
 from figures import Figure, fastest, memory, run, show
 from logs import FIRST_DAY, ROUNDS_A_DAY, log_of
 
-from housebook.compliance.reports import build
 from housebook.present.reports import render
+from housebook.reports import build
 
 SMALL, LARGE = 10_000, 100_000
 DAYS = 5  # a day's cost depends on how far it lies past a snapshot, so several are timed together

@@ -23,11 +23,11 @@ from typing import Any
 
 from figures import Figure, show
 
-from housebook.audit.entries import RoundDecided
-from housebook.audit.log import read
+from housebook.audit.log.entries import RoundDecided
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.rules.loader import load
 from housebook.server.serving import address_of, listen
 

@@ -17,8 +17,8 @@ from figures import Figure, command, fastest, memory, run, show, sustained
 from logs import log_of
 from pokerkit import Automation, FixedLimitTexasHoldem, HandHistory
 
-from housebook.audit.log import read
-from housebook.audit.merkle import Frontier, leaf_hash
+from housebook.audit.log.merkle import Frontier, leaf_hash
+from housebook.audit.log.reader import read
 from housebook.audit.verification.file_checks import check_file
 from housebook.audit.verification.verify import verify_logs
 from housebook.audit.verification.workers import Processes, Workers
@@ -105,7 +105,7 @@ def measure() -> Iterator[Figure]:
     rate, theirs = ROUNDS / one, POKERKIT_HANDS / pokerkit
     detail = f"{one:.2f} s against {floor:.2f} s, for {ROUNDS:,} rounds"
     yield Figure(
-        "`verify`, one job", "Reading and hashing the same rows", one / floor, "lower", 10, 4, detail
+        "`verify`, one job", "ImportOptions and hashing the same rows", one / floor, "lower", 10, 4, detail
     )
     ceiling = f"two separate commands gain {two_core_gain():.2f} on this machine"
     detail = f"{ROUNDS / two:,.0f} against {rate:,.0f} rounds a second; {ceiling}"

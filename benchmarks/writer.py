@@ -15,14 +15,14 @@ from figures import Figure, command, fastest, memory, run, show, sustained
 from logs import log_of, scratch
 
 import housebook
-from housebook.audit import layout
-from housebook.audit.entries import TESTER
-from housebook.audit.log import read
-from housebook.audit.merkle import Frontier, leaf_hash
+from housebook.audit.log import layout
+from housebook.audit.log.entries import TESTER
+from housebook.audit.log.merkle import Frontier, leaf_hash
+from housebook.audit.log.reader import read
 from housebook.engine.round import Stake
 from housebook.floor import autoplay
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.rules.loader import load
 
 PLAYED = 30_000

@@ -1,6 +1,5 @@
 """`housebook analyze`."""
 
-import textwrap
 from contextlib import ExitStack
 from itertools import compress
 from pathlib import Path
@@ -9,12 +8,13 @@ import click
 
 from housebook.analysis import strategies
 from housebook.analysis.edge import DEFAULT_SEED
-from housebook.analysis.study import Study, study
-from housebook.audit.files import require_folder, staged_output
+from housebook.analysis.study import Study
+from housebook.audit.log.files import staged_output
 from housebook.cli import options
 from housebook.cli.options import naming
-from housebook.cli.output import emit, progress, say, table
+from housebook.cli.output import emit, progress, say, say_wrapped, table
 from housebook.engine.errors import Refusal
+from housebook.games.returns import study
 from housebook.present.maths import analysis, par_sheet
 from housebook.present.maths.analysis_json import study_json
 from housebook.rules import loader
@@ -60,7 +60,8 @@ def analyze(
         units = None if ante is None else rules.currency.units(ante)
     options.check_ending(page, ".html")
     options.check_ending(csv, ".csv")
-    _check_outputs(spec, [path for path in (page, csv) if path])
+    _check_sheet_names([path for path in (page, csv) if path])
+    options.check_outputs([page, csv], [Path(spec)])
     with progress("Working out the house edge") as advance:
         result = study(rules, units, strategy, seed=seed, progress=advance)
     with ExitStack() as both_or_neither:
@@ -77,18 +78,14 @@ def analyze(
         say(f"Wrote the PAR sheet to {path}.")
 
 
-def _check_outputs(spec: str, paths: list[Path]) -> None:
-    """Before the work, which can be long."""
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise Refusal("same_output", "--page and --csv name the same file. Give each its own.")
+def _check_sheet_names(paths: list[Path]) -> None:
     for path in paths:
-        if path.suffix.lower() in (".yaml", ".yml") or path.resolve() == Path(spec).resolve():
+        if path.suffix.lower() in (".yaml", ".yml"):
             raise Refusal(
                 "file_exists", f"{path} is the name of a rule file. Choose another for the PAR sheet."
             )
         if path.exists() and not path.is_file():
             raise Refusal("not_a_file", f"{path} is not an ordinary file. Name one for the PAR sheet.")
-        require_folder(path)
 
 
 def _show(result: Study) -> None:
@@ -97,25 +94,13 @@ def _show(result: Study) -> None:
             continue
         say(section.title, bold=True)
         for fact in section.facts:
-            _wrapped(str(fact), f"  {fact.name:25}")
+            say_wrapped(str(fact), 80, f"  {fact.name:25}")
         if section.rows:
             shown = [heading not in _SHEET_COLUMNS for heading in section.headings]
             headings = list(compress(section.headings, shown))
-            rows = (list(compress(row, shown)) for row in (*section.rows, section.total) if row)
+            rows = (list(compress(row, shown)) for row in section.values([*section.rows, *section.totals]))
             table(headings, rows, right=headings[1:])
-        _wrapped(section.note, "  ")
+        say_wrapped(section.note, 80, "  ")
         say()
     for warning in analysis.warnings(result):
         say(f"Warning: {warning}", colour="yellow")
-
-
-def _wrapped(text: str, label: str) -> None:
-    for line in textwrap.wrap(
-        text,
-        80,
-        initial_indent=label,
-        subsequent_indent=" " * len(label),
-        break_long_words=False,
-        break_on_hyphens=False,
-    ):
-        say(line)

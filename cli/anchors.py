@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from housebook.audit.log import Log, read
-from housebook.audit.notes import Verifier
+from housebook.audit.controls.snapshots import checked_head
+from housebook.audit.log.notes import Verifier
+from housebook.audit.log.reader import Log, read
 from housebook.cli import options
 from housebook.cli.output import emit
 from housebook.present.anchors import checkpoint_json, key_json
@@ -26,11 +27,11 @@ def key(db: Path, as_json: bool) -> None:
         log.entry(0)  # a key that signed nothing is not the log's
         return log.verifier
 
-    verifier = read(db, signed_key)
+    reply = key_json(read(db, signed_key))
     if as_json:
-        emit(key_json(verifier))
+        emit(reply)
     else:
-        click.echo(str(verifier))
+        click.echo(reply["key"])
 
 
 @click.command()
@@ -43,7 +44,7 @@ def checkpoint(db: Path, as_json: bool) -> None:
     Example:
       housebook checkpoint --db casino.db > monday.checkpoint
     """
-    head = read(db, checkpoint_json)
+    head = checkpoint_json(*read(db, checked_head))
     if as_json:
         emit(head)
     else:

@@ -4,24 +4,18 @@ from pathlib import Path
 
 import click
 
-from housebook.audit.entries import ChangeProposed
-from housebook.audit.history import ChangeRecord, History
-from housebook.audit.log import Log, read
-from housebook.cli import acting, options
-from housebook.cli.acting import Act
+from housebook.audit.controls.history import History
+from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.log.reader import read
+from housebook.audit.log.times import Calendar
+from housebook.cli import auth, options
+from housebook.cli.auth import WriteOptions
 from housebook.cli.output import emit, listing, say
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import change_id
-from housebook.present.office.listings import (
-    Replacement,
-    change_json,
-    change_lines,
-    change_outcome,
-    localised,
-    other_adjustment_lines,
-    replacements,
-)
-from housebook.present.office.proposal import Effect
+from housebook.present.office.listings import change_json, change_outcome, localised
+from housebook.present.office.proposal import ChangeWithEffectReply, review_json, review_lines
+from housebook.reports.review import review
 from housebook.rules import loader
 
 _id = click.argument("named", metavar="ID")
@@ -43,35 +37,31 @@ def change() -> None:
     """
 
 
-def report(act: Act, record: ChangeRecord, reason: str | None, **more: object) -> None:
-    act.done({**change_json(record), **more}, change_outcome(record, act.calendar), reason)
-
-
-def _describe(db: Path, named: str, as_json: bool) -> tuple[ChangeRecord, dict[str, object]]:
-    """Show a person the proposal and its effect. For JSON, return that effect instead."""
-
-    def find(log: Log) -> tuple[ChangeRecord, list[Replacement], list[str]]:
-        history = History(log)
-        record = history.change(change_id(named))
-        lines = list(change_lines(record, log.calendar))
-        if isinstance(record.proposal, ChangeProposed):
-            return record, replacements(log, record.proposal), lines
-        return record, [], [*lines, *other_adjustment_lines(history, record.proposal)]
-
-    record, parts, lines = read(db, find)
-    effect = Effect(parts)
-    for line in () if as_json else (*lines, *effect.lines(), ""):
+def _review(db: Path, named: str, calendar: Calendar, as_json: bool) -> ChangeWithEffectReply:
+    """Unless JSON is wanted, this also shows the proposal and its effect."""
+    reply = review_json(review(db, change_id(named)))
+    for line in () if as_json else (*review_lines(reply, calendar), ""):
         say(line)
-    return record, {"effects": effect.as_json()}
+    return reply
+
+
+def _with_effects(reply: ChangeWithEffectReply) -> dict[str, object]:
+    """The commands were released with `effects` for the key that the API calls `effect`."""
+    return {"effects" if key == "effect" else key: value for key, value in reply.items()}
+
+
+def _proposed(write: WriteOptions, record: ChangeRecord, calendar: Calendar, reason: str | None) -> None:
+    reply = _review(write.db, record.proposal.change, calendar, write.as_json)
+    write.done(_with_effects(reply), change_outcome(reply, calendar), reason)
 
 
 @change.command()
-@acting.writes
+@auth.writes
 @click.argument("spec", metavar="RULES")
 @click.option("--table", "tables", required=True, multiple=True, metavar="TABLE", help="May be repeated.")
-@acting.reason(required=True)
+@auth.reason(required=True)
 @_at
-def propose(act: Act, spec: str, tables: tuple[str, ...], reason: str, at: str | None) -> None:
+def propose(write: WriteOptions, spec: str, tables: tuple[str, ...], reason: str, at: str | None) -> None:
     """Propose rules for some tables. A table that does not exist yet opens with them.
 
     The rules are resolved and stored now, so editing the file afterwards changes nothing.
@@ -81,88 +71,92 @@ def propose(act: Act, spec: str, tables: tuple[str, ...], reason: str, at: str |
       housebook change propose vip.yaml --table vip --reason "Board decision 12" \\
         --at "2027-03-01 06:00" --db casino.db --user manager1
     """
-    loaded, time = loader.load(spec), None if at is None else act.calendar.moment(at)
-    with act.signed_in() as (floor, by):
+    loaded = loader.load(spec)
+    with write.signed_in() as (floor, by):
+        time = None if at is None else floor.calendar.moment(at)
         record = floor.office.propose(
-            by, loaded.rules, loaded.sources, tables, reason, time, request_id=act.request_id
+            by, loaded.rules, loaded.sources, tables, reason, time, request_id=write.request_id
         )
-    report(act, record, reason, **_describe(act.db, record.proposal.change, act.as_json)[1])
+    _proposed(write, record, floor.calendar, reason)
 
 
 @change.command()
-@acting.writes
+@auth.writes
 @click.option("--table", required=True, metavar="TABLE", help="The table whose last change is undone.")
-@acting.reason(required=False)
+@auth.reason(required=False)
 @_at
-def rollback(act: Act, table: str, reason: str | None, at: str | None) -> None:
+def rollback(write: WriteOptions, table: str, reason: str | None, at: str | None) -> None:
     """Propose the rules that a table had before its present ones. It needs approval like any change.
 
     \b
     Example:
       housebook change rollback --table vip --db casino.db --user manager1
     """
-    time = None if at is None else act.calendar.moment(at)
-    with act.signed_in() as (floor, by):
-        record = floor.office.roll_back(by, table, reason, time, request_id=act.request_id)
-    report(act, record, reason, **_describe(act.db, record.proposal.change, act.as_json)[1])
+    with write.signed_in() as (floor, by):
+        time = None if at is None else floor.calendar.moment(at)
+        record = floor.office.roll_back(by, table, reason, time, request_id=write.request_id)
+    _proposed(write, record, floor.calendar, reason)
 
 
 @change.command()
-@acting.writes
+@auth.writes
 @_id
-@acting.reason(required=False)
+@auth.reason(required=False)
 @click.option("--yes", is_flag=True, help="Do not ask first, even at a terminal.")
-def approve(act: Act, named: str, reason: str | None, yes: bool) -> None:
+def approve(write: WriteOptions, named: str, reason: str | None, yes: bool) -> None:
     """See what a proposal changes and what that does to the house edge, then approve it.
 
     \b
     Example:
       housebook change approve C1 --db casino.db --user manager2
     """
-    with act.signed_in() as (floor, by):
-        if act.request_id is None:  # a retry would be refused as already decided
+    with write.signed_in() as (floor, by):
+        if write.request_id is None:  # a retry would be refused as already decided
             floor.office.check_approval(by, named)
     # The lock is let go while a person reads, so that a forgotten prompt cannot block a suspension.
-    waiting, effects = _describe(act.db, named, act.as_json)
-    if waiting.status == "pending" and not act.as_json:
-        say(change_outcome(waiting, act.calendar))
+    reply = _review(write.db, named, floor.calendar, write.as_json)
+    if reply["status"] == "pending" and not write.as_json:
+        say(change_outcome(reply, floor.calendar))
     if not yes:
-        act.confirm(f"Approve {change_id(named)}?")
-    with Floor(act.db, act.key_file) as floor:
-        record = floor.office.approve(by, named, reason, request_id=act.request_id)
-    report(act, record, reason, **effects)
+        write.confirm(f"Approve {change_id(named)}?")
+    with Floor(write.db, write.key_file) as floor:
+        record = floor.office.approve(by, named, reason, request_id=write.request_id)
+    approved = change_json(record)
+    write.done(_with_effects(reply) | approved, change_outcome(approved, floor.calendar), reason)
 
 
 @change.command()
-@acting.writes
+@auth.writes
 @_id
-@acting.reason(required=False)
-def reject(act: Act, named: str, reason: str | None) -> None:
+@auth.reason(required=False)
+def reject(write: WriteOptions, named: str, reason: str | None) -> None:
     """Turn down another person's proposal.
 
     \b
     Example:
       housebook change reject C2 --reason "The edge is too thin" --db casino.db --user manager2
     """
-    with act.signed_in() as (floor, by):
-        record = floor.office.reject(by, named, reason, request_id=act.request_id)
-    report(act, record, reason)
+    with write.signed_in() as (floor, by):
+        record = floor.office.reject(by, named, reason, request_id=write.request_id)
+    reply = change_json(record)
+    write.done(reply, change_outcome(reply, floor.calendar), reason)
 
 
 @change.command()
-@acting.writes
+@auth.writes
 @_id
-@acting.reason(required=False)
-def cancel(act: Act, named: str, reason: str | None) -> None:
+@auth.reason(required=False)
+def cancel(write: WriteOptions, named: str, reason: str | None) -> None:
     """Withdraw a proposal, or an approved change whose time has not come.
 
     \b
     Example:
       housebook change cancel C2 --db casino.db --user manager1
     """
-    with act.signed_in() as (floor, by):
-        record = floor.office.cancel(by, named, reason, request_id=act.request_id)
-    report(act, record, reason)
+    with write.signed_in() as (floor, by):
+        record = floor.office.cancel(by, named, reason, request_id=write.request_id)
+    reply = change_json(record)
+    write.done(reply, change_outcome(reply, floor.calendar), reason)
 
 
 @change.command()
@@ -176,11 +170,12 @@ def show(named: str, db: Path, as_json: bool) -> None:
     Example:
       housebook change show C1 --db casino.db
     """
-    record, effects = _describe(db, named, as_json)
+    calendar = read(db, lambda log: log.calendar)
+    reply = _review(db, named, calendar, as_json)
     if as_json:
-        emit({**change_json(record), **effects})
+        emit(_with_effects(reply))
     else:
-        say(change_outcome(record, read(db, lambda log: log.calendar)))
+        say(change_outcome(reply, calendar))
 
 
 @change.command("list")

@@ -1,21 +1,19 @@
 """`housebook comply`."""
 
 import json
-import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from housebook.audit.anchors import read_checkpoint, read_key
-from housebook.audit.files import require_folder, write_whole
+from housebook.audit.log.anchors import read_checkpoint, read_key
+from housebook.audit.log.files import write_whole
 from housebook.cli import options
-from housebook.cli.output import emit, progress, say, table
+from housebook.cli.output import emit, progress, say, say_wrapped, table
 from housebook.compliance.profile import load_profile, schema, shipped_profile, shipped_profiles
-from housebook.engine.errors import Refusal
 
 if TYPE_CHECKING:
-    from housebook.compliance.result import Compliance
+    from housebook.present.compliance.checks import ComplianceReply
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "manual": "blue"}
 _INDENT = " " * 8
@@ -88,73 +86,53 @@ def comply(
       housebook comply --db casino.db --profile malta --day yesterday --pack evidence.zip
       housebook comply --print-profile gli-19 > house.yaml
     """
-    from housebook.compliance.comply import Inquiry
+    from housebook.compliance.comply import ComplyOptions
     from housebook.compliance.comply import comply as check
     from housebook.present.compliance import checks as compliance
 
     key = read_key(key_file) if key_file else None
-    inquiry = Inquiry(load_profile(spec), start, end, day, key, list(map(read_checkpoint, checkpoint_files)))
+    asked = ComplyOptions(
+        load_profile(spec), start, end, day, key, list(map(read_checkpoint, checkpoint_files))
+    )
     options.check_ending(page, ".html")
     options.check_ending(pack, ".zip")
-    outputs = [path for path in (page, pack) if path]
-    _check_outputs(outputs, [db, Path(spec), *filter(None, [key_file]), *checkpoint_files])
+    options.check_outputs([page, pack], [db, Path(spec), key_file, *checkpoint_files])
     with progress("Checking") as advance:
-        result = check(db, inquiry, advance)
+        result = check(db, asked, advance)
     # The result comes first, so that a full disk does not cost a nightly job its answer.
-    if as_json:
-        emit(compliance.compliance_json(result))
-    else:
-        _show(result)
+    (emit if as_json else _show)(compliance.compliance_json(result))
     if page:
         write_whole(page, compliance.page(result).encode())
         if not as_json:
             say(f"Wrote {page}.")
     if pack:
+        from housebook.compliance.evidence import gather_evidence
         from housebook.present.compliance.pack import evidence_pack
 
         with progress("Making the evidence pack"):
-            write_whole(pack, evidence_pack(db, result))
+            write_whole(pack, evidence_pack(gather_evidence(db, result)))
         if not as_json:
             say(f"Wrote {pack}.")
     ctx.exit(0 if result.ok else 1)
 
 
-def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
-    """Before the work, which can be long."""
-    taken = {path.resolve() for path in inputs}
-    for path in outputs:
-        if path.resolve() in taken:
-            raise Refusal("same_output", f"{path} is named twice. Give each output a file of its own.")
-        require_folder(path)
-        taken.add(path.resolve())
-
-
-def _show(result: "Compliance") -> None:
+def _show(reply: "ComplianceReply") -> None:
     from housebook.present.compliance import checks as compliance
 
-    for name, value in compliance.facts(result):
+    for name, value in compliance.facts(reply):
         say(f"{name + ':':17}{value}")
     say()
-    for check in result.checks:
-        status = check.answer.status
-        say(f"{status.upper():8}{check.demand.title}", colour=_COLOURS[status], bold=True)
+    for check in reply["checks"]:
+        say(f"{check['status'].upper():8}{check['title']}", colour=_COLOURS[check["status"]], bold=True)
         for line in compliance.check_lines(check):
-            _wrapped(line, _INDENT)
-    for rows in compliance.returns_by_game(result).values():
+            say_wrapped(line, 100, _INDENT, hanging=2 * line.startswith("- "))
+    for rows in compliance.returns_by_wager(reply):
         say()
-        say(rows[0].title, bold=True)
+        say(rows[0]["title"], bold=True)
         say(compliance.theory_line(rows[0]))
         headings = compliance.RETURN_HEADINGS
         table(headings, map(compliance.return_cells, rows), right=headings[1:-1])
     say()
-    for note in [compliance.RETURN_BASIS] * bool(result.returns) + [compliance.SCOPE]:
-        _wrapped(note, "")
-    say(compliance.headline(result), colour="green" if result.ok else "red", bold=True)
-
-
-def _wrapped(text: str, indent: str) -> None:
-    hanging = indent + "  " * text.startswith("- ")
-    for line in textwrap.wrap(
-        text, 100, initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
-    ):
-        say(line)
+    for note in [compliance.RETURN_BASIS] * bool(reply["returns"]) + [compliance.SCOPE]:
+        say_wrapped(note, 100)
+    say(compliance.headline(reply), colour="green" if reply["ok"] else "red", bold=True)

@@ -8,18 +8,17 @@ from pathlib import Path
 
 import click
 
-from housebook.audit.files import write_whole
-from housebook.audit.log import Log, read
-from housebook.audit.records import rounds_ended
-from housebook.audit.replay import replay
-from housebook.audit.times import Period
+from housebook.audit.disputes.replay import replay
+from housebook.audit.disputes.search import Query, search
+from housebook.audit.log.files import write_whole
+from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verify import verify
 from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.engine.rules import rules_hash
 from housebook.floor import sample
-from housebook.present.disputes.story import story_json, story_lines
-from housebook.present.verdict import verdict_json, verdict_lines
+from housebook.present.disputes.story import story_json
+from housebook.present.verdict import verdict_lines
 from housebook.rules import loader
 
 
@@ -61,13 +60,15 @@ def demo(folder: Path, serving: bool, port: int, as_json: bool) -> None:
     sample.alter_payout(db, altered, round_id, 100)
     caught = verify(altered, key)
     if as_json:
-        story, verdicts = story_json(replayed, created), {"verify": verdict, "altered": caught}
-        emit({"log": str(db), "replay": story, **{name: verdict_json(v) for name, v in verdicts.items()}})
+        emit({"log": str(db), "replay": story_json(replayed, created), "verify": verdict, "altered": caught})
     else:
         valid = f"It is valid. Its hash is {rules_hash(vip.rules)}"
         _step("1. An operator writes house rules", *sample.VIP_RULES.splitlines(), "", valid)
         _step("2. Two managers agree to them, and a week is dealt", f"{verdict.rounds:,} rounds are in {db}.")
-        _step("3. An auditor replays a round", *(line.text for line in story_lines(replayed, created)))
+        _step(
+            "3. An auditor replays a round",
+            *(line["text"] for line in story_json(replayed, created)["story"]),
+        )
         _step("4. The whole log is verified", *verdict_lines(verdict))
         _step(f"5. In a copy, someone cuts the payout of {round_id} to 1.00", *verdict_lines(caught))
         if not serving:
@@ -79,13 +80,8 @@ def demo(folder: Path, serving: bool, port: int, as_json: bool) -> None:
 
 
 def _a_win(log: Log) -> str:
-    return next(
-        started.round
-        for _, started, ended in rounds_ended(log, Period())
-        if started.round.startswith("vip-")
-        and len(started.seats) == 2
-        and (ended.result.seats[0].outcome, ended.result.seats[0].hand.category) == ("win", "two_pair")
-    )
+    matches = search(log, Query(table="vip", hand="two_pair", outcome="win"), [])
+    return next(match.started.round for match in matches if (match.seat, len(match.started.seats)) == (1, 2))
 
 
 def _step(title: str, *lines: str) -> None:

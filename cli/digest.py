@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from housebook.audit.files import write_whole
+from housebook.audit.log.files import write_whole
 from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.compliance.digest import compare, load, take

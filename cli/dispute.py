@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
-from housebook.audit import dispute as dispute_files
-from housebook.audit.anchors import read_key
-from housebook.audit.files import write_whole
-from housebook.audit.log import Log, read
-from housebook.audit.replay import Replay
+from housebook.audit.disputes import dispute_file as dispute_files
+from housebook.audit.disputes.replay import Replay
+from housebook.audit.log.anchors import read_key
+from housebook.audit.log.files import write_whole
+from housebook.audit.log.reader import Log, read
 from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.cli.replay import later_option, replay_typed, tell, warn_of_later_logs
-from housebook.present.disputes.checked import checked_json, checked_lines
-from housebook.present.games.words import Words
+from housebook.language.words import Words
+from housebook.present.disputes.dispute_check import checked_json, checked_lines
 
 output_option = click.option("-o", "--output", type=options.FILE, required=True, help="The file to write.")
 
@@ -53,7 +53,7 @@ def statement(
 
     def job(log: Log) -> tuple[Replay, bytes, bool]:
         (replayed,), incomplete = replay_typed(log, [round], later)
-        return replayed, page(log, replayed, seat, Words(language)).encode(), incomplete
+        return replayed, page(log.created, replayed, seat, Words(language)).encode(), incomplete
 
     replayed, content, incomplete = read(db, job)
     if incomplete:

@@ -5,22 +5,21 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 
-from housebook.audit.files import staged_output
-from housebook.audit.findings import Finding
-from housebook.audit.log import Log, read
-from housebook.audit.search import has_played, search, similar_players
-from housebook.audit.times import Calendar, Period
+from housebook.audit.disputes.search import has_played, search, similar_players
+from housebook.audit.log.files import staged_output
+from housebook.audit.log.findings import Finding
+from housebook.audit.log.reader import Log, read
+from housebook.audit.log.times import Calendar, Period
 from housebook.cli import options
-from housebook.cli.output import emit, say
+from housebook.cli.output import emit, say, streamed_table
 from housebook.present import spreadsheet
 from housebook.present.disputes import found
-from housebook.present.text import printable
 
-Rows = Callable[[], Iterator[dict[str, Any]]]
+Rows = Callable[[], Iterator[found.MatchReply]]
 
 
 class _Searched(NamedTuple):
@@ -69,7 +68,7 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
                 similar = similar_players(log, query.player)
             return _Searched(log.calendar, log.created.mode, count, findings, query.period, similar)
 
-        def rows() -> Iterator[dict[str, Any]]:
+        def rows() -> Iterator[found.MatchReply]:
             spool.seek(0)
             return map(json.loads, spool)
 
@@ -101,28 +100,14 @@ def _show(searched: _Searched, rows: Rows, csv: Path | None) -> None:
     if period := found.period_line(searched.period, searched.calendar):
         say(period)
     if searched.seats and not csv:
-        _table(rows, searched.calendar)
+        streamed_table(
+            found.TABLE_HEADINGS,
+            lambda: (found.table_row(row, searched.calendar) for row in rows()),
+            ("Seat", "Net"),
+            ruled=False,
+        )
     seats = {0: "No seat matches", 1: "1 seat matches"}.get(searched.seats, f"{searched.seats} seats match")
     say(f"{seats}. Wrote {csv}." if csv else f"{seats}.")
     if searched.similar is not None:
         hint = f" Did you mean {' or '.join(map(repr, searched.similar))}?" if searched.similar else ""
         say(f"No player in this log has exactly that reference.{hint}")
-
-
-def _table(rows: Rows, calendar: Calendar) -> None:
-    """Measured in one pass and printed in another, where `output.table` would hold every row in memory."""
-    from rich.cells import cell_len
-
-    def lines() -> Iterator[list[str]]:
-        yield list(found.TABLE_HEADINGS)
-        yield from (list(map(printable, found.table_row(row, calendar))) for row in rows())
-
-    widths = [0] * len(found.TABLE_HEADINGS)
-    for line in lines():
-        widths = list(map(max, widths, map(cell_len, line)))
-    for number, line in enumerate(lines()):
-        cells = []
-        for heading, width, cell in zip(found.TABLE_HEADINGS, widths, line, strict=True):
-            gap = " " * (width - cell_len(cell))
-            cells.append(gap + cell if heading in ("Seat", "Net") else cell + gap)
-        say("   ".join(cells).rstrip(), bold=not number)

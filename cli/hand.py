@@ -9,13 +9,13 @@ import click
 from housebook.cli import options
 from housebook.cli.options import hinting, naming
 from housebook.cli.output import emit, say
-from housebook.engine.cards import MOST_DECKS, MOST_JOKERS, RANKS
+from housebook.engine.cards import MAX_DECKS, MAX_JOKERS, RANKS
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
-from housebook.engine.notation import MOST_CHARACTERS, Language, read_hand, read_rank
+from housebook.engine.notation import MAX_CHARACTERS, Language, read_hand, read_rank
 from housebook.engine.rules import Deck
+from housebook.language.words import Words
 from housebook.present.games import hands
-from housebook.present.games.words import Words
 
 
 def _deck_hints() -> AbstractContextManager[None]:
@@ -33,10 +33,10 @@ def _deck_options(command: Callable[..., None]) -> Callable[..., None]:
         options.hand_language,
         click.option("--wild", multiple=True, metavar="RANK", help="A rank that is wild. May be repeated."),
         click.option(
-            "--jokers", type=click.IntRange(0, MOST_JOKERS), default=0, metavar="N", help="Jokers in all."
+            "--jokers", type=click.IntRange(0, MAX_JOKERS), default=0, metavar="N", help="Jokers in all."
         ),
         click.option(
-            "--decks", type=click.IntRange(1, MOST_DECKS), default=1, metavar="N", help="Decks of 52 cards."
+            "--decks", type=click.IntRange(1, MAX_DECKS), default=1, metavar="N", help="Decks of 52 cards."
         ),
     ):
         command = option(command)
@@ -90,12 +90,12 @@ def rank(
 def _lines() -> Iterator[tuple[str, str]]:
     stream = click.open_file("-", encoding="utf-8-sig", errors="replace")
     empty = True
-    for number, line in enumerate(iter(lambda: stream.readline(MOST_CHARACTERS + 1), ""), 1):
+    for number, line in enumerate(iter(lambda: stream.readline(MAX_CHARACTERS + 1), ""), 1):
         text = line.removesuffix("\n")
         if "\ufffd" in text or "\0" in text:
             raise Refusal("bad_text", f"Line {number} is not UTF-8 text. Save the hands as UTF-8.")
-        if len(text) > MOST_CHARACTERS:
-            raise Refusal("hand_too_long", f"Line {number} is longer than {MOST_CHARACTERS} characters.")
+        if len(text) > MAX_CHARACTERS:
+            raise Refusal("hand_too_long", f"Line {number} is longer than {MAX_CHARACTERS} characters.")
         if text.strip():
             empty = False
             yield f"Line {number}", text

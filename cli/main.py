@@ -16,7 +16,7 @@ COMMANDS = {
     "verify": ("verify", "verify", "Check a whole log: signature, controls and every payout."),
     "key": ("anchors", "key", "Print a log's verifier key."),
     "checkpoint": ("anchors", "checkpoint", "Print a log's signed head."),
-    "init": ("custody", "init", "Create a live log and its first admin."),
+    "init": ("lifecycle", "init", "Create a live log and its first admin."),
     "user": ("users", "user", "Add, list and disable users."),
     "token": ("users", "token", "Create, list and revoke tokens."),
     "change": ("changes", "change", "Propose and approve rule changes."),
@@ -28,8 +28,9 @@ COMMANDS = {
     "report": ("report", "report", "Make a report for a regulator."),
     "digest": ("digest", "digest", "Checksum the installed code and the rules in force."),
     "rng": ("rng", "rng", "Test the shuffle, or dump its output for a lab."),
-    "backup": ("custody", "backup", "Copy a log, and verify the copy."),
-    "rollover": ("custody", "rollover", "Start a new log, with a new key, that follows this one."),
+    "backup": ("lifecycle", "backup", "Copy a log, and verify the copy."),
+    "rollover": ("lifecycle", "rollover", "Start a new log, with a new key, that follows this one."),
+    "upgrade": ("lifecycle", "upgrade", "Give a log the newest layout of tables and views."),
     "serve": ("serve", "serve", "Run the HTTP API and the back-office console."),
 }
 
@@ -50,7 +51,7 @@ class _Commands(click.Group):
             formatter.write_dl([(name, line) for name, (_, _, line) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> object:
-        from housebook.cli.running import plain_failures
+        from housebook.cli.failures import plain_failures
 
         with plain_failures(ctx):
             return super().invoke(ctx)

@@ -6,12 +6,15 @@ from pathlib import Path
 
 import click
 
-from housebook.cli.running import WANTS_JSON
-from housebook.engine import game
-from housebook.engine.errors import Refusal
+from housebook import games
+from housebook.audit.log.files import require_folder
+from housebook.cli.failures import WANTS_JSON
+from housebook.engine.errors import Refusal, at_place
 from housebook.engine.notation import LANGUAGES
 from housebook.engine.round import SideBet
 from housebook.engine.rules import Rules
+from housebook.games.table import all_side_bets, narrator_of
+from housebook.language.words import Words
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -39,7 +42,11 @@ checkpoints = click.option(
     help="A signed head, kept elsewhere. Repeatable.",
 )
 side_bet = click.option(
-    "--side-bet", "side_bet_texts", multiple=True, metavar="NAME=AMOUNT", help="five_plus_one or jackpot."
+    "--side-bet",
+    "side_bet_texts",
+    multiple=True,
+    metavar="NAME=AMOUNT",
+    help=f"{' or '.join(all_side_bets())}.",
 )
 
 
@@ -65,7 +72,7 @@ def naming(place: str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(refusal.code, f"{place}: {refusal.message}") from None
+        raise at_place(place, refusal) from None
 
 
 @contextmanager
@@ -81,11 +88,12 @@ def hinting(**hints: str) -> Iterator[None]:
 
 def side_bets(rules: Rules, texts: Sequence[str]) -> dict[SideBet, int]:
     """Read each `--side-bet NAME=AMOUNT`."""
-    offered = {str(name): name for name in game.side_bet_limits(rules)}
+    offered = {name: name for name in games.side_bets(rules)}
+    offered_by_label = {narrator_of(rules).wager(Words(), name).split()[0].lower(): name for name in offered}
     stakes: dict[SideBet, int] = {}
     for text in texts:
         written, equals, amount = text.partition("=")
-        name = offered.get(written.strip().lower().replace("-", "_").replace("5+1", "five_plus_one"))
+        name = (offered_by_label | offered).get(written.strip().lower().replace("-", "_"))
         if name is None:
             raise Refusal(
                 "side_bet_not_offered",
@@ -95,3 +103,13 @@ def side_bets(rules: Rules, texts: Sequence[str]) -> dict[SideBet, int]:
             raise Refusal("bad_side_bet", f"Give each side bet once, with its stake: --side-bet {name}=1")
         stakes[name] = rules.currency.units(amount)
     return stakes
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """For use before work that can be long."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise Refusal("same_output", f"{path} is named twice. Give each output a file of its own.")
+        require_folder(path)
+        taken.add(path.resolve())

@@ -1,18 +1,21 @@
 """How commands show things: results on standard output, progress on standard error."""
 
 import json
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from textwrap import wrap
 
 import click
-import msgspec
 
-from housebook.present.text import printable
+from housebook.language.text import printable
+from housebook.present.replies import as_plain
 
 
 def emit(result: object, *, err: bool = False) -> None:
     """One result as one line of JSON. It is ASCII, so no character in it can break the line."""
-    click.echo(json.dumps(msgspec.to_builtins(result)), err=err)
+    click.echo(json.dumps(as_plain(result)), err=err)
 
 
 def say(line: str = "", *, colour: str | None = None, bold: bool = False, err: bool = False) -> None:
@@ -21,20 +24,48 @@ def say(line: str = "", *, colour: str | None = None, bold: bool = False, err: b
     click.echo(click.style(text, fg=colour, bold=bold or None) if colour or bold else text, err=err)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, right: Sequence[str] = ()) -> None:
-    """Rows under headings. The columns named in `right` are figures. No cell is ever cut short."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+def say_wrapped(text: str, width: int, label: str = "", hanging: int = 0) -> None:
+    """Lines after the first are indented past `label`, and by `hanging` more."""
+    indent = " " * (len(label) + hanging)
+    for line in wrap(
+        text,
+        width,
+        initial_indent=label,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ):
+        say(line)
 
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in headings:
-        grid.add_column(Text(heading), justify="right" if heading in right else "left", overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
-    console = Console()
-    (console if console.is_terminal else Console(width=1000)).print(grid)
+
+def terminal_width() -> int | None:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, right: Sequence[str] = ()) -> None:
+    """Rows under headings. The columns named in `right` are figures."""
+    held = list(rows)
+    streamed_table(headings, lambda: held, right, ruled=True)
+
+
+def streamed_table(
+    headings: Sequence[str],
+    rows: Callable[[], Iterable[Sequence[object]]],
+    right: Sequence[str],
+    *,
+    ruled: bool,
+) -> None:
+    """For more rows than memory should hold. `rows` is called twice."""
+    from housebook.language.sections import Column
+    from housebook.present.text_table import TableStyle, table_lines
+
+    def cells() -> Iterator[list[str]]:
+        return (["" if cell is None else printable(str(cell)) for cell in row] for row in rows())
+
+    columns = [Column(heading, heading, "number" if heading in right else "text") for heading in headings]
+    style = TableStyle("   ", "─" * ruled, "───")
+    for number, line in enumerate(table_lines(columns, cells, style, terminal_width() if ruled else None)):
+        say(line, bold=not number)
 
 
 @contextmanager

@@ -5,19 +5,20 @@ from pathlib import Path
 import click
 
 from housebook.analysis.strategies import NAMES
+from housebook.audit.controls.history import rules_in_force
 from housebook.audit.controls.rounds import opening_play
-from housebook.audit.history import rules_in_force
-from housebook.audit.log import read
-from housebook.cli import acting, options
-from housebook.cli.acting import Act
+from housebook.audit.log.reader import read
+from housebook.cli import auth, options
+from housebook.cli.auth import WriteOptions
 from housebook.cli.output import emit, progress, say
 from housebook.cli.terminal_table import TerminalTable
 from housebook.engine.round import Stake
-from housebook.engine.rules import Rules, fewest_seats, rules_hash
+from housebook.engine.rules import Rules, rules_hash
 from housebook.floor import autoplay, inputs
-from housebook.floor.founding import create_log
+from housebook.floor.create import create_log
 from housebook.floor.shifts import seeded_key
-from housebook.present.plurals import counted
+from housebook.games.rounds import min_seats
+from housebook.language.plurals import counted
 from housebook.rules import loader
 
 
@@ -36,8 +37,8 @@ from housebook.rules import loader
     "--strategy", type=click.Choice(NAMES, case_sensitive=False), help="With --rounds.  [default: basic]"
 )
 @click.option("--table", default="main", show_default=True, help="The table's name.")
-@acting.user
-@acting.key_file
+@auth.user
+@auth.key_file
 @options.as_json
 def play(
     db: Path,
@@ -78,16 +79,16 @@ def play(
         autoplay.require_test_log(mode)
     if not db.exists():
         create_log(db, key_file)
-    with Act(db, key_file, user, None, as_json).signed_in(seed) as (floor, by):
+    with WriteOptions(db, key_file, user, None, as_json).signed_in(seed) as (floor, by):
         if loaded:
             floor.office.set_rules(by, table, rules, loaded.sources)
         if rounds:
             with progress("Playing", rounds) as advance:
                 name = strategy or "basic"
-                sitting = autoplay.play(floor, by, table, stakes, rounds, name, advance, rules_hash(rules))
+                summary = autoplay.play(floor, by, table, stakes, rounds, name, advance, rules_hash(rules))
         else:
-            sitting = TerminalTable(floor, by, table, err=as_json).play(stakes, rules_hash(rules))
-    _report(sitting, rules, db, mode, as_json)
+            summary = TerminalTable(floor, by, table, err=as_json).play(stakes, rules_hash(rules))
+    _report(summary, rules, db, mode, as_json)
 
 
 def _stakes(
@@ -96,31 +97,31 @@ def _stakes(
     """Checked now, so that a mistake creates no log."""
     if players and seats not in (None, len(players)):
         raise click.UsageError(f"Give --player once for each of the {seats} seats.")
-    names = players or [f"p{seat}" for seat in range(1, (seats or fewest_seats(rules)) + 1)]
+    names = players or [f"p{seat}" for seat in range(1, (seats or min_seats(rules)) + 1)]
     units = rules.ante.min if ante is None else rules.currency.units(ante)
     stakes = tuple(Stake(name, units, options.side_bets(rules, side_bets)) for name in names)
     opening_play(rules, inputs.checked(stakes, tuple[Stake, ...]), "")
     return stakes
 
 
-def _report(sitting: autoplay.Sitting, rules: Rules, db: Path, mode: str, as_json: bool) -> None:
+def _report(summary: autoplay.PlaySummary, rules: Rules, db: Path, mode: str, as_json: bool) -> None:
     if as_json:
         emit(
             {
-                "rounds": sitting.rounds,
-                "net": rules.currency.text(sitting.net),
+                "rounds": summary.rounds,
+                "net": rules.currency.text(summary.net),
                 "currency": rules.currency.code,
-                "first": sitting.first,
-                "last": sitting.last,
-                "resumed": sitting.resumed,
+                "first": summary.first,
+                "last": summary.last,
+                "resumed": summary.resumed,
                 "rules_hash": rules_hash(rules),
                 "mode": mode,
             }
         )
         return
-    if sitting.resumed:
-        say(f"Finished {sitting.resumed}, which had been left open. It is not counted below.")
-    span = sitting.first if sitting.rounds == 1 else f"{sitting.first} to {sitting.last}"
-    count = counted(sitting.rounds, "round") + (f" ({span})" if sitting.rounds else "")
+    if summary.resumed:
+        say(f"Finished {summary.resumed}, which had been left open. It is not counted below.")
+    span = summary.first if summary.rounds == 1 else f"{summary.first} to {summary.last}"
+    count = counted(summary.rounds, "round") + (f" ({span})" if summary.rounds else "")
     say(f"Played {count} of {rules.name} into the {mode} log {db}.")
-    say(f"Net for the players: {rules.currency.labelled(sitting.net)}.")
+    say(f"Net for the players: {rules.currency.labelled(summary.net)}.")

@@ -5,10 +5,7 @@ from typing import get_args
 
 import click
 
-from housebook.audit.files import write_whole
-from housebook.audit.reconcile import check
-from housebook.audit.reconcile.dates import DateOrder
-from housebook.audit.reconcile.report import Reading
+from housebook.audit.log.files import write_whole
 from housebook.cli import options
 from housebook.cli.options import hinting
 from housebook.cli.output import emit, progress, say
@@ -16,6 +13,9 @@ from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.present.disputes import reconciliation
 from housebook.present.spreadsheet import csv_bytes
+from housebook.reconcile import check
+from housebook.reconcile.dates import DateOrder
+from housebook.reconcile.report import ImportOptions
 from housebook.rules import loader
 
 _HINTS = {
@@ -75,18 +75,19 @@ def reconcile(
         raise Refusal("bad_column", "Give each --column once, as in --column net=Result.")
     if output and output.exists() and file.exists() and output.samefile(file):
         raise Refusal("file_exists", f"{output} is the file to check. Choose another name for the findings.")
-    reading = Reading(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates)
+    reading = ImportOptions(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates)
     with click.open_file(file, "rb") as opened, progress("Reconciling"), hinting(**_HINTS):
         report = check.reconcile(rules, opened, str(file), reading)
+    reply = reconciliation.report_json(report, _HINTS)
     if output:
-        write_whole(output, csv_bytes(reconciliation.csv_rows(report, _HINTS)))
+        write_whole(output, csv_bytes(reconciliation.csv_rows(reply)))
     if as_json:
-        emit(reconciliation.report_json(report, _HINTS))
+        emit(reply)
     else:
-        for line in (*reconciliation.finding_lines(report, _HINTS), *report.notes):
+        for line in (*reconciliation.finding_lines(reply), *reply["notes"]):
             say(line)
-        *totals, verdict = reconciliation.summary_lines(report)
-        for line in [""] * bool(report.findings or report.notes) + totals:
+        *totals, verdict = reconciliation.summary_lines(reply)
+        for line in [""] * bool(reply["findings"] or reply["notes"]) + totals:
             say(line)
-        say(verdict, colour="green" if report.ok else "red")
+        say(verdict, colour="green" if reply["ok"] else "red")
     ctx.exit(0 if report.ok else 1 if report.found_wrong else 2)

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import click
 
-from housebook.audit.entries import LogClosed
-from housebook.audit.history import History
-from housebook.audit.log import Log, read
-from housebook.audit.owed import add_later_adjustments
-from housebook.audit.replay import Replay
-from housebook.audit.replay import replay as replay_round
+from housebook.audit.controls.history import History
+from housebook.audit.disputes.owed import add_later_adjustments
+from housebook.audit.disputes.replay import Replay
+from housebook.audit.disputes.replay import replay as replay_round
+from housebook.audit.log.entries import LogClosed, read_round_id
+from housebook.audit.log.reader import Log, read
 from housebook.cli import options
 from housebook.cli.output import emit, say
-from housebook.present.disputes.story import Line, story_json, story_lines
+from housebook.language.sections import Line
+from housebook.present.disputes.story import story_json
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red"}
 
@@ -26,8 +27,7 @@ later_option = click.option(
 def replay_typed(log: Log, rounds: Sequence[str], later: Sequence[Path] = ()) -> tuple[list[Replay], bool]:
     """The replays, and whether a log that was not given could hold more adjustments to them."""
     history = History(log)
-    # Table names are in lower case, so `MAIN-7` can mean only one round.
-    replays = [replay_round(log, typed.strip().lower(), history) for typed in rounds]
+    replays = [replay_round(log, read_round_id(typed), history) for typed in rounds]
 
     def follow(after: Log) -> tuple[str, str | None]:
         if after is not log:
@@ -65,14 +65,15 @@ def replay(db: Path, rounds: tuple[str, ...], later: tuple[Path, ...], as_json: 
       housebook replay --db casino.db main-7
     """
     created, (replays, incomplete) = read(db, lambda log: (log.created, replay_typed(log, rounds, later)))
-    for number, replayed in enumerate(replays):
+    replies = [story_json(replayed, created) for replayed in replays]
+    for number, reply in enumerate(replies):
         if as_json:
-            emit(story_json(replayed, created))
+            emit(reply)
             continue
         if number:
             say()
-        tell(story_lines(replayed, created))
+        tell(Line(**line) for line in reply["story"])
     if incomplete:
         warn_of_later_logs()
-    if any(replayed.findings for replayed in replays):
+    if any(reply["findings"] for reply in replies):
         raise click.exceptions.Exit(1)

@@ -1,17 +1,16 @@
 """`housebook report`."""
 
-import shutil
 import sys
 from pathlib import Path
 
 import click
 
-from housebook.audit.files import write_whole
+from housebook.audit.log.files import write_whole
 from housebook.cli import options
-from housebook.cli.output import emit, say
-from housebook.compliance.reports import NAMES, build
+from housebook.cli.output import emit, say, terminal_width
 from housebook.engine.errors import Refusal
 from housebook.present.reports import MEDIA_TYPES, render
+from housebook.reports import NAMES, build
 
 
 @click.command()
@@ -60,8 +59,7 @@ def report(
     format = _format(output, chosen, as_json)
     made = build(db, name, start, end, day, table)
     if output is None:
-        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-        click.echo(render(made, format, width=width), nl=False)
+        click.echo(render(made, format, width=terminal_width()), nl=False)
     else:
         write_whole(output, render(made, format))
         if as_json:

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from housebook.audit.files import staged_output
+from housebook.audit.log.files import staged_output
 from housebook.cli import options
 from housebook.cli.output import emit, progress, say, table
 from housebook.engine.errors import Refusal
@@ -75,7 +75,7 @@ def test(
 
     with progress("Testing") as advance:
         if db:
-            from housebook.audit.log import read
+            from housebook.audit.log.reader import read
             from housebook.compliance.shuffle import sample_log
 
             _refuse_beside(ctx, "--db", "rounds", "seed", "source")

@@ -1,15 +1,18 @@
 """`housebook rounds`: find them, void them and correct them."""
 
+from decimal import Decimal
+
 import click
 
-from housebook.cli import acting
-from housebook.cli.acting import Act
+from housebook.audit.log.entries import read_round_id
+from housebook.cli import auth
+from housebook.cli.auth import WriteOptions
 from housebook.cli.find import find
 from housebook.present.games.views import view_json
 from housebook.present.office.listings import change_json, change_outcome
-from housebook.rules import spellings
+from housebook.settings import spellings
 
-_round = click.argument("round_id", metavar="ROUND")
+_round = click.argument("round_id", metavar="ROUND", callback=lambda _, __, typed: read_round_id(typed))
 
 
 @click.group()
@@ -26,36 +29,42 @@ rounds.add_command(find)
 
 
 @rounds.command()
-@acting.writes
+@auth.writes
 @_round
-@acting.reason(required=True)
-def void(act: Act, round_id: str, reason: str) -> None:
+@auth.reason(required=True)
+def void(write: WriteOptions, round_id: str, reason: str) -> None:
     """End an open round that cannot finish, and return its stakes. It needs a manager.
 
     \b
     Example:
       housebook rounds void main-42 --reason "The game server failed" --db casino.db --user manager1
     """
-    with act.signed_in() as (floor, by):
-        view = floor.tables.void(by, round_id, reason, request_id=act.request_id)
+    with write.signed_in() as (floor, by):
+        view = view_json(floor.tables.void(by, round_id, reason, request_id=write.request_id))
     prizes = "".join(
-        f" Seat {seat.seat} is also due {view.currency.labelled(seat.net)}."
-        for seat in view.seats
-        if seat.net
+        f" Seat {seat['seat']} is also due {seat['net']} {view['currency']}."
+        for seat in view["seats"]
+        if Decimal(seat["net"] or 0)
     )
-    act.done(view_json(view), f"{view.round} is void, and its stakes are returned.{prizes}", reason)
+    write.done(view, f"{view['round']} is void, and its stakes are returned.{prizes}", reason)
 
 
 @rounds.command()
-@acting.writes
+@auth.writes
 @_round
 @click.option("--seat", required=True, type=click.IntRange(1, 7), help="The seat, counted from 1.")
 @click.option("--amount", required=True, help="What the player is due. Below zero, what they owe.")
-@acting.reason(required=True)
+@auth.reason(required=True)
 @click.option("--origin", help="The origin of the earlier log that holds the round.")
 @click.option("--currency", metavar="CODE", help="With --origin, where this log cannot tell the currency.")
 def adjust(
-    act: Act, round_id: str, seat: int, amount: str, reason: str, origin: str | None, currency: str | None
+    write: WriteOptions,
+    round_id: str,
+    seat: int,
+    amount: str,
+    reason: str,
+    origin: str | None,
+    currency: str | None,
 ) -> None:
     """Propose to correct what a seat was paid. It counts once another manager has approved it.
 
@@ -66,9 +75,9 @@ def adjust(
       housebook change approve A1 --db casino.db --user manager1
     """
     named = None if currency is None else spellings.currency(currency)
-    with act.signed_in() as (floor, by):
+    with write.signed_in() as (floor, by):
         record = floor.office.adjust(
-            by, round_id, seat, amount, reason, origin, named, request_id=act.request_id
+            by, round_id, seat, amount, reason, origin, named, request_id=write.request_id
         )
     found = change_json(record)
-    act.done(found, f"{found['summary']}. {change_outcome(record, act.calendar)}", reason)
+    write.done(found, f"{found['summary']}. {change_outcome(found, floor.calendar)}", reason)

@@ -9,11 +9,11 @@ from click.core import ParameterSource
 
 from housebook.cli import options
 from housebook.cli.output import emit, progress, say, table
-from housebook.engine.rules import rules_hash, to_document
+from housebook.present.rules.validation import rules_json, shipped_json, validation_json
 from housebook.rules import loader, schemas
 
 if TYPE_CHECKING:
-    from housebook.audit.history import InForce
+    from housebook.audit.controls.history import InForce
 
 _HISTORY = ("since", "change", "proposed_by", "approved_by", "reason")  # shown with a table's rules
 _table = click.option("--table", "table_name", metavar="TABLE", help="Use this table's rules, from the log.")
@@ -41,8 +41,6 @@ def list_shipped(as_json: bool) -> None:
     Example:
       housebook rules list
     """
-    from housebook.present.rules.validation import shipped_json
-
     variants = shipped_json()
     if as_json:
         for variant in variants:
@@ -51,7 +49,7 @@ def list_shipped(as_json: bool) -> None:
     columns = ("name", "game", "seats", "paytable", "description")
     table(
         [name.title() for name in columns],
-        ([row[name] for name in columns] for row in variants),
+        ([row.get(name) for name in columns] for row in variants),
         right=["Seats"],
     )
     say()
@@ -91,7 +89,7 @@ def new(name: str, spec: str, as_json: bool) -> None:
     Example:
       housebook rules new vip-room --from caribbean-exchange
     """
-    from housebook.audit.files import write_whole
+    from housebook.audit.log.files import write_whole
 
     path = Path(name if name.lower().endswith((".yaml", ".yml")) else f"{name}.yaml")
     name = path.name.rpartition(".")[0]
@@ -119,14 +117,14 @@ def show(spec: str | None, db: Path | None, table_name: str | None, at: str | No
     in_force = _in_force(db, table_name, at, files_given=spec is not None)
     shown = in_force.rules if in_force else loader.load(spec or "").rules
     history = {key: getattr(in_force, key) for key in _HISTORY} if in_force else {}
-    text = loader.as_yaml(shown)
+    reply = rules_json(shown)
     if as_json:
-        emit({"hash": rules_hash(shown), "rules": to_document(shown), "yaml": text, **history})
+        emit({**reply, **history})
         return
-    for key, value in {"hash": rules_hash(shown), **history}.items():
+    for key, value in {"hash": reply["hash"], **history}.items():
         if value is not None:
             say(f"# {key.replace('_', ' ')}: {value}")
-    for line in text.splitlines():
+    for line in reply["yaml"].splitlines():
         say(line)
 
 
@@ -143,23 +141,23 @@ def validate(files: tuple[str, ...], as_json: bool) -> None:
     Example:
       housebook rules validate vip-room.yaml vip.yaml
     """
-    from housebook.present.rules.validation import validation_json, with_edge_warnings
+    from housebook.rules.edge_checks import with_edge_warnings
 
     results = [loader.validate(file) for file in files]
-    for result in map(with_edge_warnings, results):
+    for reply in map(validation_json, map(with_edge_warnings, results)):
         if as_json:
-            emit(validation_json(result))
+            emit(reply)
             continue
-        for problem in result.problems:
+        for problem in reply["problems"]:
             say(str(problem), colour="red")
-        for warning in result.warnings:
+        for warning in reply["warnings"]:
             say(f"{warning.file}:{warning.line}: warning: {warning.message}", colour="yellow")
-        if not result.ok:
-            say(f"{result.file} is not valid.", bold=True)
-        elif result.rules:
-            say(f"{result.file} is a valid variant. Its hash is {rules_hash(result.rules)}", colour="green")
+        if not reply["ok"]:
+            say(f"{reply['file']} is not valid.", bold=True)
+        elif reply["hash"]:
+            say(f"{reply['file']} is a valid variant. Its hash is {reply['hash']}", colour="green")
         else:
-            say(f"{result.file} is a valid paytable.", colour="green")
+            say(f"{reply['file']} is a valid paytable.", colour="green")
     if not all(result.ok for result in results):
         raise click.exceptions.Exit(1)
 
@@ -180,17 +178,18 @@ def diff(first: str, second: str | None, db: Path | None, table_name: str | None
       housebook rules diff caribbean-stud vip-room.yaml
       housebook rules diff vip-room.yaml --db casino.db --table main
     """
-    from housebook.present.rules.costs import compare
+    from housebook.present.rules.comparison import comparison_json, comparison_lines
+    from housebook.rules.costs import compare_rules
 
     in_force = _in_force(db, table_name, None, files_given=second is not None)
     before = in_force.rules if in_force else loader.load(first).rules
     after = loader.load(first if second is None else second).rules
     with progress("Working out the house edge") as advance:
-        comparison = compare(before, after, quick=False, progress=advance)
+        reply = comparison_json(compare_rules(before, after, quick=False, progress=advance))
     if as_json:
-        emit(comparison.as_json())
+        emit(reply)
         return
-    for line in comparison.lines():
+    for line in comparison_lines(reply):
         say(line)
 
 
@@ -205,6 +204,6 @@ def _in_force(
         return None
     if db is None or table_name is None:
         raise click.UsageError("RULES is missing. Give it, or name a table's rules with --db and --table.")
-    from housebook.audit.history import rules_in_force
+    from housebook.audit.controls.history import rules_in_force
 
     return rules_in_force(db, table_name, at)

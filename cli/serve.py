@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from housebook.cli import acting, options
+from housebook.cli import auth, options
+from housebook.cli.failures import configure_logging
 from housebook.cli.output import emit, say
-from housebook.cli.running import configure_logging
 
 
 @click.command()
 @options.db
-@acting.key_file
+@auth.key_file
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port."

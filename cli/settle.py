@@ -2,14 +2,16 @@
 
 import click
 
+from housebook import games
 from housebook.cli import options
 from housebook.cli.options import hinting, naming
 from housebook.cli.output import emit, say
 from housebook.engine.cards import Cards
-from housebook.engine.given import settle_given
 from housebook.engine.notation import Language, read_hand
-from housebook.present.games.explain import explain, seat_json
-from housebook.present.games.words import Words
+from housebook.games.description import explain
+from housebook.games.rounds import settle_hand
+from housebook.language.words import Words
+from housebook.present.games.explain import seat_json
 from housebook.rules import loader
 
 
@@ -54,14 +56,14 @@ def settle(
 
     def hand(option: str, text: str) -> Cards:
         with naming(option):
-            return read_hand(text, language, most=5)
+            return read_hand(text, language, most=games.hand_size(rules))
 
     def amount(option: str, text: str) -> int:
         with naming(option):
             return rules.currency.units(text)
 
     with hinting(meter_needed="Give it with --meter.", exchange_ambiguous="Say how many with --exchanged."):
-        result = settle_given(
+        result = settle_hand(
             rules,
             amount("--ante", ante),
             hand("--player", player),

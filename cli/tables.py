@@ -1,19 +1,18 @@
 """`housebook table`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
-from housebook.audit import snapshots
-from housebook.audit.entries import TableStatus
-from housebook.audit.history import History
-from housebook.audit.log import Log, read
-from housebook.cli import acting, options
-from housebook.cli.acting import Act
+from housebook.audit.controls import snapshots
+from housebook.audit.controls.history import History
+from housebook.audit.log.entries import TableStatus
+from housebook.audit.log.reader import Log, read
+from housebook.cli import auth, options
+from housebook.cli.auth import WriteOptions
 from housebook.cli.output import listing
 from housebook.floor.inputs import REASON_NOTICE
-from housebook.present.office.listings import localised, table_history_json, tables_json
+from housebook.present.office.listings import TableEventReply, localised, table_history_json, tables_json
 
 _name = click.argument("name", metavar="TABLE")
 
@@ -38,14 +37,13 @@ def list_tables(db: Path, as_json: bool) -> None:
     Example:
       housebook table list --db casino.db
     """
-    found, calendar = read(
+    tables, calendar = read(
         db, lambda log: (tables_json(History(log), snapshots.current(log).state), log.calendar)
     )
-    if not as_json:
-        found = localised(found, calendar, "since")
-        for row in found:
-            waiting = row["scheduled"]
-            row["scheduled"] = waiting and f"{waiting['id']} at {calendar.shown(waiting['at'])}"
+    shown = localised(tables, calendar, "since")
+    for row in shown:
+        waiting = row["scheduled"]
+        row["scheduled"] = waiting and f"{waiting['id']} at {calendar.shown(waiting['at'])}"
     keys = (
         "table",
         "status",
@@ -57,7 +55,12 @@ def list_tables(db: Path, as_json: bool) -> None:
         "open_round",
         "scheduled",
     )
-    listing(found, keys, as_json, "There are no tables. Open one with `housebook change propose`.")
+    listing(
+        tables if as_json else shown,
+        keys,
+        as_json,
+        "There are no tables. Open one with `housebook change propose`.",
+    )
 
 
 @table.command()
@@ -72,71 +75,72 @@ def history(name: str | None, db: Path, as_json: bool) -> None:
       housebook table history vip --db casino.db
     """
 
-    def events(log: Log) -> list[dict[str, Any]]:
+    def events(log: Log) -> list[TableEventReply]:
         known = History(log)
         names = sorted({event.table for event in known.events}) if name is None else [name]
         return [row for one in names for row in table_history_json(known, one)]
 
     found, calendar = read(db, lambda log: (events(log), log.calendar))
-    if not as_json:
-        found = [
-            row | {"rules": f"{row['rules_name']} ({row['rules_hash'][:12]})"}
-            for row in localised(found, calendar, "time")
-        ]
+    shown = [
+        row | {"rules": f"{row['rules_name']} ({row['rules_hash'][:12]})"}
+        for row in localised(found, calendar, "time")
+    ]
     keys = ("time", "event", "rules", "change", "proposed_by", "by", "reason")
-    listing(found, keys if name else ("table", *keys), as_json, "There are no tables.")
+    listing(found if as_json else shown, keys if name else ("table", *keys), as_json, "There are no tables.")
 
 
-def _set_status(act: Act, name: str, status: TableStatus, reason: str | None) -> None:
-    if reason is None and act.is_at_terminal:
+def _set_status(write: WriteOptions, name: str, status: TableStatus, reason: str | None) -> None:
+    if reason is None and write.is_at_terminal:
         reason = click.prompt(f"Reason ({REASON_NOTICE})", err=True)
     # An alarm that stops a table must not fail for want of words, so the log says that it gave none.
     why = "No reason was given" if reason is None else reason
-    with act.signed_in() as (floor, by):
-        floor.office.set_status(by, name, status, why, request_id=act.request_id)
-        round = floor.state.open_rounds.get(name)
-    still = f" {round.started.round} is still open, and may finish." if round and status != "open" else ""
-    result = {"table": name, "status": status, "open_round": round.started.round if round else None}
-    act.done(result, f"The table {name} is {status}.{still}", reason)
+    with write.signed_in() as (floor, by):
+        floor.office.set_status(by, name, status, why, request_id=write.request_id)
+        tables = floor.journal.transact(lambda: tables_json(History(floor.journal.store.log()), floor.state))
+    reply = next(table for table in tables if table["table"] == name)
+    still = f" {reply['open_round']} is still open, and may finish." * bool(
+        reply["open_round"] and status != "open"
+    )
+    write.done(reply, f"The table {name} is {reply['status']}.{still}", reason)
 
 
 @table.command()
-@acting.writes
+@auth.writes
 @_name
-@acting.reason(required=False)
-def suspend(act: Act, name: str, reason: str | None) -> None:
+@auth.reason(required=False)
+def suspend(write: WriteOptions, name: str, reason: str | None) -> None:
     """Stop new rounds at a table. An open round may finish. It needs a manager.
 
     \b
     Example:
       housebook table suspend vip --reason "Checking a complaint" --db casino.db --user manager1
     """
-    _set_status(act, name, "suspended", reason)
+    _set_status(write, name, "suspended", reason)
 
 
 @table.command()
-@acting.writes
+@auth.writes
 @_name
-@acting.reason(required=False)
-def resume(act: Act, name: str, reason: str | None) -> None:
+@auth.reason(required=False)
+def resume(write: WriteOptions, name: str, reason: str | None) -> None:
     """Let a suspended table deal again.
 
     \b
     Example:
       housebook table resume vip --reason "Nothing was wrong" --db casino.db --user manager1
     """
-    _set_status(act, name, "open", reason)
+    _set_status(write, name, "open", reason)
 
 
 @table.command()
-@acting.writes
+@auth.writes
 @_name
-@acting.reason(required=False)
-def close(act: Act, name: str, reason: str | None) -> None:
+@auth.reason(required=False)
+def close(write: WriteOptions, name: str, reason: str | None) -> None:
     """Close a table for good. An open round may finish, and the name is never used again.
 
     \b
     Example:
       housebook table close vip --reason "The room has shut" --db casino.db --user manager1
     """
-    _set_status(act, name, "closed", reason)
+    _set_status(write, name, "closed", reason)

@@ -2,26 +2,21 @@
 
 import re
 from functools import partial
-from typing import get_args
 
 import click
 
-from housebook.audit.replay import replay
-from housebook.audit.views import RoundView
+from housebook import games
+from housebook.audit.disputes.replay import replay
 from housebook.cli.output import say
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Action, Move, Stake
-from housebook.floor.autoplay import Sitting
+from housebook.engine.rules import Rules
+from housebook.floor.autoplay import PlaySummary
 from housebook.floor.floor import Floor
-from housebook.present.games.explain import explain
-from housebook.present.games.words import Words
-
-_ANSWERS: dict[str, Action] = {
-    **{spelling: action for action in get_args(Action) for spelling in (action, action[0])},
-    "x": "exchange",
-    "raise": "bet",
-    "show": "call",
-}
+from housebook.games.description import explain
+from housebook.games.table import all_actions, game_of, narrator_of
+from housebook.games.view import RoundView
+from housebook.language.words import Words
 
 
 class TerminalTable:
@@ -29,19 +24,19 @@ class TerminalTable:
         self._floor, self._by, self._table = floor, by, table
         self._say, self._err, self._words = partial(say, err=err), err, Words()
 
-    def play(self, stakes: tuple[Stake, ...], rules_hash: str) -> Sitting:
-        tables, sitting = self._floor.tables, Sitting()
+    def play(self, stakes: tuple[Stake, ...], rules_hash: str) -> PlaySummary:
+        tables, summary = self._floor.tables, PlaySummary()
         if left_open := tables.open_round(self._by, self._table):
             self._say(f"{left_open} was left open, and goes on.")
             if self._finish(left_open) is None:
-                return sitting
-            sitting.resumed = left_open
-        while not (sitting.rounds or sitting.resumed) or self._another():
+                return summary
+            summary.resumed = left_open
+        while not (summary.rounds or summary.resumed) or self._another():
             round_id = tables.start(self._by, self._table, stakes, rules_hash=rules_hash).round
             if (net := self._finish(round_id)) is None:
                 break
-            sitting.add(round_id, net)
-        return sitting
+            summary.add(round_id, net)
+        return summary
 
     def _ask(self, question: str) -> str:
         """The end of the input, and Ctrl-C, mean quit."""
@@ -61,24 +56,25 @@ class TerminalTable:
         tables = self._floor.tables
         self._say()
         self._say(f"Round {round_id}", bold=True)
-        self._show_stakes(tables.view(self._by, round_id))
+        self._show_stakes(opening := tables.view(self._by, round_id))
+        rules = self._floor.state.rules[opening.rules_hash]
         while seat := tables.view(self._by, round_id).turn:
             view = tables.view(self._by, round_id, seat)
             self._show_hand(view, seat)
-            answer = self._ask(_question(view))
+            answer = self._ask(_question(rules, view))
             if answer in ("q", "quit"):
                 self._say(f"{round_id} stays open. The next `housebook play` at this table goes on with it.")
                 return None
             try:
-                move = _move(view, seat, answer)
+                move = _move(rules, view, seat, answer)
                 tables.decide(self._by, round_id, move)
             except Refusal as refusal:
                 if refusal.code == "write_failed":
                     raise
                 self._say(refusal.message, colour="yellow")
             else:
-                if move.action == "exchange":
-                    self._say(f"{self._words.exchange_closed()}.")
+                if call := narrator_of(rules).dealer_call(self._words, move):
+                    self._say(f"{call}.")
         return self._show_result(round_id)
 
     def _show_stakes(self, view: RoundView) -> None:
@@ -110,17 +106,28 @@ class TerminalTable:
         return sum(seat.net for seat in result.seats)
 
 
-def _question(view: RoundView) -> str:
+def _question(rules: Rules, view: RoundView) -> str:
     choices = [f"[{option[0]}]{option[1:]}" for option in view.options]
-    if "exchange" in view.options:
-        choices[-1] += " all five" if view.exchange_sizes == [5] else " PLACES (like e 1 4)"
+    if view.exchange_sizes:
+        choices[-1] += (
+            " all five" if view.exchange_sizes == [games.hand_size(rules)] else " PLACES (like e 1 4)"
+        )
     return f"{', '.join(choices)} or [q]uit"
 
 
-def _move(view: RoundView, seat: int, answer: str) -> Move:
+def _answers(rules: Rules) -> dict[str, Action]:
+    """Another game's action is taken too, so that the refusal can say that these rules lack it."""
+    game = game_of(rules)
+    answers = {word: action for action in (*all_actions(), *game.actions) for word in (action, action[0])}
+    return (
+        answers | dict(narrator_of(rules).aliases) | ({"show": game.show_action} if game.show_action else {})
+    )
+
+
+def _move(rules: Rules, view: RoundView, seat: int, answer: str) -> Move:
     """Cards to exchange are named by their places, or as they were shown."""
     word, *named = re.findall(r"[^\s,]+", answer) or [""]
-    if word not in _ANSWERS:
+    if (action := _answers(rules).get(word)) is None:
         raise Refusal("bad_answer", f"Answer {', '.join(view.options)} or quit.")
     hand = view.seats[seat - 1].hand
     held: list[str | None] = [card.lower() for card in hand.cards] if hand else []
@@ -133,8 +140,9 @@ def _move(view: RoundView, seat: int, answer: str) -> Move:
             places += map(int, name)
         else:
             raise Refusal(
-                "bad_places", f"{name[:20]!r} is neither a place from 1 to 5 nor a card in the hand."
+                "bad_places",
+                f"{name[:20]!r} is neither a place from 1 to {len(held)} nor a card in the hand.",
             )
-    if _ANSWERS[word] == "exchange" and not places and view.exchange_sizes == [5]:
-        places = [1, 2, 3, 4, 5]
-    return Move(seat, _ANSWERS[word], tuple(sorted(places)), show=word == "show")
+    if action == game_of(rules).draw_action and not places and view.exchange_sizes == [len(held)]:
+        places = list(range(1, len(held) + 1))
+    return Move(seat, action, tuple(sorted(places)), show=word == "show")

@@ -5,15 +5,21 @@ from typing import get_args
 
 import click
 
-from housebook.audit import snapshots
+from housebook.audit.controls import snapshots
 from housebook.audit.controls.authority import check_role
-from housebook.audit.entries import Role
-from housebook.audit.log import read
-from housebook.audit.state import State, refuse
-from housebook.cli import acting, options
-from housebook.cli.acting import Act
+from housebook.audit.controls.state import State, refuse
+from housebook.audit.log.entries import Role
+from housebook.audit.log.reader import read
+from housebook.cli import auth, options
+from housebook.cli.auth import WriteOptions
 from housebook.cli.output import listing
-from housebook.present.office.listings import tokens_json, user_json, users_json
+from housebook.present.office.staff import (
+    NewTokenReply,
+    RevokedTokenReply,
+    tokens_json,
+    user_json,
+    users_json,
+)
 
 _tables = click.option(
     "--table",
@@ -39,14 +45,14 @@ def user() -> None:
 
 
 @user.command()
-@acting.writes
+@auth.writes
 @click.argument("name")
 @click.option(
     "--role", required=True, type=click.Choice(get_args(Role), case_sensitive=False), help="Their one role."
 )
 @_tables
 @click.option("--no-password", is_flag=True, help="They act only through a token, as a game server does.")
-def add(act: Act, name: str, role: Role, tables: tuple[str, ...], no_password: bool) -> None:
+def add(write: WriteOptions, name: str, role: Role, tables: tuple[str, ...], no_password: bool) -> None:
     """Add a user. Their password is asked for, or comes from HOUSEBOOK_NEW_PASSWORD.
 
     \b
@@ -54,59 +60,59 @@ def add(act: Act, name: str, role: Role, tables: tuple[str, ...], no_password: b
       housebook user add manager1 --role manager --db casino.db --user admin
       housebook user add game-server --role dealer --table main --no-password --db casino.db --user admin
     """
-    with act.signed_in() as (floor, by):
+    with write.signed_in() as (floor, by):
         check_role(floor.state, by, ("admin",), refuse)  # before a password is typed in vain
-        password = None if no_password else acting.new_password(name)
-        name = floor.staff.add(by, name, role, password, tables, request_id=act.request_id)
+        password = None if no_password else auth.new_password(name)
+        name = floor.staff.add(by, name, role, password, tables, request_id=write.request_id)
         hint = " They have no table yet: see `housebook user assign`." * (role == "dealer" and not tables)
-        act.done(user_json(floor.state, name), f"Added {name}, with the role {role}.{hint}")
+        write.done(user_json(floor.state, name), f"Added {name}, with the role {role}.{hint}")
 
 
 @user.command()
-@acting.writes
+@auth.writes
 @click.argument("name")
 @_tables
-def assign(act: Act, name: str, tables: tuple[str, ...]) -> None:
+def assign(write: WriteOptions, name: str, tables: tuple[str, ...]) -> None:
     """Replace the list of tables that a dealer deals at.
 
     \b
     Example:
       housebook user assign game-server --table main --table vip --db casino.db --user admin
     """
-    with act.signed_in() as (floor, by):
-        found = user_json(floor.state, floor.staff.assign(by, name, tables, request_id=act.request_id))
-    act.done(found, f"{found['user']} deals at {', '.join(found['tables']) or 'no table'}.")
+    with write.signed_in() as (floor, by):
+        found = user_json(floor.state, floor.staff.assign(by, name, tables, request_id=write.request_id))
+    write.done(found, f"{found['user']} deals at {', '.join(found['tables']) or 'no table'}.")
 
 
 @user.command()
-@acting.writes
+@auth.writes
 @click.argument("name")
-@acting.reason(required=False)
-def disable(act: Act, name: str, reason: str | None) -> None:
+@auth.reason(required=False)
+def disable(write: WriteOptions, name: str, reason: str | None) -> None:
     """Disable a user and their tokens, for good. The name is never used again.
 
     \b
     Example:
       housebook user disable manager1 --reason "Left the company" --db casino.db --user admin
     """
-    with act.signed_in() as (floor, by):
-        name = floor.staff.disable(by, name, reason, request_id=act.request_id)
-        act.done(user_json(floor.state, name), f"Disabled {name}, and their tokens.", reason)
+    with write.signed_in() as (floor, by):
+        name = floor.staff.disable(by, name, reason, request_id=write.request_id)
+        write.done(user_json(floor.state, name), f"Disabled {name}, and their tokens.", reason)
 
 
 @user.command()
-@acting.writes
+@auth.writes
 @click.argument("name")
-def password(act: Act, name: str) -> None:
+def password(write: WriteOptions, name: str) -> None:
     """Set a password: your own, or as an admin, anyone's. It is asked for, or is HOUSEBOOK_NEW_PASSWORD.
 
     \b
     Example:
       housebook user password manager1 --db casino.db --user manager1
     """
-    with act.signed_in() as (floor, by):
-        name = floor.staff.set_password(by, name, acting.new_password(name), request_id=act.request_id)
-        act.done(user_json(floor.state, name), f"{name} has a new password.")
+    with write.signed_in() as (floor, by):
+        name = floor.staff.set_password(by, name, auth.new_password(name), request_id=write.request_id)
+        write.done(user_json(floor.state, name), f"{name} has a new password.")
 
 
 @user.command("list")
@@ -133,36 +139,36 @@ def token() -> None:
 
 
 @token.command()
-@acting.writes
+@auth.writes
 @click.argument("name", required=False)
-def create(act: Act, name: str | None) -> None:
+def create(write: WriteOptions, name: str | None) -> None:
     """Print a new token for the user NAME, or for yourself. It is shown only this once. It needs an admin.
 
     \b
     Example:
       housebook token create game-server --db casino.db --user admin > game-server.token
     """
-    with act.signed_in() as (floor, by):
-        token_id, secret = floor.staff.create_token(by, name or by, request_id=act.request_id)
+    with write.signed_in() as (floor, by):
+        token_id, secret = floor.staff.create_token(by, name or by, request_id=write.request_id)
         owner = floor.state.tokens[token_id]
-    act.done({"token": secret, "id": token_id, "user": owner}, secret)
-    if not act.as_json:
+    write.done(NewTokenReply(token=secret, id=token_id, user=owner), secret)
+    if not write.as_json:
         click.echo(f"That is the token {token_id}, for {owner}. It cannot be shown again.", err=True)
 
 
 @token.command()
-@acting.writes
+@auth.writes
 @click.argument("token_id", metavar="ID")
-def revoke(act: Act, token_id: str) -> None:
+def revoke(write: WriteOptions, token_id: str) -> None:
     """Stop a token from working. Give its id, or the whole token.
 
     \b
     Example:
       housebook token revoke 3f9a1c0b7d2e --db casino.db --user admin
     """
-    with act.signed_in() as (floor, by):
-        token_id = floor.staff.revoke_token(by, token_id, request_id=act.request_id)
-    act.done({"id": token_id, "status": "revoked"}, f"Revoked the token {token_id}.")
+    with write.signed_in() as (floor, by):
+        token_id = floor.staff.revoke_token(by, token_id, request_id=write.request_id)
+    write.done(RevokedTokenReply(id=token_id, status="revoked"), f"Revoked the token {token_id}.")
 
 
 @token.command("list")

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from housebook.audit.anchors import read_checkpoint, read_key
+from housebook.audit.log.anchors import read_checkpoint, read_key
 from housebook.audit.verification.cluster import Cluster
 from housebook.audit.verification.verify import verify_logs
-from housebook.audit.verification.workers import MOST_JOBS, Processes, Workers
+from housebook.audit.verification.workers import MAX_JOBS, Processes, Workers
 from housebook.cli import options
 from housebook.cli.output import emit, progress, say
-from housebook.present.verdict import summary_line, verdict_json, verdict_lines
+from housebook.present.verdict import summary_line, verdict_lines
 
 
 class _LogFile(click.Path):
@@ -40,7 +40,7 @@ class _LogFile(click.Path):
 )
 @options.checkpoints
 @click.option(
-    "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Use N processes. The default is 1."
+    "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Use N processes. The default is 1."
 )
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Use a Dask cluster, whose workers see the logs at the same paths."
@@ -74,7 +74,7 @@ def verify(
     ok = all(verdict.ok for verdict in verdicts)
     for verdict in verdicts:
         if as_json:
-            emit(verdict_json(verdict))
+            emit(verdict)
         else:
             heading, *details = verdict_lines(verdict)
             say(heading, colour="green" if verdict.ok else "red", bold=True)

@@ -12,12 +12,13 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from housebook.audit import snapshots, times
-from housebook.audit.entries import Hex, Time
-from housebook.audit.log import Log, read
+from housebook.audit.controls import snapshots
+from housebook.audit.log import times
+from housebook.audit.log.entries import Hex, Time
+from housebook.audit.log.reader import Log, read
 from housebook.engine.errors import Refusal
 
-MOST_DIGEST_BYTES = 16 * 2**20
+MAX_DIGEST_BYTES = 16 * 2**20
 
 # A wheel puts these inside `housebook`. An editable install leaves them beside it, where no walk finds them.
 FOLDERS = (
@@ -27,10 +28,15 @@ FOLDERS = (
     "compliance",
     "engine",
     "floor",
+    "games",
+    "language",
     "paytables",
     "present",
+    "reconcile",
+    "reports",
     "rules",
     "server",
+    "settings",
 )
 
 Kind = Literal["version", "file", "log", "table"]
@@ -107,10 +113,10 @@ def _in_force(log: Log, now: str) -> InForce:
 def load(path: Path) -> Digest:
     """A digest that `housebook digest` wrote earlier."""
     with path.open("rb") as file:
-        content = file.read(MOST_DIGEST_BYTES + 1)
+        content = file.read(MAX_DIGEST_BYTES + 1)
     try:
-        if len(content) > MOST_DIGEST_BYTES:
-            raise ValueError(f"it is over the limit of {MOST_DIGEST_BYTES} bytes")
+        if len(content) > MAX_DIGEST_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_DIGEST_BYTES} bytes")
         digest = msgspec.convert(json.loads(content), Digest)
         if digest.code != _of_list(digest.files):
             raise ValueError("its list of files does not add up to its own checksum")

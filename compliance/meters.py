@@ -2,12 +2,14 @@
 
 from msgspec import Struct
 
-from housebook.audit.entries import RoundEnded, RoundStarted, RoundVoided
+from housebook import games
+from housebook.audit.log.entries import RoundEnded, RoundStarted, RoundVoided
 from housebook.engine.money import Currency
 from housebook.engine.round import Meter
-from housebook.engine.rules import MILLION, CaribbeanRules, Rules
+from housebook.engine.rules import MILLION, Rules
+from housebook.engine.side_bets import JACKPOT
 
-MOST_ROUNDS_NAMED = 5
+MAX_ROUNDS_NAMED = 5
 
 
 class Account(Struct):
@@ -31,8 +33,8 @@ class Meters:
         self.accounts: dict[tuple[str, Currency], Account] = {}
 
     def add(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
-        bet = rules.side_bets.jackpot if isinstance(rules, CaribbeanRules) else None
-        if bet is None or not (stakes := sum("jackpot" in stake.side_bets for stake in started.seats)):
+        bet = games.jackpot(rules)
+        if bet is None or not (stakes := sum(JACKPOT in stake.side_bets for stake in started.seats)):
             return
         move, key = ended.result.meter, (bet.meter, rules.currency)
         if key not in self.accounts:
@@ -41,12 +43,12 @@ class Meters:
         account = self.accounts[key]
         spent = 0 if type(ended) is RoundVoided else bet.stake
         contributed = stakes * spent * bet.contribution_millionths
-        prizes = sum(w.net + spent for seat in ended.result.seats for w in seat.wagers if w.name == "jackpot")
+        prizes = sum(w.net + spent for seat in ended.result.seats for w in seat.wagers if w.name == JACKPOT)
         house = move.house if move else 0
         due = _millionths(account.closing) + contributed + (house - prizes) * MILLION
         if move is None or move.before != account.closing or _millionths(move.after) != due:
             account.faults += 1
-            account.faulty_rounds = [*account.faulty_rounds, started.round][:MOST_ROUNDS_NAMED]
+            account.faulty_rounds = [*account.faulty_rounds, started.round][:MAX_ROUNDS_NAMED]
         account.rounds += 1
         account.contributed_millionths += contributed
         account.house += house

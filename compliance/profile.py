@@ -1,23 +1,20 @@
 """A profile: which checks a jurisdiction asks for, on what authority, and with which limits."""
 
 import json
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from jsonschema import Draft202012Validator, ValidationError
 from msgspec import Struct
-from yaml import MappingNode, Node, SequenceNode
 
 from housebook.compliance import profiles
 from housebook.engine.errors import Refusal
-from housebook.rules.problems import InvalidRules, Keys, Problem, nearest, quoted
-from housebook.rules.schemas import Schema, expected
-from housebook.rules.spellings import bare
-from housebook.rules.yaml_nodes import MOST_BYTES, compose, layers, line_of
+from housebook.settings.problems import InvalidRules, Keys, nearest, quoted
+from housebook.settings.reader import FileType, read_settings
+from housebook.settings.schema import Schema, expanded
+from housebook.settings.yaml_nodes import MAX_BYTES, compose
 
 Mark = Literal["primary", "secondary", "own"]
 
@@ -37,10 +34,9 @@ TITLES = {
 _FOLDER = Path(profiles.__file__).parent
 _ALWAYS = {id: {"clause": "Part of every profile", "mark": "own"} for id in ("integrity", "live_log")}
 _CITATION = ("clause", "mark", "asks", "note")
-_WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
 
 
-class Demand(Struct, frozen=True, kw_only=True):
+class Requirement(Struct, frozen=True, kw_only=True):
     """One check, as a profile asks for it."""
 
     id: str
@@ -63,7 +59,7 @@ class Profile(Struct, frozen=True):
     description: str | None
     shipped: bool
     text: str  # the file, for the evidence pack
-    demands: list[Demand]
+    requirements: list[Requirement]
 
 
 @cache
@@ -89,7 +85,7 @@ def load_profile(spec: str) -> Profile:
         return shipped_profile(spec)
     try:
         with Path(spec).open("rb") as file:
-            return _parse(file.read(MOST_BYTES + 1), spec, shipped=False)
+            return _parse(file.read(MAX_BYTES + 1), spec, shipped=False)
     except OSError as error:
         raise _not_found(spec, f", and cannot be read as a file ({error.strerror})") from None
 
@@ -105,30 +101,31 @@ def _parse(content: bytes, file: str, shipped: bool) -> Profile:
         root, text = compose(content, file)
     except InvalidRules as invalid:
         raise Refusal("invalid_profile", invalid.message.replace("rule file", "profile")) from None
-    reader = _Reader(file)
-    document = reader.value(root, schema(), ())
-    for error in Draft202012Validator(schema()).iter_errors(document):
-        for keys, message in _explained(error):
-            reader.refuse(keys, message)
-    if not reader.problems:
-        for keys, message in _contradictions(document):
-            reader.refuse(keys, message)
-    if reader.problems:
-        raise Refusal("invalid_profile", "\n".join(map(str, sorted(set(reader.problems)))))
+    settings = read_settings(root, file, FileType(schema(), is_prose=True))
+    document = settings.values
+    problems = settings.problems or [
+        settings.place(keys).problem(text) for keys, text in _contradictions(document)
+    ]
+    if problems:
+        raise Refusal("invalid_profile", "\n".join(map(str, sorted(set(problems)))))
     checks = _ALWAYS | document["checks"]
-    demands = [_automatic(id, checks[id]) for id in TITLES if id in checks]
-    demands += [Demand(id=id, **said) for id, said in document.get("manual", {}).items()]
+    requirements = [_automatic(id, checks[id]) for id in TITLES if id in checks]
+    requirements += [Requirement(id=id, **said) for id, said in document.get("manual", {}).items()]
     name = document["name"]
-    return Profile(name, document.get("title", name), document.get("description"), shipped, text, demands)
+    return Profile(
+        name, document.get("title", name), document.get("description"), shipped, text, requirements
+    )
 
 
-def _automatic(id: str, said: dict[str, Any]) -> Demand:
+def _automatic(id: str, said: dict[str, Any]) -> Requirement:
     parts = schema()["properties"]["checks"]["properties"][id]["properties"]
-    defaults = {key: part["default"] for key in parts if "default" in (part := _expanded(parts[key]))}
+    defaults = {
+        key: part["default"] for key in parts if "default" in (part := expanded(parts[key], schema()))
+    }
     limits = defaults | {key: value for key, value in said.items() if key not in _CITATION}
     citation = {key: said[key] for key in _CITATION if key in said}
     own = [key for key in defaults if key not in said]
-    return Demand(id=id, title=TITLES[id], **citation, limits=limits, own_limits=own)
+    return Requirement(id=id, title=TITLES[id], **citation, limits=limits, own_limits=own)
 
 
 def _contradictions(document: dict[str, Any]) -> Iterator[tuple[Keys, str]]:
@@ -145,79 +142,3 @@ def _contradictions(document: dict[str, Any]) -> Iterator[tuple[Keys, str]]:
 
 def _number(limit: int | str) -> Fraction:
     return Fraction(str(limit).rstrip(" %"))
-
-
-def _expanded(part: Schema) -> Schema:
-    return {**schema()["$defs"][part["$ref"].rpartition("/")[2]], **part} if "$ref" in part else part
-
-
-class _Reader:
-    """Turns nodes into the types that the schema expects, and remembers their lines."""
-
-    def __init__(self, file: str) -> None:
-        self.file = file
-        self.lines: dict[Keys, int] = {}
-        self.problems: list[Problem] = []
-
-    def refuse(self, keys: Keys, message: str) -> None:
-        while keys and keys not in self.lines:
-            keys = keys[:-1]
-        self.problems.append(Problem(self.file, self.lines.get(keys, 1), message))
-
-    def value(self, node: Node, part: Schema, keys: Keys) -> Any:
-        part = _expanded(part)
-        if isinstance(node, MappingNode):
-            return self.mapping(node, part, keys) if part["type"] == "object" else {}
-        if isinstance(node, SequenceNode):
-            self.lines |= {(*keys, str(place)): line_of(item) for place, item in enumerate(node.value)}
-            return [self.value(item, part["items"], keys) for item in node.value] if "items" in part else []
-        text = " ".join(node.value.split())
-        if part["type"] == "integer" and _WHOLE_NUMBER.fullmatch(text):
-            return int(text)
-        return text.lower() if text.lower() in part.get("enum", ()) else text
-
-    def mapping(self, node: MappingNode, part: Schema, keys: Keys) -> dict[str, Any]:
-        result: dict[str, Any] = {}
-        known = part.get("properties", {})
-        for layer in layers(node):
-            given: dict[str, int] = {}
-            for written, value in layer:
-                key = next((key for key in known if bare(key) == bare(written.value)), written.value)
-                line, inner = line_of(written), known.get(key) or part["additionalProperties"]
-                if key in given:
-                    message = f"{'.'.join((*keys, key))} is given twice, first on line {given[key]}"
-                    self.problems.append(Problem(self.file, line, message))
-                elif not inner:
-                    self.problems.append(Problem(self.file, line, _unknown_key(key, keys, list(known))))
-                elif key not in result:
-                    self.lines[(*keys, key)] = line
-                    result[key] = self.value(value, inner, (*keys, key))
-                given.setdefault(key, line)
-        return result
-
-
-def _unknown_key(key: str, keys: Keys, known: list[str]) -> str:
-    close = nearest(key, known)
-    hint = f"Did you mean {close}?" if close else f"The keys here are {', '.join(known)}"
-    return f"unknown key {quoted(key)}{' in ' if keys else ''}{'.'.join(keys)}. {hint}"
-
-
-def _explained(error: ValidationError) -> Iterator[tuple[Keys, str]]:
-    keys = tuple(map(str, error.absolute_path))
-    part: Any = error.schema
-    value: Any = error.instance
-    label = ".".join(keys)
-    if error.validator == "required":
-        yield from (
-            (keys, f"{'.'.join((*keys, key))} is missing") for key in part["required"] if key not in value
-        )
-    elif "propertyNames" in error.schema_path:
-        yield (*keys, value), f"the id {quoted(value)} must be {part['title']}"
-    elif error.validator == "maxLength":
-        yield keys, f"{label} is longer than the limit of {part['maxLength']} characters"
-    elif value == "" or error.validator == "minItems":
-        yield keys, f"{label} has no value. It takes {expected(part)}"
-    else:
-        shape = "a list" if isinstance(value, list) else "keys and values"
-        given = shape if isinstance(value, list | dict) else quoted(str(value))
-        yield keys, f"{label} must be {expected(part)}, not {given}"

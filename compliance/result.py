@@ -4,11 +4,12 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from housebook.audit.times import Period
+from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
-from housebook.compliance.profile import Demand, Profile
+from housebook.compliance.profile import Profile, Requirement
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
+from housebook.games.description import MAIN
 
 Status = Literal["pass", "warn", "fail", "manual"]
 ReturnStatus = Literal["within", "high", "low", "too_few"]
@@ -16,15 +17,15 @@ ReturnStatus = Literal["within", "high", "low", "too_few"]
 STATUSES: tuple[Status, ...] = ("fail", "warn", "manual", "pass")  # the gravest first
 
 
-class Answer(Struct, frozen=True):
+class CheckResult(Struct, frozen=True):
     status: Status
     evidence: str
     details: list[str] = []
 
 
 class Check(Struct, frozen=True):
-    demand: Demand
-    answer: Answer
+    requirement: Requirement
+    answer: CheckResult
 
 
 class TrailPoint(NamedTuple):
@@ -43,7 +44,8 @@ class Return(Struct, frozen=True, kw_only=True):
     rules_hash: str
     rules_name: str
     currency: Currency
-    game: Literal["main", "five_plus_one", "jackpot"]
+    wager: str  # MAIN, or a side bet's name
+    wager_label: str
     table: str | None
     stakes: tuple[int, int] | None  # the least and the greatest that were played in this band
     rounds: int
@@ -66,15 +68,14 @@ class Return(Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        game = {"main": "main game", "five_plus_one": "5+1 bet", "jackpot": "jackpot bet"}[self.game]
-        return f"{self.rules_name} ({self.rules_hash[:8]}), {game}"
+        return f"{self.rules_name} ({self.rules_hash[:8]}), {self.wager_label}"
 
     @property
     def part(self) -> str:
         if self.stakes is None:
             return f"table {self.table}" if self.table else "all play"
         amounts = " to ".join(map(self.currency.text, sorted(set(self.stakes))))
-        return f"{'Ante' if self.game == 'main' else 'stake'} {amounts}"
+        return f"{'Ante' if self.wager == MAIN else 'stake'} {amounts}"
 
 
 class Compliance(Struct, frozen=True, kw_only=True):

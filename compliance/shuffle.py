@@ -2,46 +2,36 @@
 
 from collections.abc import Callable
 
+from housebook import games
 from housebook.analysis.rng.battery import Battery
-from housebook.audit.entries import RoundEnded, RoundStarted, table_of
-from housebook.audit.log import Log
-from housebook.audit.times import Period, now
-from housebook.compliance.reports.reading import Follower, Reading
-from housebook.compliance.reports.stretch import Flaws
+from housebook.audit.log.entries import RoundEnded, RoundStarted, table_of
+from housebook.audit.log.reader import Log
+from housebook.audit.log.times import Period, now
 from housebook.engine.cards import Cards
-from housebook.engine.errors import Damage
 from housebook.engine.rules import Rules
+from housebook.reports.period import DamageReport
+from housebook.reports.scan import PeriodScan
 
 # Compliance is checked again and again, so a fair shuffle must almost never fail it.
 ALARM = 1e-6
 
 
-def add_round(battery: Battery, rules: Rules, ended: RoundEnded) -> None:
+def add_round(battery: Battery, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
     """For each round as it ends. Voids count too, or a choice of what to void would bias the sample."""
     cards: Cards = ()
     for dealt in ended.result.deal:
         cards += dealt.cards
-    battery.add(rules.deck, cards, table_of(ended.round))
+    battery.add(rules.deck, cards, table_of(ended.round), games.opening_plan(rules, len(started.seats)).size)
 
 
 def sample_log(log: Log, period: Period, progress: Callable[[int, int], None] | None = None) -> Battery:
     """Read without a gap, as a report is: whoever could hide rounds could choose the sample."""
-    battery, flaws = Battery(), Flaws()
-
-    class Sampler(Follower):
-        rounds = 0
-
-        def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
-            if period.holds(ended.time):
-                add_round(battery, rules, ended)
-            self.rounds += 1
-            if progress and self.rounds % 1000 == 0:
-                progress(ended.seq, log.head.size)
-
-    reading = Reading(log, log.calendar, period, None, now(), flaws)
-    reading.run([Sampler(reading)])
-    if found := flaws.found():
-        code, place = found[0].code, "" if found[0].seq is None else f" at entry {found[0].seq}"
-        message = f"The log is damaged ({code}{place}), so its cards are not judged. Run `housebook verify`."
-        raise Damage(code, message)
+    battery, damage = Battery(), DamageReport()
+    for done, (rules, started, ended) in enumerate(
+        PeriodScan(log, log.calendar, period, None, now(), damage).rounds(), 1
+    ):
+        add_round(battery, rules, started, ended)
+        if progress and done % 1000 == 0:
+            progress(ended.seq, log.head.size)
+    damage.require_none("its cards are not judged")
     return battery

@@ -10,8 +10,8 @@ SUITS = "cdhs"
 JOKER = "JK"
 PACK: Cards = tuple(rank + suit for rank in RANKS for suit in SUITS)
 
-MOST_DECKS = 8
-MOST_JOKERS = 16
+MAX_DECKS = 8
+MAX_JOKERS = 16
 
 
 @cache

@@ -1,112 +1,137 @@
-"""One way into both games: start, decide until no seat has the turn, then settle.
+"""The `Game` protocol: how a game is dealt, decided and paid. games/ has one folder for each game."""
 
-Play, restart after a crash and replay all come through here. Starting and deciding need no cards,
-which is why an open round can be logged and checked without giving any away.
-"""
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Generic, NamedTuple, TypeVar
 
-from functools import cache
-
-from housebook.engine import caribbean, showdown, shuffle
-from housebook.engine.cards import Card, Cards
+from housebook.engine.cards import Cards
+from housebook.engine.deal_plan import DealPlan
 from housebook.engine.errors import Refusal
-from housebook.engine.round import Action, Meter, Move, Play, Result, SideBet, Stake
-from housebook.engine.rules import CaribbeanRules, Limits, Rules, ShowdownRules, fewest_seats
+from housebook.engine.notation import Language
+from housebook.engine.playable import Fault
+from housebook.engine.round import (
+    Action,
+    Hand,
+    Meter,
+    Move,
+    Result,
+    RoundState,
+    SideBet,
+    Stake,
+    WagerName,
+    ranked,
+)
+from housebook.engine.rules import Jackpot, Limits, Rules
+from housebook.engine.side_bets import SideBetOffer
+
+R = TypeVar("R", bound=Rules)
 
 
-def start(rules: Rules, stakes: tuple[Stake, ...]) -> Play:
-    least = fewest_seats(rules)
+class PlayedHand(NamedTuple):
+    """One seat of a round that was dealt elsewhere. See `games.settle_hand`."""
+
+    stake: Stake
+    player: Cards
+    dealer: Cards
+    after_exchange: Cards | None
+    exchanged: int | None
+    fold: bool
+    meter: int | None
+    language: Language
+    any_stake: bool
+
+
+class Game(ABC, Generic[R]):
+    """Pure functions of the rules and the decisions. Only `settle` and `rank` are given cards.
+
+    So an open round can be logged and checked without giving a card away, and the cards of a round
+    that was dealt by hand settle just as shuffled ones do.
+    """
+
+    rules_type: type[R]
+    noun: str  # for messages, such as "a showdown"
+    actions: tuple[Action, ...]
+    timeout_actions: tuple[Action, ...]  # for a seat that runs out of time; the first is the default
+    wagers: tuple[WagerName, ...]
+    side_bet_names: tuple[SideBet, ...] = ()
+
+    # The newest behaviour, which new rules get. A change that would alter any outcome takes the next
+    # number, and the game goes on playing every earlier one, by `rules.semantics`.
+    semantics = 1
+    min_seats = 1
+    draw_action: Action | None = None  # the one that gives up `Move.places` for new cards
+    show_action: Action | None = None  # the one that may come with `Move.show`
+    pays_whole_pot = False  # the seats play each other, and the house keeps nothing
+    settles_hands = False  # whether it has `settle_hand`
+
+    @abstractmethod
+    def faults(self, rules: R) -> Iterable[Fault]:
+        """Why these rules cannot be played, beyond what `playable.table_faults` finds."""
+
+    @abstractmethod
+    def plan(self, rules: R, seats: int, moves: tuple[Move, ...]) -> DealPlan:
+        """The cards that are out after these moves."""
+
+    def start(self, rules: R, stakes: tuple[Stake, ...]) -> RoundState:
+        """The number of seats and each stake are already known to be within the limits."""
+        return RoundState(stakes, (), 1, self.plan(rules, len(stakes), ()).size)
+
+    @abstractmethod
+    def options(self, rules: R, play: RoundState) -> tuple[Action, ...]:
+        """What the seat whose turn it is may do."""
+
+    @abstractmethod
+    def decide(self, rules: R, play: RoundState, move: Move) -> RoundState:
+        """The round after a move by the seat whose turn it is. An illegal move raises `Refusal`."""
+
+    @abstractmethod
+    def settle(self, rules: R, play: RoundState, deck: Cards, meter: Meter | None, void: bool) -> Result:
+        """Pay every seat. `meter` is the jackpot's, or None until a first round has moved it."""
+
+    def timeout_move(self, rules: R, play: RoundState, seat: int, action: Action) -> Move:
+        """The rules' `action` for a seat that ran out of time, or its first option if that is closed."""
+        options = self.options(rules, play)
+        return Move(seat, action if action in options else options[0])
+
+    def rank(self, rules: R, cards: Cards, face_up: Cards) -> Hand:
+        """A seat's hand as its holder sees it."""
+        return ranked(cards, rules.deck.wild_ranks)
+
+    def decisions(self, play: RoundState, seat: int, result: Result | None) -> tuple[str, ...]:
+        """A seat's decisions in order, as replies spell them."""
+        return tuple(move.action for move in play.moves if move.seat == seat)
+
+    def draw_sizes(self, rules: R) -> list[int]:
+        """How many cards `draw_action` may give up."""
+        return []
+
+    def side_bets(self, rules: R) -> dict[SideBet, SideBetOffer]:
+        return {}
+
+    def jackpot(self, rules: R) -> Jackpot | None:
+        """The terms of the side bet called `jackpot`, if it is on offer."""
+        return None
+
+    def settle_hand(self, rules: R, hand: PlayedHand) -> Result:
+        raise NotImplementedError
+
+
+def check_stakes(game: Game[R], rules: R, stakes: tuple[Stake, ...]) -> None:
+    least = game.min_seats
     if not least <= len(stakes) <= rules.seats:
         raise Refusal("seat_count", f"These rules take {least} to {rules.seats} seats, not {len(stakes)}.")
     for seat, stake in enumerate(stakes, 1):
         if not rules.ante.min <= stake.ante <= rules.ante.max:
             raise _outside("ante_outside_limits", f"Seat {seat}'s Ante", stake.ante, rules.ante, rules)
         for name, staked in stake.side_bets.items():
-            limits = side_bet_limits(rules).get(name)
-            if limits is None:
+            offer = game.side_bets(rules).get(name)
+            if offer is None:
                 raise Refusal("side_bet_not_offered", f"These rules have no side bet called {name[:40]!r}.")
-            if not limits.min <= staked <= limits.max:
+            if not (limits := offer.limits).min <= staked <= limits.max:
                 raise _outside("side_bet_outside_limits", f"Seat {seat}'s {name} bet", staked, limits, rules)
-    return showdown.start(rules, stakes) if isinstance(rules, ShowdownRules) else caribbean.start(stakes)
 
 
 def _outside(code: str, what: str, amount: int, limits: Limits, rules: Rules) -> Refusal:
     text = rules.currency.text
     allowed = text(limits.min) if limits.min == limits.max else f"{text(limits.min)} to {text(limits.max)}"
     return Refusal(code, f"{what} of {text(amount)} is outside the limits: {allowed} {rules.currency.code}.")
-
-
-def side_bet_limits(rules: Rules) -> dict[SideBet, Limits]:
-    """The side bets on offer, with the stakes that each takes."""
-    offered: dict[SideBet, Limits] = {}
-    if isinstance(rules, CaribbeanRules):
-        if bet := rules.side_bets.five_plus_one:
-            offered["five_plus_one"] = bet.stake
-        if jackpot := rules.side_bets.jackpot:
-            offered["jackpot"] = Limits(jackpot.stake, jackpot.stake)
-    return offered
-
-
-def options(rules: Rules, play: Play) -> tuple[Action, ...]:
-    """What the seat whose turn it is may do."""
-    if play.turn is None:
-        return ()
-    return showdown.OPTIONS if isinstance(rules, ShowdownRules) else caribbean.options(rules, play)
-
-
-def decide(rules: Rules, play: Play, move: Move) -> Play:
-    if move.seat != play.turn:
-        whose = "Every seat has decided" if play.turn is None else f"It is seat {play.turn}'s turn"
-        raise Refusal("out_of_turn", f"{whose}, so seat {move.seat} is out of turn.")
-    if move.places and move.action != "exchange":
-        raise Refusal("bad_places", "Only an exchange names places in the hand.")
-    if move.show and move.action != "call":
-        raise Refusal("action_not_offered", "Only a call can ask to show a beaten hand.")
-    if isinstance(rules, ShowdownRules):
-        return showdown.decide(play, move)
-    return caribbean.decide(rules, play, move)
-
-
-def timeout_move(rules: Rules, play: Play) -> Move | None:
-    """What is done for a seat that does not decide in time. A forced Bet stays forced."""
-    if rules.timeout is None or play.turn is None:
-        return None
-    return Move(play.turn, rules.timeout.action if rules.timeout.action in options(rules, play) else "bet")
-
-
-def cards_out(rules: Rules, play: Play, seed: bytes, client_seed: str) -> Cards:
-    """The shuffled deck, as far as the round has dealt."""
-    return shuffle.deal(rules.deck.cards, seed, client_seed, play.dealt)
-
-
-def first_positions(rules: Rules, play: Play) -> tuple[int, ...]:
-    """Where in the deck each seat's first hand begins, and then the dealer's if there is one."""
-    if isinstance(rules, ShowdownRules):
-        return _positions(len(play.stakes), rules.cards)
-    return _positions(len(play.stakes) + 1, 5)
-
-
-@cache
-def _positions(hands: int, cards_each: int) -> tuple[int, ...]:
-    return tuple(range(0, hands * cards_each, cards_each))
-
-
-def upcard(rules: Rules, play: Play, deck: Cards) -> Card | None:
-    return None if isinstance(rules, ShowdownRules) else deck[caribbean.upcard_position(play)]
-
-
-def hands(rules: Rules, play: Play, deck: Cards) -> list[Cards]:
-    """What each seat holds now."""
-    if isinstance(rules, ShowdownRules):
-        return showdown.lay_out(rules, play, deck)[1]
-    return caribbean.lay_out(play, deck)[1]
-
-
-def settle(
-    rules: Rules, play: Play, deck: Cards, meter: Meter | None = None, *, void: bool = False
-) -> Result:
-    """The result of a finished round, or with `void`, of one that cannot finish."""
-    if play.turn is not None and not void:
-        raise Refusal("round_open", f"The round cannot settle before seat {play.turn} has decided.")
-    if isinstance(rules, ShowdownRules):
-        return showdown.settle(rules, play, deck, void)
-    return caribbean.settle(rules, play, deck, meter, void)

@@ -10,7 +10,7 @@ from housebook.engine.errors import Refusal
 Ratio = tuple[int, int]  # odds of (3, 2) win 3 for every 2 staked
 
 # Sums of such amounts stay below 2**53, which is what every reader of JSON holds exactly.
-MOST_UNITS = 10**14
+MAX_UNITS = 10**14
 
 _AMOUNT = re.compile(r"([+-]?)([0-9]{1,20})(?:\.([0-9]{1,20}))?")
 
@@ -46,8 +46,8 @@ class Currency(Struct, frozen=True, forbid_unknown_fields=True):
         if point_may_mark_thousands and self.decimals != 3:
             raise Refusal("bad_amount", f"{text} could mean {whole} or {whole}{part}. Write one of those.")
         units = int(whole + part[: self.decimals].ljust(self.decimals, "0"))
-        if units > MOST_UNITS:
-            raise Refusal("bad_amount", f"{text} is above the limit of {self.labelled(MOST_UNITS)}.")
+        if units > MAX_UNITS:
+            raise Refusal("bad_amount", f"{text} is above the limit of {self.labelled(MAX_UNITS)}.")
         return -units if sign == "-" else units
 
 
@@ -64,3 +64,9 @@ def split(pot: int, winners: int) -> list[int]:
     """Equal shares. Units that do not divide go one each to the first winners."""
     share, odd = divmod(pot, winners)
     return [share + 1] * odd + [share] * (winners - odd)
+
+
+def percentage(share_millionths: int) -> str:
+    """125000 is `12.5%`."""
+    whole, part = divmod(share_millionths, 10_000)
+    return f"{whole}.{part:04}".rstrip("0").rstrip(".") + "%"

@@ -17,7 +17,7 @@ from housebook.engine.rules import Deck
 Language = Literal["en", "de", "es", "uk"]  # Ukrainian writes cards as English does
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 
-MOST_CHARACTERS = 500  # in one hand
+MAX_CHARACTERS = 500  # in one hand
 
 
 def _spellings(meanings: str, *rows: str) -> dict[str, str]:
@@ -77,9 +77,9 @@ _PRINTED = frozenset((*PACK, JOKER))
 
 def read_hand(text: str, language: Language = "en", *, most: int = 7) -> Cards:
     """Five to `most` cards, in the order written. `check_deck` says whether a deck holds them."""
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         raise Refusal(
-            "hand_too_long", f"A hand is written in {MOST_CHARACTERS} characters at most, not {len(text)}."
+            "hand_too_long", f"A hand is written in {MAX_CHARACTERS} characters at most, not {len(text)}."
         )
     cards = tuple(text.split())
     if language == "es" or not _PRINTED.issuperset(cards):

@@ -27,6 +27,8 @@ Category = Literal[
 ]
 CATEGORIES: tuple[Category, ...] = get_args(Category)  # lowest first
 
+BEST_OF = 5  # the cards that make a hand
+
 _ACE = 14
 _NUMBER = {card: RANKS.index(card[0]) + 2 for card in PACK}
 

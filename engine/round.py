@@ -1,4 +1,4 @@
-"""What a round of either game is made of. `Stake` and everything in `Result` are stored in logs."""
+"""What a round of any game is made of. `Stake` and everything in `Result` are stored in logs."""
 
 from typing import Literal
 
@@ -7,12 +7,14 @@ from housebook.engine.money import Ratio
 from housebook.engine.ranking import Category, category_of, strength
 from housebook.engine.rules import Record
 
-Action = Literal["bet", "fold", "exchange", "call"]
 Outcome = Literal["win", "lose", "push", "fold", "no_game", "void"]
-SideBet = Literal["five_plus_one", "jackpot"]
-WagerName = Literal["ante", "bet", "exchange", "call", "pot", "five_plus_one", "jackpot"]
 
-DEALER = 0  # seats count from 1
+# Each game has its own names for these.
+Action = str
+SideBet = str
+WagerName = str
+
+DEALER = 0  # who holds a card; seats count from 1
 
 
 class Stake(Record, frozen=True):
@@ -30,7 +32,7 @@ class Move(Record, frozen=True):
     show: bool = False  # with a call: show the hand even if it is beaten, instead of mucking it
 
 
-class Play(Record, frozen=True):
+class RoundState(Record, frozen=True):
     """A round in progress. It knows how many cards are out, and nothing of what they are."""
 
     stakes: tuple[Stake, ...]

@@ -5,16 +5,13 @@ documents that do not use it, so that their hashes hold.
 """
 
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
 from housebook.engine.cards import Cards, fresh_deck
 from housebook.engine.money import Currency, Ratio
 from housebook.engine.ranking import Category
-
-# A change that would alter any outcome takes a new number, and the old behaviour stays for replay.
-SEMANTICS = 1
 
 MILLION = 1_000_000  # shares are counted in millionths
 
@@ -44,7 +41,7 @@ class Deck(Record, frozen=True):
 
 class Timeout(Record, frozen=True):
     seconds: int
-    action: Literal["fold", "bet", "call"]
+    action: str
 
 
 class Paytable(Record, frozen=True):
@@ -52,16 +49,9 @@ class Paytable(Record, frozen=True):
     pays: dict[Category, Ratio]
 
 
-class Exchange(Record, frozen=True):
-    fees: dict[str, int]  # by the number of cards, as text since it is a JSON key; in Antes
-    forces_bet: tuple[int, ...]
+class OddsBet(Record, frozen=True):
+    """A side bet that is paid at odds."""
 
-    @property
-    def sizes(self) -> list[int]:
-        return sorted(map(int, self.fees))
-
-
-class FivePlusOne(Record, frozen=True):
     stake: Limits
     pays: dict[Category, Ratio]
 
@@ -81,13 +71,10 @@ class Jackpot(Record, frozen=True):
     prizes: dict[Category, Prize]
 
 
-class SideBets(Record, frozen=True):
-    five_plus_one: FivePlusOne | None = None
-    jackpot: Jackpot | None = None
+class Rules(Record, frozen=True, tag_field="game"):
+    """What every game's rules have. Each game adds its own fields in a subclass, tagged with its name."""
 
-
-class _Rules(Record, frozen=True, tag_field="game"):
-    semantics: int
+    semantics: int  # which behaviour of the game; see `Game.semantics`
     name: str
     description: str
     currency: Currency
@@ -96,22 +83,10 @@ class _Rules(Record, frozen=True, tag_field="game"):
     deck: Deck
     timeout: Timeout | None
 
+    @property
+    def game(self) -> str:
+        return str(self.__struct_config__.tag)
 
-class CaribbeanRules(_Rules, frozen=True, tag="caribbean"):
-    paytable: Paytable
-    bet_multiple: int
-    dealer_qualifies: Literal["ace_king", "pair"]
-    exchange: Exchange | None
-    max_payout: int | None
-    side_bets: SideBets
-
-
-class ShowdownRules(_Rules, frozen=True, tag="showdown"):
-    cards: int  # to each seat
-    call_multiple: int  # the call, in Antes
-
-
-Rules = CaribbeanRules | ShowdownRules
 
 canonical_json = msgspec.json.Encoder(order="sorted").encode
 
@@ -122,7 +97,3 @@ def rules_hash(rules: Rules) -> str:
 
 def to_document(rules: Rules) -> dict[str, Any]:
     return msgspec.json.decode(canonical_json(rules), type=dict[str, Any])
-
-
-def fewest_seats(rules: Rules) -> int:
-    return 2 if isinstance(rules, ShowdownRules) else 1

@@ -1,26 +1,35 @@
-"""The 5+1 bet and the progressive jackpot. Both are judged on the five cards first dealt."""
+"""Side bets that any game can offer: one paid at odds, and the progressive jackpot."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from housebook.engine.cards import Card, Cards
 from housebook.engine.money import winnings
-from housebook.engine.ranking import CATEGORIES, Category, category_of, strength
+from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Meter, MeterMove, Wager
-from housebook.engine.rules import MILLION, FivePlusOne, Jackpot
+from housebook.engine.rules import MILLION, Jackpot, Limits, OddsBet
+
+JACKPOT = "jackpot"  # the name of that side bet, in every game
 
 
-def five_plus_one(
-    bet: FivePlusOne, stake: int, dealt: Cards, upcard: Card, wild_ranks: tuple[str, ...], void: bool
-) -> Wager:
-    """Paid at odds on the best five of the seat's first five cards and the upcard."""
-    category = category_of(strength((*dealt, upcard), wild_ranks))
+class SideBetOffer(NamedTuple):
+    terms: OddsBet | Jackpot
+    cards: int  # how many cards it is judged on; no decision changes them
+    shares_cards: bool = False  # whether one of those counts for every seat
+
+    @property
+    def limits(self) -> Limits:
+        stake = self.terms.stake
+        return stake if isinstance(stake, Limits) else Limits(stake, stake)
+
+
+def settle_odds_bet(name: str, bet: OddsBet, stake: int, category: Category, void: bool) -> Wager:
     if odds := bet.pays.get(category):
         won, dropped = winnings(stake, odds)
-        return Wager("five_plus_one", stake, won, odds, dropped=dropped, category=category)
-    return Wager("five_plus_one", stake, 0 if void else -stake, category=category)
+        return Wager(name, stake, won, odds, dropped=dropped, category=category)
+    return Wager(name, stake, 0 if void else -stake, category=category)
 
 
-def jackpot(
+def settle_jackpot(
     rules: Jackpot, meter: Meter | None, hands: Mapping[int, Category], void: bool
 ) -> tuple[dict[int, Wager], MeterMove]:
     """Settle the seats that bet on the jackpot. `meter` is None until a first round has moved it."""
@@ -51,9 +60,7 @@ def jackpot(
         house += rules.reset
         amount = undivided + rules.reset
 
-    wagers = {
-        seat: Wager("jackpot", rules.stake, prizes[seat] - spent, category=hands[seat]) for seat in hands
-    }
+    wagers = {seat: Wager(JACKPOT, rules.stake, prizes[seat] - spent, category=hands[seat]) for seat in hands}
     after = Meter(amount, millionths)
     return wagers, MeterMove(
         rules.meter, before, contributions, house, sum(prizes.values()), after, new=not meter

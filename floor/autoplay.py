@@ -5,18 +5,19 @@ from functools import partial
 
 from msgspec import Struct
 
-from housebook.analysis.strategies import Strategy, strategy
-from housebook.audit.entries import Mode
-from housebook.engine import game
+from housebook import games
+from housebook.analysis.strategies import Strategy
+from housebook.audit.log.entries import Mode
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Stake
 from housebook.floor.dealing import Deal
 from housebook.floor.floor import Floor
+from housebook.games.table import strategy
 
 _SEATS_PER_COMMIT = 1000
 
 
-class Sitting(Struct):
+class PlaySummary(Struct):
     """The rounds played at one go, all under one set of rules, and the players' net."""
 
     rounds: int = 0
@@ -45,28 +46,28 @@ def play(
     strategy_name: str = "basic",
     progress: Callable[[int, int], None] | None = None,
     rules_hash: str | None = None,
-) -> Sitting:
+) -> PlaySummary:
     """Play `rounds` new rounds. With `rules_hash`, it is refused if other rules come into force."""
     require_test_log("test" if floor.state.is_test else "live")
     players = _Players(floor, by, strategy_name)
-    sitting = Sitting(resumed=floor.tables.open_round(by, table))
-    if resumed := sitting.resumed:
+    summary = PlaySummary(resumed=floor.tables.open_round(by, table))
+    if resumed := summary.resumed:
         floor.journal.transact(lambda: players.finish(floor.dealing.deal_of(resumed)))
 
     def one_round() -> None:
         deal = players.finish(floor.dealing.start(by, table, stakes, seen_rules=rules_hash))
         net = sum([seat.net for seat in deal.result.seats]) if deal.result else 0
-        sitting.add(deal.round.started.round, net)
+        summary.add(deal.round.started.round, net)
 
     def batch(count: int) -> None:
         for _ in range(count):
             floor.journal.transact(one_round)
 
-    while sitting.rounds < rounds:
-        floor.journal.transact(partial(batch, min(_SEATS_PER_COMMIT // len(stakes), rounds - sitting.rounds)))
+    while summary.rounds < rounds:
+        floor.journal.transact(partial(batch, min(_SEATS_PER_COMMIT // len(stakes), rounds - summary.rounds)))
         if progress:
-            progress(sitting.rounds, rounds)
-    return sitting
+            progress(summary.rounds, rounds)
+    return summary
 
 
 class _Players:
@@ -81,8 +82,7 @@ class _Players:
             key = started.rules, started.seats[seat - 1].ante
             if key not in self._strategies:
                 self._strategies[key] = strategy(self._name, rules, key[1])
-            cards = game.hands(rules, round.play, deal.deck)[seat - 1]
-            self._dealing.decide(
-                self._by, started.round, self._strategies[key](round.play, cards, started.upcard)
-            )
+            plan = games.plan(rules, round.play)
+            cards, face_up = plan.hand(seat, deal.deck), tuple(plan.face_up(deal.deck).values())
+            self._dealing.decide(self._by, started.round, self._strategies[key](round.play, cards, face_up))
         return deal

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from housebook.audit import snapshots
-from housebook.audit.access import beside, read_file
+from housebook.audit.controls import snapshots
 from housebook.audit.controls.authority import check_role
-from housebook.audit.files import staged
-from housebook.audit.log import read
-from housebook.audit.state import refuse
+from housebook.audit.controls.state import refuse
+from housebook.audit.log.access import beside, read_file
+from housebook.audit.log.files import staged
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import Progress, verify
 from housebook.engine.errors import Damage, Refusal

@@ -12,8 +12,8 @@ import msgspec
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from housebook.audit.files import staged
-from housebook.audit.state import State
+from housebook.audit.controls.state import State
+from housebook.audit.log.files import staged
 from housebook.engine.errors import Refusal
 
 PASSWORD_CHARACTERS = range(8, 1025)

@@ -1,10 +1,14 @@
 """Dealing rounds into the log. Everything here runs inside the journal's transaction."""
 
-from msgspec import Struct
+from typing import Annotated
 
+from msgspec import Meta, Struct
+
+from housebook import games
 from housebook.audit.controls import rounds as controls
 from housebook.audit.controls.authority import check_role
-from housebook.audit.entries import (
+from housebook.audit.controls.state import OpenRound, meter_key, refuse
+from housebook.audit.log.entries import (
     HOUSE,
     ChangeApplied,
     Request,
@@ -14,16 +18,15 @@ from housebook.audit.entries import (
     RoundVoided,
     table_of,
 )
-from housebook.audit.state import OpenRound, meter_key, refuse
-from housebook.audit.times import milliseconds
-from housebook.engine import game, shuffle
+from housebook.audit.log.times import milliseconds
+from housebook.engine import shuffle
 from housebook.engine.cards import Cards
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.round import Move, Result, Stake
 from housebook.engine.rules import Rules
 from housebook.floor.inputs import TypedStake
 from housebook.floor.journal import Journal
-from housebook.floor.operations import logger
+from housebook.floor.logging import logger
 from housebook.floor.shifts import Shifts
 
 
@@ -31,7 +34,7 @@ class NextRound(Struct, frozen=True):
     """What a client may read before it bets."""
 
     round: str
-    commitment: str
+    commitment: Annotated[str, Meta(description="The SHA-256 of that round's seed, in hex.")]
     rules_hash: str
 
 
@@ -47,7 +50,7 @@ class Deal(Struct, gc=False):
     @property
     def deck(self) -> Cards:
         if len(self.dealt) < self.round.play.dealt:
-            self.dealt = game.cards_out(
+            self.dealt = games.cards_out(
                 self.rules, self.round.play, self.seed, self.round.started.client_seed
             )
         return self.dealt
@@ -110,7 +113,7 @@ class Dealing:
         commitment = shuffle.commitment(seed)
         if seen_commitment is not None and seen_commitment != commitment:
             raise Refusal("stale_commitment", f"That is not the commitment of {round_id}. Read it again.")
-        deck = game.cards_out(rules, play, seed, client_seed)
+        deck, plan = games.cards_out(rules, play, seed, client_seed), games.plan(rules, play)
         journal.add(
             RoundStarted(
                 **journal.header(by, request),
@@ -121,8 +124,8 @@ class Dealing:
                 commitment=commitment,
                 client_seed=client_seed,
                 seats=stakes,
-                positions=game.first_positions(rules, play),
-                upcard=game.upcard(rules, play, deck),
+                positions=plan.positions,
+                upcard=plan.upcard(deck),
             )
         )
         deal = self._deals[table] = Deal(rules, state.open_rounds[table], seed, deck)
@@ -163,7 +166,7 @@ class Dealing:
                 seat=move.seat,
                 action=move.action,
                 places=move.places,
-                position=round.play.dealt if move.action == "exchange" else None,
+                position=round.play.dealt if move.places else None,
                 show=move.show,
                 automatic=by == HOUSE,
             )
@@ -199,7 +202,7 @@ class Dealing:
 
     def _result(self, deal: Deal, void: bool) -> Result:
         meter = self._journal.state.meters.get(meter_key(deal.rules) or "")
-        return game.settle(deal.rules, deal.round.play, deal.deck, meter, void=void)
+        return games.settle(deal.rules, deal.round.play, deal.deck, meter, void=void)
 
     def _end(self, deal: Deal, entry: RoundSettled | RoundVoided) -> None:
         try:
@@ -231,7 +234,7 @@ class Dealing:
         if (
             deadline is None
             or journal.now_ms < deadline
-            or not (move := game.timeout_move(rules, round.play))
+            or not (move := games.timeout_move(rules, round.play))
         ):
             return None
         self._record(self.deal_of(round.started.round), HOUSE, move)

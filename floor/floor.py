@@ -3,14 +3,17 @@
 from pathlib import Path
 from typing import Self
 
-from housebook.audit.state import State
+from housebook.audit.controls.authority import check_role
+from housebook.audit.controls.state import State, refuse
+from housebook.audit.log.entries import LogUpgraded
+from housebook.audit.log.layouts import newest_layout
 from housebook.engine.errors import Refusal
 from housebook.floor.credentials import Credentials
 from housebook.floor.dealing import Dealing
 from housebook.floor.journal import Clock, Journal, system_clock
 from housebook.floor.keys import PrivateFiles
+from housebook.floor.logging import logger
 from housebook.floor.office import Office
-from housebook.floor.operations import logger
 from housebook.floor.staff import Staff
 from housebook.floor.tables import Tables
 
@@ -32,6 +35,7 @@ class Floor:
         files = PrivateFiles.of(path, key_file)
         self.journal = Journal(path, files, clock)
         try:
+            self.calendar = self.journal.store.log().calendar
             self.dealing = Dealing(self.journal, seed)
             self.staff = Staff(self.journal, Credentials(files.credentials, self.journal.keys.origin))
         except BaseException:
@@ -44,6 +48,20 @@ class Floor:
     def state(self) -> State:
         """Safe to look a key up in. To walk it while other threads write, use `journal.transact`."""
         return self.journal.state
+
+    def upgrade(self, by: str) -> int:
+        """Give the file the newest layout, and return the one that it had. No existing entry changes."""
+        journal = self.journal
+
+        def work() -> int:
+            check_role(journal.state, by, ("admin",), refuse)
+            before, newest = journal.state.layout, newest_layout()
+            if before < newest:
+                journal.add(LogUpgraded(**journal.header(by), layout=newest))
+                journal.store.change_layout(before, newest)
+            return before
+
+        return journal.transact(work)
 
     def tick(self) -> None:
         """Log the timeouts, scheduled changes and end of shift that are due."""

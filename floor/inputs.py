@@ -6,10 +6,11 @@ from typing import TypeVar
 
 import msgspec
 
-from housebook.audit.entries import MOST_REASON_CHARACTERS, TABLE_NAME, USER_NAME
+from housebook.audit.log.entries import MAX_REASON_CHARACTERS, TABLE_NAME, USER_NAME
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
-from housebook.engine.round import SideBet, Stake
+from housebook.engine.round import Move, SideBet, Stake
+from housebook.games.table import all_actions, all_side_bets
 
 T = TypeVar("T")
 
@@ -29,7 +30,21 @@ class TypedStake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def stakes(given: Sequence[Stake | TypedStake]) -> tuple[Stake | TypedStake, ...]:
-    return tuple(checked(stake, type(stake)) for stake in given)
+    sound = tuple(checked(stake, type(stake)) for stake in given)
+    for name in (name for stake in sound for name in stake.side_bets):
+        _require_known(name, "side bet", all_side_bets())
+    return sound
+
+
+def move(given: Move) -> Move:
+    sound = checked(given, Move)
+    _require_known(sound.action, "action", all_actions())
+    return sound
+
+
+def _require_known(name: str, what: str, known: list[str]) -> None:
+    if name not in known:
+        raise Refusal("bad_value", f"That cannot be logged: no game has the {what} {name[:40]!r}.")
 
 
 def checked(value: object, kind: type[T]) -> T:
@@ -41,8 +56,8 @@ def checked(value: object, kind: type[T]) -> T:
 
 
 def reason(text: str) -> str:
-    if not 0 < len(text.strip()) <= MOST_REASON_CHARACTERS:
-        raise Refusal("bad_reason", f"Give a reason, in at most {MOST_REASON_CHARACTERS} characters.")
+    if not 0 < len(text.strip()) <= MAX_REASON_CHARACTERS:
+        raise Refusal("bad_reason", f"Give a reason, in at most {MAX_REASON_CHARACTERS} characters.")
     return text.strip()
 
 

@@ -5,44 +5,40 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
-from housebook.audit import layout, snapshots
-from housebook.audit.controls import apply
-from housebook.audit.encoding import encode
-from housebook.audit.entries import HOUSE, MOST_REQUEST_CHARACTERS, AnyEntry, Header, Request
-from housebook.audit.log import Log, read
-from housebook.audit.snapshots import Snapshot
-from housebook.audit.state import State
-from housebook.audit.times import stamp_ms
+from housebook.audit.controls import apply, snapshots
+from housebook.audit.controls.snapshots import Snapshot
+from housebook.audit.controls.state import State
+from housebook.audit.log import layout
+from housebook.audit.log.encoding import encode
+from housebook.audit.log.entries import HOUSE, MAX_REQUEST_CHARACTERS, AnyEntry, Header, Request
+from housebook.audit.log.reader import Log, read
+from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Damage, Refusal
+from housebook.engine.hints import Hint, Hinted
 from housebook.engine.rules import canonical_json
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.locks import HeadCopy, lost_head, require_not_retired, sole_writer
-from housebook.floor.operations import logger
+from housebook.floor.logging import logger
 from housebook.floor.store import Store
 
 T = TypeVar("T")
 Clock = Callable[[], int]  # milliseconds since 1970
-Asked = tuple[str | None, str, *tuple[object, ...]]  # a request id, who asks, and what
+IdempotencyInput = tuple[str | None, str, *tuple[object, ...]]  # a request id, who asks, and what
 
 
 def system_clock() -> int:
     return time.time_ns() // 1_000_000
 
 
-class _Job(Generic[T]):
-    result: T
-
-    def __init__(self, work: Callable[[], T]) -> None:
-        self.work = work
-        self.error: BaseException | None = None
-        self.done = False
+_Job = tuple[Callable[[], Any], Future[Any]]
 
 
 class Journal:
@@ -54,7 +50,7 @@ class Journal:
         self.now_ms, self.now = -1, ""
         self._store: Store | None = None
         self._closed = False
-        self._waiting: deque[_Job[Any]] = deque()
+        self._waiting: deque[_Job] = deque()
         self._turn = threading.Lock()
         self._worker: int | None = None
         try:
@@ -81,8 +77,8 @@ class Journal:
 
     def _checked(self, log: Log) -> Snapshot:
         snapshot = snapshots.current(log)
-        if differences := layout.schema_differences(log.db):
-            raise Damage("schema_changed", f"In {self.path}, {differences[0]}. Run `housebook verify`.")
+        if differences := layout.schema_differences(log.db, snapshot.state.layout):
+            raise Damage("schema_changed", Hinted(f"In {self.path}, {differences[0]}. ", Hint.VERIFY))
         if lost_head(log, self._head_copy.read(), self.files.head_copy):
             raise Refusal(
                 "log_behind",
@@ -101,48 +97,60 @@ class Journal:
     def transact(self, work: Callable[[], T]) -> T:
         """Run `work` alone on the state, and return once what it added is durable.
 
-        Callers that arrive during a commit wait, and then share the next one. Work that is started
-        from inside other work joins its transaction.
+        Work that is started from inside other work joins its transaction.
         """
         if self._worker == threading.get_ident():
             self._read_clock()
             return work()
-        job = _Job(work)
-        self._waiting.append(job)
+        answer = self.enqueue(work)
         with self._turn:
-            if not job.done:
-                self._run([self._waiting.popleft() for _ in range(len(self._waiting))])
-        if job.error:
-            raise job.error
-        return job.result
+            if not answer.done():
+                self._commit_waiting()
+        return answer.result()
 
-    def _run(self, jobs: list[_Job[Any]]) -> None:
+    def enqueue(self, work: Callable[[], T]) -> Future[T]:
+        """For the next commit, which `flush` or any `transact` makes. All who wait then share it."""
+        answer: Future[T] = Future()
+        self._waiting.append((work, answer))
+        return answer
+
+    def flush(self) -> None:
+        with self._turn:
+            if self._waiting:
+                self._commit_waiting()
+
+    def _commit_waiting(self) -> None:
+        jobs = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        jobs = [(work, answer) for work, answer in jobs if answer.set_running_or_notify_cancel()]
+        outcomes: list[tuple[Any, BaseException | None]] = []
         self._worker = threading.get_ident()
         try:
             if self._store is None and not self._closed:
                 self._load()
             store = self.store
-            for job in jobs:
+            for work, _ in jobs:
                 self._read_clock()
                 try:
-                    job.result = job.work()
+                    outcomes.append((work(), None))
                 except Refusal as refusal:  # a refused entry changed nothing, so the others stand
-                    job.error = refusal
+                    outcomes.append((None, refusal))
             if note := store.commit(self.state):
                 self._head_copy.write(note)
         except BaseException as error:
+            outcomes = [(None, error)] * len(jobs)  # first, since closing or saying why may fail too
             # Memory may now be ahead of the file. It is dropped, and read again at the next write.
-            for job in jobs:  # first, since closing or saying why may fail too
-                job.error = error
             failed, self._store = self._store, None
-            if failed:
-                failed.close()
-            for job in jobs:
-                job.error = self._failure(error)
+            with suppress(Exception):
+                if failed:
+                    failed.close()
+                outcomes = [(None, self._failure(error)) for _ in jobs]
         finally:
             self._worker = None
-            for job in jobs:
-                job.done = True
+            for (_, answer), (result, failure) in zip(jobs, outcomes, strict=True):
+                if failure:
+                    answer.set_exception(failure)
+                else:
+                    answer.set_result(result)
 
     def _failure(self, error: BaseException) -> BaseException:
         if not isinstance(error, (sqlite3.Error, OSError)):
@@ -161,9 +169,15 @@ class Journal:
         return {"seq": self.store.size, "time": self.now, "by": by, "v": 1, "request": request}
 
     def add(self, entry: AnyEntry) -> None:
+        entry = self.state.versioned(entry)
         text = encode(entry)
         apply(self.state, entry)
         self.store.append(entry, text)
+
+    def require_layout(self, number: int, what: str) -> None:
+        if self.state.layout < number:
+            needs = f"{what} needs layout {number}, and {self.path} has layout {self.state.layout}. "
+            raise Refusal("upgrade_needed", Hinted(needs, Hint.UPGRADE_LOG))
 
     def rehearse(self, *entries: AnyEntry) -> list[AnyEntry]:
         """Number entries that belong together, and refuse them all if any one would be refused."""
@@ -171,7 +185,7 @@ class Journal:
             msgspec.structs.replace(entry, seq=seq) for seq, entry in enumerate(entries, self.store.size)
         ]
         trial = msgspec.json.decode(msgspec.json.encode(self.state), type=State)
-        for entry in numbered:
+        for entry in map(trial.versioned, numbered):
             encode(entry)
             apply(trial, entry)
         return numbered
@@ -184,8 +198,8 @@ class Journal:
         """What to log of a request, and the entry that it already made if this is a retry."""
         if request_id is None:
             return None, None
-        if not (0 < len(request_id) <= MOST_REQUEST_CHARACTERS and request_id.isprintable()):
-            limit = MOST_REQUEST_CHARACTERS
+        if not (0 < len(request_id) <= MAX_REQUEST_CHARACTERS and request_id.isprintable()):
+            limit = MAX_REQUEST_CHARACTERS
             raise Refusal(
                 "bad_request_id", f"A request id is 1 to {limit} printable characters, such as a UUID."
             )

@@ -9,9 +9,9 @@ import msgspec
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from housebook.audit.entries import Hex
-from housebook.audit.files import staged
-from housebook.audit.notes import Signer, Verifier
+from housebook.audit.log.entries import Hex
+from housebook.audit.log.files import staged
+from housebook.audit.log.notes import Signer, Verifier
 from housebook.engine.errors import Damage, Refusal
 
 

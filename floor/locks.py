@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from housebook.audit.access import beside, require_file
-from housebook.audit.log import Log
-from housebook.audit.notes import MOST_NOTE_BYTES, open_checkpoint
+from housebook.audit.log.access import beside, require_file
+from housebook.audit.log.notes import MAX_NOTE_BYTES, open_checkpoint
+from housebook.audit.log.reader import Log
 from housebook.engine.errors import Refusal
-from housebook.floor.operations import logger
+from housebook.floor.logging import logger
 
 # Long enough for a reader's glance at the lock, or for another short command to finish.
 _WAIT_SECONDS = 1.0
@@ -86,7 +86,7 @@ class HeadCopy:
             logger().warning("head_copy_not_written", path=str(self.path), error=str(error))
 
     def read(self) -> str:
-        return os.pread(self._descriptor, MOST_NOTE_BYTES, 0).decode(errors="replace")
+        return os.pread(self._descriptor, MAX_NOTE_BYTES, 0).decode(errors="replace")
 
 
 def lost_head(log: Log, note: str, path: Path) -> str | None:

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from housebook.audit import entries as kinds
 from housebook.audit.controls.authority import ROLES, check_role
+from housebook.audit.controls.history import History
+from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.rounds import not_open
+from housebook.audit.controls.state import refuse
 from housebook.audit.controls.tables import no_such_table, require_no_schedule
-from housebook.audit.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
-from housebook.audit.history import ChangeRecord, History
-from housebook.audit.records import record_of
-from housebook.audit.state import refuse
+from housebook.audit.log import entries as kinds
+from housebook.audit.log.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
+from housebook.audit.log.records import record_of
 from housebook.engine.errors import Refusal
+from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules, rules_hash
 from housebook.floor import inputs
 from housebook.floor.dealing import apply_due_changes
-from housebook.floor.journal import Asked, Journal
+from housebook.floor.journal import IdempotencyInput, Journal
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
 Decision = type[kinds.ChangeApproved] | type[kinds.ChangeRejected] | type[kinds.ChangeCancelled]
@@ -164,7 +166,7 @@ class Office:
         currencies = {state.rules[digest].currency for digest in held if digest in state.rules and digest}
         if len(currencies) != 1:
             raise Refusal(
-                "currency_needed", "This log cannot tell that round's currency. Give it with --currency."
+                "currency_needed", Hinted("This log cannot tell that round's currency. ", Hint.GIVE_CURRENCY)
             )
         return currencies.pop()
 
@@ -221,8 +223,11 @@ class Office:
             if not state.is_test:
                 raise Refusal(
                     "unapproved_rules",
-                    f"These are not the approved rules of the table {table}, and a live log plays no others. "
-                    "See `housebook change propose`.",
+                    Hinted(
+                        f"These are not the approved rules of the table {table}, "
+                        "and a live log plays no others. ",
+                        Hint.PROPOSE_CHANGE,
+                    ),
                 )
             setting = kinds.TableRulesSet(
                 **self._journal.header(by), table=inputs.table_name(table), rules=digest
@@ -231,14 +236,16 @@ class Office:
 
         self._journal.transact(work)
 
-    def _change(self, kind: type, asked: Asked, make: Callable[[Header], list[AnyEntry]]) -> ChangeRecord:
+    def _change(
+        self, kind: type, asked: IdempotencyInput, make: Callable[[Header], list[AnyEntry]]
+    ) -> ChangeRecord:
         def work() -> ChangeRecord:
             change_id = getattr(self._act(kind, asked, make), "change", "")
             return History(self._journal.store.log(), self._journal.now).change(change_id)
 
         return self._journal.transact(work)
 
-    def _act(self, kind: type, asked: Asked, make: Callable[[Header], list[AnyEntry]]) -> AnyEntry:
+    def _act(self, kind: type, asked: IdempotencyInput, make: Callable[[Header], list[AnyEntry]]) -> AnyEntry:
         """Add the entries that `make` gives. The last is the act itself, and is returned, also to a retry."""
         journal, by = self._journal, asked[1]
 

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from housebook.audit import snapshots
+from housebook.audit.controls import snapshots
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.staff import active_admins
-from housebook.audit.entries import HOUSE, Follows, LogCarried, LogClosed, LogCreated
-from housebook.audit.files import write_whole
-from housebook.audit.log import Log, read
-from housebook.audit.notes import Verifier
-from housebook.audit.state import State, refuse
-from housebook.audit.times import Calendar, stamp_ms
+from housebook.audit.controls.state import State, refuse
+from housebook.audit.log.entries import HOUSE, Follows, LogCarried, LogClosed, LogCreated
+from housebook.audit.log.files import write_whole
+from housebook.audit.log.notes import Verifier
+from housebook.audit.log.reader import Log, read
+from housebook.audit.log.times import Calendar, stamp_ms
 from housebook.engine.errors import Damage, Refusal
-from housebook.floor import founding, inputs
+from housebook.floor import create, inputs
 from housebook.floor.credentials import Credentials, SignIn, hash_password
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.floor import Floor
@@ -59,7 +59,7 @@ def rollover(
     """`sign_in` names the admin. If the password file is lost, `recover` picks one and a new password."""
     files = PrivateFiles.of(path, key_file)
     new_files = PrivateFiles.of(to, new_key_file or (key_file and key_file.with_name(f"{to.stem}.key")))
-    founding.require_free(to)
+    create.require_free(to)
     old = _examine(path, files)
     credentials = Credentials(files.credentials, old.created.origin)
     passwords, tokens = dict(credentials.hashes.passwords), credentials.hashes.tokens
@@ -77,9 +77,9 @@ def rollover(
         if old.closed:
             keys = _successor_keys(path, old.closed, new_files, recovered)
         else:
-            founding.require_free(to, *new_files.all)
+            create.require_free(to, *new_files.all)
             keys = Keys.generate()
-            founding.save_keys(new_files, keys, undo)
+            create.save_keys(new_files, keys, undo)
         if (passwords or tokens) and not new_files.credentials.exists():
             Credentials(new_files.credentials, keys.origin).update(passwords, tokens)
         if old.can_close and not recovered:
@@ -91,11 +91,9 @@ def rollover(
             # Made again, the successor is the same to the byte, so its key signs no second history.
             now, by = old.closed.time, old.closed.by
         calendar = Calendar(old.created.timezone, old.created.day_starts)
-        created = founding.first_entry(
-            keys, now, old.created.mode, old.created.operator, calendar, old.follows
-        )
+        created = create.first_entry(keys, now, old.created.mode, old.created.operator, calendar, old.follows)
         carried = _carry(old, now, by, recovered, set(tokens))
-        founding.write_log(to, new_files, keys, [created, carried])
+        create.write_log(to, new_files, keys, [created, carried])
         undo.pop_all()
     # A log that is closed, behind its head or without its key already takes no entries. Any other would
     # pay the meters out a second time, and play on with open cards that its successor has revealed.
@@ -165,7 +163,7 @@ def _close(path: Path, files: PrivateFiles, by: str, successor: Keys, clock: Clo
 def _carry(old: _Old, now: str, by: str, recovered: str | None, working_tokens: set[str]) -> LogCarried:
     carried = old.state.carried()
     return LogCarried(
-        **founding.header(1, now, by),
+        **create.header(1, now, by),
         carried=replace(
             carried, tokens={id: user for id, user in carried.tokens.items() if id in working_tokens}
         ),

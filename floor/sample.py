@@ -7,18 +7,18 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
-from housebook.audit.encoding import loosely
-from housebook.audit.entries import TESTER, Role
-from housebook.audit.files import staged
-from housebook.audit.log import read
-from housebook.audit.times import stamp_ms
+from housebook import games
+from housebook.audit.log.encoding import loosely
+from housebook.audit.log.entries import TESTER, Role
+from housebook.audit.log.files import staged
+from housebook.audit.log.reader import read
+from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Refusal
-from housebook.engine.game import side_bet_limits
 from housebook.engine.round import Stake
 from housebook.engine.rules import Rules
 from housebook.floor import autoplay
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.floor.journal import system_clock
 from housebook.floor.keys import PrivateFiles
 from housebook.floor.locks import sole_writer
@@ -111,7 +111,7 @@ class _Clock:
 
 
 def _stakes(rules: Rules, sitting: int) -> tuple[Stake, ...]:
-    side_bets = {name: limits.min for name, limits in side_bet_limits(rules).items()}
+    side_bets = {name: offer.limits.min for name, offer in games.side_bets(rules).items()}
     return tuple(
         Stake(f"p{(sitting * 5 + seat) % _PLAYERS + 1}", rules.ante.min * 2, side_bets)
         for seat in range(2 + sitting % 2)

@@ -5,12 +5,12 @@ import secrets
 from sqlite_utils import Database
 
 from housebook.audit.controls.shifts import SHIFT_SECONDS, busy_shifts
-from housebook.audit.entries import Mode, ShiftRevealed, ShiftStarted
+from housebook.audit.log.entries import Mode, ShiftRevealed, ShiftStarted
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.shuffle import commitment, shift_key_from_text
 from housebook.floor.journal import Journal
 from housebook.floor.keys import Keys
-from housebook.floor.operations import logger
+from housebook.floor.logging import logger
 
 
 def seeded_key(seed: str | None, mode: Mode) -> bytes | None:

@@ -7,7 +7,7 @@ of it, so a crash between the two leaves nobody with access that the log does no
 import re
 from collections.abc import Callable, Iterable
 
-from housebook.audit.entries import (
+from housebook.audit.log.entries import (
     AnyEntry,
     Header,
     PasswordSet,
@@ -19,9 +19,10 @@ from housebook.audit.entries import (
     UserDisabled,
 )
 from housebook.engine.errors import Refusal
+from housebook.engine.hints import Hint, Hinted
 from housebook.floor import inputs
 from housebook.floor.credentials import Credentials, hash_password, hash_token, new_token
-from housebook.floor.journal import Asked, Journal
+from housebook.floor.journal import IdempotencyInput, Journal
 
 
 class Staff:
@@ -113,7 +114,7 @@ class Staff:
         """`token` is the public id or the whole token."""
         token_id = token.strip().removeprefix("hb_").partition("_")[0]
         if not re.fullmatch("[0-9a-f]{12}", token_id):
-            raise Refusal("no_such_token", "That is neither a token nor its id. See `housebook token list`.")
+            raise Refusal("no_such_token", Hinted("That is neither a token nor its id. ", Hint.LIST_TOKENS))
         self._act(
             (request_id, by, "token revoke", token_id),
             lambda header: TokenRevoked(**header, token=token_id),
@@ -123,7 +124,7 @@ class Staff:
 
     def _act(
         self,
-        asked: Asked,
+        asked: IdempotencyInput,
         make: Callable[[Header], AnyEntry],
         change_file: Callable[[], None] = lambda: None,
     ) -> AnyEntry | None:

@@ -4,13 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Error as SQLiteError
 
-from housebook.audit import layout, snapshots
-from housebook.audit.entries import AnyEntry, RoundStarted
-from housebook.audit.log import Log
-from housebook.audit.merkle import Frontier, leaf_hash
-from housebook.audit.notes import Head, Signer
-from housebook.audit.snapshots import Snapshot
-from housebook.audit.state import State
+from housebook.audit.controls import snapshots
+from housebook.audit.controls.snapshots import Snapshot
+from housebook.audit.controls.state import State
+from housebook.audit.log import layout
+from housebook.audit.log.entries import AnyEntry, RoundStarted
+from housebook.audit.log.layouts import newest_layout
+from housebook.audit.log.merkle import Frontier, leaf_hash
+from housebook.audit.log.notes import Head, Signer
+from housebook.audit.log.reader import Log
 
 
 class Store:
@@ -25,7 +27,7 @@ class Store:
         self._statements: list[tuple[str, tuple[object, ...]]] = []
         try:
             if not self.size:
-                layout.create(self.db)
+                layout.create(self.db, newest_layout())
             self.db.enable_wal()
             self.db.execute("PRAGMA synchronous = FULL")
             self.db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops short of the disk
@@ -53,6 +55,10 @@ class Store:
 
     def drop_sealed(self, shift: int) -> None:
         self._statements.append(("DELETE FROM shift_keys WHERE shift = ?", (shift,)))
+
+    def change_layout(self, before: int, after: int) -> None:
+        """In the transaction of the entries appended so far."""
+        self._statements += [(statement, ()) for statement in layout.upgrade_statements(before, after)]
 
     def seq_of_request(self, request_id: str) -> int | None:
         row = self.db.conn.execute("SELECT seq FROM entries WHERE request = ?", [request_id]).fetchone()
@@ -94,11 +100,11 @@ class Store:
         return note
 
     def _write_snapshot(self, state: State) -> None:
-        """Each stretch of entries keeps its first snapshot, to split at, and the last, to open from."""
+        """Each segment of the log keeps its first snapshot, to split at, and the last, to open from."""
         stored = snapshots.sign(Snapshot(self.size, self._frontier.peaks, state), self._signer)
-        stretch = self.size - self.size % snapshots.EVERY
+        segment = self.size - self.size % snapshots.EVERY
         self.db.execute(
-            "DELETE FROM snapshots WHERE size > (SELECT min(size) FROM snapshots WHERE size >= ?)", [stretch]
+            "DELETE FROM snapshots WHERE size > (SELECT min(size) FROM snapshots WHERE size >= ?)", [segment]
         )
         self.db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", stored)
 

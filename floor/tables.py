@@ -6,19 +6,18 @@ from msgspec.structs import asdict
 
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.rounds import not_open
-from housebook.audit.entries import AnyEntry, RoundVoided, table_of
-from housebook.audit.records import record_of
-from housebook.audit.replay import replay_entries
-from housebook.audit.state import OpenRound, refuse
-from housebook.audit.times import stamp_ms
-from housebook.audit.views import RoundView
+from housebook.audit.controls.state import OpenRound, refuse
+from housebook.audit.disputes.replay import replay_entries
+from housebook.audit.log.entries import AnyEntry, RoundVoided, table_of
+from housebook.audit.log.records import record_of
+from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Damage, Refusal
+from housebook.engine.hints import Hint, Hinted
 from housebook.engine.round import Move, Stake
-from housebook.engine.rules import CaribbeanRules
-from housebook.engine.view import view
 from housebook.floor import inputs
 from housebook.floor.dealing import Deal, Dealing, NextRound
 from housebook.floor.journal import Journal
+from housebook.games.view import RoundView, view
 
 
 class Tables:
@@ -55,7 +54,7 @@ class Tables:
 
     def decide(self, by: str, round_id: str, move: Move, *, request_id: str | None = None) -> RoundView:
         """Log a seat's decision, settle the round if it was the last, and answer with that seat's view."""
-        move = inputs.checked(move, Move)
+        move = inputs.move(move)
 
         def work() -> RoundView:
             check_role(self._journal.state, by, ("dealer",), refuse, table_of(round_id))
@@ -119,7 +118,7 @@ class Tables:
             later.append(record.ended)
         replayed = replay_entries(record.rules, record.started, later)
         if replayed.findings or replayed.play is None:
-            raise Damage("replay_differs", f"{round_id} does not replay as recorded. Run `housebook verify`.")
+            raise Damage("replay_differs", Hinted(f"{round_id} does not replay as recorded. ", Hint.VERIFY))
         last = later[-1] if later else record.started
         round = OpenRound(record.started, replayed.play, last.seq, last.time)
         return Deal(record.rules, round, seed, (), replayed.result)
@@ -137,8 +136,5 @@ class Tables:
             commitment=started.commitment,
             client_seed=started.client_seed,
             currency=deal.rules.currency,
-            exchange_sizes=deal.rules.exchange.sizes
-            if isinstance(deal.rules, CaribbeanRules) and deal.rules.exchange
-            else [],
             deadline=None if deadline is None else stamp_ms(deadline),
         )

@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from housebook.audit.anchors import checkpoint_from, key_from
-from housebook.audit.entries import TESTER
-from housebook.audit.log import read
-from housebook.audit.replay import replay as replay_round
+from housebook.audit.disputes.replay import replay as replay_round
+from housebook.audit.log.anchors import checkpoint_from, key_from
+from housebook.audit.log.entries import TESTER
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify as verify_log
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move
@@ -16,7 +16,7 @@ from housebook.floor.floor import Floor
 from housebook.floor.inputs import TypedStake, checked
 from housebook.present.disputes.story import story_json
 from housebook.present.games.views import view_json
-from housebook.present.verdict import verdict_json
+from housebook.present.replies import as_plain
 
 __all__ = ["Dealer", "Refusal", "open_log", "replay", "verify"]
 
@@ -67,7 +67,7 @@ class Dealer:
             rules_hash=rules_hash,
             request_id=request_id,
         )
-        return view_json(view)
+        return dict(view_json(view))
 
     def decide(
         self,
@@ -82,11 +82,11 @@ class Dealer:
         """Log `bet`, `fold`, `exchange` or `call`, and return that seat's view. The last one settles."""
         round, request_id = checked((round, request_id), tuple[str, str])
         move = checked({"seat": seat, "action": action, "places": list(places), "show": show}, Move)
-        return view_json(self._tables.decide(self._user, round, move, request_id=request_id))
+        return dict(view_json(self._tables.decide(self._user, round, move, request_id=request_id)))
 
     def view(self, round: str, seat: int | None = None) -> dict[str, Any]:
         """A round as one seat sees it, or without `seat`, as the table does."""
-        return view_json(self._tables.view(self._user, *checked((round, seat), tuple[str, int | None])))
+        return dict(view_json(self._tables.view(self._user, *checked((round, seat), tuple[str, int | None]))))
 
     def open_round(self, table: str) -> str | None:
         """The round that is open at a table, such as one that a crash interrupted."""
@@ -109,7 +109,9 @@ class Dealer:
 
 def replay(path: FilePath, round: str) -> dict[str, Any]:
     """One round worked out again, with the keys of `housebook replay --json`."""
-    return read(Path(path), lambda log: story_json(replay_round(log, checked(round, str)), log.created))
+    return read(
+        Path(path), lambda log: as_plain(story_json(replay_round(log, checked(round, str)), log.created))
+    )
 
 
 def verify(path: FilePath, *, key: str | None = None, checkpoints: Iterable[str] = ()) -> dict[str, Any]:
@@ -117,4 +119,4 @@ def verify(path: FilePath, *, key: str | None = None, checkpoints: Iterable[str]
     notes = [
         checkpoint_from(note) for note in ([checkpoints] if isinstance(checkpoints, str) else checkpoints)
     ]
-    return verdict_json(verify_log(Path(path), None if key is None else key_from(key), notes))
+    return as_plain(verify_log(Path(path), None if key is None else key_from(key), notes))

@@ -1,16 +1,25 @@
 """A log's verifier key and signed head, as they are handed over."""
 
-from typing import Any
+from typing import TypedDict
 
-from housebook.audit import snapshots
-from housebook.audit.log import Log
-from housebook.audit.notes import Verifier
+from housebook.audit.log.notes import Head, Verifier
 
 
-def key_json(verifier: Verifier) -> dict[str, str]:
+class KeyReply(TypedDict):
+    key: str
+    origin: str
+    fingerprint: str
+
+
+class CheckpointReply(TypedDict):
+    checkpoint: str
+    origin: str
+    entries: int
+
+
+def key_json(verifier: Verifier) -> KeyReply:
     return {"key": str(verifier), "origin": verifier.name, "fingerprint": verifier.fingerprint}
 
 
-def checkpoint_json(log: Log) -> dict[str, Any]:
-    snapshots.current(log)  # an altered tail must not pass unremarked into the day's anchor
-    return {"checkpoint": log.note, "origin": log.head.origin, "entries": log.head.size}
+def checkpoint_json(note: str, head: Head) -> CheckpointReply:
+    return {"checkpoint": note, "origin": head.origin, "entries": head.size}

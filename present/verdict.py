@@ -1,15 +1,13 @@
-"""What `verify` found, as JSON and as lines for a person."""
+"""What `verify` found, as lines for a person. A `Verdict` is its own reply."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import msgspec
-
-from housebook.audit.findings import Finding
+from housebook.audit.log.findings import Finding
 from housebook.audit.verification.verdict import Verdict
-from housebook.present.plurals import counted
+from housebook.engine.hints import Hint, Hinted
+from housebook.language.plurals import counted
 
-MOST_CLOCK_WARNINGS_SHOWN = 5
+MAX_CLOCK_WARNINGS_SHOWN = 5
 
 _INCOMPLETE = [
     ({"log_missing"}, "At least one log is missing."),
@@ -18,22 +16,19 @@ _INCOMPLETE = [
 ]
 
 
-def verdict_json(verdict: Verdict) -> dict[str, Any]:
-    fields: dict[str, Any] = msgspec.to_builtins(verdict)
-    return fields
-
-
 def verdict_lines(verdict: Verdict) -> list[str]:
     """The first line is the answer. The rest say what it rests on."""
     answer = "verified" if verdict.ok else "NOT VERIFIED"
     counts = f"{counted(verdict.entries, 'entry', 'entries')}, {counted(verdict.rounds, 'round')}"
-    details = [f"Finding: {finding_line(finding)}" for finding in verdict.findings]
-    details += _warnings(verdict.warnings)
-    if verdict.origin:
-        details += [*_about(verdict), *_anchors(verdict)]
     name = verdict.log or "Keys and checkpoints"
     heading = f"{name}: {answer} ({counts})." if verdict.entries else f"{name}: {answer}."
-    return [heading, *(f"  {line}" for line in details)]
+    return [heading, *(f"  {line}" for line in detail_lines(verdict))]
+
+
+def detail_lines(verdict: Verdict) -> list[str]:
+    details = [f"Finding: {finding_line(finding)}" for finding in verdict.findings]
+    details += _warnings(verdict.warnings)
+    return [*details, *_about(verdict), *_anchors(verdict)] if verdict.origin else details
 
 
 def summary_line(verdicts: Sequence[Verdict]) -> str:
@@ -54,9 +49,9 @@ def finding_line(finding: Finding) -> str:
 def _warnings(warnings: Sequence[Finding]) -> list[str]:
     clock = [warning for warning in warnings if warning.code == "clock_stepped_back"]
     others = [warning for warning in warnings if warning.code != "clock_stepped_back"]
-    lines = [f"Warning: {finding_line(warning)}" for warning in others + clock[:MOST_CLOCK_WARNINGS_SHOWN]]
-    if len(clock) > MOST_CLOCK_WARNINGS_SHOWN:
-        lines.append("The clock stepped back more often than that: see --json.")
+    lines = [f"Warning: {finding_line(warning)}" for warning in others + clock[:MAX_CLOCK_WARNINGS_SHOWN]]
+    if len(clock) > MAX_CLOCK_WARNINGS_SHOWN:
+        lines.append(Hinted("The clock stepped back more often than that", Hint.SEE_JSON, "."))
     return lines
 
 
@@ -83,7 +78,11 @@ def _anchors(verdict: Verdict) -> list[str]:
     if not verdict.ok:
         return lines
     if not verdict.anchored:
-        lines.append("This log is only consistent with itself. Give --key and --checkpoint, kept elsewhere.")
+        lines.append(Hinted("This log is only consistent with itself. ", Hint.GIVE_ANCHORS))
     elif not covered:
-        lines.append("Without --checkpoint, a tail cut off or a rewrite by the key's holder would not show.")
+        lines.append(
+            Hinted(
+                Hint.WITHOUT_CHECKPOINT, ", a tail cut off or a rewrite by the key's holder would not show."
+            )
+        )
     return lines

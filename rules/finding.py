@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from housebook import paytables, rules
 from housebook.engine.errors import Refusal
-from housebook.rules.problems import nearest, quoted
+from housebook.engine.hints import Hint, Hinted
 from housebook.rules.schemas import Kind
-from housebook.rules.yaml_nodes import MOST_BYTES
+from housebook.settings.problems import nearest, quoted
+from housebook.settings.yaml_nodes import MAX_BYTES
 
 _FOLDERS = {"variant": Path(rules.__file__).parent, "paytable": Path(paytables.__file__).parent}
 
@@ -60,7 +61,7 @@ def _shipped_file(spec: str, kinds: tuple[Kind, ...]) -> RuleFile | None:
 def _read(path: Path, label: str) -> RuleFile:
     try:
         with path.open("rb") as file:
-            return RuleFile(label, file.read(MOST_BYTES + 1), path)
+            return RuleFile(label, file.read(MAX_BYTES + 1), path)
     except OSError as error:
         raise Refusal("file_error", f"{label} cannot be read: {error.strerror}") from None
 
@@ -74,5 +75,6 @@ def _not_found(spec: str, kinds: tuple[Kind, ...], path: Path | None) -> Refusal
     close = nearest(spec, (name for kind in kinds for name in shipped(kind)))
     if path and os.path.isfile(f"{path}.yaml"):  # noqa: PTH113
         close = f"{spec}.yaml"
-    hint = f"Did you mean {close}?" if close else "`housebook rules list` shows what is shipped."
-    return Refusal("rules_not_found", f"{message} {hint}")
+    return Refusal(
+        "rules_not_found", Hinted(message, " ", f"Did you mean {close}?" if close else Hint.LIST_RULES)
+    )

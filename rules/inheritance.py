@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
-from housebook.rules.problems import Keys
-from housebook.rules.settings import FIVE_PLUS_ONE, JACKPOT, Settings
+from housebook.settings.builder import JACKPOT_KEYS
+from housebook.settings.problems import Keys
+from housebook.settings.reader import Settings
+from housebook.settings.rule_format import RuleFormat
 
 _NOT_INHERITED = ("name", "description")
-_REPLACED_WHOLE = (("paytable",), ("exchange", "fees"))
-_LIMITS = (("ante",), (*FIVE_PLUS_ONE, "stake"))
 
 
-def inherit(parent: Settings, child: Settings) -> Settings:
+def inherit(parent: Settings, child: Settings, rule_format: RuleFormat[Any]) -> Settings:
     values = {key: deepcopy(value) for key, value in parent.values.items() if key not in _NOT_INHERITED}
     merged = Settings(
         child.file,
-        _merge(values, child.values, ()),
+        _merge(values, child.values, (), (("paytable",), *rule_format.replaced_whole)),
         parent.places | child.places,
         child.problems + parent.problems,
         child.unknown | parent.unknown,
@@ -25,24 +25,30 @@ def inherit(parent: Settings, child: Settings) -> Settings:
     if was and now and was != now:
         merged.refuse(("game",), f"game is {now}, but this file extends a {was} game. Remove one of the two")
         merged.unknown.add(())
-    _check_currency(parent, child, merged)
+    _check_currency(parent, child, merged, rule_format)
     return merged
 
 
-def _merge(below: dict[str, Any], above: dict[str, Any], keys: Keys) -> dict[str, Any]:
+def _merge(
+    below: dict[str, Any], above: dict[str, Any], keys: Keys, whole: tuple[Keys, ...]
+) -> dict[str, Any]:
     for key, value in above.items():
         here = (*keys, key)
-        by_key = isinstance(value, dict) and isinstance(below.get(key), dict) and here not in _REPLACED_WHOLE
-        below[key] = _merge(below[key], value, here) if by_key else deepcopy(value)
+        by_key = isinstance(value, dict) and isinstance(below.get(key), dict) and here not in whole
+        below[key] = _merge(below[key], value, here, whole) if by_key else deepcopy(value)
     return below
 
 
-def _check_currency(parent: Settings, child: Settings, merged: Settings) -> None:
+def _check_currency(
+    parent: Settings, child: Settings, merged: Settings, rule_format: RuleFormat[Any]
+) -> None:
     """500 dollars must not become 500 yen unseen."""
     was, now = parent.values.get("currency"), child.values.get("currency")
     if not was or not now or was == now or parent.in_doubt(("currency",)):
         return
-    inherited = [keys for keys in _amounts(merged) if child.get(keys) is None and not child.in_doubt(keys)]
+    inherited = [
+        keys for keys in _amounts(merged, rule_format) if child.get(keys) is None and not child.in_doubt(keys)
+    ]
     merged.unknown.update(inherited)
     if inherited:
         merged.problems.append(
@@ -53,12 +59,13 @@ def _check_currency(parent: Settings, child: Settings, merged: Settings) -> None
         )
 
 
-def _amounts(settings: Settings) -> Iterator[Keys]:
+def _amounts(settings: Settings, rule_format: RuleFormat[Any]) -> Iterator[Keys]:
     candidates = [
-        *((*limits, end) for limits in _LIMITS for end in ("min", "max")),
-        ("max_payout",),
-        (*JACKPOT, "stake"),
-        (*JACKPOT, "reset"),
-        *((*JACKPOT, "prizes", hand) for hand in settings.get((*JACKPOT, "prizes")) or ()),
+        ("ante", "min"),
+        ("ante", "max"),
+        *rule_format.amounts(settings),
+        (*JACKPOT_KEYS, "stake"),
+        (*JACKPOT_KEYS, "reset"),
+        *((*JACKPOT_KEYS, "prizes", hand) for hand in settings.get((*JACKPOT_KEYS, "prizes")) or ()),
     ]
     return (keys for keys in candidates if (text := settings.get(keys)) and not text.endswith("%"))

@@ -1,21 +1,26 @@
 """Load and validate rule files. A variant resolves, with all that it names, to one frozen document."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
+from yaml import MappingNode
 
-from housebook.engine.errors import Refusal
+from housebook.engine.errors import Refusal, message_of
+from housebook.engine.hints import Hinted
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.rules import Paytable, Rules
-from housebook.rules import pays, resolving, schemas, spellings
+from housebook.games.table import GAMES, rule_format_of
+from housebook.rules import resolving, schemas
 from housebook.rules.finding import RuleFile, find, find_beside, shipped
 from housebook.rules.inheritance import inherit
-from housebook.rules.problems import InvalidRules, Place, Problem, quoted
 from housebook.rules.schemas import Kind
-from housebook.rules.settings import FIVE_PLUS_ONE, Settings, kind_of, read_settings
 from housebook.rules.writing import as_commented_yaml, as_yaml, paytable_as_yaml
-from housebook.rules.yaml_nodes import compose
+from housebook.settings import pays, spellings
+from housebook.settings.problems import InvalidRules, Place, Problem, quoted
+from housebook.settings.reader import Settings, read_settings
+from housebook.settings.yaml_nodes import compose, layers
 
 __all__ = [
     "InvalidRules",
@@ -32,7 +37,7 @@ __all__ = [
     "validate_text",
 ]
 
-MOST_EXTENDS = 16
+MAX_EXTENDS = 16
 
 Sources = tuple[tuple[str, str], ...]  # the name and the text of each file, the variant's own first
 
@@ -113,13 +118,14 @@ def _loaded(result: Validation) -> Loaded:
 
 
 def _validate(file: RuleFile, kind: Kind | None) -> Validation:
-    reader = _Reader()
     try:
         kind = kind or kind_of(compose(file.content, file.label)[0])
+        # A file that names no game is at fault. Any game then serves to find its other problems.
+        reader = _Reader(_game_named(file) or next(iter(GAMES)))
         settings = reader.variant(file) if kind == "variant" else reader.paytable(file)
     except InvalidRules as error:
         return Validation(file.label, kind or "variant", error.problems)
-    rules = resolving.resolve(settings) if kind == "variant" else None
+    rules = resolving.resolve(settings, reader.game) if kind == "variant" else None
     if rules is None:
         _require_hands(settings)
     if settings.problems:
@@ -135,6 +141,33 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
     return Validation(
         file.label, kind, (), tuple(resolving.warnings(settings, rules)), rules, None, sources, line
     )
+
+
+def kind_of(root: MappingNode) -> Kind:
+    keys = {key.value.lower() for layer in layers(root) for key, _ in layer}
+    pays = any(key in ("pays", "pay", "payouts", "odds") or spellings.category(key) for key in keys)
+    return "paytable" if pays and not keys & {"game", "extends"} else "variant"
+
+
+def _game_named(file: RuleFile) -> str | None:
+    """By the file or one that it extends. It is needed first, since a game has keys of its own."""
+    game = None
+    with suppress(Refusal):  # reading the files in full reports it
+        for _ in range(MAX_EXTENDS + 1):
+            pairs = [pair for layer in layers(compose(file.content, file.label)[0]) for pair in layer]
+            said = {key.value: value.value for key, value in reversed(pairs) if isinstance(value.value, str)}
+            game = next(
+                (
+                    name
+                    for name in GAMES
+                    if spellings.bare(name) == spellings.bare(said.get("game", "").strip())
+                ),
+                None,
+            )
+            if game or "extends" not in said:
+                break
+            file = find_beside(file, said["extends"].strip(), "variant")
+    return game
 
 
 def _require_hands(paytable: Settings) -> None:
@@ -156,6 +189,7 @@ def _paytable_warnings(paytable: Settings) -> Iterator[Problem]:
 class _Reader:
     """Follows `extends` and `paytable` from file to file."""
 
+    game: str
     sources: list[tuple[str, str]] = field(default_factory=list)
 
     def settings(self, file: RuleFile, kind: Kind) -> Settings:
@@ -165,7 +199,7 @@ class _Reader:
             raise InvalidRules([Place(file.label, 1).problem(message)])
         if (file.name, text) not in self.sources:
             self.sources.append((file.name, text))
-        return read_settings(root, file.label, kind)
+        return read_settings(root, file.label, schemas.file_type(kind, self.game))
 
     def paytable(self, file: RuleFile) -> Settings:
         settings = self.settings(file, "paytable")
@@ -179,10 +213,12 @@ class _Reader:
         own = self.settings(file, "variant")
         if currency := own.read(("currency",), spellings.currency):
             own.values["currency"] = currency
-        pays.read_odds(own, FIVE_PLUS_ONE)
+        rule_format = rule_format_of(self.game)
+        for keys in rule_format.odds_tables(own):
+            pays.read_odds(own, keys)
         is_root = "extends" not in own.values
         if is_root:
-            _lay_defaults(own)
+            _lay_defaults(own, self.game)
         has_paytable = "paytable" in own.values
         if isinstance(table := own.values.get("paytable"), dict):
             table.setdefault("name", own.values.get("name"))
@@ -197,7 +233,9 @@ class _Reader:
             return own
         try:
             parent = self.parent(own.values["extends"], (*children, file))
-            return inherit(self.variant(parent, (*children, file), overridden or has_paytable), own)
+            return inherit(
+                self.variant(parent, (*children, file), overridden or has_paytable), own, rule_format
+            )
         except Refusal as refusal:
             _note_failure(own, "extends", refusal)
             own.unknown.add(())
@@ -208,8 +246,8 @@ class _Reader:
         if parent.path and any(child.path and child.path.samefile(parent.path) for child in chain):
             circle = " -> ".join(each.name for each in (*chain, parent))
             raise Refusal("invalid_rules", f"the files extend each other in a circle: {circle}")
-        if len(chain) > MOST_EXTENDS:
-            raise Refusal("invalid_rules", f"the chain of extends is longer than the limit of {MOST_EXTENDS}")
+        if len(chain) > MAX_EXTENDS:
+            raise Refusal("invalid_rules", f"the chain of extends is longer than the limit of {MAX_EXTENDS}")
         return parent
 
     def attach_paytable(self, file: RuleFile, own: Settings) -> None:
@@ -224,13 +262,13 @@ class _Reader:
         own.problems += table.problems
 
 
-def _lay_defaults(root: Settings) -> None:
+def _lay_defaults(root: Settings, game: str) -> None:
     """The defaults that a file which extends this one inherits like any other value."""
-    keys = schemas.schema("variant")["properties"]
+    keys = schemas.schema("variant", game)["properties"]
     root.values.setdefault("currency", spellings.currency(keys["currency"]["default"]))
     for end, part in keys["ante"]["properties"].items():
         root.values.setdefault("ante", {}).setdefault(end, str(part["default"]))
-    if root.values.get("game") == "caribbean":
+    if root.values.get("game") == game and "paytable" in rule_format_of(game).keys:
         root.values.setdefault("paytable", keys["paytable"]["default"])
 
 
@@ -239,4 +277,4 @@ def _note_failure(settings: Settings, key: str, refusal: Refusal) -> None:
         settings.problems += refusal.problems
         settings.unknown.add((key,))
     else:
-        settings.refuse((key,), f"{key}: {refusal.message}")
+        settings.refuse((key,), Hinted(f"{key}: ", message_of(refusal)))

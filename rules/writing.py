@@ -2,25 +2,14 @@
 
 import textwrap
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 
-from housebook.engine.money import Currency, Ratio
-from housebook.engine.ranking import CATEGORIES, Category
-from housebook.engine.rules import CaribbeanRules, Limits, Paytable, Rules, SideBets
+from housebook.engine.rules import Paytable, Rules
+from housebook.games.table import rule_format_of
 from housebook.rules.schemas import schema
-from housebook.rules.spellings import percentage
-
-T = TypeVar("T")
-
-
-class Amount(str):
-    """Money, which is written without quotes, digit for digit."""
-
-
-class _OneLine(dict[Any, Any]):
-    """Written in { }."""
+from housebook.settings.values import OneLine, WrittenAmount, written_limits, written_pays
 
 
 class _Dumper(yaml.SafeDumper):
@@ -30,10 +19,10 @@ class _Dumper(yaml.SafeDumper):
     def text(self, text: str) -> yaml.Node:
         return self.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"')
 
-    def amount(self, text: Amount) -> yaml.Node:
+    def amount(self, text: WrittenAmount) -> yaml.Node:
         return self.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in text else 'int'}", str(text))
 
-    def one_line(self, mapping: _OneLine) -> yaml.Node:
+    def one_line(self, mapping: OneLine) -> yaml.Node:
         return self.represent_mapping("tag:yaml.org,2002:map", mapping, flow_style=True)
 
     def items(self, items: list[Any]) -> yaml.Node:
@@ -41,8 +30,8 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.text)
-_Dumper.add_representer(Amount, _Dumper.amount)
-_Dumper.add_representer(_OneLine, _Dumper.one_line)
+_Dumper.add_representer(WrittenAmount, _Dumper.amount)
+_Dumper.add_representer(OneLine, _Dumper.one_line)
 _Dumper.add_representer(list, _Dumper.items)
 
 
@@ -57,7 +46,7 @@ def as_yaml(rules: Rules) -> str:
 
 def as_commented_yaml(rules: Rules) -> str:
     """`as_yaml`, with a comment on each key, for someone who is about to edit it."""
-    keys = schema("variant")["properties"]
+    keys = schema("variant", rules.game)["properties"]
     return "\n".join(
         textwrap.fill(keys[key]["description"], 100, initial_indent="# ", subsequent_indent="# ")
         + f"\n{_dump({key: value})}"
@@ -66,7 +55,7 @@ def as_commented_yaml(rules: Rules) -> str:
 
 
 def paytable_as_yaml(paytable: Paytable) -> str:
-    return _dump({"format": 1, "name": paytable.name, "pays": _pays(paytable.pays)})
+    return _dump({"format": 1, "name": paytable.name, "pays": written_pays(paytable.pays)})
 
 
 def as_settings(rules: Rules) -> dict[str, Any]:
@@ -77,60 +66,11 @@ def as_settings(rules: Rules) -> dict[str, Any]:
         "format": 1,
         "name": rules.name,
         "description": rules.description,
-        "game": "caribbean" if isinstance(rules, CaribbeanRules) else "showdown",
+        "game": rules.game,
         "currency": rules.currency.code,
         "seats": rules.seats,
-        "ante": _limits(rules.ante, rules.currency),
-        "deck": _OneLine(decks=deck.decks, jokers=deck.jokers, wild_ranks=wild_ranks),
-        "timeout": _OneLine(seconds=timeout.seconds, action=timeout.action) if timeout else "none",
+        "ante": written_limits(rules.ante, rules.currency),
+        "deck": OneLine(decks=deck.decks, jokers=deck.jokers, wild_ranks=wild_ranks),
+        "timeout": OneLine(seconds=timeout.seconds, action=timeout.action) if timeout else "none",
     }
-    if isinstance(rules, CaribbeanRules):
-        return values | _caribbean(rules)
-    return values | {"cards": rules.cards, "call_multiple": rules.call_multiple}
-
-
-def _caribbean(rules: CaribbeanRules) -> dict[str, Any]:
-    exchange: Any = "none"
-    if rules.exchange:
-        fees = _OneLine({size: rules.exchange.fees[str(size)] for size in rules.exchange.sizes})
-        exchange = {"fees": fees, "forces_bet": list(rules.exchange.forces_bet)}
-    return {
-        "bet_multiple": rules.bet_multiple,
-        "dealer_qualifies": rules.dealer_qualifies,
-        "exchange": exchange,
-        "max_payout": "none" if rules.max_payout is None else Amount(rules.currency.text(rules.max_payout)),
-        "paytable": {"name": rules.paytable.name, "pays": _pays(rules.paytable.pays)},
-        "side_bets": _side_bets(rules.side_bets, rules.currency) or "none",
-    }
-
-
-def _side_bets(bets: SideBets, currency: Currency) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    if bet := bets.five_plus_one:
-        values["five_plus_one"] = {"stake": _limits(bet.stake, currency), "pays": _pays(bet.pays)}
-    if jackpot := bets.jackpot:
-        values["jackpot"] = {
-            "meter": jackpot.meter,
-            "stake": Amount(currency.text(jackpot.stake)),
-            "contribution": percentage(jackpot.contribution_millionths),
-            "reset": Amount(currency.text(jackpot.reset)),
-            "prizes": {
-                hand: Amount(currency.text(prize.amount))
-                if prize.amount
-                else percentage(prize.share_millionths)
-                for hand, prize in _from_the_top(jackpot.prizes)
-            },
-        }
-    return values
-
-
-def _limits(limits: Limits, currency: Currency) -> _OneLine:
-    return _OneLine(min=Amount(currency.text(limits.min)), max=Amount(currency.text(limits.max)))
-
-
-def _pays(pays: Mapping[Category, Ratio]) -> dict[Category, str]:
-    return {hand: f"{won} to {staked}" for hand, (won, staked) in _from_the_top(pays)}
-
-
-def _from_the_top(by_hand: Mapping[Category, T]) -> list[tuple[Category, T]]:
-    return [(hand, by_hand[hand]) for hand in reversed(CATEGORIES) if hand in by_hand]
+    return values | rule_format_of(rules.game).written(rules)

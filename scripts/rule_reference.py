@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from housebook.rules import schemas
+from housebook.settings.schema import expected, walk
 
 
 def render() -> str:
@@ -28,7 +29,7 @@ def render() -> str:
 
 def _section(title: str, needs: str, kind: schemas.Kind) -> Iterator[str]:
     yield from ("", f"## {title}", "", needs, "", "| Key | Takes | Default | Meaning |", "|---|---|---|---|")
-    for keys, part in schemas.walk(kind):
+    for keys, part in walk(schemas.schema(kind)):
         if {"paytable", "pays", "prizes"}.isdisjoint(keys[:-1]):
             default = f"`{part['default']}`" if "default" in part else ""
-            yield f"| `{'.'.join(keys)}` | {schemas.expected(part)} | {default} | {part['description']} |"
+            yield f"| `{'.'.join(keys)}` | {expected(part)} | {default} | {part['description']} |"

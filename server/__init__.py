@@ -10,14 +10,14 @@ A page is written like this, and its router is listed by `console.routes`:
     @router.post("/changes/{change}/approve")
     @allow("manager")                # every route says who may use it, or the app does not start
     async def approve(request: Request, change: str, request_id: Annotated[str, Form()]) -> Response:
-        service, by = visit_of(request).service, visit_of(request).user
+        service, by = context_of(request).service, context_of(request).user
         await service.write(service.floor.office.approve, by, change, request_id=request_id)
         return RedirectResponse(f"/changes/{change}", 303)
 
-- `visit_of(request)` has `service`, `user`, `role`, `csrf` and `id` (the id in the operational log).
+- `context_of(request)` has `service`, `user`, `role`, `csrf` and `id` (the id in the operational log).
 - Every form posts `csrf` as a hidden field, and a script sends it as `X-CSRF-Token`. Routes check it.
 - `allow(*READERS)` is managers and auditors, `allow(*EVERYONE)` whoever is signed in, and `allow()` is for
-  the open paths. An upload adds `body_bytes=MOST_UPLOAD_BYTES`.
+  the open paths. An upload adds `body_bytes=MAX_UPLOAD_BYTES`.
 - `sessions.sign_in` and `sessions.sign_out` set and clear the cookie. A browser with no session is sent to
   `/login?next=PATH`, and `sessions.local_path` makes that value safe to redirect to.
 - A `Refusal` that a route lets through is shown by `console.error_page`, with `errors.status_of` it.

@@ -1,28 +1,30 @@
 """Who may use which route. That is settled before the route's body is read."""
 
 import hmac
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from functools import wraps
+from typing import Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
 from housebook.audit.controls.authority import check_role
-from housebook.audit.entries import Role, table_of
-from housebook.audit.state import refuse
+from housebook.audit.controls.state import refuse
+from housebook.audit.log.entries import Role, table_of
 from housebook.engine.errors import Refusal
+from housebook.server.context import SAFE_METHODS, RequestContext, context_of
 from housebook.server.errors import Wait
 from housebook.server.guard import OPEN_PATHS
-from housebook.server.visit import SAFE_METHODS, Visit, visit_of
+from housebook.server.replies import Json
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 API = "/api/v1"
 EVERYONE: tuple[Role, ...] = get_args(Role)
 READERS: tuple[Role, ...] = ("manager", "auditor")
-MOST_UPLOADS = 4  # at once, on one route
+MAX_UPLOADS = 4  # at once, on one route
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,23 @@ class _Request(Request):
         return self.parsed
 
 
+def _sending_json(endpoint: Callable[..., Awaitable[object]]) -> Callable[..., Awaitable[Response]]:
+    @wraps(endpoint)
+    async def send(**values: object) -> Response:
+        return Json(await endpoint(**values))
+
+    return send
+
+
 class GuardedRoute(APIRoute):
+    """An endpoint returns a `Response`, or a reply, whose type OpenAPI then takes from its annotation."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        returned = get_type_hints(endpoint).get("return", Response)
+        options["response_model"] = None
+        self.reply = None if returned is Response else returned
+        super().__init__(path, _sending_json(endpoint) if self.reply else endpoint, **options)
+
     @property
     def access(self) -> Access:
         access: Access | None = vars(self.endpoint).get("access")
@@ -75,13 +93,13 @@ class GuardedRoute(APIRoute):
         takes_json = is_api and self.body_field is not None and not access.body_bytes
         uploads = 0
 
-        async def with_body(request: _Request, visit: Visit) -> Response:
+        async def with_body(request: _Request, context: RequestContext) -> Response:
             try:
                 # An upload is parsed to a temporary file as it comes, and never held whole.
                 body = await (request.form() if access.body_bytes else request.body())
                 if access.roles:
-                    visit.identify(request)  # again, since a body can be held back until after a revocation
-                    await _check_csrf(request, visit)
+                    context.identify(request)  # again, since a body can be held back until after a revocation
+                    await _check_csrf(request, context)
                 if takes_json and isinstance(body, bytes) and body:
                     request.parsed = _parsed(request, body)
                 return await handle(request)
@@ -90,20 +108,22 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             nonlocal uploads
-            request, visit = _Request(request.scope, request.receive), visit_of(request)
+            request, context = _Request(request.scope, request.receive), context_of(request)
             if access.roles:
-                check_role(visit.service.floor.state, visit.user, access.roles, refuse, _table_named(request))
+                check_role(
+                    context.service.floor.state, context.user, access.roles, refuse, _table_named(request)
+                )
             if is_api and request.scope["query_string"]:
                 _check_query(request, takes_any=bool(self.dependant.query_params))
             if request.method in SAFE_METHODS:
                 return await handle(request)
             if not access.body_bytes:
-                return await with_body(request, visit)
-            if uploads >= MOST_UPLOADS:
-                raise Wait("busy", f"{MOST_UPLOADS} uploads are already under way. Try again shortly.", 10)
-            visit.body_bytes, uploads = access.body_bytes, uploads + 1
+                return await with_body(request, context)
+            if uploads >= MAX_UPLOADS:
+                raise Wait("busy", f"{MAX_UPLOADS} uploads are already under way. Try again shortly.", 10)
+            context.body_bytes, uploads = access.body_bytes, uploads + 1
             try:
-                return await with_body(request, visit)
+                return await with_body(request, context)
             finally:
                 uploads -= 1
 
@@ -123,11 +143,11 @@ def _table_named(request: Request) -> str | None:
     return table_of(named["round"]) if "round" in named else named.get("table")
 
 
-async def _check_csrf(request: Request, visit: Visit) -> None:
-    if not visit.csrf:
+async def _check_csrf(request: Request, context: RequestContext) -> None:
+    if not context.csrf:
         return
     sent = request.headers.get("x-csrf-token") or (await request.form()).get("csrf")
-    if not (isinstance(sent, str) and sent.isascii() and hmac.compare_digest(sent, visit.csrf)):
+    if not (isinstance(sent, str) and sent.isascii() and hmac.compare_digest(sent, context.csrf)):
         raise Refusal("bad_csrf_token", "That form is out of date. Load the page again, and repeat it.")
 
 

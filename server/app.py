@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 from urllib.parse import quote
 
 from fastapi import FastAPI
@@ -13,18 +12,20 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount
 
-from housebook.engine.errors import Refusal
-from housebook.rules.problems import InvalidRules
+from housebook.engine.errors import Refusal, message_of
+from housebook.engine.hints import worded
+from housebook.present.replies import ErrorDetail, ErrorReply
 from housebook.server import api, console
 from housebook.server.access import GuardedRoute
+from housebook.server.context import context_of
 from housebook.server.errors import Wait, status_of
 from housebook.server.guard import STATIC, Guard
 from housebook.server.replies import Json
 from housebook.server.service import Service
-from housebook.server.visit import visit_of
-from housebook.server.wording import IN_API, reworded
+from housebook.server.wording import IN_API
+from housebook.settings.problems import InvalidRules
 
-MOST_FAULTS_NAMED = 5
+MAX_FAULTS_NAMED = 5
 
 
 def create_app(service: Service) -> FastAPI:
@@ -56,14 +57,14 @@ def create_app(service: Service) -> FastAPI:
 
 def refused(request: Request, refusal: Refusal) -> Response:
     """JSON for programs, and a page for a browser."""
-    status, visit = status_of(refusal), visit_of(request)
-    visit.refused = refusal.code
+    status, context = status_of(refusal), context_of(request)
+    context.refused = refusal.code
     path = request.scope["path"]
     if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
-        error: dict[str, Any] = {"code": refusal.code, "message": reworded(refusal.message, IN_API)}
+        error = ErrorDetail(code=refusal.code, message=worded(message_of(refusal), IN_API))
         if isinstance(refusal, InvalidRules):
-            error["problems"] = refusal.problems
-        response: Response = Json({"error": error}, status)
+            error["problems"] = list(refusal.problems)
+        response: Response = Json(ErrorReply(error=error), status)
     elif refusal.code == "sign_in_needed":
         query = request.scope["query_string"].decode("latin-1")
         wanted = quote(path) + (f"?{query}" if query else "") if request.method == "GET" else "/"
@@ -94,6 +95,6 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
     """Names each place and its fault, and never the value, which may be a password."""
     faults = [
         f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))[:100]}: {fault['msg']}."
-        for fault in error.errors()[:MOST_FAULTS_NAMED]
+        for fault in error.errors()[:MAX_FAULTS_NAMED]
     ]
     return refused(request, Refusal("invalid_request", " ".join(faults)))

@@ -12,9 +12,9 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from housebook.engine.errors import Refusal
-from housebook.floor.operations import logger
+from housebook.floor.logging import logger
+from housebook.server.context import MAX_BODY_BYTES, SAFE_METHODS, RequestContext, is_cross_site
 from housebook.server.service import Service
-from housebook.server.visit import MOST_BODY_BYTES, SAFE_METHODS, Visit, is_cross_site
 
 OPEN_PATHS = ("/healthz", "/openapi.json", "/login")
 STATIC = "/static"
@@ -44,7 +44,7 @@ class Guard:
         if scope["type"] != "http":
             return None
         began, request = time.perf_counter(), Request(scope)
-        visit = scope["housebook.visit"] = Visit(self._service)
+        context = scope["housebook.context"] = RequestContext(self._service)
         status: int | None = None
 
         async def send_with_headers(message: Message) -> None:
@@ -54,55 +54,57 @@ class Guard:
                 standing = (_TLS_HEADERS if scope.get("scheme") == "https" else _HEADERS).copy()
                 for name, _ in own:
                     standing.pop(name, None)
-                message["headers"] = [*own, *standing.items(), (b"x-request-id", visit.id.encode())]
+                message["headers"] = [*own, *standing.items(), (b"x-request-id", context.id.encode())]
             await send(message)
 
         try:
-            _admit(request, visit)
-            await self._app(scope, _limited(request, visit, receive), send_with_headers)
+            _admit(request, context)
+            await self._app(scope, _limited(request, context, receive), send_with_headers)
         except ClientDisconnect:
-            visit.refused = "disconnected"
+            context.refused = "disconnected"
         except Exception as error:
             if not isinstance(error, Refusal):
                 # Formatted here, since structlog's own default shows local variables, and so secrets.
-                self._log.error("fault", id=visit.id, exception=traceback.format_exc())
-                error = Refusal("fault", f"A fault in Housebook. The service's log has it under {visit.id}.")
+                self._log.error("fault", id=context.id, exception=traceback.format_exc())
+                error = Refusal(
+                    "fault", f"A fault in Housebook. The service's log has it under {context.id}."
+                )
             if status is None:
                 await self._refuse(request, error)(scope, receive, send_with_headers)
         finally:
             self._log.info(
                 "request",
-                id=visit.id,
+                id=context.id,
                 method=scope["method"],
                 path=_TOKEN.sub(r"\1", scope["path"][:200]),  # the query can name a player, so it is left out
                 status=status,
-                code=visit.refused,
-                user=visit.user or None,
+                code=context.refused,
+                user=context.user or None,
                 client=scope["client"][0] if scope.get("client") else None,
                 ms=round(1000 * (time.perf_counter() - began), 1),
             )
 
 
-def _admit(request: Request, visit: Visit) -> None:
+def _admit(request: Request, context: RequestContext) -> None:
     path = request.scope["path"]
     is_open = path in OPEN_PATHS or path.startswith(f"{STATIC}/")
     if is_open:
         with suppress(Refusal):
-            visit.identify(request)
+            context.identify(request)
     else:
-        visit.identify(request)
-        visit.body_bytes = MOST_BODY_BYTES
-    if (is_open or visit.csrf) and request.method not in SAFE_METHODS and is_cross_site(request):
+        context.identify(request)
+        context.body_bytes = MAX_BODY_BYTES
+    if (is_open or context.csrf) and request.method not in SAFE_METHODS and is_cross_site(request):
         raise Refusal("cross_site", "That was sent from another site's page, so it was not done.")
 
 
-def _limited(request: Request, visit: Visit, receive: Receive) -> Receive:
+def _limited(request: Request, context: RequestContext, receive: Receive) -> Receive:
     """A route may change the limit before it reads. A body with no declared length is counted as it comes."""
     received, whole = 0, False
 
     def check(size: int) -> None:
-        if size > visit.body_bytes:
-            raise Refusal("body_too_large", f"The limit for this request is {visit.body_bytes:,} bytes.")
+        if size > context.body_bytes:
+            raise Refusal("body_too_large", f"The limit for this request is {context.body_bytes:,} bytes.")
 
     async def limited() -> Message:
         nonlocal received, whole

@@ -2,32 +2,38 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
-
-from housebook.audit import search
-from housebook.audit.entries import ChangeProposed
-from housebook.audit.log import Log, read
-from housebook.audit.notes import Head, Verifier, split_note
-from housebook.audit.reconcile.report import Reading
+from housebook.audit.controls.snapshots import checked_head
+from housebook.audit.disputes import search
+from housebook.audit.log.anchors import checkpoint_from, key_from
+from housebook.audit.log.notes import Verifier
+from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.profile import shipped_profile
 from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
-from housebook.present.anchors import checkpoint_json
-from housebook.present.disputes.found import match_json
-from housebook.present.office.listings import Replacement, replacements
-from housebook.rules import loader
+from housebook.games.returns import study
+from housebook.present.anchors import CheckpointReply, checkpoint_json
+from housebook.present.disputes.found import MatchesReply, match_json
+from housebook.present.maths.analysis_json import StudyReply, study_json
+from housebook.present.office.proposal import ChangeWithEffectReply, EffectReply, effect_json, review_json
+from housebook.present.replies import encode_reply
+from housebook.present.rules.comparison import ComparisonReply, comparison_json
+from housebook.present.rules.validation import ShippedReply, ValidationReply, shipped_json, validation_json
+from housebook.reconcile.report import ImportOptions
+from housebook.reports.review import Replacement, review
+from housebook.rules import costs, loader
+from housebook.rules.edge_checks import with_edge_warnings
 
 if TYPE_CHECKING:
-    from housebook.compliance.comply import Inquiry
+    from housebook.compliance.comply import ComplyOptions
 
 SENT_RULES = "rules.yaml"  # what problems, and the log, call rules that came as text
 
 
-class Asked(NamedTuple):
+class ComplyRequest(NamedTuple):
     """A compliance check, as it was typed. The profile is a shipped one, and never a path."""
 
     profile: str
@@ -39,14 +45,7 @@ class Asked(NamedTuple):
 
 
 def _anchors(key: str | None, checkpoints: Sequence[str]) -> tuple[Verifier | None, list[str]]:
-    notes = ["".join(f"{line.strip()}\n" for line in note.strip().splitlines()) for note in checkpoints]
-    try:
-        for note in notes:
-            Head.parse(split_note(note)[0])
-        return None if key is None else Verifier.parse(key.strip()), notes
-    except Refusal as refusal:
-        what = "key" if refusal.code == "bad_key" else "checkpoint"
-        raise Refusal(refusal.code, f"The {what} that was given cannot be used: {refusal}.") from None
+    return None if key is None else key_from(key), list(map(checkpoint_from, checkpoints))
 
 
 def verify(path: Path, key: str | None, checkpoints: Sequence[str]) -> Verdict:
@@ -55,32 +54,33 @@ def verify(path: Path, key: str | None, checkpoints: Sequence[str]) -> Verdict:
     return verify(path, *_anchors(key, checkpoints))
 
 
-def _inquiry(asked: Asked) -> "Inquiry":
-    from housebook.compliance.comply import Inquiry
+def _comply_options(asked: ComplyRequest) -> "ComplyOptions":
+    from housebook.compliance.comply import ComplyOptions
 
     anchors = _anchors(asked.key, asked.checkpoints)
-    return Inquiry(shipped_profile(asked.profile), asked.start, asked.end, asked.day, *anchors)
+    return ComplyOptions(shipped_profile(asked.profile), asked.start, asked.end, asked.day, *anchors)
 
 
-def comply(path: Path, asked: Asked) -> Compliance:
+def comply(path: Path, asked: ComplyRequest) -> Compliance:
     from housebook.compliance.comply import comply
 
-    return comply(path, _inquiry(asked))
+    return comply(path, _comply_options(asked))
 
 
 def evidence_pack(path: Path, result: Compliance) -> bytes:
+    from housebook.compliance.evidence import gather_evidence
     from housebook.present.compliance.pack import evidence_pack
 
-    return evidence_pack(path, result)
+    return evidence_pack(gather_evidence(path, result))
 
 
-def reconcile(rules: Rules, file: Path, name: str, reading: Reading) -> bytes:
+def reconcile(rules: Rules, file: Path, name: str, options: ImportOptions) -> bytes:
     """As JSON text, since the findings may be so many that encoding them would hold up the service."""
-    from housebook.audit.reconcile.check import reconcile
     from housebook.present.disputes.reconciliation import report_json
+    from housebook.reconcile.check import reconcile
 
     with file.open("rb") as opened:
-        return msgspec.json.encode(report_json(reconcile(rules, opened, name, reading)))
+        return encode_reply(report_json(reconcile(rules, opened, name, options)))
 
 
 def report(
@@ -93,14 +93,14 @@ def report(
     table: str | None = None,
 ) -> tuple[bytes, str]:
     """The file, and its media type."""
-    from housebook.compliance.reports import build
     from housebook.present.reports import MEDIA_TYPES, render
+    from housebook.reports import build
 
     return render(build(path, name, start, end, day, table), format), MEDIA_TYPES[format]
 
 
-def checkpoint(path: Path) -> dict[str, Any]:
-    return read(path, checkpoint_json)
+def checkpoint(path: Path) -> CheckpointReply:
+    return checkpoint_json(*read(path, checked_head))
 
 
 def load_rules(shipped: str | None, yaml: str | None) -> loader.Loaded:
@@ -112,46 +112,35 @@ def load_rules(shipped: str | None, yaml: str | None) -> loader.Loaded:
     return loader.load(shipped)
 
 
-def shipped_rules() -> list[dict[str, Any]]:
-    from housebook.present.rules.validation import shipped_json
-
+def shipped_rules() -> list[ShippedReply]:
     return shipped_json()
 
 
-def validate_rules(yaml: str) -> dict[str, Any]:
-    from housebook.present.rules.validation import validation_json, with_edge_warnings
-
+def validate_rules(yaml: str) -> ValidationReply:
     return validation_json(with_edge_warnings(loader.validate_text(yaml, SENT_RULES)))
 
 
-def compare_rules(before: Rules, after: Rules) -> dict[str, Any]:
-    from housebook.present.rules.costs import compare
-
-    return compare(before, after, quick=True).as_json()
+def compare_rules(before: Rules, after: Rules) -> ComparisonReply:
+    return comparison_json(costs.compare_rules(before, after, quick=True))
 
 
-def effect_of(parts: list[Replacement]) -> list[dict[str, Any]]:
-    from housebook.present.office.proposal import Effect
-
-    return Effect(parts).as_json()
+def effect_of(parts: list[Replacement]) -> list[EffectReply]:
+    return [effect_json(part, part.compared()) for part in parts]
 
 
-def effect_of_proposal(path: Path, proposal: ChangeProposed) -> list[dict[str, Any]]:
+def review_change(path: Path, change: str, now: str) -> ChangeWithEffectReply:
     """Its warnings need the state, and so every entry since the last snapshot."""
-    return effect_of(read(path, lambda log: replacements(log, proposal)))
+    return review_json(review(path, change, now))
 
 
-def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> dict[str, Any]:
-    from housebook.analysis.study import study
-    from housebook.present.maths.analysis_json import study_json
-
+def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> StudyReply:
     return study_json(study(rules, None if ante is None else rules.currency.units(ante), strategy))
 
 
 def find_rounds(
     path: Path, query: search.Query, limit: int, after: str | None, newest_first: bool
-) -> dict[str, Any]:
-    def look(log: Log) -> dict[str, Any]:
+) -> MatchesReply:
+    def look(log: Log) -> MatchesReply:
         page = search.page(log, query, limit, after, newest_first=newest_first)
         items = [match_json(match, log.calendar, log.created.mode) for match in page.matches]
         return {"items": items, "next": page.next, "findings": page.findings}

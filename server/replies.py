@@ -2,8 +2,9 @@
 
 import re
 
-import msgspec
 from starlette.responses import Response
+
+from housebook.present.replies import encode_reply
 
 # A printable page carries its own style, and may load and run nothing.
 _DOCUMENT_POLICY = (
@@ -16,7 +17,7 @@ class Json(Response):
     media_type = "application/json"
 
     def render(self, content: object) -> bytes:
-        return msgspec.json.encode(content)
+        return encode_reply(content)
 
 
 def download(content: bytes | str, name: str, media_type: str, *, inline: bool = False) -> Response:

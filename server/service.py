@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, ParamSpec, TypeVar
 
-from housebook.audit import times
-from housebook.audit.history import History
-from housebook.audit.log import Log, read
+from housebook.audit.controls.history import History
+from housebook.audit.log import times
+from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
-from housebook.floor.operations import logger
+from housebook.floor.inputs import change_id
+from housebook.floor.logging import logger
+from housebook.present.office.proposal import ChangeWithEffectReply
 from housebook.server import jobs
-from housebook.server.batches import Batches
 from housebook.server.sessions import Sessions
 from housebook.server.workers import Worker
 
@@ -26,12 +27,12 @@ P = ParamSpec("P")
 
 TICK_SECONDS = 0.25
 RETRY_SECONDS = 2  # between ticks while the log cannot be written
-MOST_JOB_SECONDS = 3600
-MOST_SHORT_JOB_SECONDS = 120
+MAX_JOB_SECONDS = 3600
+MAX_SHORT_JOB_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Remembered(Generic[T]):
+class CheckRun(Generic[T]):
     """The result of a check, who ran it and when it began. It lasts until the service stops."""
 
     result: T
@@ -44,19 +45,23 @@ class Service:
 
     def __init__(self, floor: Floor) -> None:
         self.floor, self.path = floor, floor.journal.path
-        self.calendar = read(self.path, lambda log: log.calendar)
+        self.calendar = floor.calendar
         self.sessions = Sessions(floor)
-        self.verification: Remembered[Verdict] | None = None
-        self.compliance: Remembered[Compliance] | None = None
+        self.verification: CheckRun[Verdict] | None = None
+        self.compliance: CheckRun[Compliance] | None = None
         self.trouble: Refusal | None = None  # why the last tick failed
-        self._batches = Batches(floor.journal)
+        self._committer = ThreadPoolExecutor(1, "tables")
         self._writers = ThreadPoolExecutor(2, "office")
         self._readers = ThreadPoolExecutor(2, "reader")
-        self._long, self._short = Worker(MOST_JOB_SECONDS), Worker(MOST_SHORT_JOB_SECONDS)
+        self._long, self._short = Worker(MAX_JOB_SECONDS), Worker(MAX_SHORT_JOB_SECONDS)
 
     async def transact(self, work: Callable[[], T]) -> T:
         """Brief work alone on the state, in the tables' next commit: a deal, or a look at `floor.state`."""
-        return await self._batches.run(work)
+        journal = self.floor.journal
+        answer = asyncio.wrap_future(journal.enqueue(work))
+        # After this turn of the loop, so that the requests that arrived together share one commit.
+        asyncio.get_running_loop().call_soon(self._committer.submit, journal.flush)
+        return await answer
 
     async def write(self, act: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
         """A method of `floor.office` or `floor.staff`, which may hash a password before it takes its turn."""
@@ -82,19 +87,23 @@ class Service:
         """Like `job`, for what takes seconds and should not wait behind one: a search, or parsing rules."""
         return await self._short.run(partial(work, *args, **named))
 
+    async def review(self, change: str) -> ChangeWithEffectReply:
+        """A proposal, with what its approver should see."""
+        return await self.short_job(jobs.review_change, self.path, change_id(change), self.floor.journal.now)
+
     async def verify(
         self, by: str, key: str | None = None, checkpoints: Sequence[str] = ()
-    ) -> Remembered[Verdict]:
+    ) -> CheckRun[Verdict]:
         """`key` and `checkpoints` are the text of those that were kept elsewhere."""
         began = times.now()
-        self.verification = Remembered(await self.job(jobs.verify, self.path, key, checkpoints), by, began)
+        self.verification = CheckRun(await self.job(jobs.verify, self.path, key, checkpoints), by, began)
         return self.verification
 
-    async def comply(self, by: str, asked: jobs.Asked) -> Remembered[Compliance]:
+    async def comply(self, by: str, asked: jobs.ComplyRequest) -> CheckRun[Compliance]:
         """It verifies the whole log on the way, so that is remembered too."""
         began = times.now()
-        self.compliance = Remembered(await self.job(jobs.comply, self.path, asked), by, began)
-        self.verification = Remembered(self.compliance.result.verdict, by, began)
+        self.compliance = CheckRun(await self.job(jobs.comply, self.path, asked), by, began)
+        self.verification = CheckRun(self.compliance.result.verdict, by, began)
         return self.compliance
 
     async def keep_time(self) -> None:
@@ -117,6 +126,6 @@ class Service:
         """Finish the writes that have begun. The floor is closed by whoever opened it."""
         self.stop_jobs()
         self.sessions.close()
-        self._batches.close()
+        self._committer.shutdown()
         self._writers.shutdown(cancel_futures=True)
         self._readers.shutdown(cancel_futures=True)

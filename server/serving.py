@@ -14,7 +14,7 @@ import uvicorn
 
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
-from housebook.floor.operations import logger
+from housebook.floor.logging import logger
 from housebook.server.app import create_app
 from housebook.server.service import Service
 

@@ -15,17 +15,17 @@ from starlette.responses import Response
 
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
-from housebook.floor.operations import logger
+from housebook.floor.logging import logger
 from housebook.server.errors import Wait
 
 IDLE_SECONDS = 30 * 60
 SESSION_SECONDS = 12 * 60 * 60
-MOST_SESSIONS = 20  # of one user; a further one ends the oldest
+MAX_SESSIONS = 20  # of one user; a further one ends the oldest
 
 # Failures within the window. The first limit is the low one, so that a guesser locks out only themselves.
 FAILURE_SECONDS = 15 * 60
-MOST_FAILURES = {"name at address": 5, "address": 50, "name": 100}
-MOST_SIGN_INS_WAITING = 16
+MAX_FAILURES = {"name at address": 5, "address": 50, "name": 100}
+MAX_SIGN_INS_WAITING = 16
 
 _Keys = tuple[tuple[str, str], ...]
 
@@ -104,7 +104,7 @@ class Sessions:
     def _begin(self, user: str, stamp: str | None) -> Session:
         self._sessions = {key: session for key, session in self._sessions.items() if self._holds(session)}
         own = [key for key, session in self._sessions.items() if session.user == user]
-        if len(own) >= MOST_SESSIONS:
+        if len(own) >= MAX_SESSIONS:
             del self._sessions[own[0]]
         now = self.clock()
         session = Session(secrets.token_urlsafe(32), user, stamp, secrets.token_urlsafe(32), now, now)
@@ -116,14 +116,14 @@ class Sessions:
         now = self.clock()
         while self._attempts and self._attempts[0][0] + FAILURE_SECONDS <= now:
             self._forget(self._attempts[0])
-        keys = tuple(zip(MOST_FAILURES, (f"{name} {address}", address, name), strict=True))
+        keys = tuple(zip(MAX_FAILURES, (f"{name} {address}", address, name), strict=True))
         for key in keys:
-            if self._failures[key] >= MOST_FAILURES[key[0]]:
+            if self._failures[key] >= MAX_FAILURES[key[0]]:
                 first = next(time for time, counted in self._attempts if key in counted)
                 seconds = math.ceil(first + FAILURE_SECONDS - now)
                 message = f"Too many sign-ins have failed. Try again in {math.ceil(seconds / 60)} min."
                 raise Wait("too_many_sign_ins", message, seconds)
-        if self._waiting >= MOST_SIGN_INS_WAITING:
+        if self._waiting >= MAX_SIGN_INS_WAITING:
             raise Wait("too_many_sign_ins", "Too many people are signing in at once. Try again.", 2)
         self._attempts.append((now, keys))
         self._failures.update(keys)

@@ -1,48 +1,43 @@
-"""Messages from the layers below name commands and flags. Here they name what the service has instead."""
+"""How the API and the console word a hint. One that is missing here reads as on the command line."""
 
-import re
+from housebook.engine.hints import Hint
 
-# Each is a pattern, and what to say in its place. A test fails when one no longer matches any message.
 IN_API = {
-    r"`housebook (change|token) list`": r"`GET /api/v1/\1s`",
-    r"`housebook rounds find`": "`GET /api/v1/rounds`",
-    r"`housebook replay ([^`]+)`": r"`GET /api/v1/rounds/\1`",
-    r"`housebook rules list`": "`GET /api/v1/rules/shipped`",
-    r"`housebook verify`": "`POST /api/v1/verify`",
-    r"`housebook key` prints": "`GET /api/v1/key` gives",
-    r"with --currency": "as `currency`",
+    Hint.VERIFY: "Run `POST /api/v1/verify`.",
+    Hint.VERIFY_TO_SEE_ALL: "Run `POST /api/v1/verify` to see all of the damage.",
+    Hint.LIST_CHANGES: "See `GET /api/v1/changes`.",
+    Hint.LIST_TOKENS: "See `GET /api/v1/tokens`.",
+    Hint.LIST_RULES: "`GET /api/v1/rules/shipped` shows what is shipped.",
+    Hint.FIND_ROUND: "Try `GET /api/v1/rounds`.",
+    Hint.REPLAY_ROUND: "See `GET /api/v1/rounds/{round}`.",
+    Hint.GIVE_CURRENCY: "Give it as `currency`.",
+    Hint.KEY_FORM: "as `GET /api/v1/key` gives it",
+    Hint.PUBLIC_KEY: "which `GET /api/v1/key` gives",
+    Hint.CHECKPOINT_FORM: "Use what `GET /api/v1/checkpoint` gave.",
 }
 IN_CONSOLE = {
-    r" (See|Try) `housebook [^`]*`\.": "",
-    r"Run `housebook verify`\.": "Verify the log, under Evidence.",
-    r"Run `housebook verify`": "Verify the log, under Evidence,",
-    r"`housebook verify`": "Verifying the log",
-    r"(?<=\. )`housebook report (\w+)`": r"The \1 report",
-    r"`housebook report (\w+)`": r"the \1 report",
-    r"`housebook report`": "the reports",
-    r"use `housebook table suspend`": "suspend a table from its page",
-    r"`housebook rules show`": "the rules on each table's page",
-    r"Run `housebook digest`": "Download a digest, under Evidence,",
-    r"`housebook rules list` shows": "The Rules page shows",
-    r"run `housebook analyze` with --ante": "open the PAR sheet with an Ante of",
-    r"Use what `housebook checkpoint` printed": "Use a checkpoint as it was downloaded",
-    r"(as|which) `housebook key` prints( it)?": "as the Evidence page gives it",
-    r"Give --key and --checkpoint, kept": "To prove more, verify it with a key and a checkpoint kept",
-    r"Without --checkpoint": "Without a checkpoint",
-    r" \(--(key|checkpoint)\)": "",
-    r": see --json": "",
-    r"with --currency": "under Currency",
-    r"go back\. Write \S+ or \S+\.$": "go back. Choose a time before or after that hour.",
-    r"^Th(e|at) request id .*": "This form was sent before, with other values. Look at what that did first.",
+    Hint.VERIFY: "Verify the log, under Evidence.",
+    Hint.VERIFY_TO_SEE_ALL: "Verify the log, under Evidence, to see all of the damage.",
+    Hint.VERIFY_LISTS_FINDINGS: "Verifying the log lists every finding.",
+    Hint.VERIFY_CHECKS_METER: "Verifying the log checks it.",
+    Hint.LIST_CHANGES: "",
+    Hint.LIST_TOKENS: "",
+    Hint.LIST_RULES: "The Rules page shows what is shipped.",
+    Hint.PROPOSE_CHANGE: "",
+    Hint.FIND_ROUND: "",
+    Hint.REPLAY_ROUND: "",
+    Hint.REPORT_VOIDS: "The voids report gives the reasons.",
+    Hint.ANALYZE_ANTE: "For a closer figure, open the PAR sheet with an Ante of {ante}",
+    Hint.UPGRADE_LOG: "An admin must run `housebook upgrade` on it first.",
+    Hint.GIVE_CURRENCY: "Give it under Currency.",
+    Hint.GIVE_OFFSET: "Choose a time before or after that hour.",
+    Hint.GIVE_KEY: "Give the key too, from a copy obtained elsewhere.",
+    Hint.GIVE_ANCHORS: "To prove more, verify it with a key and a checkpoint kept elsewhere.",
+    Hint.WITHOUT_CHECKPOINT: "Without a checkpoint",
+    Hint.KEY_OPTION: "",
+    Hint.CHECKPOINT_OPTION: "",
+    Hint.SEE_JSON: "",
+    Hint.KEY_FORM: "as the Evidence page gives it",
+    Hint.PUBLIC_KEY: "as the Evidence page gives it",
+    Hint.CHECKPOINT_FORM: "Use a checkpoint as it was downloaded.",
 }
-# A replay quotes reasons and players, which must stay as they were logged, so these start a line.
-IN_REPLAY = {
-    r"^(The opening meter is taken from the record\.) `housebook verify`": r"\1 Verifying the log",
-    r"^(That the key is the casino's\.) Give --key, with": r"\1 Give the key too, from",
-}
-
-
-def reworded(message: str, wording: dict[str, str]) -> str:
-    for pattern, instead in wording.items():
-        message = re.sub(pattern, instead, message)
-    return message

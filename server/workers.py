@@ -19,7 +19,7 @@ from housebook.server.errors import Wait
 
 T = TypeVar("T")
 
-MOST_JOBS = 16  # running or waiting, for each worker
+MAX_JOBS = 16  # running or waiting, for each worker
 NICENESS = 10
 
 
@@ -34,8 +34,8 @@ class Worker:
         self._stopped = False
 
     async def run(self, job: Callable[[], T]) -> T:
-        if self.jobs >= MOST_JOBS:
-            raise Wait("busy", f"{MOST_JOBS} jobs are already running or waiting. Try again shortly.", 10)
+        if self.jobs >= MAX_JOBS:
+            raise Wait("busy", f"{MAX_JOBS} jobs are already running or waiting. Try again shortly.", 10)
         self.jobs += 1
         try:
             async with self._turn:

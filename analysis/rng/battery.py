@@ -1,21 +1,23 @@
 """The tests, and their joint verdict."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from math import sqrt
+from math import comb, sqrt
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
 from housebook.analysis.rng import chances, tails
-from housebook.analysis.rng.deals import FACES, OPENING, read_deals
+from housebook.analysis.rng.deals import FACES, LONGEST_OPENING, read_deals
 from housebook.analysis.rng.duplicates import Duplicates
-from housebook.analysis.rng.tallies import HAND, LONGEST_WAIT, RANK_OF, SUIT_OF, Tallies
+from housebook.analysis.rng.tallies import LONGEST_WAIT, RANK_OF, SUIT_OF, Tallies
 from housebook.engine.cards import Card
 from housebook.engine.rules import Deck
 
 LEAST_ROUNDS = 1000  # a smaller sample can fail, and cannot pass
 _BATCH = 4096
+_Kind = tuple[int, int, int]  # decks, jokers, and the length of the opening
 
 Status = Literal["pass", "fail", "too_small"]
 
@@ -56,22 +58,26 @@ class Battery:
     def __init__(self) -> None:
         self._rounds = self._cards = 0
         self._tables: dict[str, int] = {}
-        self._waiting: dict[tuple[int, int], tuple[list[bytes], list[int]]] = {}
-        self._tallies: dict[tuple[int, int], Tallies] = {}
-        self._duplicates = Duplicates()
+        self._waiting: dict[_Kind, tuple[list[bytes], list[int]]] = {}
+        self._tallies: dict[_Kind, Tallies] = {}
+        self._duplicates: dict[int, Duplicates] = defaultdict(Duplicates)  # by the length of the opening
         self._ties = np.random.default_rng(0)  # fixed, so that the same rounds give the same verdict
 
-    def add(self, deck: Deck, cards: Sequence[Card], table: str = "") -> None:
-        """`cards` are all that the round dealt, from the top. Leave out no round, not even a void one."""
+    def add(self, deck: Deck, cards: Sequence[Card], table: str = "", opening: int | None = None) -> None:
+        """`cards` are all that the round dealt, from the top. Leave out no round, not even a void one.
+
+        `opening` is how many were out before any decision. Give it where decisions can deal more.
+        """
+        opening = min(LONGEST_OPENING, len(cards) if opening is None else opening)
         self._rounds += 1
         self._cards += len(cards)
         try:
             faces = bytes([FACES[card] for card in cards])
         except KeyError:
             return
-        if not OPENING <= len(faces) <= 52 * deck.decks + deck.jokers:
+        if not 0 < opening <= len(faces) <= 52 * deck.decks + deck.jokers:
             return
-        kind = deck.decks, deck.jokers
+        kind = deck.decks, deck.jokers, opening
         if kind not in self._waiting:
             self._waiting[kind], self._tallies[kind] = ([], []), Tallies(*kind)
         rounds, tables = self._waiting[kind]
@@ -104,35 +110,48 @@ class Battery:
         together = None if status == "too_small" else min(1.0, least * len(TESTS))
         return Verdict(status, together, significance, self._rounds, self._cards, impossible, tuple(tests))
 
-    def _count(self, kind: tuple[int, int]) -> None:
+    def _count(self, kind: _Kind) -> None:
         rounds, tables = self._waiting[kind]
         if rounds:
-            deals = read_deals(self._tallies[kind].copies, rounds, tables, self._ties)
-            self._tallies[kind].add(deals)
-            self._duplicates.add(deals.faces)
+            tallies = self._tallies[kind]
+            deals = read_deals(tallies.copies, rounds, tables, tallies.opening, self._ties)
+            tallies.add(deals)
+            self._duplicates[tallies.opening].add(deals.faces)
             rounds.clear()
             tables.clear()
 
 
-def _p_values(decks: list[Tallies], duplicates: Duplicates) -> dict[str, float | None]:
+def _p_values(decks: list[Tallies], duplicates: dict[int, Duplicates]) -> dict[str, float | None]:
     rounds = sum(deck.rounds for deck in decks)
     if rounds < 2:
         return dict.fromkeys(TESTS)
 
-    def total(counts: str) -> np.ndarray:
-        return np.asarray(sum(getattr(deck, counts) for deck in decks))
+    by_opening = {
+        deck.opening: [d for d in decks if d.opening == deck.opening] for deck in decks if deck.rounds
+    }
+
+    def total(counts: str, among: list[Tallies] = decks) -> np.ndarray:
+        return np.asarray(sum(getattr(deck, counts) for deck in among))
+
+    def repeats(opening: int) -> float:
+        # Two kinds of deck agree no more often than the geometric mean of each agreeing with itself.
+        alike = sum(
+            d.rounds * sqrt(chances.same_deal(d.copies.tolist(), opening)) for d in by_opening[opening]
+        )
+        return duplicates[opening].p_value(alike**2 / 2)
 
     def hands(deck: Tallies, group_of: np.ndarray) -> list[float]:
-        return chances.different(np.bincount(group_of, deck.copies).astype(int).tolist(), HAND)
+        return chances.different(np.bincount(group_of, deck.copies).astype(int).tolist(), deck.hand)
 
-    pairs = total("products")[np.triu_indices(OPENING, 1)].tolist()
+    pairs, pair_rounds = [], []
+    for opening, among in by_opening.items():
+        pairs += total("products", among)[np.triu_indices(opening, 1)].tolist()
+        pair_rounds += [int(total("rounds", among))] * comb(opening, 2)
     kept, changed = total("colours").tolist()
-    # Two kinds of deck agree no more often than the geometric mean of each agreeing with itself.
-    alike = sum(deck.rounds * sqrt(chances.same_deal(deck.copies.tolist(), OPENING)) for deck in decks)
     return {
         # A card once dealt cannot come again in its round, which narrows the spread by a known factor.
         "chi_square": tails.fit(
-            (deck.faces * (deck.size - 1) / (deck.size - OPENING), deck.copies / deck.size)
+            (deck.faces * (deck.size - 1) / (deck.size - deck.opening), deck.copies / deck.size)
             for deck in decks
             if deck.rounds >= 200
         ),
@@ -141,13 +160,13 @@ def _p_values(decks: list[Tallies], duplicates: Duplicates) -> dict[str, float |
         ),
         "poker": tails.fit((deck.ranks, hands(deck, RANK_OF)) for deck in decks),
         "suits": tails.fit((deck.suits, hands(deck, SUIT_OF)) for deck in decks),
-        "runs": tails.fit([(total("falls"), chances.falls(OPENING))]),
-        "interplay_correlation": tails.uncorrelated(pairs, [rounds] * len(pairs), least=500),
+        "runs": tails.fit((total("falls", among), chances.falls(n)) for n, among in by_opening.items()),
+        "interplay_correlation": tails.uncorrelated(pairs, pair_rounds, least=500),
         "serial_correlation": tails.uncorrelated(
             total("lag_products").tolist(), total("lag_terms").tolist(), least=5000
         ),
-        "overlaps": tails.fit((deck.shared, chances.shared_cards(deck.size, OPENING)) for deck in decks),
+        "overlaps": tails.fit((deck.shared, chances.shared_cards(deck.size, deck.opening)) for deck in decks),
         "colour_runs": tails.fair_coin(changed, kept + changed),
         "coupon_collector": tails.fit([(total("waits"), chances.waits(4, LONGEST_WAIT))]),
-        "duplicates": duplicates.p_value(alike**2 / 2),
+        "duplicates": min(1.0, len(by_opening) * min(map(repeats, by_opening))),
     }

@@ -1,7 +1,8 @@
 """Dealt cards as numbers whose distribution is known, however many of them each round dealt.
 
 An exchange deals more cards to a poor hand, so the cards of a log are not a plain sample of the deck.
-Two things are untouched by that. Every round deals its first ten cards. And each card, whenever it is
+Two things are untouched by that. Every round deals its *opening*: the cards that are out before
+any decision, or the first ten of them. And each card, whenever it is
 dealt, is equally likely to be any of those that are left: its place among them is its *draw*.
 """
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from housebook.engine.cards import JOKER, PACK
 
-OPENING = 10  # two hands of five
+LONGEST_OPENING = 10
 FACES = {card: face for face, card in enumerate((*PACK, JOKER))}
 JOKER_FACE = FACES[JOKER]
 
@@ -28,7 +29,11 @@ class Deals(NamedTuple):
 
 
 def read_deals(
-    copies: np.ndarray, rounds: Sequence[bytes], tables: Sequence[int], ties: np.random.Generator
+    copies: np.ndarray,
+    rounds: Sequence[bytes],
+    tables: Sequence[int],
+    opening: int,
+    ties: np.random.Generator,
 ) -> Deals:
     """Leaves out each round that holds a card more often than the deck does.
 
@@ -45,8 +50,8 @@ def read_deals(
     possible = ((left > 0) | (np.arange(width)[:, None] >= lengths)).all(axis=0)
     if copies.max() > 1:
         draws += ties.integers(np.maximum(left, 1), dtype=np.int16)
-    cards = draws[:OPENING].copy()
-    for place in reversed(range(OPENING - 1)):
+    cards = draws[:opening].copy()
+    for place in reversed(range(opening - 1)):
         cards[place + 1 :] += cards[place + 1 :] >= cards[place]
-    columns = np.asarray(tables), lengths, draws.T, faces[:OPENING].T, cards.T
+    columns = np.asarray(tables), lengths, draws.T, faces[:opening].T, cards.T
     return Deals(*(column[possible] for column in columns))

@@ -1,19 +1,19 @@
-"""Rounds that open with the same ten cards, as a repeated seed would make them."""
+"""Rounds that open with the same cards, as a repeated seed would make them."""
 
 from math import exp, lgamma, log
 
 import numpy as np
 
-from housebook.analysis.rng.deals import FACES, OPENING
+from housebook.analysis.rng.deals import FACES, LONGEST_OPENING
 
-MOST_REMEMBERED = 1 << 20
+MAX_REMEMBERED = 1 << 20
 
-_WEIGHTS = len(FACES) ** np.arange(OPENING, dtype=np.uint64)
+_WEIGHTS = len(FACES) ** np.arange(LONGEST_OPENING, dtype=np.uint64)
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # odd, so that different openings stay different
 
 
 class Duplicates:
-    """Past MOST_REMEMBERED rounds it follows a share of all openings, and still meets a long cycle."""
+    """Past MAX_REMEMBERED rounds it follows a share of all openings, and still meets a long cycle."""
 
     def __init__(self) -> None:
         self._pairs = 0
@@ -22,13 +22,13 @@ class Duplicates:
         self._highest = 2**64 - 1
 
     def add(self, faces: np.ndarray) -> None:
-        openings = (faces * _WEIGHTS).sum(axis=1) * _SCRAMBLE
+        openings = (faces * _WEIGHTS[: faces.shape[1]]).sum(axis=1) * _SCRAMBLE
         self._unpaired.append(openings[openings <= self._highest])
         self._held += len(self._unpaired[-1])
-        if self._held > MOST_REMEMBERED:
+        if self._held > MAX_REMEMBERED:
             self._pair_off()
             (openings,) = self._unpaired
-            while len(openings) > MOST_REMEMBERED * 3 // 4:
+            while len(openings) > MAX_REMEMBERED * 3 // 4:
                 self._highest //= 2
                 openings = openings[openings <= self._highest]
             self._unpaired, self._held = [openings], len(openings)

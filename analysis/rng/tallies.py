@@ -1,8 +1,8 @@
-"""The running counts for one kind of deck. Their size does not grow with the rounds."""
+"""Running counts for one kind of deck and length of opening. They do not grow with the rounds."""
 
 import numpy as np
 
-from housebook.analysis.rng.deals import FACES, JOKER_FACE, OPENING, Deals
+from housebook.analysis.rng.deals import FACES, JOKER_FACE, Deals
 from housebook.engine.cards import SUITS
 
 HAND = 5
@@ -16,16 +16,17 @@ _IS_RED = np.isin(SUIT_OF, [SUITS.index("d"), SUITS.index("h")])
 
 
 class Tallies:
-    def __init__(self, decks: int, jokers: int) -> None:
+    def __init__(self, decks: int, jokers: int, opening: int) -> None:
+        self.opening, self.hand = opening, min(HAND, opening)
         self.copies = np.array([decks] * JOKER_FACE + [jokers], np.int16)
         self.size = int(self.copies.sum())
         self.rounds = 0
         self.faces = np.zeros(len(FACES), int)
         self.draws: list[np.ndarray] = []  # by position
-        self.ranks, self.suits = np.zeros(HAND + 1, int), np.zeros(HAND + 1, int)
-        self.falls = np.zeros(OPENING, int)
-        self.products = np.zeros((OPENING, OPENING))
-        self.shared = np.zeros(OPENING + 1, int)
+        self.ranks, self.suits = np.zeros(self.hand + 1, int), np.zeros(self.hand + 1, int)
+        self.falls = np.zeros(self.opening, int)
+        self.products = np.zeros((self.opening, self.opening))
+        self.shared = np.zeros(self.opening + 1, int)
         self.lag_products, self.lag_terms = np.zeros(LAGS), np.zeros(LAGS, int)
         self.colours = np.zeros(2, int)  # kept, changed
         self.waits = np.zeros(LONGEST_WAIT + 1, int)
@@ -34,8 +35,8 @@ class Tallies:
 
     def add(self, deals: Deals) -> None:
         self.rounds += len(deals.tables)
-        left = self.size - np.arange(OPENING)
-        scores = (deals.draws[:, :OPENING] - (left - 1) / 2) / np.sqrt((left**2 - 1) / 12)
+        left = self.size - np.arange(self.opening)
+        scores = (deals.draws[:, : self.opening] - (left - 1) / 2) / np.sqrt((left**2 - 1) / 12)
         self._within_rounds(deals, scores)
         self._between_rounds([deals.tables, deals.cards, deals.faces[:, 0], scores])
         self._collect_suits(deals)
@@ -47,7 +48,7 @@ class Tallies:
                 self.draws.append(np.zeros(self.size - place, int))
             _count(self.draws[place], deals.draws[deals.lengths > place, place])
         for counts, group_of in (self.ranks, RANK_OF), (self.suits, SUIT_OF):
-            met = np.bitwise_or.reduce(1 << group_of[deals.faces[:, :HAND]], axis=1)
+            met = np.bitwise_or.reduce(1 << group_of[deals.faces[:, : self.hand]], axis=1)
             _count(counts, np.bitwise_count(met))
         _count(self.falls, (np.diff(deals.cards, axis=1) < 0).sum(axis=1))
         self.products += np.einsum("ri,rj->ij", scores, scores)
@@ -62,7 +63,7 @@ class Tallies:
         for lag in range(LAGS, 0, -1):
             later = lag + np.flatnonzero((tables[lag:] == tables[:-lag]) & (order[lag:] >= old))
             self.lag_products[lag - 1] += np.einsum("ri,ri->", scores[later], scores[later - lag])
-            self.lag_terms[lag - 1] += OPENING * len(later)
+            self.lag_terms[lag - 1] += self.opening * len(later)
         _count(self.shared, (cards[later, :, None] == cards[later - 1, None, :]).sum(axis=(1, 2)))
         now, before = tops[later], tops[later - 1]
         _count(self.colours, (_IS_RED[now] != _IS_RED[before])[np.maximum(now, before) < JOKER_FACE])

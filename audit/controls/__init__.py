@@ -7,13 +7,13 @@ anything is changed, so an entry that the writer is refused leaves the state as 
 from collections.abc import Callable
 from typing import Any
 
-from housebook.audit import entries as kinds
-from housebook.audit.controls import changes, custody, rounds, shifts, staff, tables
+from housebook.audit.controls import changes, lifecycle, rounds, shifts, staff, tables
 from housebook.audit.controls.authority import check_authority
-from housebook.audit.entries import AnyEntry
-from housebook.audit.state import Flag, State, refuse
+from housebook.audit.controls.state import OnViolation, State, refuse
+from housebook.audit.log import entries as kinds
+from housebook.audit.log.entries import AnyEntry
 
-_HANDLERS: dict[type, Callable[[State, Any, Flag], None]] = {
+_HANDLERS: dict[type, Callable[[State, Any, OnViolation], None]] = {
     kinds.RoundStarted: rounds.started,
     kinds.RoundDecided: rounds.decided,
     kinds.RoundSettled: rounds.ended,
@@ -36,20 +36,25 @@ _HANDLERS: dict[type, Callable[[State, Any, Flag], None]] = {
     kinds.PasswordSet: staff.password_set,
     kinds.TokenCreated: staff.token_created,
     kinds.TokenRevoked: staff.token_revoked,
-    kinds.LogCreated: custody.created,
-    kinds.LogCarried: custody.carried,
-    kinds.LogClosed: custody.closed,
+    kinds.LogCreated: lifecycle.created,
+    kinds.LogCarried: lifecycle.carried,
+    kinds.LogClosed: lifecycle.closed,
+    kinds.LogUpgraded: lifecycle.upgraded,
 }
 
 
-def apply(state: State, entry: AnyEntry, flag: Flag = refuse) -> None:
+def apply(state: State, entry: AnyEntry, flag: OnViolation = refuse) -> None:
     """Add one entry to the state. It reads nothing else: no file, no clock and no secret."""
     if entry.seq < 2 or state.successor_key:
-        custody.check_place(state, entry, flag)
+        lifecycle.check_place(state, entry, flag)
     if state.to_settle:
         if not (isinstance(entry, kinds.RoundSettled) and entry.round == state.to_settle):
             flag("round_not_settled", f"Every seat of {state.to_settle} had decided, but it was not settled.")
         state.to_settle = None
+    if entry.v != (version := state.version_for(entry)):
+        lifecycle.wrong_version(entry, version, flag)
     check_authority(state, entry, flag)
     _HANDLERS[type(entry)](state, entry, flag)
     state.time = entry.time
+    if entry.v > state.format:
+        state.format = entry.v

@@ -1,8 +1,8 @@
 """Who may make which entry."""
 
-from housebook.audit import entries as kinds
-from housebook.audit.entries import HOUSE, KINDS, TESTER, AnyEntry, Role, table_of
-from housebook.audit.state import Flag, State
+from housebook.audit.controls.state import OnViolation, State
+from housebook.audit.log import entries as kinds
+from housebook.audit.log.entries import HOUSE, KINDS, TESTER, AnyEntry, Role, table_of
 
 _ADMIN: tuple[Role, ...] = ("admin",)
 _MANAGER: tuple[Role, ...] = ("manager",)
@@ -28,10 +28,11 @@ ROLES: dict[type, tuple[Role, ...]] = {
     kinds.TokenCreated: _ADMIN,
     kinds.TokenRevoked: _ADMIN,
     kinds.LogClosed: _ADMIN,
+    kinds.LogUpgraded: _ADMIN,
 }
 
 
-def check_authority(state: State, entry: AnyEntry, flag: Flag) -> None:
+def check_authority(state: State, entry: AnyEntry, flag: OnViolation) -> None:
     roles = ROLES.get(type(entry))
     if type(entry) is kinds.RoundDecided and entry.automatic:
         roles = None
@@ -43,11 +44,15 @@ def check_authority(state: State, entry: AnyEntry, flag: Flag) -> None:
         return
     elif isinstance(entry, (kinds.RoundStarted, kinds.RoundDecided)):
         check_role(state, entry.by, roles, flag, table_of(entry.round))
-    elif not (_is_first_admin(state, entry) or _is_own_password(state, entry)):
+    elif not (
+        _is_first_admin(state, entry) or _is_own_password(state, entry) or _is_first_layout(state, entry)
+    ):
         check_role(state, entry.by, roles, flag)
 
 
-def check_role(state: State, by: str, roles: tuple[Role, ...], flag: Flag, table: str | None = None) -> None:
+def check_role(
+    state: State, by: str, roles: tuple[Role, ...], flag: OnViolation, table: str | None = None
+) -> None:
     """`by` must be an active user in one of `roles`, and if a dealer, one who deals at `table`."""
     user = state.users.get(by)
     if by == TESTER and state.is_test:
@@ -69,3 +74,8 @@ def _is_first_admin(state: State, entry: AnyEntry) -> bool:
 
 def _is_own_password(state: State, entry: AnyEntry) -> bool:
     return isinstance(entry, kinds.PasswordSet) and entry.user == entry.by
+
+
+def _is_first_layout(state: State, entry: AnyEntry) -> bool:
+    """A new log states its layout straight after entry 0, and after its first admin or what it carries."""
+    return isinstance(entry, kinds.LogUpgraded) and entry.by == HOUSE and entry.seq <= 2

@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 
+from housebook.audit.controls.state import OnViolation, State
 from housebook.audit.controls.tables import (
     put_in_force,
     require_no_schedule,
     require_not_closed,
     require_rules,
 )
-from housebook.audit.entries import (
+from housebook.audit.log.entries import (
     AdjustmentProposed,
     Approval,
     Change,
@@ -19,13 +20,13 @@ from housebook.audit.entries import (
     ChangeRejected,
     Tenure,
 )
-from housebook.audit.state import Flag, State
-from housebook.audit.times import Calendar
+from housebook.audit.log.times import Calendar
 from housebook.engine.errors import Refusal
-from housebook.engine.money import MOST_UNITS
+from housebook.engine.hints import Hint, Hinted
+from housebook.engine.money import MAX_UNITS
 
 
-def proposed(state: State, entry: ChangeProposed, flag: Flag) -> None:
+def proposed(state: State, entry: ChangeProposed, flag: OnViolation) -> None:
     if entry.change != f"C{state.changes_made + 1}":
         flag("change_number", f"The next change is C{state.changes_made + 1}, not {entry.change}.")
     require_rules(state, entry.rules, flag)
@@ -48,10 +49,10 @@ def _local(state: State, time: str) -> str:
     return time
 
 
-def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: Flag) -> None:
+def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: OnViolation) -> None:
     if entry.change != f"A{state.adjustments_made + 1}":
         flag("change_number", f"The next adjustment is A{state.adjustments_made + 1}, not {entry.change}.")
-    if not 0 < abs(entry.amount) <= MOST_UNITS:
+    if not 0 < abs(entry.amount) <= MAX_UNITS:
         flag("bad_amount", "An adjustment needs an amount: above zero to the player, below zero from them.")
     table, _, number = entry.round.rpartition("-")
     if entry.origin is not None:
@@ -66,7 +67,7 @@ def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: Flag) -> 
     state.changes[entry.change] = Change(entry)
 
 
-def approved(state: State, entry: ChangeApproved, flag: Flag) -> None:
+def approved(state: State, entry: ChangeApproved, flag: OnViolation) -> None:
     change = _for_a_second_person(state, entry, flag)
     if change is None:
         return
@@ -79,12 +80,12 @@ def approved(state: State, entry: ChangeApproved, flag: Flag) -> None:
     state.changes[entry.change] = Change(change.proposal, Approval(entry.by, entry.time))
 
 
-def rejected(state: State, entry: ChangeRejected, flag: Flag) -> None:
+def rejected(state: State, entry: ChangeRejected, flag: OnViolation) -> None:
     if _for_a_second_person(state, entry, flag):
         del state.changes[entry.change]
 
 
-def cancelled(state: State, entry: ChangeCancelled, flag: Flag) -> None:
+def cancelled(state: State, entry: ChangeCancelled, flag: OnViolation) -> None:
     change = _waiting(state, entry.change, flag)
     if change is None:
         return
@@ -99,7 +100,7 @@ def cancelled(state: State, entry: ChangeCancelled, flag: Flag) -> None:
     del state.changes[entry.change]
 
 
-def applied(state: State, entry: ChangeApplied, flag: Flag) -> None:
+def applied(state: State, entry: ChangeApplied, flag: OnViolation) -> None:
     change = _waiting(state, entry.change, flag)
     if change is None:
         return
@@ -140,7 +141,7 @@ def _has_changed(state: State, name: str, proposal: ChangeProposed) -> bool:
     return came_back or tenure.rules != proposal.replaces[name]
 
 
-def _require_fresh(state: State, proposal: ChangeProposed, flag: Flag) -> None:
+def _require_fresh(state: State, proposal: ChangeProposed, flag: OnViolation) -> None:
     if stale := stale_tables(state, proposal):
         flag(
             "stale_proposal",
@@ -151,17 +152,19 @@ def _require_fresh(state: State, proposal: ChangeProposed, flag: Flag) -> None:
         require_not_closed(state, name, flag)
 
 
-def _waiting(state: State, change_id: str, flag: Flag) -> Change | None:
+def _waiting(state: State, change_id: str, flag: OnViolation) -> Change | None:
     if change_id not in state.changes:
         made = state.changes_made if change_id[0] == "C" else state.adjustments_made
         if int(change_id[1:]) > made:
-            flag("no_such_change", f"There is no {change_id}. See `housebook change list`.")
+            flag("no_such_change", Hinted(f"There is no {change_id}. ", Hint.LIST_CHANGES))
         else:
-            flag("change_decided", f"{change_id} has already been decided. See `housebook change list`.")
+            flag("change_decided", Hinted(f"{change_id} has already been decided. ", Hint.LIST_CHANGES))
     return state.changes.get(change_id)
 
 
-def _for_a_second_person(state: State, entry: ChangeApproved | ChangeRejected, flag: Flag) -> Change | None:
+def _for_a_second_person(
+    state: State, entry: ChangeApproved | ChangeRejected, flag: OnViolation
+) -> Change | None:
     change = _waiting(state, entry.change, flag)
     if change and change.approval:
         flag("change_decided", f"{entry.change} is already approved. Until its time, it can be cancelled.")

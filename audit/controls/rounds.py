@@ -1,29 +1,29 @@
 """Controls on rounds: where and under which rules one starts, and the order of what follows.
 
-Nothing here needs a card. Cards and payouts are checked by `audit.rework`, once the seed is logged.
+Nothing here needs a card. Cards and payouts are checked by `audit.controls.results`, once the seed is logged.
 """
 
 import re
 
+from housebook import games
+from housebook.audit.controls.state import OnViolation, OpenRound, State, meter_key
 from housebook.audit.controls.tables import no_such_table
-from housebook.audit.entries import (
-    MOST_PLAYER_CHARACTERS,
+from housebook.audit.log.entries import (
+    MAX_PLAYER_CHARACTERS,
     RoundDecided,
     RoundEnded,
     RoundStarted,
     RoundVoided,
     table_of,
 )
-from housebook.audit.state import Flag, OpenRound, State, meter_key
-from housebook.audit.times import later
-from housebook.engine import game
+from housebook.audit.log.times import later
 from housebook.engine.errors import Refusal
-from housebook.engine.round import Move, Play, Stake
+from housebook.engine.round import RoundState, Stake
 from housebook.engine.rules import Rules
 from housebook.engine.shuffle import CLIENT_SEED_BYTES
 
 
-def started(state: State, entry: RoundStarted, flag: Flag) -> None:
+def started(state: State, entry: RoundStarted, flag: OnViolation) -> None:
     name, _, digits = entry.round.rpartition("-")
     number = int(digits)
     check_table_ready(state, name, flag)
@@ -50,7 +50,7 @@ def started(state: State, entry: RoundStarted, flag: Flag) -> None:
         state.open_rounds[name] = round
 
 
-def check_table_open(state: State, name: str, flag: Flag) -> None:
+def check_table_open(state: State, name: str, flag: OnViolation) -> None:
     table = state.tables.get(name)
     if table is None:
         flag("no_such_table", no_such_table(state, name))
@@ -58,58 +58,58 @@ def check_table_open(state: State, name: str, flag: Flag) -> None:
         flag(f"table_{table.status}", f"The table {name} is {table.status}, so no round can start.")
 
 
-def check_table_ready(state: State, name: str, flag: Flag) -> None:
+def check_table_ready(state: State, name: str, flag: OnViolation) -> None:
     check_table_open(state, name, flag)
     if name in state.open_rounds:
         flag("round_open", f"{state.open_rounds[name].started.round} is still open at this table.")
 
 
-def opening_play(rules: Rules, stakes: tuple[Stake, ...], client_seed: str) -> Play:
+def opening_play(rules: Rules, stakes: tuple[Stake, ...], client_seed: str) -> RoundState:
     for stake in stakes:
-        if not 0 < len(stake.player) <= MOST_PLAYER_CHARACTERS:
-            raise Refusal("bad_player", f"A player's reference has 1 to {MOST_PLAYER_CHARACTERS} characters.")
+        if not 0 < len(stake.player) <= MAX_PLAYER_CHARACTERS:
+            raise Refusal("bad_player", f"A player's reference has 1 to {MAX_PLAYER_CHARACTERS} characters.")
     if client_seed and len(client_seed.encode(errors="replace")) > CLIENT_SEED_BYTES:
         raise Refusal("bad_client_seed", f"A client seed has at most {CLIENT_SEED_BYTES} bytes.")
-    return game.start(rules, stakes)
+    return games.start(rules, stakes)
 
 
-def begin(rules: Rules, entry: RoundStarted, flag: Flag) -> OpenRound | None:
+def begin(rules: Rules, entry: RoundStarted, flag: OnViolation) -> OpenRound | None:
     try:
         play = opening_play(rules, entry.seats, entry.client_seed)
     except Refusal as refusal:
         flag(refusal.code, refusal.message)
         return None
-    if entry.positions != game.first_positions(rules, play):
+    if entry.positions != games.opening_plan(rules, len(entry.seats)).positions:
         flag("wrong_position", "The hands are not logged at the deck positions that the rules deal from.")
     return OpenRound(entry, play, entry.seq, entry.time)
 
 
-def decided(state: State, entry: RoundDecided, flag: Flag) -> None:
+def decided(state: State, entry: RoundDecided, flag: OnViolation) -> None:
     if round := open_round(state, entry.round, flag):
         advance(state.rules[round.started.rules], round, entry, flag)
         if round.play.turn is None:
             state.to_settle = entry.round
 
 
-def advance(rules: Rules, round: OpenRound, entry: RoundDecided, flag: Flag) -> None:
+def advance(rules: Rules, round: OpenRound, entry: RoundDecided, flag: OnViolation) -> None:
     check_link(round, entry, flag)
-    move = Move(entry.seat, entry.action, entry.places, entry.show)
+    move = entry.move
     if entry.automatic and not (
         rules.timeout
-        and move == game.timeout_move(rules, round.play)
+        and move == games.timeout_move(rules, round.play)
         and entry.time >= later(round.last_time, rules.timeout.seconds)
     ):
         flag("wrong_timeout", "An automatic decision came early, or is not the one that the rules state.")
-    if entry.position != (round.play.dealt if entry.action == "exchange" else None):
+    if entry.position != (round.play.dealt if entry.places else None):
         flag("wrong_position", "The new cards are not logged at the next position of the deck.")
     try:
-        round.play = game.decide(rules, round.play, move)
+        round.play = games.decide(rules, round.play, move)
     except Refusal as refusal:
         flag(refusal.code, refusal.message)
     round.last_seq, round.last_time = entry.seq, entry.time
 
 
-def ended(state: State, entry: RoundEnded, flag: Flag) -> None:
+def ended(state: State, entry: RoundEnded, flag: OnViolation) -> None:
     if round := open_round(state, entry.round, flag):
         check_end(round, entry, flag)
         del state.open_rounds[table_of(entry.round)]
@@ -117,7 +117,7 @@ def ended(state: State, entry: RoundEnded, flag: Flag) -> None:
             state.meters[key] = entry.result.meter.after
 
 
-def check_end(round: OpenRound, entry: RoundEnded, flag: Flag) -> None:
+def check_end(round: OpenRound, entry: RoundEnded, flag: OnViolation) -> None:
     check_link(round, entry, flag)
     if isinstance(entry, RoundVoided):
         if round.play.turn is None:
@@ -126,12 +126,12 @@ def check_end(round: OpenRound, entry: RoundEnded, flag: Flag) -> None:
         flag("settled_early", f"The round was settled before seat {round.play.turn} had decided.")
 
 
-def check_link(round: OpenRound, entry: RoundDecided | RoundEnded, flag: Flag) -> None:
+def check_link(round: OpenRound, entry: RoundDecided | RoundEnded, flag: OnViolation) -> None:
     if entry.prev != round.last_seq:
         flag("broken_link", f"It follows entry {round.last_seq} of its round, but names {entry.prev}.")
 
 
-def open_round(state: State, round_id: str, flag: Flag) -> OpenRound | None:
+def open_round(state: State, round_id: str, flag: OnViolation) -> OpenRound | None:
     round = state.open_rounds.get(table_of(round_id))
     if round and round.started.round == round_id:
         return round

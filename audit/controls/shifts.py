@@ -1,14 +1,14 @@
 """Controls on shift keys: committed to before any deal, and revealed once no round needs them."""
 
-from housebook.audit.entries import ShiftRevealed, ShiftStarted
-from housebook.audit.state import Flag, Shift, State
-from housebook.audit.times import later
+from housebook.audit.controls.state import OnViolation, Shift, State
+from housebook.audit.log.entries import ShiftRevealed, ShiftStarted
+from housebook.audit.log.times import later
 from housebook.engine.shuffle import commitment
 
 SHIFT_SECONDS = 24 * 60 * 60
 
 
-def started(state: State, entry: ShiftStarted, flag: Flag) -> None:
+def started(state: State, entry: ShiftStarted, flag: OnViolation) -> None:
     if entry.shift != state.shift + 1:
         flag("shift_number", f"The next shift is {state.shift + 1}, not {entry.shift}.")
     if not state.is_test:
@@ -19,7 +19,7 @@ def started(state: State, entry: ShiftStarted, flag: Flag) -> None:
     state.shifts[entry.shift] = Shift(entry.commitment, later(entry.time, SHIFT_SECONDS))
 
 
-def revealed(state: State, entry: ShiftRevealed, flag: Flag) -> None:
+def revealed(state: State, entry: ShiftRevealed, flag: OnViolation) -> None:
     shift = state.shifts.get(entry.shift)
     if shift is None:
         flag("unknown_shift", f"Shift {entry.shift} never started, or its key was already revealed.")

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from housebook.audit.entries import (
+from housebook.audit.controls.state import OnViolation, State
+from housebook.audit.log.entries import (
     HOUSE,
     TESTER,
     PasswordSet,
@@ -13,10 +14,10 @@ from housebook.audit.entries import (
     UserAssigned,
     UserDisabled,
 )
-from housebook.audit.state import Flag, State
+from housebook.engine.hints import Hint, Hinted
 
 
-def added(state: State, entry: UserAdded, flag: Flag) -> None:
+def added(state: State, entry: UserAdded, flag: OnViolation) -> None:
     if entry.user in state.users or entry.user in (HOUSE, TESTER):
         flag("user_exists", f"The name {entry.user} is taken. A name is never used twice.")
         return
@@ -25,14 +26,14 @@ def added(state: State, entry: UserAdded, flag: Flag) -> None:
     state.users[entry.user] = User(entry.role, entry.tables)
 
 
-def assigned(state: State, entry: UserAssigned, flag: Flag) -> None:
+def assigned(state: State, entry: UserAssigned, flag: OnViolation) -> None:
     if user := _active(state, entry.user, flag):
         if user.role != "dealer":
             flag("not_a_dealer", "Only a dealer is given tables.")
         state.users[entry.user] = replace(user, tables=entry.tables)
 
 
-def disabled(state: State, entry: UserDisabled, flag: Flag) -> None:
+def disabled(state: State, entry: UserDisabled, flag: OnViolation) -> None:
     if user := _active(state, entry.user, flag):
         if active_admins(state) == [entry.user]:
             flag("last_admin", f"{entry.user} is the only admin. Add another first.")
@@ -40,27 +41,27 @@ def disabled(state: State, entry: UserDisabled, flag: Flag) -> None:
         state.tokens = {token: owner for token, owner in state.tokens.items() if owner != entry.user}
 
 
-def password_set(state: State, entry: PasswordSet, flag: Flag) -> None:
+def password_set(state: State, entry: PasswordSet, flag: OnViolation) -> None:
     _active(state, entry.user, flag)
 
 
-def token_created(state: State, entry: TokenCreated, flag: Flag) -> None:
+def token_created(state: State, entry: TokenCreated, flag: OnViolation) -> None:
     _active(state, entry.user, flag)
     if entry.token in state.tokens:
         flag("token_exists", f"The token {entry.token} already exists.")
     state.tokens[entry.token] = entry.user
 
 
-def token_revoked(state: State, entry: TokenRevoked, flag: Flag) -> None:
+def token_revoked(state: State, entry: TokenRevoked, flag: OnViolation) -> None:
     if state.tokens.pop(entry.token, None) is None:
-        flag("no_such_token", f"No working token has the id {entry.token}. See `housebook token list`.")
+        flag("no_such_token", Hinted(f"No working token has the id {entry.token}. ", Hint.LIST_TOKENS))
 
 
 def active_admins(state: State) -> list[str]:
     return [name for name, user in state.users.items() if user.role == "admin" and not user.disabled]
 
 
-def _active(state: State, name: str, flag: Flag) -> User | None:
+def _active(state: State, name: str, flag: OnViolation) -> User | None:
     user = state.users.get(name)
     if user is None:
         flag("no_such_user", f"There is no user called {name}.")

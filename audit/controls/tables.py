@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from housebook.audit.entries import RulesSource, RulesStored, Table, TableRulesSet, TableStatusSet, Tenure
-from housebook.audit.state import Flag, State
-from housebook.engine.playable import faults
+from housebook.audit.controls.state import OnViolation, State
+from housebook.audit.log.entries import RulesSource, RulesStored, Table, TableRulesSet, TableStatusSet, Tenure
 from housebook.engine.rules import Rules, rules_hash
+from housebook.games.rounds import faults
 
 
-def sound_rules(digest: str, document: Rules, flag: Flag) -> bool:
+def sound_rules(digest: str, document: Rules, flag: OnViolation) -> bool:
     """Whether the engine can be given this document."""
     if (actual := rules_hash(document)) != digest:
         flag("rules_hash_mismatch", f"The rules stored as {digest} have the hash {actual}.")
@@ -17,23 +17,23 @@ def sound_rules(digest: str, document: Rules, flag: Flag) -> bool:
     return not found
 
 
-def rules_stored(state: State, entry: RulesStored, flag: Flag) -> None:
+def rules_stored(state: State, entry: RulesStored, flag: OnViolation) -> None:
     if entry.rules in state.rules:
         flag("rules_stored_twice", f"The rules {entry.rules[:12]} were already stored.")
     elif sound_rules(entry.rules, entry.document, flag):
         state.rules[entry.rules] = entry.document
 
 
-def rules_source(state: State, entry: RulesSource, flag: Flag) -> None:
+def rules_source(state: State, entry: RulesSource, flag: OnViolation) -> None:
     require_rules(state, entry.rules, flag)
 
 
-def require_rules(state: State, digest: str, flag: Flag) -> None:
+def require_rules(state: State, digest: str, flag: OnViolation) -> None:
     if digest not in state.rules:
         flag("unknown_rules", f"The log holds no rules with the hash {digest[:64]}.")
 
 
-def rules_set(state: State, entry: TableRulesSet, flag: Flag) -> None:
+def rules_set(state: State, entry: TableRulesSet, flag: OnViolation) -> None:
     if not state.is_test:
         flag(
             "unapproved_rules", "A live log takes rules only through `housebook change propose` and approval."
@@ -52,7 +52,7 @@ def put_in_force(state: State, name: str, tenure: Tenure) -> None:
     )
 
 
-def status_set(state: State, entry: TableStatusSet, flag: Flag) -> None:
+def status_set(state: State, entry: TableStatusSet, flag: OnViolation) -> None:
     table = state.tables.get(entry.table)
     if table is None:
         flag("no_such_table", no_such_table(state, entry.table))
@@ -63,12 +63,12 @@ def status_set(state: State, entry: TableStatusSet, flag: Flag) -> None:
     state.tables[entry.table] = replace(table, status=entry.status)
 
 
-def require_not_closed(state: State, name: str, flag: Flag) -> None:
+def require_not_closed(state: State, name: str, flag: OnViolation) -> None:
     if (table := state.tables.get(name)) and table.status == "closed":
         flag("table_closed", f"The table {name} is closed for good. Open one with another name.")
 
 
-def require_no_schedule(state: State, name: str, flag: Flag) -> None:
+def require_no_schedule(state: State, name: str, flag: OnViolation) -> None:
     # Otherwise the scheduled change would replace rules that its approver never saw.
     for waiting in state.scheduled():
         if name in waiting.replaces:

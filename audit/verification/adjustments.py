@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from housebook.audit.entries import AdjustmentProposed, RoundStarted
-from housebook.audit.log import Log
+from housebook.audit.log.entries import AdjustmentProposed, RoundStarted
+from housebook.audit.log.reader import Log
 from housebook.engine.rules import Rules
 
 Fault = tuple[str, str]  # a code and a message

@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 
-from housebook.audit.entries import Follows
-from housebook.audit.log import read
+from housebook.audit.log.entries import Follows
+from housebook.audit.log.reader import read
 from housebook.audit.verification.adjustments import faults_in_earlier
-from housebook.audit.verification.examined import Examined
+from housebook.audit.verification.headers import head_in
 from housebook.audit.verification.links import check_link
-from housebook.audit.verification.survey import head_in
+from housebook.audit.verification.log_result import LogResult
 from housebook.engine.errors import Damage
 
 
-def check_chains(logs: Sequence[Examined]) -> None:
+def check_chains(logs: Sequence[LogResult]) -> None:
     """Adds to each log's verdict. A log that is not as it was signed is evidence against no other."""
     given = {log.verdict.origin for log in logs}
     signed = [log for log in logs if log.signed and log.created]
@@ -45,16 +45,16 @@ def check_chains(logs: Sequence[Examined]) -> None:
     _spread_anchors(links)
 
 
-def _compare_copies(log: Examined, longest: Examined) -> None:
+def _compare_copies(log: LogResult, longest: LogResult) -> None:
     size = log.verdict.entries
-    # A writer may have moved the head since the first glance, so they meet at the last size that both know.
+    # A writer may have moved the head since the first header, so they meet at the last size that both know.
     common = max(log.roots.keys() & longest.roots.keys(), default=size)
     if log.roots.get(common) != longest.roots.get(common):
         for copy in (log, longest):
             copy.find("two_histories", f"{log.path} and {longest.path} have one origin, but other entries.")
 
 
-def _state_gap(log: Examined, follows: Follows) -> None:
+def _state_gap(log: LogResult, follows: Follows) -> None:
     named, lost = head_in(follows.head), head_in(follows.lost_head)
     if named is None or follows.gap == "none":
         return
@@ -69,9 +69,9 @@ def _state_gap(log: Examined, follows: Follows) -> None:
     log.warn("gap", f"There is a gap before this log. {what}.", 0)
 
 
-def _check_one_successor(logs: Sequence[Examined]) -> None:
+def _check_one_successor(logs: Sequence[LogResult]) -> None:
     """Each log names all that came before it, so a fork shows even where the logs beside it are not given."""
-    claims: dict[str, dict[str, list[Examined]]] = defaultdict(lambda: defaultdict(list))
+    claims: dict[str, dict[str, list[LogResult]]] = defaultdict(lambda: defaultdict(list))
     for log in logs:
         line = [*log.earlier_logs, log.verdict.origin, log.successor]
         for origin, successor in pairwise(filter(None, line)):
@@ -84,14 +84,14 @@ def _check_one_successor(logs: Sequence[Examined]) -> None:
                     log.find("two_successors", message)
 
 
-def _check_shift_keys(log: Examined, ancestors: Sequence[Examined]) -> None:
+def _check_shift_keys(log: LogResult, ancestors: Sequence[LogResult]) -> None:
     """Rounds are numbered afresh in each log, so an old shift key would deal the old cards again."""
     for earlier in ancestors:
         if log.shift_commitments & earlier.shift_commitments:
             log.find("shift_key_repeated", f"A shift uses a key that {earlier.path} had already used.")
 
 
-def _check_adjustments(log: Examined, ancestors: dict[str, Examined], logs: Sequence[Examined]) -> None:
+def _check_adjustments(log: LogResult, ancestors: dict[str, LogResult], logs: Sequence[LogResult]) -> None:
     """The writer cannot see into an earlier log, so a slip is only a warning until it is approved."""
     entries = [*log.approved.values(), *log.waiting]
     approvals = {entry.change: seq for seq, entry in log.approved.items()}
@@ -115,12 +115,12 @@ def _check_adjustments(log: Examined, ancestors: dict[str, Examined], logs: Sequ
                 log.find(code, f"{entry.change} was approved. {message}", seq, entry.round)
 
 
-def _may_have_lost_its_tail(earlier: Examined, logs: Sequence[Examined]) -> bool:
+def _may_have_lost_its_tail(earlier: LogResult, logs: Sequence[LogResult]) -> bool:
     gaps = {log.follows.gap for log in logs if log.follows and log.follows.origin == earlier.verdict.origin}
     return earlier.successor_key is None and gaps != {"none"}
 
 
-def _spread_anchors(links: Sequence[tuple[Examined, Examined]]) -> None:
+def _spread_anchors(links: Sequence[tuple[LogResult, LogResult]]) -> None:
     """A log vouches for the head that it follows, and for the one key that it named on closing."""
     sound = [(earlier, later) for earlier, later in links if earlier.verdict.ok and later.verdict.ok]
     sound.sort(key=lambda link: len(link[1].earlier_logs))
@@ -135,6 +135,6 @@ def _spread_anchors(links: Sequence[tuple[Examined, Examined]]) -> None:
             _anchor(later, earlier)
 
 
-def _anchor(log: Examined, through: Examined) -> None:
+def _anchor(log: LogResult, through: LogResult) -> None:
     if not log.verdict.anchored:
         log.verdict.anchored, log.verdict.anchored_through = True, through.verdict.origin

@@ -16,9 +16,9 @@ from housebook.engine.errors import Refusal
 T = TypeVar("T")
 
 CONNECT_SECONDS = 10.0
-MOST_SECONDS_WITHOUT_WORKERS = 60.0
+MAX_SECONDS_WITHOUT_WORKERS = 60.0
 
-_GLANCE_SECONDS = 1.0
+_POLL_SECONDS = 1.0
 _ADDRESS = re.compile(r"(?:[a-z]+://)?[^\s/]+:[0-9]{1,5}")
 
 
@@ -60,14 +60,14 @@ class Cluster(Workers):
         try:
             while self._staffed():
                 # Dask's timeout also cuts off the fetching of a result, which then starts afresh.
-                seconds = MOST_SECONDS_WITHOUT_WORKERS if future.done() else _GLANCE_SECONDS
+                seconds = MAX_SECONDS_WITHOUT_WORKERS if future.done() else _POLL_SECONDS
                 try:
                     answer = future.result(timeout=seconds)
                     break
                 except TimeoutError:
                     continue
             else:
-                raise worker_lost(f"The cluster had no worker for {MOST_SECONDS_WITHOUT_WORKERS:g} seconds")
+                raise worker_lost(f"The cluster had no worker for {MAX_SECONDS_WITHOUT_WORKERS:g} seconds")
         except Refusal:
             raise
         except Exception as error:
@@ -79,11 +79,11 @@ class Cluster(Workers):
     def _staffed(self) -> bool:
         """Also keeps count of the workers, which may come and go."""
         now = time.monotonic()
-        if now - self._counted >= _GLANCE_SECONDS:
+        if now - self._counted >= _POLL_SECONDS:
             self._counted = now
             count = sum(self._client.nthreads().values())
             self.count, self._deserted = max(1, count), None if count else self._deserted or now
-        return now - (self._deserted or now) < MOST_SECONDS_WITHOUT_WORKERS
+        return now - (self._deserted or now) < MAX_SECONDS_WITHOUT_WORKERS
 
     def close(self) -> None:
         self._client.close()

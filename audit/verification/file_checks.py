@@ -4,8 +4,8 @@ import sqlite3
 
 from sqlite_utils import Database
 
-from housebook.audit import layout
-from housebook.audit.findings import Finding
+from housebook.audit.log import layout
+from housebook.audit.log.findings import Finding
 
 
 def check_file(db: Database) -> list[Finding]:

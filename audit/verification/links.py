@@ -1,11 +1,11 @@
 """One rollover: a log against the earlier log that it says it follows."""
 
-from housebook.audit.entries import Follows, LogCarried, RoundStarted
-from housebook.audit.notes import Head
-from housebook.audit.verification.examined import Examined
-from housebook.audit.verification.pieces import Handover
-from housebook.audit.verification.survey import head_in
-from housebook.engine import game
+from housebook import games
+from housebook.audit.log.entries import Follows, LogCarried, RoundStarted
+from housebook.audit.log.notes import Head
+from housebook.audit.verification.headers import head_in
+from housebook.audit.verification.log_result import LogResult
+from housebook.audit.verification.segments import Handover
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 from housebook.engine.shuffle import commitment, round_seed
@@ -13,7 +13,7 @@ from housebook.engine.shuffle import commitment, round_seed
 _SETTINGS = ("mode", "operator", "timezone", "day_starts")
 
 
-def check_link(earlier: Examined, later: Examined, follows: Follows) -> bool:
+def check_link(earlier: LogResult, later: LogResult, follows: Follows) -> bool:
     """Whether the link could be checked. Both logs must be as they were signed."""
     named = head_in(follows.head)
     if not (named and earlier.created and later.created and later.carried):
@@ -43,13 +43,13 @@ def check_link(earlier: Examined, later: Examined, follows: Follows) -> bool:
     return True
 
 
-def _both(earlier: Examined, later: Examined, code: str, message: str) -> None:
+def _both(earlier: LogResult, later: LogResult, code: str, message: str) -> None:
     """Which of the two is false cannot be told from the logs."""
     earlier.find(code, message)
     later.find(code, message, 0)
 
 
-def _check_tail(earlier: Examined, later: Examined, named: Head, lost: Head | None) -> None:
+def _check_tail(earlier: LogResult, later: LogResult, named: Head, lost: Head | None) -> None:
     """Entries after the named head are the lost tail, found again, or else a second history."""
     size = earlier.verdict.entries
     if lost and lost.size <= size and earlier.roots.get(lost.size) != lost.root:
@@ -66,7 +66,7 @@ def _check_tail(earlier: Examined, later: Examined, named: Head, lost: Head | No
             _both(earlier, later, "written_after_rollover", f"{message}, which does not record them as lost.")
 
 
-def _check_successor_key(earlier: Examined, later: Examined, key: str) -> None:
+def _check_successor_key(earlier: LogResult, later: LogResult, key: str) -> None:
     if earlier.successor_key is None:
         message = f"{earlier.path} was never closed, so its key does not vouch for this log's key."
         later.warn("successor_not_named", message, 0)
@@ -75,7 +75,7 @@ def _check_successor_key(earlier: Examined, later: Examined, key: str) -> None:
         later.find("wrong_successor", message, 0)
 
 
-def _check_carried(earlier: Examined, later: Examined, due: Handover, entry: LogCarried) -> None:
+def _check_carried(earlier: LogResult, later: LogResult, due: Handover, entry: LogCarried) -> None:
     fields = [name for name in due.carried.__struct_fields__ if name != "tokens"]
     wrong = [name for name in fields if getattr(entry.carried, name) != getattr(due.carried, name)]
     # A token whose secret was lost stays behind. None may appear, or change hands.
@@ -88,8 +88,8 @@ def _check_carried(earlier: Examined, later: Examined, due: Handover, entry: Log
         later.find("carried_mismatch", message, 1)
 
 
-def _check_shift_keys(earlier: Examined, later: Examined, due: Handover, entry: LogCarried) -> None:
-    """The earlier log's pieces checked its ended rounds against these keys. That leaves the open ones."""
+def _check_shift_keys(earlier: LogResult, later: LogResult, due: Handover, entry: LogCarried) -> None:
+    """The earlier log's segments checked its ended rounds against these keys. That leaves the open ones."""
     for number, key in entry.shift_keys.items():
         if commitment(bytes.fromhex(key)) != due.shifts.get(int(number)):
             message = (
@@ -102,9 +102,9 @@ def _check_shift_keys(earlier: Examined, later: Examined, due: Handover, entry: 
                 _check_left_open(earlier, started, due.carried.rules[started.rules], bytes.fromhex(key))
 
 
-def _check_left_open(log: Examined, started: RoundStarted, rules: Rules, shift_key: bytes) -> None:
-    seed, play = round_seed(shift_key, started.round), game.start(rules, started.seats)
-    upcard = game.upcard(rules, play, game.cards_out(rules, play, seed, started.client_seed))
+def _check_left_open(log: LogResult, started: RoundStarted, rules: Rules, shift_key: bytes) -> None:
+    seed, play = round_seed(shift_key, started.round), games.start(rules, started.seats)
+    upcard = games.plan(rules, play).upcard(games.cards_out(rules, play, seed, started.client_seed))
     if commitment(seed) != started.commitment:
         message = f"The seed committed to does not come from the key of shift {started.shift}."
         log.find("seed_not_from_shift", message, started.seq, started.round)

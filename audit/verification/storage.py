@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from housebook.audit import layout
-from housebook.audit.encoding import decode
-from housebook.audit.entries import AnyEntry, RoundStarted
-from housebook.audit.merkle import Node
+from housebook.audit.log import layout
+from housebook.audit.log.encoding import decode
+from housebook.audit.log.entries import AnyEntry, RoundStarted
+from housebook.audit.log.merkle import Node
 
 _BATCH = 192  # rows; few enough that they stay in the processor's cache from one check to the next
 _DERIVED = {"leaf", "kind", "subject", "time", "request"}
@@ -71,7 +71,7 @@ class Storage:
         return self.connection.execute(query, values).fetchall()
 
     def look_up(self, subject: str, kind: str) -> AnyEntry | None:
-        """An entry from any piece. Its own piece checks it, and the columns that find it."""
+        """An entry from any segment. Its own segment checks it, and the columns that find it."""
         query = (
             f"SELECT {_TEXT} FROM entries WHERE subject = ? AND +kind = ? AND +seq <= ? ORDER BY seq LIMIT 1"
         )

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from sqlite_utils import Database
 
-from housebook.audit import layout
+from housebook.audit.log import layout
 from housebook.engine.errors import Refusal
 
 T = TypeVar("T")
@@ -75,9 +75,9 @@ def _identity(path: str, has_wal: bool) -> tuple[object, ...]:
 def code_digest() -> str:
     """Of all the code that a verdict rests on. A version number would not show a patched copy."""
     digests = []
-    for package in ("housebook.audit", "housebook.engine"):
+    for package in ("housebook.audit", "housebook.engine", "housebook.games"):
         folder = Path(str(files(package)))
-        for file in sorted([*folder.rglob("*.py"), *folder.rglob("*.sql")]):
+        for file in sorted(file for ending in ("py", "sql", "json") for file in folder.rglob(f"*.{ending}")):
             digests.append(sha256(file.read_bytes()).digest())
     return sha256(b"".join(digests)).hexdigest()
 

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from housebook.audit.entries import Mode
-from housebook.audit.findings import Finding
+from housebook.audit.log.entries import Mode
+from housebook.audit.log.findings import Finding
 
-MOST_FINDINGS = 1000  # for one log; any more are counted, not listed
+MAX_FINDINGS = 1000  # for one log; any more are counted, not listed
 
 
 class Verdict(Struct, kw_only=True):

@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from housebook.audit.findings import Finding
-from housebook.audit.notes import Verifier
+from housebook.audit.log.findings import Finding
+from housebook.audit.log.notes import Verifier
 from housebook.audit.verification.chains import check_chains
-from housebook.audit.verification.examination import Job, examine
-from housebook.audit.verification.examined import Examined
-from housebook.audit.verification.survey import Glance, glance_at, head_in, questions
+from housebook.audit.verification.headers import LogHeader, cross_log_queries, head_in, read_header
+from housebook.audit.verification.log_checks import Job, check_log
+from housebook.audit.verification.log_result import LogResult
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.workers import Workers
 
 Progress = Callable[[int, int], None]  # entries checked, of how many
 
-MOST_LOGS_AT_ONCE = 64
+MAX_LOGS_AT_ONCE = 64
 
 
 def verify(
@@ -38,24 +38,24 @@ def verify_logs(
     workers = workers or Workers()
     paths = list({path.resolve(): path for path in paths}.values())
     alone = len(paths) == 1  # then every key and checkpoint must be its own
-    glances = [Glance(path) if alone else glance_at(path) for path in paths]
-    asked, tally = questions(glances), _Tally(glances, progress, workers)
+    headers = [LogHeader(path) if alone else read_header(path) for path in paths]
+    query, scheduler = cross_log_queries(headers), _Scheduler(headers, progress, workers)
     origin_of = {note: head.origin if (head := head_in(note)) else "" for note in checkpoints}
     jobs = [
         Job(
-            glance.path,
-            [key for key in dict.fromkeys(keys) if alone or key.name == glance.origin],
-            [note for note, origin in origin_of.items() if alone or origin == glance.origin],
-            asked[glance.origin],
+            header.path,
+            [key for key in dict.fromkeys(keys) if alone or key.name == header.origin],
+            [note for note, origin in origin_of.items() if alone or origin == header.origin],
+            query[header.origin],
             workers,
-            tally.most_in_flight,
-            partial(tally.advance, glance.path),
+            scheduler.max_in_flight,
+            partial(scheduler.advance, header.path),
         )
-        for glance in glances
+        for header in headers
     ]
-    logs = tally.examine_all(jobs)
+    logs = scheduler.check_all(jobs)
     check_chains(logs)
-    verdicts, origins = [log.verdict for log in logs], {glance.origin for glance in glances}
+    verdicts, origins = [log.verdict for log in logs], {header.origin for header in headers}
     strays = [f"The key {key}" for key in dict.fromkeys(keys) if key.name not in origins]
     strays += [
         f"A checkpoint of {name!r}" for name in dict.fromkeys(origin_of.values()) if name not in origins
@@ -68,13 +68,13 @@ def verify_logs(
     return verdicts
 
 
-class _Tally:
+class _Scheduler:
     """Shares the workers among the logs, and adds up their progress."""
 
-    def __init__(self, glances: Sequence[Glance], progress: Progress | None, workers: Workers) -> None:
+    def __init__(self, headers: Sequence[LogHeader], progress: Progress | None, workers: Workers) -> None:
         self.progress, self.workers, self.lock = progress, workers, Lock()
-        self.counts = {glance.path: (0, glance.size) for glance in glances}
-        self.done, self.total = 0, sum(glance.size for glance in glances)
+        self.counts = {header.path: (0, header.size) for header in headers}
+        self.done, self.total = 0, sum(header.size for header in headers)
         self.running = 0
 
     def advance(self, path: Path, done: int, total: int) -> None:
@@ -85,26 +85,26 @@ class _Tally:
             if self.progress:
                 self.progress(self.done, self.total)
 
-    def most_in_flight(self) -> int:
-        """Enough pieces that no worker waits, and few enough that memory does not grow with the log."""
+    def max_in_flight(self) -> int:
+        """Enough segments that no worker waits, and few enough that memory does not grow with the log."""
         return 2 + 3 * self.workers.count // self.running
 
-    def examine(self, job: Job) -> Examined:
+    def check_log(self, job: Job) -> LogResult:
         with self.lock:
             self.running += 1
         try:
-            return examine(job)
+            return check_log(job)
         finally:
             with self.lock:
                 self.running -= 1
 
-    def examine_all(self, jobs: Sequence[Job]) -> list[Examined]:
+    def check_all(self, jobs: Sequence[Job]) -> list[LogResult]:
         """Several logs at once, since each has one long task, the file check, that cannot be split."""
         if len(jobs) < 2 or type(self.workers) is Workers:
-            return list(map(self.examine, jobs))
-        threads = ThreadPoolExecutor(min(max(2, self.workers.count), MOST_LOGS_AT_ONCE))
+            return list(map(self.check_log, jobs))
+        threads = ThreadPoolExecutor(min(max(2, self.workers.count), MAX_LOGS_AT_ONCE))
         try:
-            futures = [threads.submit(self.examine, job) for job in jobs]
+            futures = [threads.submit(self.check_log, job) for job in jobs]
             for future in as_completed(futures):
                 future.result()  # the first refusal ends the run
             return [future.result() for future in futures]

@@ -18,8 +18,8 @@ from housebook.engine.errors import Refusal
 
 T = TypeVar("T")
 
-MOST_JOBS = 256
-MOST_ATTEMPTS = 3  # at one task, whose worker dies each time
+MAX_JOBS = 256
+MAX_ATTEMPTS = 3  # at one task, whose worker dies each time
 
 
 class Workers:
@@ -77,7 +77,7 @@ class Processes(Workers):
     def _perform(self, task: bytes) -> bytes:
         process = self._idle.get()
         try:
-            for _ in range(MOST_ATTEMPTS):
+            for _ in range(MAX_ATTEMPTS):
                 with suppress(OSError, EOFError, pickle.UnpicklingError):
                     if process.stdin and process.stdout:
                         pickle.dump(task, process.stdin)
@@ -85,7 +85,7 @@ class Processes(Workers):
                         return bytes(pickle.load(process.stdout))
                 process.kill()
                 process = self._start()
-            raise worker_lost(f"A worker died {MOST_ATTEMPTS} times over one piece of the log")
+            raise worker_lost(f"A worker died {MAX_ATTEMPTS} times over one segment of the log")
         finally:
             self._idle.put(process)
 

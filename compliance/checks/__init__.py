@@ -1,13 +1,13 @@
-"""The automatic checks. Each is a function from a case and a profile's demand to an answer."""
+"""The automatic checks. Each is a function from a context and a profile's requirement to an answer."""
 
 from collections.abc import Callable
 
 from housebook.compliance.checks import chance, record, rules
-from housebook.compliance.checks.case import Case
-from housebook.compliance.profile import Demand
-from housebook.compliance.result import Answer
+from housebook.compliance.checks.context import CheckContext
+from housebook.compliance.profile import Requirement
+from housebook.compliance.result import CheckResult
 
-CHECKS: dict[str, Callable[[Case, Demand], Answer]] = {
+CHECKS: dict[str, Callable[[CheckContext, Requirement], CheckResult]] = {
     "integrity": record.integrity,
     "live_log": record.live_log,
     "approved_rules": rules.approved_rules,

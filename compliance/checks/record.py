@@ -4,126 +4,140 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from housebook.audit import snapshots, times
-from housebook.audit.entries import LogClosed, ShiftStarted
-from housebook.compliance.checks.case import Case, count, some
-from housebook.compliance.profile import Demand
-from housebook.compliance.result import Answer, Status, gravest
+from housebook.audit.controls import snapshots
+from housebook.audit.log import times
+from housebook.audit.log.entries import LogClosed, ShiftStarted
+from housebook.compliance.checks.context import CheckContext, some
+from housebook.compliance.profile import Requirement
+from housebook.compliance.result import CheckResult, Status, gravest
+from housebook.engine.hints import Hint, Hinted
+from housebook.language.plurals import counted
 
 
-def integrity(case: Case, demand: Demand) -> Answer:
-    verdict = case.verdict
+def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
+    verdict = context.verdict
     if not verdict.ok:
-        evidence = "The log does not verify. `housebook verify` lists every finding."
-        return Answer("fail", evidence, case.found())
-    doubts, notes = list(_play_elsewhere(case)), list[str]()
+        return CheckResult(
+            "fail", Hinted("The log does not verify. ", Hint.VERIFY_LISTS_FINDINGS), context.found()
+        )
+    doubts, notes = list(_play_elsewhere(context)), list[str]()
     for warning in verdict.warnings:
         # What happened once must not spoil the check of every later day.
-        happened = warning.code in ("clock_stepped_back", "gap") and case.log.entry(warning.seq or 0).time
-        (doubts if happened and case.period.holds(happened) else notes).append(warning.message)
+        happened = warning.code in ("clock_stepped_back", "gap") and context.log.entry(warning.seq or 0).time
+        (doubts if happened and context.period.holds(happened) else notes).append(warning.message)
     evidence = (
-        f"The whole log is as it was signed: {count(verdict.entries, 'entry', 'entries')} and "
-        f"{count(verdict.rounds, 'round')}. Every round that has ended replays exactly."
+        f"The whole log is as it was signed: {counted(verdict.entries, 'entry', 'entries')} and "
+        f"{counted(verdict.rounds, 'round')}. Every round that has ended replays exactly."
     )
     anchors = [
         "The key is the one that was given."
         if verdict.key_checked
-        else "No verifier key from elsewhere was given (--key).",
+        else Hinted("No verifier key from elsewhere was given", Hint.KEY_OPTION, "."),
         f"A checkpoint covers {verdict.checkpoint_entries:,} of the entries."
         if verdict.checkpoint_entries
-        else "No checkpoint from elsewhere was given (--checkpoint), so a tail cut off would not show.",
+        else Hinted(
+            "No checkpoint from elsewhere was given",
+            Hint.CHECKPOINT_OPTION,
+            ", so a tail cut off would not show.",
+        ),
     ]
     if not verdict.anchored:
         evidence += " With no key or checkpoint from elsewhere, it is only consistent with itself."
     if verdict.unrevealed_rounds:
-        anchors.append(f"The shift key of {count(verdict.unrevealed_rounds, 'round')} is not yet revealed.")
-    return Answer("warn" if doubts else "pass", evidence, [*some(doubts), *anchors, *some(notes)])
+        anchors.append(f"The shift key of {counted(verdict.unrevealed_rounds, 'round')} is not yet revealed.")
+    return CheckResult("warn" if doubts else "pass", evidence, [*some(doubts), *anchors, *some(notes)])
 
 
-def _play_elsewhere(case: Case) -> Iterator[str]:
+def _play_elsewhere(context: CheckContext) -> Iterator[str]:
     """A job that still names last year's log must not find a quiet day in it."""
-    log, (start, end) = case.log, case.period
+    log, (start, end) = context.log, context.period
     created, shown = log.created, log.calendar.shown
     if created.follows and (start or end or created.time) < created.time:
         before = created.follows.origin
         yield f"This log begins at {shown(created.time)}. Check the period before that in {before}."
     elif end and end <= created.time:
         yield f"The period ends before this log begins, at {shown(created.time)}."
-    if start and start > case.now:
+    if start and start > context.now:
         yield "The period has not begun."
     last = log.entry(log.head.size - 1)
-    if isinstance(last, LogClosed) and (end or case.now) > last.time:
+    if isinstance(last, LogClosed) and (end or context.now) > last.time:
         successor = last.successor_key.partition("+")[0]
         yield f"This log was closed at {shown(last.time)}. Check the period after that in {successor}."
 
 
-def live_log(case: Case, demand: Demand) -> Answer:
-    created = case.log.created
+def live_log(context: CheckContext, requirement: Requirement) -> CheckResult:
+    created = context.log.created
     if created.mode == "live":
-        return Answer("pass", f"Created as a live log on {case.log.calendar.shown(created.time)}.")
-    return Answer(
+        return CheckResult("pass", f"Created as a live log on {context.log.calendar.shown(created.time)}.")
+    return CheckResult(
         "fail", "This is a test log. It allows chosen seeds, automatic players and unapproved rules."
     )
 
 
-def jackpot(case: Case, demand: Demand) -> Answer:
-    accounts = case.play.meters.accounts
-    details, faults = [], case.found("meter_mismatch")
+def jackpot(context: CheckContext, requirement: Requirement) -> CheckResult:
+    accounts = context.stats.meters.accounts
+    details, faults = [], context.found("meter_mismatch")
     for (name, currency), account in accounts.items():
         text, balances = currency.text, not account.faults
         details.append(
             f"{name}, in {currency.code}: opening {text(account.opening.amount)} + contributions "
             f"{text(account.contributions)} + house {text(account.house)} {'=' if balances else 'against'} "
             f"prizes {text(account.prizes)} + closing {text(account.closing.amount)}, "
-            f"over {count(account.rounds, 'round')}."
+            f"over {counted(account.rounds, 'round')}."
         )
         if not balances:
             faults.append(
-                f"{name}, in {currency.code}, is out of balance in {count(account.faults, 'round')}, "
+                f"{name}, in {currency.code}, is out of balance in {counted(account.faults, 'round')}, "
                 f"first in {', '.join(account.faulty_rounds)}."
             )
     if faults:
-        return Answer("fail", "A meter does not agree with the stakes and the prizes.", [*faults, *details])
+        return CheckResult(
+            "fail", "A meter does not agree with the stakes and the prizes.", [*faults, *details]
+        )
     if not accounts:
-        return Answer("pass", "No jackpot bet was made in the period, so no meter moved.")
-    return Answer("pass", "Every meter balances to the unit, round by round.", details)
+        return CheckResult("pass", "No jackpot bet was made in the period, so no meter moved.")
+    return CheckResult("pass", "Every meter balances to the unit, round by round.", details)
 
 
-def open_rounds(case: Case, demand: Demand) -> Answer:
+def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
     """Those begun before the period's end and still open now. One that has since ended was not left."""
-    log, end = case.log, case.period.bounds[1]
-    none_open = case.verdict.ok and not case.verdict.open_rounds
+    log, end = context.log, context.period.bounds[1]
+    none_open = context.verdict.ok and not context.verdict.open_rounds
     still_open = [] if none_open else list(snapshots.current(log).state.open_rounds.values())
     statuses: list[Status] = []
     details = []
     for started in [round.started for round in still_open if round.started.time < end]:
-        minutes = max(0, times.milliseconds(case.now) - times.milliseconds(started.time)) / 60_000
-        late = minutes > demand.limits["warn_minutes"] or not case.writer_running
-        statuses.append("fail" if minutes > demand.limits["fail_minutes"] else "warn" if late else "pass")
+        minutes = max(0, times.milliseconds(context.now) - times.milliseconds(started.time)) / 60_000
+        late = minutes > requirement.limits["warn_minutes"] or not context.writer_running
+        statuses.append(
+            "fail" if minutes > requirement.limits["fail_minutes"] else "warn" if late else "pass"
+        )
         details.append(
-            f"{started.round} has been open for {count(int(minutes), 'minute')}, since "
-            f"{log.calendar.shown(started.time)}{'' if case.writer_running else ', and nothing is dealing'}."
+            f"{started.round} has been open for {counted(int(minutes), 'minute')}, since "
+            f"{log.calendar.shown(started.time)}{', and nothing is dealing' * (not context.writer_running)}."
         )
     if log.carried and log.created.follows and log.carried.time < end:
         origin = log.created.follows.origin
         for started in log.carried.left_open:
-            if not any(made.status == "approved" for made in case.history.adjustments(started.round, origin)):
+            if not any(
+                made.status == "approved" for made in context.history.adjustments(started.round, origin)
+            ):
                 statuses.append("warn")
                 details.append(f"{started.round} was left open in {origin}, and no adjustment settles it.")
     if left := len(statuses) - statuses.count("pass"):
-        evidence = f"{count(left, 'round is', 'rounds are')} left open. Finish or void each, or adjust it."
-        return Answer(gravest(*statuses), evidence, some(details))
-    in_play = f" {count(len(statuses), 'round is', 'rounds are')} in play." if statuses else ""
-    return Answer("pass", f"No round is left open.{in_play}", some(details))
+        evidence = f"{counted(left, 'round is', 'rounds are')} left open. Finish or void each, or adjust it."
+        return CheckResult(gravest(*statuses), evidence, some(details))
+    in_play = f" {counted(len(statuses), 'round is', 'rounds are')} in play." if statuses else ""
+    return CheckResult("pass", f"No round is left open.{in_play}", some(details))
 
 
-def voids(case: Case, demand: Demand) -> Answer:
+def voids(context: CheckContext, requirement: Requirement) -> CheckResult:
     """Each table is judged, and each of its gaming days, so that busy ones cannot hide a run of voids."""
     rounds, voided, orderers = Counter[str](), Counter[str](), Counter[str]()
-    for (table, _, _), number in case.play.rounds.items():
+    for (table, _, _), number in context.stats.rounds.items():
         rounds[table] += number
     daily = Counter[tuple[str, date]]()
-    for (table, day, user), number in case.play.voids.items():
+    for (table, day, user), number in context.stats.voids.items():
         voided[table] += number
         daily[table, day] += number
         orderers[user] += number
@@ -131,18 +145,21 @@ def voids(case: Case, demand: Demand) -> Answer:
     def judged(voids: int, of: int) -> Status:
         levels: tuple[Status, ...] = ("fail", "warn")
         for level in levels:
-            if voids >= demand.limits[f"{level}_count"] and voids > demand.share(f"{level}_share") * of:
+            if (
+                voids >= requirement.limits[f"{level}_count"]
+                and voids > requirement.share(f"{level}_share") * of
+            ):
                 return level
         return "pass"
 
     def told(voids: int, of: int) -> str:
-        return f"{voids:,} of {count(of, 'round')} voided" + (f" ({voids / of:.2%})" if voids else "")
+        return f"{voids:,} of {counted(of, 'round')} voided" + (f" ({voids / of:.2%})" if voids else "")
 
     statuses = {table: judged(number, rounds[table]) for table, number in voided.most_common()}
     status = gravest(judged(voided.total(), rounds.total()), *statuses.values())
     runs = []
     for (table, day), number in daily.most_common():
-        of = case.play.days[table, day]
+        of = context.stats.days[table, day]
         if of < rounds[table] and (run := judged(number, of)) != "pass":
             status = gravest(status, run)
             runs.append(f"Table {table} on {day}: {told(number, of)}, which is unusual.")
@@ -153,22 +170,24 @@ def voids(case: Case, demand: Demand) -> Answer:
             for table in sorted(statuses, key=lambda table: statuses[table] == "pass")
         ]
     )
-    details += some([f"{user} ordered {count(number, 'void')}." for user, number in orderers.most_common()])
-    advice = "" if status == "pass" else " `housebook report voids` gives the reasons."
-    return Answer(status, f"{told(voided.total(), rounds.total())}.{advice}", details)
+    details += some([f"{user} ordered {counted(number, 'void')}." for user, number in orderers.most_common()])
+    evidence = f"{told(voided.total(), rounds.total())}."
+    return CheckResult(
+        status, evidence if status == "pass" else Hinted(evidence, " ", Hint.REPORT_VOIDS), details
+    )
 
 
-def shift_restarts(case: Case, demand: Demand) -> Answer:
+def shift_restarts(context: CheckContext, requirement: Requirement) -> CheckResult:
     """Whoever holds the key file can see a shift's deals ahead, and could restart until they like them."""
-    shifts = case.log.events(ShiftStarted, period=case.period)
-    days = Counter(case.log.calendar.gaming_day(shift.time) for shift in shifts)
+    shifts = context.log.events(ShiftStarted, period=context.period)
+    days = Counter(context.log.calendar.gaming_day(shift.time) for shift in shifts)
     if not days:
-        return Answer("pass", "No shift began in the period.")
+        return CheckResult("pass", "No shift began in the period.")
     busiest, most = days.most_common(1)[0]
-    limit = demand.limits["warn_per_day"]
-    return Answer(
-        "fail" if most > demand.limits["fail_per_day"] else "warn" if most > limit else "pass",
-        f"{count(days.total(), 'shift')} began on {count(len(days), 'gaming day')}. "
+    limit = requirement.limits["warn_per_day"]
+    return CheckResult(
+        "fail" if most > requirement.limits["fail_per_day"] else "warn" if most > limit else "pass",
+        f"{counted(days.total(), 'shift')} began on {counted(len(days), 'gaming day')}. "
         f"The most in one day was {most:,}, on {busiest}.",
-        some([f"{day}: {count(number, 'shift')}." for day, number in days.most_common() if number > limit]),
+        some([f"{day}: {counted(number, 'shift')}." for day, number in days.most_common() if number > limit]),
     )

@@ -6,6 +6,7 @@ from housebook.compliance.monitor.luck import Luck
 from housebook.compliance.monitor.totals import Group, Monitor, Totals
 from housebook.compliance.result import Return, ReturnStatus, TrailPoint
 from housebook.engine.rules import Rules
+from housebook.games.description import MAIN, wager_label
 
 
 def judge(monitor: Monitor, warn_chance: float, fail_chance: float, least_rounds: int) -> list[Return]:
@@ -14,13 +15,13 @@ def judge(monitor: Monitor, warn_chance: float, fail_chance: float, least_rounds
     warn_each = warn_chance / _distinct((g, t) for g, t in groups.items() if t.rounds >= least_rounds)
     fail_each = fail_chance / _distinct(groups.items())
     versions = {digest: place for place, digest in enumerate(monitor.rules)}
-    order = sorted(groups, key=lambda g: (versions[g.rules], g.game != "main", g.game, g.band, g.table))
+    order = sorted(groups, key=lambda g: (versions[g.rules], g.wager != MAIN, g.wager, g.band, g.table))
     return [_judged(monitor.rules[g.rules], g, groups[g], warn_each, fail_each, least_rounds) for g in order]
 
 
 def _distinct(groups: Iterable[tuple[Group, Totals]]) -> int:
     """A version that was played at one table, or for one stake, is one test and not three."""
-    return len({(g.rules, g.game, t.seats, t.wagered, t.paid) for g, t in groups}) or 1
+    return len({(g.rules, g.wager, t.seats, t.wagered, t.paid) for g, t in groups}) or 1
 
 
 def _judged(
@@ -43,7 +44,8 @@ def _judged(
         rules_hash=group.rules,
         rules_name=rules.name,
         currency=rules.currency,
-        game=group.game,
+        wager=group.wager,
+        wager_label=wager_label(rules, group.wager),
         table=group.table or None,
         stakes=totals.stakes if group.band else None,
         rounds=totals.rounds,

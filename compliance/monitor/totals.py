@@ -1,28 +1,34 @@
 """Running totals for each rules version, and within it for each table and each band of stakes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from housebook import games
 from housebook.analysis.groups import Floats
-from housebook.audit.entries import RoundEnded, RoundSettled, RoundStarted, table_of
+from housebook.analysis.wagers import Wagers, side_bet_wagers
+from housebook.audit.log.entries import RoundEnded, RoundSettled, RoundStarted, table_of
 from housebook.compliance.monitor.luck import Jumps
-from housebook.compliance.monitor.wagers import Game, Round, Wagers, wagers_of
-from housebook.engine.rules import CaribbeanRules, Rules
+from housebook.engine.rules import Rules
+from housebook.games.description import MAIN
+from housebook.games.table import maths_of
 
-MOST_TRAIL_POINTS = 400
+MAX_TRAIL_POINTS = 400
 
-_MOST_WAITING = 4096  # rounds, so that numpy gets them in batches
+_MAX_WAITING = 4096  # rounds, so that numpy gets them in batches
 _BAND_STARTS = np.array([first * 10**power for power in range(16) for first in (1, 2, 5)])
 
 
+Round = tuple[RoundStarted, RoundEnded]
+
+
 class Group(NamedTuple):
-    """With neither a table nor a band, all the play of one game under one rules version."""
+    """With neither a table nor a band, all the play of one wager under one rules version."""
 
     rules: str
-    game: Game
+    wager: str  # MAIN, or a side bet's name
     table: str = ""
     band: int = 0  # its lowest stake
 
@@ -60,7 +66,7 @@ class Totals:
     def _extend_trail(self, rounds: Floats) -> None:
         sums = self.end + rounds.cumsum(0)
         self.end = sums[-1].copy()
-        while self.rounds > self._stride * MOST_TRAIL_POINTS:
+        while self.rounds > self._stride * MAX_TRAIL_POINTS:
             self._stride *= 2
         points = np.concatenate([self.trail, sums])
         self.trail = points[points[:, 0] % self._stride == 0]
@@ -70,14 +76,14 @@ class Monitor:
     """Its memory grows with the number of groups, and not with the rounds."""
 
     def __init__(self) -> None:
-        self.rules: dict[str, CaribbeanRules] = {}
+        self.rules: dict[str, Rules] = {}
         self._groups: defaultdict[Group, Totals] = defaultdict(Totals)
         self._waiting: defaultdict[str, list[Round]] = defaultdict(list)  # by rules version
-        self._room = _MOST_WAITING
+        self._room = _MAX_WAITING
 
     def add(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
-        """Voids and showdowns are left out, since they win the house nothing."""
-        if type(ended) is RoundSettled and isinstance(rules, CaribbeanRules):
+        """Voids are left out, since they win the house nothing, and so are games with no mathematics."""
+        if type(ended) is RoundSettled and maths_of(rules):
             self.rules[started.rules] = rules
             self._waiting[started.rules].append((started, ended))
             self._room -= 1
@@ -95,11 +101,20 @@ class Monitor:
         tables: dict[str, int] = {}
         table_numbers = np.array([tables.setdefault(table_of(s.round), len(tables)) for s, _ in rounds])
         names = list(tables)
-        for game, wagers in wagers_of(rules, rounds):
-            self._groups[Group(digest, game)].add(wagers, rounds)
+        for wager, wagers in wagers_of(rules, rounds):
+            self._groups[Group(digest, wager)].add(wagers, rounds)
             at = table_numbers[wagers.rounds]
             for table in np.unique(at).tolist():
-                self._groups[Group(digest, game, table=names[table])].add(wagers.only(at == table), rounds)
+                self._groups[Group(digest, wager, table=names[table])].add(wagers.only(at == table), rounds)
             bands = _BAND_STARTS[np.searchsorted(_BAND_STARTS, wagers.stakes, "right") - 1]
             for band in np.unique(bands).tolist():
-                self._groups[Group(digest, game, band=band)].add(wagers.only(bands == band), rounds)
+                self._groups[Group(digest, wager, band=band)].add(wagers.only(bands == band), rounds)
+
+
+def wagers_of(rules: Rules, rounds: Sequence[Round]) -> Iterator[tuple[str, Wagers]]:
+    settled = [(started.seats, ended.result) for started, ended in rounds]
+    if maths := maths_of(rules):
+        yield MAIN, maths.wagers(rules, settled)
+    for name, offer in games.side_bets(rules).items():
+        if wagers := side_bet_wagers(rules.deck, name, offer, settled):
+            yield name, wagers

@@ -1,16 +1,22 @@
 """The result of `comply`, as JSON, as lines for a terminal, and as a printable page."""
 
 import re
-from typing import Any
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Annotated, Any, Literal, TypedDict
 
 from markupsafe import Markup, escape
+from msgspec import Meta
 
-from housebook.audit.times import Calendar
-from housebook.compliance.profile import Demand
-from housebook.compliance.result import STATUSES, Check, Compliance, Return
+from housebook.audit.log.times import Calendar
+from housebook.audit.verification.verdict import Verdict
+from housebook.compliance.profile import Mark
+from housebook.compliance.result import STATUSES, Check, Compliance, Return, ReturnStatus, Status
+from housebook.engine.side_bets import JACKPOT
+from housebook.games.description import MAIN
+from housebook.language.text import printable
 from housebook.present import pages
-from housebook.present.text import printable
-from housebook.present.verdict import verdict_json
+from housebook.present.replies import AmountText
 
 RETURN_HEADINGS = ("Group", "Rounds", "Wagered", "Actual", "Expected", "Band", "Result")
 RETURN_BASIS = "Returns are per unit wagered. Expected: given the cards seen and the decisions made."
@@ -20,7 +26,70 @@ MARKS = "Primary: from the regulator's own text. Secondary: from a summary. Own:
 _RESULTS = {"within": "within", "high": "TOO HIGH", "low": "TOO LOW", "too_few": "too few rounds"}
 
 
-def compliance_json(result: Compliance) -> dict[str, Any]:
+class ProfileReply(TypedDict):
+    name: str
+    title: str
+    shipped: bool
+
+
+PeriodReply = TypedDict("PeriodReply", {"from": str | None, "to": str | None})
+
+
+class CheckReply(TypedDict):
+    id: str
+    status: Status
+    evidence: str
+    details: list[str]
+    title: str
+    clause: str
+    mark: Mark
+    asks: str | None
+    note: str | None
+    limits: dict[str, Any]
+    own_limits: list[str]
+
+
+class ReturnReply(TypedDict):
+    rules_hash: str
+    rules_name: str
+    game: Annotated[str, Meta(description="`main`, or the name of a side bet.")]
+    table: str | None
+    stakes: list[AmountText] | None
+    title: str
+    part: str
+    currency: str
+    rounds: int
+    wagered: AmountText
+    returned: AmountText
+    basis: Literal["wagered"]
+    actual_return: float
+    theoretical_return: float | None
+    expected_return: float
+    band: list[float]
+    standard_deviation: float
+    p_value: float
+    status: ReturnStatus
+    grave: bool
+    furthest_round: str | None
+    one_round_explains: bool
+
+
+class ComplianceReply(TypedDict):
+    ok: bool
+    profile: ProfileReply
+    operator: str | None
+    version: str
+    made: str
+    timezone: str
+    period: PeriodReply
+    rounds: int
+    counts: dict[Status, int]
+    checks: list[CheckReply]
+    returns: list[ReturnReply]
+    verify: Verdict
+
+
+def compliance_json(result: Compliance) -> ComplianceReply:
     profile = result.profile
     return {
         "ok": result.ok,
@@ -28,37 +97,43 @@ def compliance_json(result: Compliance) -> dict[str, Any]:
         "operator": result.operator,
         "version": result.version,
         "made": result.made,
+        "timezone": result.timezone,
         "period": {"from": result.period.start, "to": result.period.end},
         "rounds": result.rounds,
         "counts": {status: result.count(status) for status in STATUSES},
         "checks": [_check_json(check) for check in result.checks],
         "returns": [_return_json(row) for row in result.returns],
-        "verify": verdict_json(result.verdict),
+        "verify": (result.verdict),
     }
 
 
-def _check_json(check: Check) -> dict[str, Any]:
-    demand, answer = check.demand, check.answer
+def _check_json(check: Check) -> CheckReply:
+    requirement, answer = check.requirement, check.answer
     return {
-        "id": demand.id,
+        "id": requirement.id,
         "status": answer.status,
         "evidence": answer.evidence,
         "details": answer.details,
-        **{
-            key: getattr(demand, key)
-            for key in ("title", "clause", "mark", "asks", "note", "limits", "own_limits")
-        },
+        "title": requirement.title,
+        "clause": requirement.clause,
+        "mark": requirement.mark,
+        "asks": requirement.asks,
+        "note": requirement.note,
+        "limits": requirement.limits,
+        "own_limits": requirement.own_limits,
     }
 
 
-def _return_json(row: Return) -> dict[str, Any]:
+def _return_json(row: Return) -> ReturnReply:
     text = row.currency.text
     return {
         "rules_hash": row.rules_hash,
         "rules_name": row.rules_name,
-        "game": row.game,
+        "game": row.wager,
         "table": row.table,
         "stakes": list(map(text, row.stakes)) if row.stakes else None,
+        "title": row.title,
+        "part": row.part,
         "currency": row.currency.code,
         "rounds": row.rounds,
         "wagered": text(row.wagered),
@@ -71,40 +146,43 @@ def _return_json(row: Return) -> dict[str, Any]:
         "standard_deviation": row.standard_deviation / row.wagered,
         "p_value": row.p_value,
         "status": row.status,
+        "grave": row.grave,
         "furthest_round": row.furthest_round,
+        "one_round_explains": row.one_round_explains,
     }
 
 
-def headline(result: Compliance) -> str:
-    counts = ", ".join(f"{result.count(status)} {status}" for status in STATUSES)
-    return f"{'No check failed' if result.ok else 'NOT OK'}: {counts}."
+def headline(reply: ComplianceReply) -> str:
+    counts = ", ".join(f"{reply['counts'][status]} {status}" for status in STATUSES)
+    return f"{'No check failed' if reply['ok'] else 'NOT OK'}: {counts}."
 
 
-def facts(result: Compliance) -> list[tuple[str, str]]:
-    shown, verdict, profile = Calendar(result.timezone).shown, result.verdict, result.profile
-    start, end = result.period
+def facts(reply: ComplianceReply) -> list[tuple[str, str]]:
+    shown, verdict, profile = Calendar(reply["timezone"]).shown, reply["verify"], reply["profile"]
+    start, end = reply["period"]["from"], reply["period"]["to"]
     sides = [f"from {shown(start)}" if start else "", f"until {shown(end)}" if end else ""]
     mode = {"live": "live", "test": "A TEST LOG", None: "unknown"}[verdict.mode]
     known = [
-        ("Profile", profile.title + ("" if profile.shipped else " (the operator's own file)")),
-        ("Operator", result.operator or "unknown"),
+        ("Profile", profile["title"] + ("" if profile["shipped"] else " (the operator's own file)")),
+        ("Operator", reply["operator"] or "unknown"),
         ("Log", f"{verdict.origin or verdict.log} ({mode})"),
         ("Key fingerprint", verdict.fingerprint),
         ("Period", " ".join(filter(None, sides)) or "the whole log"),
-        ("Rounds", f"{result.rounds:,}" if result.rounds or not verdict.ok else "No Activity"),
-        ("Made", f"{shown(result.made)}, by Housebook {result.version}"),
+        ("Rounds", f"{reply['rounds']:,}" if reply["rounds"] or not verdict.ok else "No Activity"),
+        ("Made", f"{shown(reply['made'])}, by Housebook {reply['version']}"),
     ]
     return [(name, value) for name, value in known if value]
 
 
-def limits_line(demand: Demand) -> str:
+def limits_line(check: CheckReply) -> str:
     """The limits that a check used, and whose they are."""
+    limits, own = check["limits"], check["own_limits"]
     sides = {
-        "Limits from the profile": [key for key in demand.limits if key not in demand.own_limits],
-        "Housebook's own limits, and no regulator's": demand.own_limits,
+        "Limits from the profile": [key for key in limits if key not in own],
+        "Housebook's own limits, and no regulator's": own,
     }
     return " ".join(
-        f"{whose}: {', '.join(f'{key} {_limit(demand.limits[key])}' for key in keys)}."
+        f"{whose}: {', '.join(f'{key} {_limit(limits[key])}' for key in keys)}."
         for whose, keys in sides.items()
         if keys
     )
@@ -114,45 +192,45 @@ def _limit(value: object) -> str:
     return f"({len(value)} listed)" if isinstance(value, list) else str(value)
 
 
-def check_lines(check: Check) -> list[str]:
+def check_lines(check: CheckReply) -> list[str]:
     """What goes under a check's heading. The details of a pass are left to the JSON and the page."""
-    demand, answer = check.demand, check.answer
-    source = f"[{demand.clause}; {demand.mark}]"
-    if answer.status == "pass":
-        return [answer.evidence, source]
-    about = " ".join(filter(None, [source, demand.note, limits_line(demand)]))
-    return [answer.evidence, *(f"- {detail}" for detail in answer.details), about]
+    source = f"[{check['clause']}; {check['mark']}]"
+    if check["status"] == "pass":
+        return [check["evidence"], source]
+    about = " ".join(filter(None, [source, check["note"], limits_line(check)]))
+    return [check["evidence"], *(f"- {detail}" for detail in check["details"]), about]
 
 
-def returns_by_game(result: Compliance) -> dict[tuple[str, str], list[Return]]:
-    """By rules hash and game. The first row of each is all of its play."""
-    games: dict[tuple[str, str], list[Return]] = {}
-    for row in result.returns:
-        games.setdefault((row.rules_hash, row.game), []).append(row)
-    return games
+def returns_by_wager(reply: ComplianceReply) -> list[list[ReturnReply]]:
+    """For each rules version and wager. The first row of each is all of its play."""
+    return [list(rows) for _, rows in groupby(reply["returns"], itemgetter("rules_hash", "game"))]
 
 
-def theory_line(row: Return) -> str:
-    when = {
-        "main": "against the best play at the least Ante",
-        "five_plus_one": "at the least stake",
-        "jackpot": "with the meter at its reset",
-    }
-    return f"Theoretical return: {row.theoretical:.2%} per unit wagered, {when[row.game]}."
+def plotted_returns(result: Compliance) -> list[list[Return]]:
+    """In the same groups, with the running totals that a plot needs."""
+    return [list(rows) for _, rows in groupby(result.returns, attrgetter("rules_hash", "wager"))]
 
 
-def return_cells(row: Return) -> tuple[str, ...]:
+def theory_line(row: ReturnReply) -> str:
+    when = {MAIN: "against the best play at the least Ante", JACKPOT: "with the meter at its reset"}
+    return (
+        f"Theoretical return: {row['theoretical_return']:.2%} per unit wagered, "
+        f"{when.get(row['game'], 'at the least stake')}."
+    )
+
+
+def return_cells(row: ReturnReply) -> tuple[str, ...]:
     """Under RETURN_HEADINGS."""
     actual, expected, low, high = (
-        f"{amount / row.wagered:.2%}" for amount in (row.returned, row.expected, *row.band)
+        f"{share:.2%}" for share in (row["actual_return"], row["expected_return"], *row["band"])
     )
-    band = "" if row.status == "too_few" else f"{low} to {high}"
-    wagered = row.currency.labelled(row.wagered)
-    return row.part, f"{row.rounds:,}", wagered, actual, expected, band, _RESULTS[row.status]
+    band = "" if row["status"] == "too_few" else f"{low} to {high}"
+    wagered = f"{row['wagered']} {row['currency']}"
+    return row["part"], f"{row['rounds']:,}", wagered, actual, expected, band, _RESULTS[row["status"]]
 
 
 def return_plot(rows: list[Return]) -> Markup:
-    """As SVG, for one value of `returns_by_game`. It is empty if there were too few rounds to judge."""
+    """As SVG, for one group of `plotted_returns`. It is empty if there were too few rounds to judge."""
     if all(row.status == "too_few" for row in rows):
         return Markup()
     from housebook.present.compliance.return_plot import plot  # only a page needs matplotlib
@@ -166,12 +244,14 @@ def _prose(text: str) -> Markup:
 
 
 def page(result: Compliance) -> str:
+    reply = compliance_json(result)
     return pages.render(
         "compliance.html",
-        result=result,
-        facts=facts(result),
+        result=reply,
+        description=result.profile.description,
+        facts=facts(reply),
         statuses=STATUSES,
-        games=[(rows, return_plot(rows)) for rows in returns_by_game(result).values()],
+        games=list(zip(returns_by_wager(reply), map(return_plot, plotted_returns(result)), strict=True)),
         headings=RETURN_HEADINGS,
         cells=return_cells,
         theory_line=theory_line,

@@ -6,18 +6,18 @@ import textwrap
 from collections.abc import Iterator
 from hashlib import sha256
 from io import BytesIO
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from housebook.audit.times import Calendar
-from housebook.compliance import digest, reports
-from housebook.compliance.result import Compliance
-from housebook.engine.rules import CaribbeanRules, canonical_json
+from housebook.audit.log.times import Calendar
+from housebook.compliance.evidence import Evidence
+from housebook.engine.rules import canonical_json
+from housebook.language.text import printable
 from housebook.present.compliance import checks as compliance
 from housebook.present.compliance.digest import as_file
 from housebook.present.maths import par_sheet
+from housebook.present.replies import as_plain
 from housebook.present.reports import render
-from housebook.present.text import printable
+from housebook.reports import Report
 
 MANIFEST = "SHA256SUMS"
 
@@ -44,9 +44,8 @@ this pack, once you have compared the key with one that you were given earlier:
 """
 
 
-def evidence_pack(db: Path, result: Compliance) -> bytes:
-    """`result` is what `comply` answered for `db`. A damaged log gets whatever can be read of it."""
-    made = Calendar(result.timezone).local(result.made)
+def evidence_pack(evidence: Evidence) -> bytes:
+    made = Calendar(evidence.result.timezone).local(evidence.result.made)
     manifest, packed = "", BytesIO()
     with ZipFile(packed, "w") as archive:
 
@@ -55,18 +54,19 @@ def evidence_pack(db: Path, result: Compliance) -> bytes:
             member.external_attr = 0o100644 << 16
             archive.writestr(member, content, ZIP_DEFLATED)
 
-        for name, content in _files(db, result):
+        for name, content in _files(evidence):
             add(name, content)
             manifest += f"{sha256(content).hexdigest()}  {name}\n"
         add(MANIFEST, manifest.encode())
     return packed.getvalue()
 
 
-def _files(db: Path, result: Compliance) -> Iterator[tuple[str, bytes]]:
-    made = reports.build_all(db, reports.NAMES, *result.period, now=result.made)
-    yield "README.txt", _readme(result, made[0]).encode()
+def _files(evidence: Evidence) -> Iterator[tuple[str, bytes]]:
+    result, made = evidence.result, evidence.reports
+    reply = compliance.compliance_json(result)
+    yield "README.txt", _readme(reply, made[0]).encode()
     yield "compliance.html", compliance.page(result).encode()
-    yield "compliance.json", f"{json.dumps(compliance.compliance_json(result), indent=2)}\n".encode()
+    yield "compliance.json", f"{json.dumps(as_plain(reply), indent=2)}\n".encode()
     yield "profile.yaml", result.profile.text.encode()
     for report in made:
         for format in _REPORT_FORMATS:
@@ -74,23 +74,23 @@ def _files(db: Path, result: Compliance) -> Iterator[tuple[str, bytes]]:
     for rules_hash, rules in result.rules.items():
         name = f"{re.sub('[^A-Za-z0-9_]+', '-', rules.name).strip('-')[:40] or 'rules'}-{rules_hash[:12]}"
         yield f"rules/{name}.json", canonical_json(rules)
-        if isinstance(rules, CaribbeanRules):
-            yield f"par-sheets/{name}.html", par_sheet.page(rules).encode()
-            yield f"par-sheets/{name}.csv", par_sheet.csv(rules)
+        if study := evidence.studies.get(rules_hash):
+            yield f"par-sheets/{name}.html", par_sheet.page_of(study).encode()
+            yield f"par-sheets/{name}.csv", par_sheet.csv_of(study)
     if result.head:
         yield "head.checkpoint", result.head.encode(errors="surrogateescape")
     if result.key:
         yield "verifier.pub", f"{result.key}\n".encode()
-    yield "digest.json", as_file(digest.take(now=result.made))
+    yield "digest.json", as_file(evidence.code)
 
 
-def _readme(result: Compliance, report: reports.Report) -> str:
-    notes = [compliance.headline(result), compliance.SCOPE]
-    if not result.verdict.ok:
+def _readme(reply: compliance.ComplianceReply, report: Report) -> str:
+    notes = [compliance.headline(reply), compliance.SCOPE]
+    if not reply["verify"].ok:
         notes.append("The log does not verify. What could not be read of it is missing from this pack.")
-    elif report.source.head and report.source.head.size > result.verdict.entries:
+    elif report.source.head and report.source.head.size > reply["verify"].entries:
         notes.append("Play went on while this pack was made, so its reports rest on a later signed head.")
-    facts = [f"{name + ':':17}{printable(value)}" for name, value in compliance.facts(result)]
+    facts = [f"{name + ':':17}{printable(value)}" for name, value in compliance.facts(reply)]
     return "\n\n".join(
         ["Evidence pack", "\n".join(facts), *(textwrap.fill(note, 105) for note in notes), _CONTENTS]
     )

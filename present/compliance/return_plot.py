@@ -10,7 +10,7 @@ from housebook.compliance.result import Return
 from housebook.present import charts
 from housebook.present.charts import ACCENT, INK, TINT
 
-MOST_GROUPS_DRAWN = 14  # alerts first, then the busiest; the table beside the plot has them all
+MAX_GROUPS_DRAWN = 14  # alerts first, then the busiest; the table beside the plot has them all
 
 _ALERT = "#b91c1c"
 _SKIPPED = 0.05  # of the rounds: the first few swing so far that they would flatten the rest
@@ -47,7 +47,7 @@ def _running(whole: Return) -> Figure:
 
 def _groups(rows: list[Return]) -> Figure:
     first = sorted(rows, key=lambda row: (not row.whole, row.status == "within", -row.rounds))
-    drawn = [row for row in rows if row in first[:MOST_GROUPS_DRAWN]]
+    drawn = [row for row in rows if row in first[:MAX_GROUPS_DRAWN]]
     figure, axes = charts.axes(height=0.6 + 0.2 * len(drawn))
     axes.use_sticky_edges = False
     for place, row in enumerate(drawn):

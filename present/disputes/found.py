@@ -1,20 +1,23 @@
 """A search for rounds: the facts as people type them, and the matches as JSON and as rows."""
 
 import re
-from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Annotated, Literal, TypedDict
 
-from housebook.audit.entries import RoundVoided, table_of
-from housebook.audit.owed import approved
-from housebook.audit.search import Match, Query
-from housebook.audit.times import Calendar, Period
+from msgspec import Meta
+
+from housebook.audit.disputes.owed import approved
+from housebook.audit.disputes.search import Match, Query
+from housebook.audit.log.entries import Mode, RoundVoided, table_of
+from housebook.audit.log.findings import Finding
+from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Outcome
-from housebook.present.disputes.story import adjustment_json, status_of
-from housebook.present.games.words import Words
-from housebook.rules import spellings
+from housebook.language.words import ENGLISH
+from housebook.present.disputes.story import RoundAdjustmentReply, adjustment_json, status_of
+from housebook.present.replies import AmountText, PageReply, RoundStatus
+from housebook.settings import spellings
 
 OUTCOMES: dict[Outcome | Literal["open"], tuple[str, ...]] = {  # each with its other spellings
     "win": ("won", "wins"),
@@ -32,8 +35,32 @@ CSV_HEADINGS = (
     *("net", "adjusted", "currency", "mode", "notes"),
 )
 
-_ENGLISH = Words()
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+class MatchReply(TypedDict):
+    round: str
+    time: str
+    local_time: str
+    day: str
+    table: str
+    seat: int
+    player: str
+    status: RoundStatus
+    category: Category | None
+    outcome: Outcome | None
+    net: AmountText | None
+    adjusted: AmountText
+    currency: str
+    mode: Mode
+    void_reason: str | None
+    adjustments: list[RoundAdjustmentReply]
+
+
+class MatchesReply(PageReply[MatchReply]):
+    findings: Annotated[
+        list[Finding], Meta(description="Damaged rounds that were left out, and might have matched.")
+    ]
 
 
 def read_query(
@@ -88,7 +115,7 @@ def _outcome(text: str) -> Outcome | Literal["open"]:
     raise Refusal("bad_outcome", f"{text[:40]!r} is not an outcome. The outcomes are {', '.join(OUTCOMES)}.")
 
 
-def match_json(match: Match, calendar: Calendar, mode: str) -> dict[str, Any]:
+def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
     """`net` is as it was recorded, and `adjusted` is the sum of the approved adjustments beside it."""
     started, settled, currency = match.started, match.settled, match.rules.currency
     adjusted = sum(made.amount for made, _ in approved(match.adjustments, currency))
@@ -112,28 +139,28 @@ def match_json(match: Match, calendar: Calendar, mode: str) -> dict[str, Any]:
     }
 
 
-def notes(found: Mapping[str, Any]) -> str:
+def notes(found: MatchReply) -> str:
     """The void and the adjustments of a `match_json`, in a few words."""
     said = [f"void: {found['void_reason']}"] if found["void_reason"] else []
     said += [f"adjustment {it['id']} of {it['amount']}, {it['status']}" for it in found["adjustments"]]
     return "; ".join(said)
 
 
-def table_row(found: Mapping[str, Any], calendar: Calendar) -> list[str]:
+def table_row(found: MatchReply, calendar: Calendar) -> list[str]:
     """A `match_json` under TABLE_HEADINGS."""
     return [
         found["round"],
         calendar.shown(found["time"]),
         str(found["seat"]),
         found["player"],
-        _ENGLISH.category(found["category"]) if found["category"] else "",
-        _ENGLISH.outcome(found["outcome"]) if found["outcome"] else "Open",
+        ENGLISH.category(found["category"]) if found["category"] else "",
+        ENGLISH.outcome(found["outcome"]) if found["outcome"] else "Open",
         f"{found['net']} {found['currency']}" if found["net"] else "",
         notes(found),
     ]
 
 
-def csv_row(found: Mapping[str, Any]) -> list[object]:
+def csv_row(found: MatchReply) -> list[object]:
     """A `match_json` under CSV_HEADINGS."""
-    row = {**found, "outcome": found["outcome"] or "open", "notes": notes(found)}
+    row: dict[str, object] = {**found, "outcome": found["outcome"] or "open", "notes": notes(found)}
     return [row[heading] for heading in CSV_HEADINGS]

@@ -1,13 +1,16 @@
 """A reconciliation, as JSON and in words."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, TypedDict
 
-from housebook.audit.reconcile.report import Finding, Report
+from msgspec import Meta
+
 from housebook.engine.rules import rules_hash
-from housebook.present.games.explain import explain
-from housebook.present.games.words import Words
-from housebook.present.plurals import counted
+from housebook.games.description import explain
+from housebook.language.plurals import counted
+from housebook.language.words import Words
+from housebook.present.replies import AmountText
+from housebook.reconcile.report import Finding, Report
 
 CSV_COLUMNS = (
     *("sheet", "row", "cell", "round", "table", "seat", "time"),
@@ -15,16 +18,52 @@ CSV_COLUMNS = (
 )
 
 
-def report_json(report: Report, hints: Mapping[str, str] | None = None) -> dict[str, Any]:
+class RowFindingReply(TypedDict):
+    sheet: str | None
+    row: int
+    cell: str | None
+    round: str | None
+    table: str | None
+    seat: str | None
+    time: str | None
+    code: str
+    expected: AmountText | None
+    recorded: AmountText | None
+    message: str
+    explanation: str | None
+
+
+class ReconciliationReply(TypedDict):
+    ok: bool
+    file: str
+    rules_name: str
+    rules_hash: str
+    currency: str
+    rounds: int
+    rows: int
+    checked: int
+    recorded: Annotated[AmountText, Meta(description="The players' net in the rows checked.")]
+    expected: AmountText
+    overpaid: AmountText
+    underpaid: AmountText
+    findings: list[RowFindingReply]
+    notes: list[str]
+
+
+def report_json(report: Report, hints: Mapping[str, str] | None = None) -> ReconciliationReply:
     """`hints` gives, by a finding's code, a sentence that names the caller's own way to answer it."""
     text = report.rules.currency.text
     return {
         "ok": report.ok,
+        "file": report.name,
+        "rules_name": report.rules.name,
         "rules_hash": rules_hash(report.rules),
         "currency": report.rules.currency.code,
         "rounds": report.rounds,
         "rows": report.rows,
         "checked": report.checked,
+        "recorded": text(report.recorded),
+        "expected": text(report.expected),
         "overpaid": text(report.overpaid),
         "underpaid": text(report.underpaid),
         "findings": [finding_json(report, finding, hints) for finding in report.findings],
@@ -32,7 +71,7 @@ def report_json(report: Report, hints: Mapping[str, str] | None = None) -> dict[
     }
 
 
-def finding_json(report: Report, finding: Finding, hints: Mapping[str, str] | None = None) -> dict[str, Any]:
+def finding_json(report: Report, finding: Finding, hints: Mapping[str, str] | None = None) -> RowFindingReply:
     text = report.rules.currency.text
     return {
         "sheet": finding.sheet,
@@ -50,46 +89,39 @@ def finding_json(report: Report, finding: Finding, hints: Mapping[str, str] | No
     }
 
 
-def csv_rows(report: Report, hints: Mapping[str, str] | None = None) -> Iterator[list[object]]:
+def csv_rows(reply: ReconciliationReply) -> Iterator[list[object]]:
     yield list(CSV_COLUMNS)
-    for finding in report.findings:
-        yield list(finding_json(report, finding, hints).values())
+    yield from (list(finding.values()) for finding in reply["findings"])
 
 
-def finding_lines(report: Report, hints: Mapping[str, str] | None = None) -> Iterator[str]:
-    for finding in report.findings:
-        labels = {
-            "sheet": finding.sheet,
-            "row": finding.row,
-            "cell": finding.cell,
-            "table": finding.table,
-            "round": finding.round,
-            "seat": finding.seat,
-            "at": finding.time,
+def finding_lines(reply: ReconciliationReply) -> Iterator[str]:
+    for finding in reply["findings"]:
+        labels = {key: finding.get(key) for key in ("sheet", "row", "cell", "table", "round", "seat")} | {
+            "at": finding["time"]
         }
         place = ", ".join(f"{name} {label}" for name, label in labels.items() if label)
-        yield f"{place[0].upper()}{place[1:]}: {_message(finding, hints)}"
-        if explanation := _explanation(report, finding):
-            yield f"    {explanation}"
+        yield f"{place[0].upper()}{place[1:]}: {finding['message']}"
+        if finding["explanation"]:
+            yield f"    {finding['explanation']}"
 
 
-def summary_lines(report: Report) -> list[str]:
+def summary_lines(reply: ReconciliationReply) -> list[str]:
     """The last line is the verdict."""
-    money = report.rules.currency.labelled
+    code = reply["currency"]
     lines = [
-        f"{report.name}: {counted(report.rounds, 'round')} in {counted(report.rows, 'row')}, "
-        f"under {report.rules.name} ({rules_hash(report.rules)[:12]}).",
-        f"The players' net in the {counted(report.checked, 'row')} checked: "
-        f"{money(report.recorded)} recorded, {money(report.expected)} due.",
-        f"Overpaid to players: {money(report.overpaid)}. Underpaid: {money(report.underpaid)}.",
+        f"{reply['file']}: {counted(reply['rounds'], 'round')} in {counted(reply['rows'], 'row')}, "
+        f"under {reply['rules_name']} ({reply['rules_hash'][:12]}).",
+        f"The players' net in the {counted(reply['checked'], 'row')} checked: "
+        f"{reply['recorded']} {code} recorded, {reply['expected']} {code} due.",
+        f"Overpaid to players: {reply['overpaid']} {code}. Underpaid: {reply['underpaid']} {code}.",
     ]
-    if report.ok:
+    if reply["ok"]:
         return [*lines, "Every row was paid as the rules say."]
-    unchecked = report.rows - report.checked
+    unchecked = reply["rows"] - reply["checked"]
     left = (
         f" The totals leave out {counted(unchecked, 'row')} that could not be checked." if unchecked else ""
     )
-    return [*lines, f"{counted(len(report.findings), 'finding')}.{left}"]
+    return [*lines, f"{counted(len(reply['findings']), 'finding')}.{left}"]
 
 
 def _message(finding: Finding, hints: Mapping[str, str] | None) -> str:

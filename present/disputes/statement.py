@@ -5,34 +5,28 @@ since both tell of other seats' cards, nor the client seed, which another player
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from housebook.audit import owed
-from housebook.audit.entries import RoundVoided, table_of
-from housebook.audit.log import Log
-from housebook.audit.replay import Replay
-from housebook.audit.times import Calendar
+from housebook import games
+from housebook.audit.disputes import owed
+from housebook.audit.disputes.replay import Replay
+from housebook.audit.log.entries import LogCreated, RoundVoided, table_of
+from housebook.audit.log.notes import Verifier
+from housebook.audit.log.times import Calendar
+from housebook.engine.deal_plan import Shown
 from housebook.engine.errors import Damage, Refusal
-from housebook.engine.money import Ratio
-from housebook.engine.ranking import CATEGORIES, Category, best_five
-from housebook.engine.round import Result, SeatResult, Stake
-from housebook.engine.rules import CaribbeanRules, Prize, Rules
+from housebook.engine.hints import Hint, Hinted
+from housebook.engine.ranking import BEST_OF, best_five
+from housebook.engine.round import DEALER, Result, SeatResult, Stake
+from housebook.engine.rules import Rules
+from housebook.games.description import MAIN, describe, reasons
+from housebook.games.table import narrator_of
+from housebook.language.text import printable
+from housebook.language.words import Words
 from housebook.present import pages
-from housebook.present.disputes.steps import Shown
 from housebook.present.disputes.story import first_cards
 from housebook.present.games import cards
-from housebook.present.games.explain import arithmetic, reasons
-from housebook.present.games.words import N_, Words
-from housebook.present.text import printable
-from housebook.rules.spellings import percentage
-
-_DID = {
-    "bet": N_("The player bet."),
-    "fold": N_("The player folded."),
-    "call": N_("The player called."),
-    "exchange": N_("The player exchanged {count} of the five cards."),
-}
 
 
 class Held(NamedTuple):
@@ -41,12 +35,12 @@ class Held(NamedTuple):
     name: str = ""
 
 
-class Paytable(NamedTuple):
+class ShownPaytable(NamedTuple):
     title: str
     lines: list[tuple[str, str, bool]]  # the hand, what it pays, and whether it paid this seat
 
 
-def statement(log: Log, replay: Replay, seat: int, words: Words) -> str:
+def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> str:
     """The page. If `replay` has findings, the page says so, and shows what the player is owed."""
     started, ended, result, rules = replay.started, replay.ended, replay.result, replay.rules
     if not 1 <= seat <= len(started.seats):
@@ -58,10 +52,14 @@ def statement(log: Log, replay: Replay, seat: int, words: Words) -> str:
     if altered or not (ended and result and account.worked and account.recorded) or account.owed is None:
         raise Damage(
             "round_not_verified",
-            f"The record of {started.round} is in doubt ({replay.findings[0].code}), so no statement "
-            f"is made. See `housebook replay {started.round}`.",
+            Hinted(
+                f"The record of {started.round} is in doubt ({replay.findings[0].code}), "
+                "so no statement is made. ",
+                Hint.REPLAY_ROUND,
+                round=started.round,
+            ),
         )
-    worked, calendar = account.worked, log.calendar
+    worked, calendar = account.worked, Calendar(created.timezone, created.day_starts)
 
     def money(units: int) -> str:
         return words.money(rules.currency, units)
@@ -74,8 +72,8 @@ def statement(log: Log, replay: Replay, seat: int, words: Words) -> str:
         return f"{local:%H:%M:%S}" if local.date() == calendar.local(started.time).date() else when(time)
 
     values: dict[str, Any] = {
-        "operator": printable(log.created.operator),
-        "is_test": log.created.mode == "test",
+        "operator": printable(created.operator),
+        "is_test": created.mode == "test",
         "round": started.round,
         "table": table_of(started.round),
         "seat": seat,
@@ -96,7 +94,10 @@ def statement(log: Log, replay: Replay, seat: int, words: Words) -> str:
         "events": [(clock(time), text) for time, text in _events(words, replay, seat)],
         "void_reason": _for_seat(ended.reason, replay, seat) if isinstance(ended, RoundVoided) else None,
         "reasons": reasons(words, rules, result, seat),
-        "wagers": [(arithmetic(words, rules, result, seat, wager), wager.net) for wager in worked.wagers],
+        "wagers": [
+            (narrator_of(rules).arithmetic(words, rules, result, seat, wager), wager.net)
+            for wager in worked.wagers
+        ],
         "adjustments": [
             (made.change, when(record.approved.time), _for_seat(made.reason, replay, seat), made.amount)
             for made, record in owed.approved(owed.adjustments(replay, seat), rules.currency)
@@ -105,8 +106,8 @@ def statement(log: Log, replay: Replay, seat: int, words: Words) -> str:
         "terms": list(_terms(words, rules, started.seats[seat - 1])),
         "paytables": list(_paytables(words, rules, worked)),
         "evidence": {
-            words.gettext("Log"): log.created.origin,
-            words.gettext("Key fingerprint"): log.verifier.fingerprint,
+            words.gettext("Log"): created.origin,
+            words.gettext("Key fingerprint"): Verifier.parse(created.verifier_key).fingerprint,
             words.gettext("Rules hash"): started.rules,
             words.gettext("Commitment"): started.commitment,
         },
@@ -155,13 +156,17 @@ def _hands(words: Words, rules: Rules, result: Result, seat: int) -> Iterator[He
     if sum(given.to == seat for given in result.deal) > 1:
         yield Held(_("Dealt to the player"), dealt)
         yield Held(_("After the exchange"), hand.cards, name)
-    elif len(dealt) > 5:
+    elif len(dealt) > BEST_OF:
         yield Held(_("Dealt to the player"), dealt)
         yield Held(_("The best five"), best_five(dealt, rules.deck.wild_ranks), name)
     else:
         yield Held(_("Dealt to the player"), dealt, name)
-    if result.dealer and settled.outcome == "void":  # the table never saw the other four
-        yield Held(_("Dealt to the dealer"), (None,) * 4 + result.dealer.cards[-1:])
+    if result.dealer and settled.outcome == "void":  # the table saw only those face up
+        plan, deck = (
+            games.opening_plan(rules, len(result.seats)),
+            tuple(c for some in result.deal for c in some.cards),
+        )
+        yield Held(_("Dealt to the dealer"), plan.shown(DEALER, plan.face_up(deck)))
     elif result.dealer:
         yield Held(_("Dealt to the dealer"), result.dealer.cards, words.hand(result.dealer.strength))
 
@@ -171,7 +176,7 @@ def _events(words: Words, replay: Replay, seat: int) -> Iterator[tuple[str, str]
     yield replay.started.time, _("The cards were dealt.")
     for decided in replay.decisions:
         if decided.seat == seat:
-            did = words.gettext(_DID[decided.action], count=len(decided.places))
+            did = narrator_of(replay.rules).told_to_player(words, decided.move)
             late = _("Time ran out, so the rules made this decision.")
             yield decided.time, f"{did} {late}" if decided.automatic else did
     if ended := replay.ended:
@@ -182,51 +187,23 @@ def _events(words: Words, replay: Replay, seat: int) -> Iterator[tuple[str, str]
 
 
 def _terms(words: Words, rules: Rules, stake: Stake) -> Iterator[str]:
-    """The rules, apart from the paytables, that bear on what a hand is paid."""
-    _ = words.gettext
-    if isinstance(rules, CaribbeanRules):
-        yield _("The Bet is {multiple} × the Ante.", multiple=rules.bet_multiple)
-        if rules.dealer_qualifies == "ace_king":
-            yield _("The dealer qualifies with Ace-King or better.")
-        else:
-            yield _("The dealer qualifies with a pair or better.")
-        yield _("If the dealer does not qualify, the Ante wins 1 to 1 and the Bet is returned.")
-        if rules.max_payout is not None:
-            yield _("A Bet wins at most {cap}.", cap=words.money(rules.currency, rules.max_payout))
-        if "five_plus_one" in stake.side_bets:
-            yield _("The 5+1 bet counts the five cards first dealt and the dealer's last card.")
-        if "jackpot" in stake.side_bets:
-            yield _("The jackpot bet counts the five cards first dealt.")
-    else:
-        yield _("A call costs {multiple} × the Ante.", multiple=rules.call_multiple)
-        yield _("The best hand left takes the pot, and equal hands split it.")
-    if rules.deck.jokers:
-        yield _("A joker stands for the card that makes the best hand.")
-    if rules.deck.wild_ranks:
-        yield _("Wild cards: {ranks}.", ranks=", ".join(map(words.ranks, rules.deck.wild_ranks)))
+    """The rules, apart from the paytables, that bear on what this seat is paid."""
+    description = describe(words, rules)
+    for term in description.terms:
+        if term.side_bet is None or term.side_bet in stake.side_bets:
+            yield from term.sentences
+    yield from description.wild_cards
 
 
-def _paytables(words: Words, rules: Rules, settled: SeatResult) -> Iterator[Paytable]:
-    """The Bet's, and that of each side bet that this seat made."""
-    if not isinstance(rules, CaribbeanRules):
-        return
-    wagers, sides = {wager.name: wager for wager in settled.wagers}, rules.side_bets
-
-    def pays(reward: Ratio | Prize) -> str:
-        if not isinstance(reward, Prize):
-            return words.odds(reward)
-        if reward.amount:
-            return words.money(rules.currency, reward.amount)
-        percent = words.number(percentage(reward.share_millionths).removesuffix("%"))
-        return words.gettext("{percent}% of the meter", percent=percent)
-
-    def table(title: str, rewards: Mapping[Category, Ratio | Prize], paid: Category | None) -> Paytable:
-        hands = [hand for hand in reversed(CATEGORIES) if hand in rewards]
-        return Paytable(title, [(words.category(hand), pays(rewards[hand]), hand == paid) for hand in hands])
-
-    won = settled.hand.category if settled.outcome == "win" else None
-    yield table(words.wager("bet"), rules.paytable.pays, won)
-    if sides.five_plus_one and "five_plus_one" in wagers:
-        yield table(words.wager("five_plus_one"), sides.five_plus_one.pays, wagers["five_plus_one"].category)
-    if sides.jackpot and "jackpot" in wagers:
-        yield table(words.wager("jackpot"), sides.jackpot.prizes, wagers["jackpot"].category)
+def _paytables(words: Words, rules: Rules, settled: SeatResult) -> Iterator[ShownPaytable]:
+    """The main game's, and that of each side bet that this seat made."""
+    wagers = {wager.name: wager for wager in settled.wagers}
+    for key, pays in describe(words, rules).paytables.items():
+        wager = wagers.get(pays.wager)
+        if wager or key == MAIN:
+            paid = wager and (wager.category or (settled.hand.category if wager.odds else None))
+            lines = [
+                (words.category(hand), words.reward(rules.currency, reward), hand == paid)
+                for hand, reward in pays.lines
+            ]
+            yield ShownPaytable(narrator_of(rules).wager(words, pays.wager), lines)

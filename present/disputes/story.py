@@ -1,47 +1,131 @@
 """The story of a replayed round, for an auditor: every seat's cards, and the record beside the engine.
 
-`story_json` is for programs, `story` for a page and `story_lines` for a terminal. `steps.steps` has the
+`story_json` is the reply, and `story` has its words in sections, for a page. `steps.steps` has the
 cards on the table after each entry. A player gets `statement` instead, which holds one seat only.
 """
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, TypedDict
 
-from msgspec import to_builtins
+from msgspec import Meta
 
-from housebook.audit import owed
-from housebook.audit.entries import AdjustmentProposed, LogCreated, RoundEnded, RoundVoided
-from housebook.audit.history import ChangeRecord
-from housebook.audit.replay import Replay
-from housebook.audit.times import Calendar
-from housebook.engine import view
+from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus
+from housebook.audit.disputes import owed
+from housebook.audit.disputes.replay import Replay
+from housebook.audit.log.entries import AdjustmentProposed, LogCreated, Mode, RoundEnded, RoundVoided
+from housebook.audit.log.findings import Finding
+from housebook.audit.log.times import Calendar
 from housebook.engine.cards import Cards
+from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
-from housebook.engine.round import DEALER, Hand, Result, SeatResult
+from housebook.engine.ranking import Category
+from housebook.engine.round import DEALER, Hand, Outcome, Result, SeatResult
+from housebook.engine.rules import Rules
+from housebook.games.description import explain, reasons
+from housebook.games.table import game_of, narrator_of
+from housebook.language.sections import Line, Section, Tone
+from housebook.language.wagers import meter_balance
+from housebook.language.words import ENGLISH
 from housebook.present.disputes.steps import steps
-from housebook.present.games.comparison import why
-from housebook.present.games.explain import explain, meter_balance, seat_json, wager_json
-from housebook.present.games.words import Words
-
-Status = Literal["open", "settled", "void"]
-Tone = Literal["plain", "heading", "pass", "warn", "fail"]
-
-_ENGLISH = Words()
+from housebook.present.games.explain import SettlementReply, WagerReply, seat_json, wager_json
+from housebook.present.games.views import HandReply
+from housebook.present.replies import AmountText, RoundStatus, SideBetStakes
 
 
-class Line(NamedTuple):
+class ApprovalReply(TypedDict):
+    change: str
+    since: str
+    proposed_by: str | None
+    approved_by: str | None
+    reason: str | None
+
+
+class DealerReply(HandReply):
+    upcard: str | None
+    recorded: HandReply | None
+
+
+class RecordedSeatReply(TypedDict):
+    dealt: list[str]
+    final: list[str]
+    category: Category
+    outcome: Outcome
+    net: AmountText
+    wagers: list[WagerReply]
+
+
+class ReplayedSeatReply(SettlementReply):
+    seat: int
+    player: str
+    ante: AmountText
+    side_bets: SideBetStakes
+    dealt: list[str]
+    final: list[str]
+    category: Category | None
+    decisions: list[str]
+    recorded: RecordedSeatReply | None
+    adjusted: AmountText
+    owed: AmountText | None
+
+
+class StepReply(TypedDict):
+    event: str
+    seq: int
+    time: str
+    by: str
+    seat: int | None
     text: str
-    tone: Tone = "plain"
 
 
-class Section(NamedTuple):
-    topic: Literal["round", "steps", "dealer", "seat", "jackpot", "adjustments", "verdict"]
-    title: str
-    lines: list[Line]
-    seat: int | None = None
+class VoidReply(TypedDict):
+    by: str
+    time: str
+    reason: str
 
 
-def status_of(ended: RoundEnded | None) -> Status:
+class RoundAdjustmentReply(TypedDict):
+    id: str
+    seat: int
+    amount: AmountText
+    currency: str
+    status: ChangeStatus
+    reason: str
+    time: str
+    proposed_by: str
+    approved_by: str | None
+
+
+class LineReply(TypedDict):
+    text: str
+    tone: Tone
+
+
+class ReplayReply(TypedDict):
+    """While the round is open, it has no seed and no card but the upcard."""
+
+    round: str
+    time: str
+    status: RoundStatus
+    mode: Mode
+    verified: bool
+    findings: list[Finding]
+    rules_name: str
+    rules_hash: str
+    approval: ApprovalReply | None
+    currency: str
+    seed: str | None
+    commitment: str
+    client_seed: str
+    seed_from_shift: bool
+    dealer: DealerReply
+    seats: list[ReplayedSeatReply]
+    steps: list[StepReply]
+    void: VoidReply | None
+    adjustments: list[RoundAdjustmentReply]
+    story: Annotated[list[LineReply], Meta(description="The same in words, for people.")]
+
+
+def status_of(ended: RoundEnded | None) -> RoundStatus:
     return "open" if ended is None else "void" if isinstance(ended, RoundVoided) else "settled"
 
 
@@ -49,7 +133,7 @@ def first_cards(result: Result, holder: int) -> Cards:
     return next((dealt.cards for dealt in result.deal if dealt.to == holder), ())
 
 
-def story_json(replay: Replay, created: LogCreated) -> dict[str, Any]:
+def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
     """Cards and money are the engine's. `recorded` is set where the log has something else."""
     started, ended, tenure, result = replay.started, replay.ended, replay.tenure, replay.result
     dealer = result.dealer if result else None
@@ -61,13 +145,17 @@ def story_json(replay: Replay, created: LogCreated) -> dict[str, Any]:
         "status": status_of(ended),
         "mode": created.mode,
         "verified": replay.verified,
-        "findings": to_builtins(replay.findings),
+        "findings": replay.findings,
         "rules_name": replay.rules.name,
         "rules_hash": started.rules,
         "approval": None
         if tenure is None or tenure.change is None
         else {
-            key: getattr(tenure, key) for key in ("change", "since", "proposed_by", "approved_by", "reason")
+            "change": tenure.change,
+            "since": tenure.since,
+            "proposed_by": tenure.proposed_by,
+            "approved_by": tenure.approved_by,
+            "reason": tenure.reason,
         },
         "currency": replay.rules.currency.code,
         "seed": ended.seed if ended else None,
@@ -81,22 +169,31 @@ def story_json(replay: Replay, created: LogCreated) -> dict[str, Any]:
         },
         "seats": [_seat_json(replay, seat) for seat in range(1, len(started.seats) + 1)],
         "steps": [
-            {key: getattr(step, key) for key in ("event", "seq", "time", "by", "seat", "text")}
+            {
+                "event": step.event,
+                "seq": step.seq,
+                "time": step.time,
+                "by": step.by,
+                "seat": step.seat,
+                "text": step.text,
+            }
             for step in steps(replay)
         ],
         "void": {"by": voided.by, "time": voided.time, "reason": voided.reason} if voided else None,
         "adjustments": [adjustment_json(*adjustment) for adjustment in owed.adjustments(replay)],
+        "story": [{"text": line.text, "tone": line.tone} for line in story_lines(replay, created)],
     }
 
 
-def _hand_json(hand: Hand | None) -> dict[str, Any]:
+def _hand_json(hand: Hand | None) -> HandReply:
     return {"cards": list(hand.cards) if hand else [], "category": hand.category if hand else None}
 
 
-def _seat_json(replay: Replay, seat: int) -> dict[str, Any]:
+def _seat_json(replay: Replay, seat: int) -> ReplayedSeatReply:
     rules, result, stake = replay.rules, replay.result, replay.started.seats[seat - 1]
     account, currency = owed.account(replay, seat), rules.currency
-    worked, recorded = account.worked, None
+    worked = account.worked
+    recorded: RecordedSeatReply | None = None
     if replay.ended and account.recorded and _differs(replay, seat, account):
         recorded = {
             "dealt": list(first_cards(replay.ended.result, seat)),
@@ -106,7 +203,7 @@ def _seat_json(replay: Replay, seat: int) -> dict[str, Any]:
             "net": currency.text(account.recorded.net),
             "wagers": [wager_json(currency, wager) for wager in account.recorded.wagers],
         }
-    unsettled: dict[str, Any] = {"outcome": None, "net": None, "explanation": None, "wagers": []}
+    unsettled: SettlementReply = {"outcome": None, "net": None, "explanation": None, "wagers": []}
     return {
         "seat": seat,
         "player": stake.player,
@@ -115,8 +212,8 @@ def _seat_json(replay: Replay, seat: int) -> dict[str, Any]:
         "dealt": list(first_cards(result, seat)) if result else [],
         "final": list(worked.hand.cards) if worked else [],
         "category": worked.hand.category if worked else None,
-        "decisions": list(view.decisions(rules, replay.play, seat, result)) if replay.play else [],
-        **(seat_json(_ENGLISH, rules, result, seat) if result else unsettled),
+        "decisions": list(game_of(rules).decisions(replay.play, seat, result)) if replay.play else [],
+        **(seat_json(ENGLISH, rules, result, seat) if result else unsettled),
         "recorded": recorded,
         "adjusted": currency.text(account.adjusted),
         "owed": None if account.owed is None else currency.text(account.owed),
@@ -128,7 +225,7 @@ def _differs(replay: Replay, seat: int, account: owed.Account) -> bool:
     return account.recorded != account.worked or len(set(dealt)) > 1
 
 
-def adjustment_json(made: AdjustmentProposed, record: ChangeRecord) -> dict[str, Any]:
+def adjustment_json(made: AdjustmentProposed, record: ChangeRecord) -> RoundAdjustmentReply:
     return {
         "id": made.change,
         "seat": made.seat,
@@ -144,30 +241,30 @@ def adjustment_json(made: AdjustmentProposed, record: ChangeRecord) -> dict[str,
 
 def story_lines(replay: Replay, created: LogCreated) -> Iterator[Line]:
     for section in story(replay, created):
-        if section.topic != "round":
+        if section.key != "round":
             yield Line("")
         yield Line(section.title, "heading")
-        yield from (Line(f"  {line.text}", line.tone) for line in section.lines)
+        yield from (Line(Hinted("  ", line.text), line.tone) for line in section.lines)
 
 
 def story(replay: Replay, created: LogCreated) -> list[Section]:
     calendar, started, result = Calendar(created.timezone, created.day_starts), replay.started, replay.result
     told = [Line(f"{calendar.shown(step.time)}  {step.text} [{step.by}]") for step in steps(replay)]
     sections = [
-        Section("round", f"REPLAY of round {started.round}", list(_setting(replay, created, calendar))),
-        Section("steps", "What happened", told),
+        Section("round", f"REPLAY of round {started.round}", lines=list(_setting(replay, created, calendar))),
+        Section("steps", "What happened", lines=told),
     ]
     if dealer := list(_dealer(replay)):
-        sections.append(Section("dealer", "Dealer", dealer))
+        sections.append(Section("dealer", "Dealer", lines=dealer))
     for seat, stake in enumerate(started.seats, 1):
-        sections.append(Section("seat", f"Seat {seat}: {stake.player}", list(_seat(replay, seat)), seat))
+        sections.append(Section("seat", f"Seat {seat}: {stake.player}", lines=list(_seat(replay, seat))))
     if result and result.meter:
-        balance = Line(meter_balance(_ENGLISH, replay.rules.currency, result.meter))
-        note = Line("The opening meter is taken from the record. `housebook verify` checks it.")
-        sections.append(Section("jackpot", "Jackpot", [balance, note]))
+        balance = Line(meter_balance(ENGLISH, replay.rules.currency, result.meter))
+        note = Line(Hinted("The opening meter is taken from the record. ", Hint.VERIFY_CHECKS_METER))
+        sections.append(Section("jackpot", "Jackpot", lines=[balance, note]))
     if adjusted := [Line(_adjustment(*adjustment, calendar)) for adjustment in owed.adjustments(replay)]:
-        sections.append(Section("adjustments", "Adjustments", adjusted))
-    return [*sections, Section("verdict", "Result of the replay", list(_verdict(replay)))]
+        sections.append(Section("adjustments", "Adjustments", lines=adjusted))
+    return [*sections, Section("verdict", "Result of the replay", lines=list(_verdict(replay)))]
 
 
 def _setting(replay: Replay, created: LogCreated, calendar: Calendar) -> Iterator[Line]:
@@ -193,12 +290,12 @@ def _setting(replay: Replay, created: LogCreated, calendar: Calendar) -> Iterato
 
 
 def _held(hand: Hand) -> str:
-    return f"{' '.join(hand.cards)}  {_ENGLISH.hand(hand.strength)}"
+    return f"{' '.join(hand.cards)}  {ENGLISH.hand(hand.strength)}"
 
 
 def _as_recorded(hand: Hand | None) -> str:
     """By its category alone, since a forged strength may describe no hand at all."""
-    return f"{' '.join(hand.cards)}  {_ENGLISH.category(hand.category)}" if hand else "no hand"
+    return f"{' '.join(hand.cards)}  {ENGLISH.category(hand.category)}" if hand else "no hand"
 
 
 def _dealer(replay: Replay) -> Iterator[Line]:
@@ -213,7 +310,7 @@ def _dealer(replay: Replay) -> Iterator[Line]:
 
 def _seat(replay: Replay, seat: int) -> Iterator[Line]:
     rules, result, stake = replay.rules, replay.result, replay.started.seats[seat - 1]
-    account, money = owed.account(replay, seat), rules.currency.labelled
+    account, money, narrator = owed.account(replay, seat), rules.currency.labelled, narrator_of(rules)
     if result and account.worked:
         hand, dealt = account.worked.hand, first_cards(result, seat)
         if dealt == hand.cards:
@@ -221,15 +318,17 @@ def _seat(replay: Replay, seat: int) -> Iterator[Line]:
         else:
             yield Line(f"Dealt: {' '.join(dealt)}")
             yield Line(f"After the exchange: {_held(hand)}")
-        told = explain(_ENGLISH, rules, result, seat)
-        if result.dealer is None and (reason := _against_seats(result, seat)):
-            told.insert(2, reason)
+        told = explain(ENGLISH, rules, result, seat)
+        if reason := narrator.comparison(result, seat):
+            told.insert(len(reasons(ENGLISH, rules, result, seat)), reason)
         yield from map(Line, told)
     else:
-        staked = [f"{_ENGLISH.wager(name)} {money(amount)}" for name, amount in stake.side_bets.items()]
+        staked = [
+            f"{narrator.wager(ENGLISH, name)} {money(amount)}" for name, amount in stake.side_bets.items()
+        ]
         yield Line(", ".join([f"Ante {money(stake.ante)}", *staked]))
     if replay.ended and _differs(replay, seat, account):
-        yield from _record(replay.ended.result, rules.currency, seat, account.recorded)
+        yield from _record(replay.ended.result, rules, seat, account.recorded)
         yield _owing(account, rules.currency)
     if account.adjusted and account.recorded:
         yield Line(
@@ -239,28 +338,17 @@ def _seat(replay: Replay, seat: int) -> Iterator[Line]:
         )
 
 
-def _against_seats(result: Result, seat: int) -> str | None:
-    """Why a showdown hand beat, tied with or lost to the best of the others that stayed in."""
-    stayed = {
-        n: held.hand.strength for n, held in enumerate(result.seats, 1) if held.outcome in ("win", "lose")
-    }
-    own = stayed.pop(seat, None)
-    if own is None or not stayed:
-        return None
-    best = max(stayed, key=stayed.__getitem__)
-    return f"Against seat {best}, {_ENGLISH.hand(stayed[best])}. {why(_ENGLISH, own, stayed[best])}"
-
-
-def _record(result: Result, currency: Currency, seat: int, recorded: SeatResult | None) -> Iterator[Line]:
+def _record(result: Result, rules: Rules, seat: int, recorded: SeatResult | None) -> Iterator[Line]:
+    currency, narrator = rules.currency, narrator_of(rules)
     if recorded is None:
         yield Line("The record has no result for this seat.", "fail")
         return
     if (dealt := first_cards(result, seat)) != recorded.hand.cards:
         yield Line(f"The record has as dealt: {' '.join(dealt)}", "fail")
     wagers = ", ".join(
-        f"{_ENGLISH.wager(wager.name)} {currency.text(wager.net)}" for wager in recorded.wagers
+        f"{narrator.wager(ENGLISH, wager.name)} {currency.text(wager.net)}" for wager in recorded.wagers
     )
-    outcome, net = _ENGLISH.outcome(recorded.outcome), currency.labelled(recorded.net)
+    outcome, net = ENGLISH.outcome(recorded.outcome), currency.labelled(recorded.net)
     yield Line(f"The record has: {_as_recorded(recorded.hand)}. {outcome}, net {net} ({wagers}).", "fail")
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from housebook.engine.cards import JOKER, PACK, Card
-from housebook.present.games.words import N_, Words
+from housebook.language.words import N_, Words
 
 _NAMES = {
     "c": N_("{rank} of clubs"),

@@ -9,10 +9,10 @@ from housebook.engine.money import Currency, split
 from housebook.engine.notation import check_deck
 from housebook.engine.ranking import best_five, category_of, ranks_of, strength
 from housebook.engine.rules import Deck
-from housebook.present.games.comparison import sharing, verdict
-from housebook.present.games.words import Words
+from housebook.language.comparison import sharing, verdict
+from housebook.language.words import Words
 
-MOST_HANDS = 100  # compared at once; the largest deck deals 86
+MAX_HANDS = 100  # compared at once; the largest deck deals 86
 
 
 def rank_json(words: Words, deck: Deck, cards: Cards) -> dict[str, Any]:
@@ -33,8 +33,8 @@ def compare(
     words: Words, deck: Deck, hands: Sequence[Cards], currency: Currency, pot: int | None
 ) -> tuple[dict[str, Any], list[str]]:
     """The comparison of hands dealt from one deck: as JSON, and its explanation line by line."""
-    if not 0 < len(hands) <= MOST_HANDS:
-        raise Refusal("hand_count", f"Compare {MOST_HANDS} hands at most, not {len(hands)}.")
+    if not 0 < len(hands) <= MAX_HANDS:
+        raise Refusal("hand_count", f"Compare {MAX_HANDS} hands at most, not {len(hands)}.")
     if pot is not None and pot < 0:
         raise Refusal("bad_amount", f"A pot cannot be {currency.text(pot)}.")
     check_deck(deck, hands, words.language)

@@ -1,15 +1,57 @@
 """A round as a seat or the table sees it, as JSON, for the Python surface and the HTTP API alike."""
 
-from typing import Any
+from typing import Annotated, TypedDict
 
-from housebook.audit.views import RoundView
+from msgspec import Meta
+
 from housebook.engine.money import Currency
-from housebook.engine.round import Hand
-from housebook.engine.view import SeatView
-from housebook.present.games.explain import wager_json
+from housebook.engine.ranking import Category
+from housebook.engine.round import Hand, Outcome
+from housebook.games.view import RoundView, SeatView
+from housebook.present.games.explain import WagerReply, wager_json
+from housebook.present.replies import ActionText, AmountText, RoundStatus, SideBetStakes
 
 
-def view_json(view: RoundView) -> dict[str, Any]:
+class HandReply(TypedDict):
+    cards: Annotated[
+        list[str] | None,
+        Meta(
+            description="Like `As`, `Td` or `JK`, in the order dealt. Null where this view may not show them."
+        ),
+    ]
+    category: Category | None
+
+
+class SeatViewReply(HandReply):
+    seat: int
+    player: str
+    ante: AmountText
+    side_bets: SideBetStakes
+    decisions: list[str]
+    outcome: Outcome | None
+    net: Annotated[AmountText | None, Meta(description="The player's gain, once the round has ended.")]
+    wagers: list[WagerReply]
+
+
+class ViewReply(TypedDict):
+    """A round as one seat, or the whole table, may see it."""
+
+    round: str
+    status: RoundStatus
+    rules_hash: str
+    commitment: str
+    client_seed: str
+    currency: str
+    turn: Annotated[int | None, Meta(description="The seat to decide.")]
+    options: list[ActionText]
+    exchange_sizes: Annotated[list[int], Meta(description="How many cards that seat may exchange.")]
+    deadline: Annotated[str | None, Meta(description="When the rules' timeout decides for that seat.")]
+    upcard: str | None
+    dealer: HandReply | None
+    seats: list[SeatViewReply]
+
+
+def view_json(view: RoundView) -> ViewReply:
     return {
         "round": view.round,
         "status": view.status,
@@ -19,7 +61,7 @@ def view_json(view: RoundView) -> dict[str, Any]:
         "currency": view.currency.code,
         "turn": view.turn,
         "options": list(view.options),
-        "exchange_sizes": view.exchange_sizes if "exchange" in view.options else [],
+        "exchange_sizes": view.exchange_sizes,
         "deadline": view.deadline,
         "upcard": view.upcard,
         "dealer": _hand(view.dealer) if view.dealer else None,
@@ -27,11 +69,11 @@ def view_json(view: RoundView) -> dict[str, Any]:
     }
 
 
-def _hand(hand: Hand | None) -> dict[str, Any]:
+def _hand(hand: Hand | None) -> HandReply:
     return {"cards": list(hand.cards) if hand else None, "category": hand.category if hand else None}
 
 
-def _seat(currency: Currency, seat: SeatView) -> dict[str, Any]:
+def _seat(currency: Currency, seat: SeatView) -> SeatViewReply:
     return {
         "seat": seat.seat,
         "player": seat.player,

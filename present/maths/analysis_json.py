@@ -1,26 +1,107 @@
 """A study of a game as JSON. Shares are numbers from 0 to 1, and amounts are decimal strings."""
 
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, NotRequired, TypedDict
 
-from housebook.analysis import side_bets
-from housebook.analysis.study import Payout, Study
-from housebook.engine.rules import CaribbeanRules, rules_hash
+from msgspec import Meta
+
+from housebook.analysis.study import Payout, ResultLine, SideBetStudy, Study
+from housebook.engine.money import Currency
+from housebook.engine.ranking import Category
+from housebook.engine.round import Outcome
+from housebook.engine.rules import Jackpot, rules_hash
 from housebook.present.maths.analysis import warnings
+from housebook.present.replies import AmountText
 
 
-def study_json(study: Study) -> dict[str, Any]:
+class PayoutReply(TypedDict):
+    ante: AmountText
+    amount: AmountText
+    category: Category
+
+
+class ResultLineReply(TypedDict):
+    outcome: Outcome
+    category: Category | None
+    deals: NotRequired[
+        Annotated[str, Meta(description="If exact. As text, since it can be more than a JSON number holds.")]
+    ]
+    probability: float
+    net_antes: float
+    return_per_unit_wagered: float
+
+
+class FeeReply(TypedDict):
+    cards: int
+    fee_antes: int
+    probability: float
+
+
+class CapCostReply(TypedDict):
+    ante: AmountText
+    house_edge: float
+    cost: float
+    lowest_capped: Category | None
+
+
+SideBetReply = TypedDict(
+    "SideBetReply",
+    {
+        "stake": AmountText,
+        "return": float,
+        "return_fraction": str,
+        "standard_deviation": float,
+        "meter": NotRequired[AmountText],
+        "least_long_run_return": NotRequired[float],
+        "break_even_meter": NotRequired[AmountText | None],
+    },
+)
+
+
+class MethodReply(TypedDict, total=False):
+    """The first two of an exact figure, and the others of an estimate."""
+
+    house_edge_fraction: str
+    deals: str
+    interval: tuple[float, float]
+    seed: str
+    samples: int
+
+
+class StudyReply(MethodReply):
+    rules: str
+    rules_hash: str
+    currency: str
+    ante: AmountText
+    strategy: str
+    near_best: bool
+    exact: bool
+    house_edge: float
+    return_per_ante: float
+    return_per_unit_wagered: float
+    standard_deviation: float
+    hit_frequency: float
+    largest_payout: PayoutReply | None
+    largest_payout_at_greatest_ante: PayoutReply | None
+    results: list[ResultLineReply]
+    exchanges: list[FeeReply]
+    cap: list[CapCostReply]
+    side_bets: dict[str, SideBetReply]
+    warnings: list[str]
+
+
+def study_json(study: Study) -> StudyReply:
     rules, edge, text = study.rules, study.edge, study.rules.currency.text
 
-    def payout(largest: Payout | None) -> dict[str, str] | None:
+    def payout(largest: Payout | None) -> PayoutReply | None:
         if largest is None:
             return None
         return {"ante": text(largest.ante), "amount": text(largest.amount), "category": largest.category}
 
-    how: dict[str, Any] = (
-        {"interval": edge.interval, "seed": study.seed, "samples": study.tally.samples}
-        if edge.fraction is None
-        else {"house_edge_fraction": _fraction(edge.fraction), "deals": str(study.terms.deals)}
+    how: MethodReply = (
+        {"interval": edge.interval, "seed": study.seed, "samples": study.samples}
+        if edge.interval
+        else {"house_edge_fraction": _fraction(edge.lost), "deals": str(study.deals)}
     )
     return {
         "rules": rules.name,
@@ -32,27 +113,16 @@ def study_json(study: Study) -> dict[str, Any]:
         "exact": edge.exact,
         "house_edge": edge.value,
         **how,
-        "return_per_ante": float(study.return_per_ante),
-        "return_per_unit_wagered": float(study.return_per_unit_wagered),
+        "return_per_ante": float(study.edge.return_per_ante),
+        "return_per_unit_wagered": float(study.edge.return_per_unit_wagered),
         "standard_deviation": study.standard_deviation,
         "hit_frequency": float(study.hit_frequency),
-        "largest_payout": payout(study.largest_payout(study.ante)),
-        "largest_payout_at_greatest_ante": payout(study.largest_payout(rules.ante.max)),
-        "results": [
-            {
-                "outcome": line.outcome,
-                "category": line.category,
-                # As text, since the deals of several decks are more than a JSON number holds exactly.
-                **({"deals": str(line.deals)} if edge.exact else {}),
-                "probability": float(line.probability),
-                "net_antes": float(line.net),
-                "return_per_unit_wagered": float(line.returned),
-            }
-            for line in study.lines()
-        ],
+        "largest_payout": payout(study.largest_payout),
+        "largest_payout_at_greatest_ante": payout(study.largest_payout_at_greatest_ante),
+        "results": [_result(line, edge.exact) for line in study.lines],
         "exchanges": [
             {"cards": fee.cards, "fee_antes": fee.antes, "probability": float(fee.probability)}
-            for fee in study.fees()
+            for fee in study.fees
         ],
         "cap": [
             {
@@ -61,9 +131,9 @@ def study_json(study: Study) -> dict[str, Any]:
                 "cost": float(cost.cost),
                 "lowest_capped": cost.lowest_capped,
             }
-            for cost in study.cap_costs()
+            for cost in study.cap_costs
         ],
-        "side_bets": _side_bets(rules),
+        "side_bets": {bet.name: _side_bet(rules.currency, bet) for bet in study.side_bets},
         "warnings": warnings(study),
     }
 
@@ -72,25 +142,27 @@ def _fraction(fraction: Fraction) -> str:
     return f"{fraction.numerator}/{fraction.denominator}"
 
 
-def _side_bets(rules: CaribbeanRules) -> dict[str, Any]:
-    text, deck = rules.currency.text, rules.deck
+def _result(line: ResultLine, exact: bool) -> ResultLineReply:
+    reply: ResultLineReply = {
+        "outcome": line.outcome,
+        "category": line.category,
+        "probability": float(line.probability),
+        "net_antes": float(line.net),
+        "return_per_unit_wagered": float(line.returned),
+    }
+    return reply | {"deals": str(line.deals)} if exact else reply
 
-    def figures(odds: side_bets.Odds) -> dict[str, Any]:
-        return {
-            "stake": text(odds.stake),
-            "return": float(odds.returned),
-            "return_fraction": _fraction(odds.returned),
-            "standard_deviation": odds.standard_deviation,
-        }
 
-    found = {}
-    if bet := rules.side_bets.five_plus_one:
-        found["five_plus_one"] = figures(side_bets.five_plus_one(deck, bet, bet.stake.min))
-    if jackpot := rules.side_bets.jackpot:
-        even = side_bets.break_even_meter(deck, jackpot)
-        found["jackpot"] = figures(side_bets.jackpot(deck, jackpot)) | {
-            "meter": text(jackpot.reset),
-            "least_long_run_return": float(side_bets.least_long_run_return(deck, jackpot)),
-            "break_even_meter": None if even is None else text(even),
-        }
-    return found
+def _side_bet(currency: Currency, bet: SideBetStudy) -> SideBetReply:
+    odds = bet.least
+    reply: SideBetReply = {
+        "stake": currency.text(odds.stake),
+        "return": float(odds.returned),
+        "return_fraction": _fraction(odds.returned),
+        "standard_deviation": odds.standard_deviation,
+    }
+    if (meter := bet.meter) and isinstance(bet.terms, Jackpot):
+        reply["meter"] = currency.text(bet.terms.reset)
+        reply["least_long_run_return"] = float(meter.long_run_return)
+        reply["break_even_meter"] = None if meter.break_even is None else currency.text(meter.break_even)
+    return reply

@@ -1,26 +1,17 @@
 """The PAR sheet (probability and accounting report) of a game, as a printable page and as CSV.
 
-Both refuse a showdown. Neither holds a time, so the same rules always give the same sheet.
+Neither holds a time, so the same rules always give the same sheet.
 """
 
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from housebook.analysis.study import Study, study
-from housebook.engine.rules import Rules, rules_hash
+from housebook.analysis.study import Study
+from housebook.engine.rules import rules_hash
+from housebook.language.figures import Cell, Quantity, percent
 from housebook.present import pages
 from housebook.present.maths import analysis
-from housebook.present.maths.analysis_tables import Cell, Figure, percent
 from housebook.present.spreadsheet import csv_bytes
-
-
-def page(rules: Rules, ante: int | None = None) -> str:
-    """Against best play. `ante` is in the currency's smallest unit, and by default the least."""
-    return page_of(study(rules, ante))
-
-
-def csv(rules: Rules, ante: int | None = None) -> bytes:
-    return csv_of(study(rules, ante))
 
 
 def page_of(result: Study) -> str:
@@ -31,12 +22,12 @@ def page_of(result: Study) -> str:
         "par_sheet.html",
         rules=result.rules,
         hash=rules_hash(result.rules),
-        many_digits=result.terms.deals >= 10**15,
+        many_digits=result.deals >= 10**15,
         exact=result.edge.exact,
         headline={
             "House edge, per Ante": percent(result.edge.value, places),
-            "Return per Ante": percent(result.return_per_ante, places),
-            "Return per unit wagered": percent(result.return_per_unit_wagered, places),
+            "Return per Ante": percent(result.edge.return_per_ante, places),
+            "Return per unit wagered": percent(result.edge.return_per_unit_wagered, places),
             "Standard deviation, Antes": f"{result.standard_deviation:.{places}f}",
         },
         warnings=analysis.warnings(result),
@@ -59,10 +50,10 @@ def _rows(result: Study) -> Iterator[Sequence[Cell]]:
     yield from (("Warning", warning) for warning in analysis.warnings(result))
     for section in analysis.sections(result):
         yield from ((), (section.title,), *section.facts)
-        yield from filter(None, (section.headings, *section.rows, section.total))
+        yield from filter(None, (section.headings, *section.values([*section.rows, *section.totals])))
         if section.note:
             yield "Note", section.note
 
 
 def _in_full(cell: Cell) -> object:
-    return cell.value if isinstance(cell, Figure) else cell
+    return cell.value if isinstance(cell, Quantity) else cell

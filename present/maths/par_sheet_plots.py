@@ -7,8 +7,8 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from housebook.analysis import side_bets
 from housebook.analysis.study import Study
+from housebook.engine.side_bets import JACKPOT
 from housebook.present import charts
 from housebook.present.charts import ACCENT, INK, TINT
 from housebook.present.maths.analysis import ROUNDS, Z_95, line_name
@@ -25,7 +25,7 @@ def plots(study: Study) -> dict[str, Plot]:
         "results": (_returns, "Each result's part of the return per unit wagered."),
         "volatility": (_funnel, "The house edge, and the range of the house's win 19 times in 20."),
         "cap": (_cap, "The house edge at each Ante of the table above."),
-        "jackpot": (_meter, "The jackpot bet's return as the meter grows, and where it breaks even."),
+        JACKPOT: (_meter, "The jackpot bet's return as the meter grows, and where it breaks even."),
     }
     return {
         key: Plot(charts.svg(figure, caption), caption)
@@ -35,7 +35,7 @@ def plots(study: Study) -> dict[str, Plot]:
 
 
 def _returns(study: Study) -> Figure:
-    lines = [line for line in reversed(study.lines()) if line.outcome not in ("fold", "lose")]
+    lines = [line for line in reversed(study.lines) if line.outcome not in ("fold", "lose")]
     figure, plot = charts.axes(height=0.6 + 0.18 * len(lines))
     shares = [float(line.returned) for line in lines]
     bars = plot.barh([line_name(line) for line in lines], shares, color=ACCENT, height=0.65)
@@ -61,7 +61,7 @@ def _funnel(study: Study) -> Figure:
 
 
 def _cap(study: Study) -> Figure | None:
-    costs, currency = study.cap_costs(), study.rules.currency
+    costs, currency = study.cap_costs, study.rules.currency
     if len(costs) < 2 or not any(cost.cost for cost in costs):
         return None
     figure, plot = charts.axes(height=2.0)
@@ -74,13 +74,12 @@ def _cap(study: Study) -> Figure | None:
 
 
 def _meter(study: Study) -> Figure | None:
-    bet, deck, currency = study.rules.side_bets.jackpot, study.rules.deck, study.rules.currency
-    if bet is None or not (even := side_bets.break_even_meter(deck, bet)):
+    meter, currency = next((bet.meter for bet in study.side_bets if bet.meter), None), study.rules.currency
+    if meter is None or not (even := meter.break_even):
         return None
     figure, plot = charts.axes(height=2.0)
-    unit, meters = 10**currency.decimals, [min(bet.reset, even), max(bet.reset, even) * 5 // 4]
-    returns = [float(side_bets.jackpot(deck, bet, meter).returned) for meter in meters]
-    plot.plot([meter / unit for meter in meters], returns, color=ACCENT)
+    unit, (amounts, returns) = 10**currency.decimals, zip(*meter.returns, strict=True)
+    plot.plot([amount / unit for amount in amounts], returns, color=ACCENT)
     plot.axhline(1, color=INK, linewidth=0.8, linestyle="--")
     plot.plot(even / unit, 1, color=ACCENT, marker="o")
     plot.annotate(

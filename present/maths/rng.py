@@ -3,7 +3,7 @@
 from typing import Any
 
 from housebook.analysis.rng.battery import LEAST_ROUNDS, TESTS, Verdict
-from housebook.present.plurals import counted
+from housebook.language.plurals import counted
 
 HEADINGS = ("Test", "Looks at", "p-value", "Result")
 

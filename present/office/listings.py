@@ -1,21 +1,89 @@
-"""Changes, tables, users and tokens, as JSON and in words."""
+"""Changes and tables, as replies and in words."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Literal, TypedDict
 
-from housebook.audit import snapshots
-from housebook.audit.entries import AdjustmentProposed, ChangeProposed
-from housebook.audit.history import ChangeRecord, History, Step, TableEvent
-from housebook.audit.log import Log
-from housebook.audit.state import State
-from housebook.audit.times import Calendar
+from msgspec import Meta
+
+from housebook import games
+from housebook.audit.controls.history import History, TableEvent
+from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus, ProposalStep
+from housebook.audit.controls.state import State, meter_key
+from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, TableStatus
+from housebook.audit.log.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
-from housebook.present.office.meters import meter_text, meter_warnings
-from housebook.rules.loader import as_yaml, validate_text
+from housebook.present.replies import AmountText
 
 
-def change_json(record: ChangeRecord) -> dict[str, Any]:
+class WithdrawalReply(TypedDict):
+    by: str
+    time: str
+    reason: str | None
+
+
+class ChangeReply(TypedDict):
+    """A rule change, with an id like `C1`, or an adjustment, with one like `A1`."""
+
+    id: str
+    status: ChangeStatus
+    kind: Literal["rules", "rollback", "adjustment"]
+    summary: str
+    reason: str
+    proposed_by: str
+    proposed: str
+    approved_by: str | None
+    approved: str | None
+    approval_reason: str | None
+    withdrawn: WithdrawalReply | None
+    across_gap: Annotated[
+        bool, Meta(description="It was carried over a gap in the log, where it may have been decided.")
+    ]
+    tables: list[str] | None
+    rules_hash: str | None
+    at: str | None
+    round: str | None
+    origin: str | None
+    seat: int | None
+    amount: AmountText | None
+    currency: str | None
+
+
+class ScheduledReply(TypedDict):
+    id: str
+    at: str | None
+
+
+class TableReply(TypedDict):
+    table: str
+    status: Literal["open", "suspended", "closed", "scheduled"]
+    rules_name: str | None
+    rules_hash: str | None
+    since: str | None
+    change: str | None
+    currency: str | None
+    meter: AmountText | None
+    rounds: int
+    open_round: str | None
+    scheduled: ScheduledReply | None
+
+
+class TableEventReply(TypedDict):
+    table: str
+    time: str
+    event: Literal["rules", "carried", "scheduled", "suspended", "resumed", "closed"]
+    status: TableStatus
+    rules_name: str
+    rules_hash: str
+    change: str | None
+    proposed_by: str | None
+    approved_by: str | None
+    by: str
+    reason: str | None
+    seq: int | None
+
+
+def change_json(record: ChangeRecord) -> ChangeReply:
     """A rule change or an adjustment. Each has the other's keys too, as null."""
     proposal = record.proposal
     rules = proposal if isinstance(proposal, ChangeProposed) else None
@@ -30,7 +98,9 @@ def change_json(record: ChangeRecord) -> dict[str, Any]:
         "proposed": proposal.time,
         "approved_by": record.approved.by if record.approved else None,
         "approved": record.approved.time if record.approved else None,
+        "approval_reason": record.approved.reason if record.approved else None,
         "withdrawn": _step_json(record.withdrawn),
+        "across_gap": record.across_gap,
         "tables": list(rules.replaces) if rules else None,
         "rules_hash": rules.rules if rules else None,
         "at": rules.at if rules else None,
@@ -42,7 +112,7 @@ def change_json(record: ChangeRecord) -> dict[str, Any]:
     }
 
 
-def _step_json(step: Step | None) -> dict[str, Any] | None:
+def _step_json(step: ProposalStep | None) -> WithdrawalReply | None:
     return {"by": step.by, "time": step.time, "reason": step.reason} if step else None
 
 
@@ -58,67 +128,34 @@ def change_summary(record: ChangeRecord) -> str:
     return f"{amount} {'to' if proposal.amount > 0 else 'back from'} {where}"
 
 
-def change_lines(record: ChangeRecord, calendar: Calendar) -> Iterator[str]:
-    yield f"{record.proposal.change}: {change_summary(record)}"
-    withdrawn = "Rejected" if record.status == "rejected" else "Cancelled"
-    for verb, step in (
-        ("Proposed", record.proposal),
-        ("Approved", record.approved),
-        (withdrawn, record.withdrawn),
-    ):
-        if step:
-            yield f"{verb} by {step.by} at {calendar.shown(step.time)}" + (
-                f": {step.reason}" if step.reason else ""
-            )
+def change_lines(change: ChangeReply, calendar: Calendar) -> Iterator[str]:
+    def step(verb: str, by: str | None, time: str, reason: str | None) -> str:
+        return f"{verb} by {by} at {calendar.shown(time)}" + (f": {reason}" if reason else "")
+
+    yield f"{change['id']}: {change['summary']}"
+    yield step("Proposed", change["proposed_by"], change["proposed"], change["reason"])
+    if change["approved"]:
+        yield step("Approved", change["approved_by"], change["approved"], change["approval_reason"])
+    if change["withdrawn"]:
+        yield step("Rejected" if change["status"] == "rejected" else "Cancelled", **change["withdrawn"])
 
 
-def other_adjustment_lines(history: History, proposal: AdjustmentProposed) -> Iterator[str]:
-    """So that one mistake is not put right twice."""
-    for other in history.adjustments(proposal.round, proposal.origin):
-        made = other.proposal
-        if isinstance(made, AdjustmentProposed) and made.seat == proposal.seat and made != proposal:
-            yield f"This seat also has {made.change} ({other.status}): {change_summary(other)}."
-
-
-def change_outcome(record: ChangeRecord, calendar: Calendar) -> str:
+def change_outcome(change: ChangeReply, calendar: Calendar) -> str:
     """Where a proposal now stands, and what happens next."""
-    proposal = record.proposal
-    at = calendar.shown(proposal.at) if isinstance(proposal, ChangeProposed) and proposal.at else None
-    doubt = "may have been decided" if isinstance(proposal, ChangeProposed) else "may have been paid"
+    id, at = change["id"], change["at"] and calendar.shown(change["at"])
+    doubt = "may have been paid" if change["kind"] == "adjustment" else "may have been decided"
     return {
-        "pending": f"{proposal.change} waits for a manager other than {proposal.by}."
+        "pending": f"{id} waits for a manager other than {change['proposed_by']}."
         + (f" Once approved, it takes effect at {at}, or at once if that has passed." if at else "")
-        + (f" It came across a gap in the log, so it {doubt} already." if record.across_gap else ""),
-        "stale": f"{proposal.change} is stale: the rules have changed since. Cancel it and propose again.",
-        "scheduled": f"{proposal.change} is approved, and takes effect at {at}.",
-        "applied": f"{proposal.change} is approved, and has taken effect.",
-        "approved": f"{proposal.change} is approved: {change_summary(record)}.",
-    }.get(record.status, f"{proposal.change} is {record.status}.")
+        + (f" It came across a gap in the log, so it {doubt} already." if change["across_gap"] else ""),
+        "stale": f"{id} is stale: the rules have changed since. Cancel it and propose again.",
+        "scheduled": f"{id} is approved, and takes effect at {at}.",
+        "applied": f"{id} is approved, and has taken effect.",
+        "approved": f"{id} is approved: {change['summary']}.",
+    }.get(change["status"], f"{id} is {change['status']}.")
 
 
-class Replacement(NamedTuple):
-    """What a proposal does to the tables that now share one set of rules, or that are new."""
-
-    tables: list[str]
-    before: Rules | None
-    after: Rules
-    warnings: tuple[str, ...] = ()  # what the proposer was warned of, and what touches other tables
-
-
-def replacements(log: Log, proposal: ChangeProposed) -> list[Replacement]:
-    by_rules: dict[str | None, list[str]] = {}
-    for table, digest in proposal.replaces.items():
-        by_rules.setdefault(digest, []).append(table)
-    after = log.rules(proposal.rules)
-    first, *rest = (
-        Replacement(names, log.rules(old) if old else None, after) for old, names in by_rules.items()
-    )
-    warnings = [warning.message for warning in validate_text(as_yaml(after), after.name).warnings]
-    warnings += meter_warnings(snapshots.current(log).state, proposal)
-    return [first._replace(warnings=tuple(warnings)), *rest]
-
-
-def tables_json(history: History, state: State) -> list[dict[str, Any]]:
+def tables_json(history: History, state: State) -> list[TableReply]:
     """Every table as it stands now, by name. `state` is the log's, as `snapshots.current` gives it."""
     scheduled = {
         table: record.proposal
@@ -126,10 +163,10 @@ def tables_json(history: History, state: State) -> list[dict[str, Any]]:
         if record.status == "scheduled" and isinstance(record.proposal, ChangeProposed)
         for table in record.proposal.replaces
     }
-    found = []
+    found: list[TableReply] = []
     for name in sorted(history.tables.keys() | scheduled.keys()):
         table, waiting, round = history.tables.get(name), scheduled.get(name), state.open_rounds.get(name)
-        rules = history.log.rules(table.tenure.rules) if table else None
+        rules = history.rules(table.tenure.rules) if table else None
         found.append(
             {
                 "table": name,
@@ -139,7 +176,7 @@ def tables_json(history: History, state: State) -> list[dict[str, Any]]:
                 "since": table.tenure.since if table else None,
                 "change": table.tenure.change if table else None,
                 "currency": rules.currency.code if rules else None,
-                "meter": meter_text(state, rules) if rules else None,
+                "meter": _meter_text(state, rules) if rules else None,
                 "rounds": state.rounds.get(name, 0),
                 "open_round": round.started.round if round else None,
                 "scheduled": {"id": waiting.change, "at": waiting.at} if waiting else None,
@@ -148,18 +185,18 @@ def tables_json(history: History, state: State) -> list[dict[str, Any]]:
     return found
 
 
-def table_history_json(history: History, table: str) -> list[dict[str, Any]]:
+def table_history_json(history: History, table: str) -> list[TableEventReply]:
     return [_event_json(history, event) for event in history.of_table(table)]
 
 
-def _event_json(history: History, event: TableEvent) -> dict[str, Any]:
+def _event_json(history: History, event: TableEvent) -> TableEventReply:
     tenure, sets_rules = event.tenure, event.event in ("rules", "carried")
     return {
         "table": event.table,
         "time": event.time,
         "event": "scheduled" if event.seq is None and event.time > history.now else event.event,
         "status": event.status,
-        "rules_name": history.log.rules(tenure.rules).name,
+        "rules_name": history.rules(tenure.rules).name,
         "rules_hash": tenure.rules,
         "change": tenure.change if sets_rules else None,
         "proposed_by": tenure.proposed_by if sets_rules else None,
@@ -170,22 +207,16 @@ def _event_json(history: History, event: TableEvent) -> dict[str, Any]:
     }
 
 
-def user_json(state: State, name: str) -> dict[str, Any]:
-    user = state.users[name]
-    status = "disabled" if user.disabled else "active"
-    return {"user": name, "role": user.role, "status": status, "tables": list(user.tables)}
-
-
-def users_json(state: State) -> list[dict[str, Any]]:
-    return [user_json(state, name) for name in sorted(state.users)]
-
-
-def tokens_json(state: State) -> Iterator[dict[str, Any]]:
-    """The tokens that work. A token itself is never kept, so only its id can be shown."""
-    for token_id, user in sorted(state.tokens.items(), key=lambda pair: pair[::-1]):
-        yield {"id": token_id, "user": user, "role": state.users[user].role}
-
-
-def localised(results: Sequence[dict[str, Any]], calendar: Calendar, *keys: str) -> list[dict[str, Any]]:
+def localised(results: Sequence[Mapping[str, Any]], calendar: Calendar, *keys: str) -> list[dict[str, Any]]:
     """The same results for a person, with the times under `keys` on the operator's clock."""
-    return [result | {key: calendar.shown(result[key]) for key in keys if result[key]} for result in results]
+    return [
+        dict(result) | {key: calendar.shown(result[key]) for key in keys if result[key]} for result in results
+    ]
+
+
+def _meter_text(state: State, rules: Rules) -> str | None:
+    """What the jackpot stands at. Until a first bet moves it, that is its reset."""
+    if (jackpot := games.jackpot(rules)) is None:
+        return None
+    meter = state.meters.get(meter_key(rules) or "")
+    return rules.currency.text(meter.amount if meter else jackpot.reset)

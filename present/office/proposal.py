@@ -1,60 +1,78 @@
-"""What an approver is shown: the difference that a proposal makes, and what it costs."""
+"""What an approver is shown, as a reply and in words."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import Annotated
 
-from housebook.present.office.listings import Replacement
-from housebook.present.rules.costs import Comparison, compare
-from housebook.rules.loader import as_yaml
+from msgspec import Meta
 
-
-class Effect:
-    """It never waits for a long analysis, so the edge of a game with an exchange may be an estimate."""
-
-    def __init__(self, replacements: Sequence[Replacement]) -> None:
-        self.parts = [
-            (part, compare(part.before or part.after, part.after, quick=True)) for part in replacements
-        ]
-        for part, comparison in self.parts:
-            comparison.warnings.extend(part.warnings)
-
-    def as_json(self) -> list[dict[str, Any]]:
-        return [
-            {"tables": part.tables, "new": part.before is None, **_json(part, comparison)}
-            for part, comparison in self.parts
-        ]
-
-    def lines(self) -> Iterator[str]:
-        for part, comparison in self.parts:
-            names = ", ".join(part.tables)
-            yield f"At {names}:" if part.before else f"New table {names}, with these rules:"
-            lines = comparison.lines() if part.before else _new_table(part, comparison)
-            yield from (f"  {line}".rstrip() for line in lines)
+from housebook.audit.log.times import Calendar
+from housebook.engine.side_bets import JACKPOT
+from housebook.present.office.listings import ChangeReply, change_json, change_lines
+from housebook.present.rules.comparison import (
+    ComparisonReply,
+    comparison_json,
+    comparison_lines,
+    edge_at_text,
+)
+from housebook.reports.review import Replacement, Review
+from housebook.rules.costs import Comparison
+from housebook.rules.writing import as_yaml
 
 
-def _json(part: Replacement, comparison: Comparison) -> dict[str, Any]:
-    found = comparison.as_json()
-    if part.before is None:
-        edge = found["house_edge"]
-        for sides in (
-            found["hash"],
-            found["side_bet_return"],
-            edge,
-            edge["least_ante"],
-            edge["greatest_ante"],
-        ):
-            sides["before"] = None
-    return found
+class EffectReply(ComparisonReply):
+    tables: list[str]
+    new: bool
+    yaml: Annotated[str | None, Meta(description="A new table's rules in full.")]
 
 
-def _new_table(part: Replacement, comparison: Comparison) -> Iterator[str]:
-    yield from as_yaml(part.after).splitlines()
-    yield ""
-    cost = comparison.after
-    yield f"House edge at the least Ante, against best play: {cost.least}"
-    yield f"House edge at the greatest Ante, against best play: {cost.greatest}"
-    for name, returned in cost.side_bets.items():
-        yield f"Return of the {name} bet, per unit staked: {returned:.2%}" + (
-            ", with the meter at its reset" if name == "jackpot" else ""
+class ChangeWithEffectReply(ChangeReply):
+    effect: Annotated[
+        list[EffectReply], Meta(description="What a rule change does at its tables. Empty for an adjustment.")
+    ]
+    other_adjustments: Annotated[list[ChangeReply], Meta(description="Of the same seat.")]
+
+
+def review_json(review: Review) -> ChangeWithEffectReply:
+    return {
+        **change_json(review.record),
+        "effect": [effect_json(*effect) for effect in review.effects],
+        "other_adjustments": list(map(change_json, review.other_adjustments)),
+    }
+
+
+def effect_json(part: Replacement, comparison: Comparison) -> EffectReply:
+    new = part.before is None
+    return {
+        "tables": part.tables,
+        "new": new,
+        **comparison_json(comparison, new=new),
+        "yaml": as_yaml(part.after) if new else None,
+    }
+
+
+def review_lines(reply: ChangeWithEffectReply, calendar: Calendar) -> Iterator[str]:
+    yield from change_lines(reply, calendar)
+    for other in reply["other_adjustments"]:
+        yield f"This seat also has {other['id']} ({other['status']}): {other['summary']}."
+    for effect in reply["effect"]:
+        names = ", ".join(effect["tables"])
+        yield f"New table {names}, with these rules:" if effect["new"] else f"At {names}:"
+        yield from (
+            f"  {line}".rstrip()
+            for line in (_new_table(effect) if effect["new"] else comparison_lines(effect))
         )
-    yield from (f"Warning: {warning}" for warning in comparison.warnings)
+
+
+def _new_table(effect: EffectReply) -> Iterator[str]:
+    yield from (effect["yaml"] or "").splitlines()
+    yield ""
+    edges = effect["house_edge"]
+    for end, at in (("least", edges["least_ante"]), ("greatest", edges["greatest_ante"])):
+        edge = edge_at_text(at["after"], edges["if_none"]["after"])
+        yield f"House edge at the {end} Ante, against best play: {edge}"
+    for name, returned in (effect["side_bet_return"]["after"] or {}).items():
+        yield (
+            f"Return of the {name} bet, per unit staked: {returned:.2%}"
+            + ", with the meter at its reset" * (name == JACKPOT)
+        )
+    yield from (f"Warning: {warning}" for warning in effect["warnings"])

@@ -2,13 +2,13 @@
 
 import json
 
-from housebook.compliance.reports import Report
 from housebook.engine.errors import Refusal
+from housebook.language.text import printable
 from housebook.present.reports import plain
 from housebook.present.reports.document import Document, as_json, document_of
 from housebook.present.reports.tables import cells
 from housebook.present.spreadsheet import csv_bytes
-from housebook.present.text import printable
+from housebook.reports import Report
 
 __all__ = ["MEDIA_TYPES", "as_json", "render"]
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from msgspec import to_builtins
-
-from housebook.audit.times import Calendar
-from housebook.compliance.reports import Report
-from housebook.compliance.reports.changes import Changes
-from housebook.compliance.reports.events import Events
-from housebook.compliance.reports.jackpots import Jackpots
-from housebook.compliance.reports.performance import Performance
+from housebook.audit.log.times import Calendar
+from housebook.language.sections import Section
+from housebook.present.replies import as_plain
 from housebook.present.reports import jackpots, office, performance
-from housebook.present.reports.tables import Section, for_programs
+from housebook.present.reports.tables import for_programs
+from housebook.reports import Report
+from housebook.reports.changes import Changes
+from housebook.reports.events import Events
+from housebook.reports.jackpots import Jackpots
+from housebook.reports.performance import Performance
 
 TITLES = {
     "performance": "Game performance report",
@@ -145,7 +145,7 @@ def as_json(report: Report) -> dict[str, Any]:
         "report": report.name,
         "title": document.title,
         "ok": report.ok,
-        "findings": to_builtins(report.findings),
+        "findings": [as_plain(finding) for finding in report.findings],
         "operator": created and created.operator,
         "version": report.version,
         "made": report.made,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from housebook.compliance.reports.jackpots import Jackpots
-from housebook.present.reports.tables import CURRENCY, Column, Section, totals_of
+from housebook.language.sections import Column, Section
+from housebook.present.reports.tables import CURRENCY, totals_of
+from housebook.reports.jackpots import Jackpots
 
 _METER = Column("meter", "Meter")
 _MOVES = (

@@ -2,19 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import asdict
 
-from housebook.audit.times import Period
-from housebook.compliance.reports.changes import Changes
-from housebook.compliance.reports.events import Events
-from housebook.compliance.reports.proposals import Case
-from housebook.compliance.reports.voids import Voids
+from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.log.entries import AdjustmentProposed
+from housebook.audit.log.times import Period
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
-from housebook.present.reports.tables import CURRENCY, Column, Row, Section, added_up, totals_of
-from housebook.present.rules.differences import differences
+from housebook.language.sections import Column, Row, Section
+from housebook.present.reports.tables import CURRENCY, added_up, totals_of
+from housebook.reports.changes import Changes
+from housebook.reports.events import Events
+from housebook.reports.voids import Voids
+from housebook.rules.differences import differences
 
 _REASON, _COUNT = Column("reason", "Reason", "text"), Column("count", "Count", "count")
 _BEFORE, _AFTER = Column("before", "Before", "text"), Column("after", "After", "text")
@@ -33,11 +34,11 @@ _STEPS = (
 _AS_IT_STOOD = "Each that was proposed, decided or put in force in the period, as it stood at its end."
 
 
-def _steps(case: Case[Any]) -> Row:
-    asked = case.proposal
-    row = {"id": asked.change, "status": case.status, "reason": asked.reason}
-    row |= {"proposed": asked.time, "proposed_by": asked.by}
-    for name, step in (("approved", case.approved), ("withdrawn", case.withdrawn)):
+def _steps(record: ChangeRecord) -> Row:
+    proposal = record.proposal
+    row: Row = {"id": proposal.change, "status": record.status, "reason": proposal.reason}
+    row |= {"proposed": proposal.time, "proposed_by": proposal.by}
+    for name, step in (("approved", record.approved), ("withdrawn", record.withdrawn)):
         if step:
             row |= {name: step.time, f"{name}_by": step.by, "remark": step.reason}
     return row
@@ -52,17 +53,18 @@ def _counted(key: str, title: str, column: Column, rows: list[Row]) -> Section:
 def changes(found: Changes, table: str | None) -> Iterator[Section]:
     rows: list[Row] = []
     values: list[Row] = []
-    for case in found.cases:
-        asked = case.proposal
-        rows.append(_steps(case) | {"tables": list(asked.replaces), "in_force": case.in_force or asked.at})
-        if case.withdrawn:
+    for proposal, record in found.changes:
+        rows.append(
+            _steps(record) | {"tables": list(proposal.replaces), "in_force": record.in_force or proposal.at}
+        )
+        if record.withdrawn:
             rows[-1]["in_force"] = None
         by_rules = defaultdict(list)
-        for name, before in asked.replaces.items():
+        for name, before in proposal.replaces.items():
             if table in (None, name):
                 by_rules[before].append(name)
         for before, names in by_rules.items():
-            values += _values(rows[-1] | {"tables": names}, found.rules, before, asked.rules)
+            values += _values(rows[-1] | {"tables": names}, found.rules, before, proposal.rules)
     for one in found.unapproved:
         tenure = one.tenure
         rows.append(
@@ -139,28 +141,27 @@ def voids(found: Voids, period: Period) -> Iterator[Section]:
         Column("amount", "Amount", "money"),
         adjusted,
     )
-    asked = [_adjustment(case, period) for case in found.adjustments]
+    proposal = [_adjustment(*adjustment, period) for adjustment in found.adjustments]
     note = (
         "Each that was proposed or decided in the period, as it stood at its end. "
         "A positive amount goes to the player. Only an approved one is counted."
     )
-    yield Section("adjustments", "Adjustments", columns, asked, totals_of(asked, [adjusted]), note)
+    yield Section("adjustments", "Adjustments", columns, proposal, totals_of(proposal, [adjusted]), note)
 
     counts = Column("voids", "Void rounds", "count"), Column("adjustments", "Adjustments approved", "count")
     columns = (CURRENCY, counts[0], returned, paid, counts[1], adjusted._replace(heading="Adjusted"))
     nothing = {column.key: 0 for column in columns[1:]}
     parts = [nothing | row | {"voids": 1} for row in rows]
-    parts += [nothing | row | {"adjustments": int(row["adjusted"] != 0)} for row in asked]
+    parts += [nothing | row | {"adjustments": int(row["adjusted"] != 0)} for row in proposal]
     yield Section("summary", "Totals", columns, added_up(parts, (), list(nothing)))
 
 
-def _adjustment(case: Case[Any], period: Period) -> Row:
-    asked = case.proposal
-    counts = case.approved is not None and period.holds(case.approved.time)
-    return _steps(case) | {
-        "round": f"{asked.round} of {asked.origin}" if asked.origin else asked.round,
-        "seat": asked.seat,
-        "currency": Currency(asked.currency, asked.decimals),
-        "amount": asked.amount,
-        "adjusted": asked.amount if counts else 0,
+def _adjustment(proposal: AdjustmentProposed, record: ChangeRecord, period: Period) -> Row:
+    counts = record.approved is not None and period.holds(record.approved.time)
+    return _steps(record) | {
+        "round": f"{proposal.round} of {proposal.origin}" if proposal.origin else proposal.round,
+        "seat": proposal.seat,
+        "currency": Currency(proposal.currency, proposal.decimals),
+        "amount": proposal.amount,
+        "adjusted": proposal.amount if counts else 0,
     }

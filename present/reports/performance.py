@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from housebook.compliance.reports.performance import Performance, Takings
-from housebook.compliance.reports.theory import Return
-from housebook.engine.ranking import CATEGORIES
-from housebook.engine.rules import CaribbeanRules, Rules
-from housebook.present.reports.tables import CURRENCY, Column, Row, Section, added_up, summable, totals_of
+from housebook.engine.rules import Rules
+from housebook.games.description import MAIN, describe, paytable_name
+from housebook.language.sections import Column, Row, Section
+from housebook.language.words import ENGLISH
+from housebook.present.reports.tables import CURRENCY, added_up, summable, totals_of
+from housebook.reports.performance import Performance, Takings
 
 _RULES = (Column("rules", "Rules", "text"), Column("rules_hash", "Hash", "hash"))
 _PAYTABLE = Column("paytable", "Paytable", "text")
@@ -50,7 +51,7 @@ def _named(found: Performance, digest: str) -> Row:
     rules = found.rules.get(digest)
     if rules is None:
         return {"rules_hash": digest}
-    paytable = rules.paytable.name if isinstance(rules, CaribbeanRules) else "none"
+    paytable = paytable_name(rules) or "none"
     return {"rules": rules.name, "rules_hash": digest, "paytable": paytable, "currency": rules.currency}
 
 
@@ -89,7 +90,7 @@ def _wagers(found: Performance) -> Section:
         _named(found, digest) | {"wager": game} | asdict(stakes)
         for (digest, game), stakes in found.wagers.items()
     ]
-    rows.sort(key=lambda row: (row["rules"], row["rules_hash"], row["wager"] != "main", row["wager"]))
+    rows.sort(key=lambda row: (row["rules"], row["rules_hash"], row["wager"] != MAIN, row["wager"]))
     note = (
         "The main wager is the Ante with any Bet, call and exchange fee. Actual return strays far from "
         "theory over few rounds, and players seldom play best: `housebook comply` allows for both."
@@ -112,12 +113,12 @@ def _theory(found: Performance) -> Section:
     rows = [
         _named(found, digest)
         | {
-            "wager": one.game,
+            "wager": one.wager,
             "stake": one.stake,
             "return_per_wagered": one.per_wagered,
             "return_per_ante": one.per_ante,
-            "basis": _basis(rules, one),
-            "pays": _pays(rules, one),
+            "basis": one.basis,
+            "pays": _pays(rules, one.wager),
         }
         for digest, rules in sorted(found.rules.items(), key=lambda item: item[1].name)
         for one in found.returns[digest]
@@ -126,37 +127,19 @@ def _theory(found: Performance) -> Section:
     return Section("theory", "Theoretical return", columns, rows, note=note)
 
 
-def _basis(rules: Rules, one: Return) -> str:
-    if not isinstance(rules, CaribbeanRules):
-        return "the whole pot is paid out"
-    if one.game != "main":
-        return "exact, with the meter at its reset" if one.game == "jackpot" else "exact"
-    if one.margin is None:
-        return "best play, exact"
-    return f"near-best play, estimated: ±{one.margin:.2%} per Ante at 99%"
-
-
-def _pays(rules: Rules, one: Return) -> str | None:
-    if not isinstance(rules, CaribbeanRules):
+def _pays(rules: Rules, wager: str) -> str | None:
+    description = describe(ENGLISH, rules)
+    if wager not in description.paytables:
         return None
-    money = rules.currency.text
-    if one.game == "jackpot" and (jackpot := rules.side_bets.jackpot):
-        pays = {
-            hand: money(prize.amount)
-            if prize.amount
-            else f"{prize.share_millionths / 10_000:g}% of the meter"
-            for hand, prize in jackpot.prizes.items()
-        }
-        last = [
-            f"reset {money(jackpot.reset)}",
-            f"contribution {jackpot.contribution_millionths / 10_000:g}%",
-        ]
-    else:
-        bet = rules.side_bets.five_plus_one if one.game == "five_plus_one" else None
-        pays = {hand: "{} to {}".format(*odds) for hand, odds in (bet or rules.paytable).pays.items()}
-        last = [] if bet or rules.max_payout is None else [f"cap {money(rules.max_payout)}"]
-    lines = [f"{hand.replace('_', ' ')} {pays[hand]}" for hand in reversed(CATEGORIES) if hand in pays]
-    return "; ".join(lines + last)
+    lines = [
+        f"{hand.replace('_', ' ')} {ENGLISH.reward(rules.currency, reward)}".removesuffix(
+            f" {rules.currency.code}"
+        )
+        for hand, reward in description.paytables[wager].lines
+    ]
+    return "; ".join(
+        lines + [term.short for term in description.terms if term.short and (term.side_bet or MAIN) == wager]
+    )
 
 
 def _live(found: Performance) -> Section:

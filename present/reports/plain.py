@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from rich.cells import cell_len
-
+from housebook.language.sections import Section
+from housebook.language.text import printable
 from housebook.present.reports.document import NO_ACTIVITY, Document
-from housebook.present.reports.tables import Column, Section, cells
-from housebook.present.text import printable
+from housebook.present.reports.tables import cells
+from housebook.present.text_table import TableStyle, table_lines
 
 _PROSE_WIDTH = 100
-_LEAST_TEXT_WIDTH = 16
-_GAP = "  "
+_STYLE = TableStyle("  ", "-", "  ")
 
 
 def csv_rows(document: Document) -> Iterator[Sequence[str]]:
@@ -47,54 +46,8 @@ def lines(document: Document, width: int | None = None) -> Iterator[str]:
 
 
 def _table(document: Document, section: Section, width: int | None) -> Iterator[str]:
-    body = cells(section, section.rows, document.calendar)
-    body += cells(section, section.totals, document.calendar, "Total")
-    columns, body = list(section.columns), [list(map(printable, row)) for row in body]
-    widths = _widths(columns, body, width)
-    if widths is None:
-        yield from _row_by_row(columns, body, width or _PROSE_WIDTH)
-        return
-    rule = _GAP.join("-" * one for one in widths)
-    yield from (*_wrapped(columns, [column.heading for column in columns], widths), rule)
-    for number, row in enumerate(body):
-        if number == len(section.rows):
-            yield rule
-        yield from _wrapped(columns, row, widths)
-
-
-def _widths(columns: list[Column], body: list[list[str]], room: int | None) -> list[int] | None:
-    """Headings give way first, and then long text. None if the table cannot be made to fit."""
-    filled = [max(cell_len(row[place]) for row in body) for place in range(len(columns))]
-    widths = [max(one, len(column.heading)) for one, column in zip(filled, columns, strict=True)]
-    if room is None or sum(widths) <= (room := room - len(_GAP) * (len(columns) - 1)):
-        return widths
-    widths = [
-        max(one, *map(len, column.heading.split())) for one, column in zip(filled, columns, strict=True)
-    ]
-    for most in range(room, _LEAST_TEXT_WIDTH - 1, -1):
-        fitted = [min(one, most) if c.kind == "text" else one for one, c in zip(widths, columns, strict=True)]
-        if sum(fitted) <= room:
-            return fitted
-    return None
-
-
-def _wrapped(columns: list[Column], row: list[str], widths: list[int]) -> Iterator[str]:
-    pieces = [
-        [cell] if cell_len(cell) <= one else wrap(cell, one) for cell, one in zip(row, widths, strict=True)
-    ]
-    for line in range(max(map(len, pieces))):
-        parts = []
-        for column, piece, one in zip(columns, pieces, widths, strict=True):
-            text = piece[line] if line < len(piece) else ""
-            padding = " " * (one - cell_len(text))
-            parts.append(padding + text if column.is_figure else text + padding)
-        yield _GAP.join(parts).rstrip()
-
-
-def _row_by_row(columns: list[Column], body: list[list[str]], room: int) -> Iterator[str]:
-    label = max(len(column.heading) for column in columns) + 2 * len(_GAP)
-    for row in body:
-        for column, cell in zip(columns, row, strict=True):
-            heading = f"{_GAP}{column.heading}".ljust(label)
-            yield from wrap(cell, max(room, 2 * label), initial_indent=heading, subsequent_indent=" " * label)
-        yield ""
+    body, totals = (
+        [list(map(printable, row)) for row in cells(section, rows, document.calendar, label)]
+        for rows, label in ((section.rows, ""), (section.totals, "Total"))
+    )
+    return table_lines(section.columns, lambda: body, _STYLE, width, totals)

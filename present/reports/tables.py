@@ -1,54 +1,16 @@
-"""The shape that every format is written from: sections of rows under typed columns."""
+"""A report's columns and totals, and its cells as programs and people get them."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from housebook.audit.times import Calendar
+from housebook.audit.log.times import Calendar
 from housebook.engine.money import Currency
-
-# A row's `money` values are units of the Currency under its key "currency".
-Row = dict[str, Any]
-Kind = Literal["text", "word", "count", "number", "money", "share", "time", "hash", "currency"]
+from housebook.language.sections import Column, Row, Section
 
 HASH_SHOWN = 12  # digits, for people; JSON has them all
-_MOST_COLUMNS_BESIDE_REASONS = 8
-
-
-class Column(NamedTuple):
-    """`text` may be long, and wraps. A `count` is added up in the totals, and a `number` is not."""
-
-    key: str
-    heading: str
-    kind: Kind = "word"
-
-    @property
-    def is_figure(self) -> bool:
-        return self.kind in ("count", "number", "money", "share")
 
 
 CURRENCY = Column("currency", "Currency", "currency")
-
-
-class Section(NamedTuple):
-    key: str
-    title: str
-    columns: Sequence[Column]
-    rows: Sequence[Row]
-    totals: Sequence[Row] = ()
-    note: str = ""
-
-    def without_empty_columns(self) -> "Section":
-        """For the eye. A spreadsheet keeps them all, so that its columns never move."""
-        first, *rest = self.columns
-        used = [column for column in rest if any(row.get(column.key) is not None for row in self.rows)]
-        return self._replace(columns=[first, *used])
-
-    def with_reasons_apart(self) -> tuple["Section", list[Column]]:
-        """A printed table of many columns has no room for sentences, so they go under their row."""
-        apart = [column for column in self.columns if column.key in ("reason", "remark")]
-        if len(self.columns) <= _MOST_COLUMNS_BESIDE_REASONS:
-            return self, []
-        return self._replace(columns=[column for column in self.columns if column not in apart]), apart
 
 
 def added_up(rows: Iterable[Row], by: Sequence[str], keys: Sequence[str]) -> list[Row]:

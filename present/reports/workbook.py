@@ -13,13 +13,14 @@ from openpyxl.styles import Alignment, Border, Font, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.properties import PageSetupProperties
 
+from housebook.language.sections import Column, Row, Section
+from housebook.language.text import printable
 from housebook.present.reports.document import NO_ACTIVITY, Document
-from housebook.present.reports.tables import Column, Row, Section, cells
-from housebook.present.text import printable
+from housebook.present.reports.tables import cells
 
 # A spreadsheet keeps 15 digits of a number. A longer amount goes in as text, so that no unit is lost.
-MOST_NUMBER_UNITS = 10**15 - 1
-MOST_CELL_CHARACTERS = 32_767
+MAX_NUMBER_UNITS = 10**15 - 1
+MAX_CELL_CHARACTERS = 32_767
 
 _WIDEST, _MARGIN, _PAGE_CHARACTERS = 44, 5, 170
 _LINE_POINTS, _TALLEST_POINTS = 15, 409
@@ -45,7 +46,7 @@ def workbook(document: Document) -> bytes:
 
 def _safe(text: str) -> str:
     text = _ESCAPE.sub("_x005F_", printable(text, lines=True).translate(_NOT_XML))
-    return text if len(text) <= MOST_CELL_CHARACTERS else text[: MOST_CELL_CHARACTERS - 1] + "…"
+    return text if len(text) <= MAX_CELL_CHARACTERS else text[: MAX_CELL_CHARACTERS - 1] + "…"
 
 
 def _text(sheet: Any, text: str, font: Font | None = None, alignment: Alignment | None = _LEFT) -> Cell:
@@ -150,7 +151,7 @@ def _cell(sheet: Any, column: Column, row: Row, text: str) -> Cell:
     value = row.get(column.key)
     if value is None or not column.is_figure:
         return _text(sheet, text)
-    if abs(value) > MOST_NUMBER_UNITS:
+    if abs(value) > MAX_NUMBER_UNITS:
         return _text(sheet, text, None, _RIGHT)
     cell = WriteOnlyCell(sheet, value)
     cell.alignment, cell.number_format = _RIGHT, "0.00%" if column.kind == "share" else "0"

@@ -1,51 +1,65 @@
-"""Rule files as JSON: the shipped ones, and the result of validating one."""
+"""Rules as replies: one set in full, the shipped ones, and the result of validating a file."""
 
-import dataclasses
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict
 
-from msgspec import to_builtins
-from msgspec.structs import replace
+from msgspec import Meta
 
-from housebook.analysis.quick import edge_warnings
-from housebook.engine.rules import CaribbeanRules, rules_hash
-from housebook.rules.loader import Validation, load, load_text, shipped_variants
-from housebook.rules.problems import Problem
-from housebook.rules.writing import as_settings
+from housebook.engine.rules import Rules, rules_hash, to_document
+from housebook.games.description import paytable_name
+from housebook.rules.loader import Validation, load, shipped_variants
+from housebook.rules.writing import as_yaml
+from housebook.settings.problems import Problem
 
 
-def with_edge_warnings(result: Validation) -> Validation:
-    """Add a warning for each wager that favours the player. A paytable is judged in the plain game."""
-    if result.rules:
-        messages = edge_warnings(result.rules)
-    elif result.paytable:
-        plain = load_text("name: plain\ngame: caribbean", "plain").rules
-        qualifier = "ace_king" if "high_card" in result.paytable.pays else "pair"
-        game = replace(plain, paytable=result.paytable, dealer_qualifies=qualifier)
-        messages = [f"with this paytable in Caribbean stud, {message}" for message in edge_warnings(game)]
-    else:
-        return result
-    added = (Problem(result.file, result.paytable_line, message) for message in messages)
-    return dataclasses.replace(result, warnings=(*result.warnings, *added))
+class RulesReply(TypedDict):
+    hash: str
+    rules: Annotated[
+        dict[str, Any],
+        Meta(description="The document whose canonical JSON has that SHA-256. Amounts are in minor units."),
+    ]
+    yaml: Annotated[str, Meta(description="The same rules as a file that needs no other.")]
 
 
-def validation_json(result: Validation) -> dict[str, Any]:
+class ShippedReply(TypedDict):
+    name: str
+    game: str
+    seats: int
+    paytable: str | None
+    description: str
+    hash: str
+
+
+class ValidationReply(TypedDict):
+    file: str
+    kind: Literal["variant", "paytable"]
+    ok: bool
+    hash: str | None
+    problems: list[Problem]
+    warnings: list[Problem]
+
+
+def rules_json(rules: Rules) -> RulesReply:
+    return {"hash": rules_hash(rules), "rules": to_document(rules), "yaml": as_yaml(rules)}
+
+
+def validation_json(result: Validation) -> ValidationReply:
     return {
         "file": result.file,
         "kind": result.kind,
         "ok": result.ok,
         "hash": rules_hash(result.rules) if result.rules else None,
-        "problems": to_builtins(list(result.problems)),
-        "warnings": to_builtins(list(result.warnings)),
+        "problems": list(result.problems),
+        "warnings": list(result.warnings),
     }
 
 
-def shipped_json() -> list[dict[str, Any]]:
+def shipped_json() -> list[ShippedReply]:
     return [
         {
             "name": rules.name,
-            "game": as_settings(rules)["game"],
+            "game": rules.game,
             "seats": rules.seats,
-            "paytable": rules.paytable.name if isinstance(rules, CaribbeanRules) else None,
+            "paytable": paytable_name(rules),
             "description": rules.description,
             "hash": rules_hash(rules),
         }

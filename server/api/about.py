@@ -2,27 +2,41 @@
 
 import asyncio
 from functools import lru_cache
+from typing import Annotated, TypedDict
 
 from fastapi import FastAPI, Request, Response
+from msgspec import Meta
 
+from housebook.audit.log.entries import Mode, Role
 from housebook.engine.errors import Refusal
 from housebook.server import access
 from housebook.server.access import API, EVERYONE, allow
-from housebook.server.api import shapes
 from housebook.server.api.description import describe
+from housebook.server.context import context_of
 from housebook.server.replies import Json
-from housebook.server.visit import visit_of
 
 router = access.router(tag="Service")
 
 
-@router.get("/healthz", response_model=shapes.Health)
+class HealthReply(TypedDict):
+    ok: bool
+
+
+class CallerReply(TypedDict):
+    user: str
+    role: Role
+    tables: list[str]
+    origin: Annotated[str, Meta(description="The log's own name.")]
+    mode: Mode
+
+
+@router.get("/healthz")
 @allow()
-async def health(request: Request) -> Response:
+async def health(request: Request) -> HealthReply:
     """Answers 200 while the log can be written, and 503 from a failed write until it is open again."""
-    if visit_of(request).service.trouble:
+    if context_of(request).service.trouble:
         raise Refusal("write_failed", "The log cannot be written. The service's own log says why.")
-    return Json({"ok": True})
+    return {"ok": True}
 
 
 @router.get("/openapi.json", include_in_schema=False)
@@ -36,18 +50,16 @@ def _description(app: FastAPI) -> bytes:
     return bytes(Json(describe(app.routes)).body)
 
 
-@router.get(f"{API}/me", response_model=shapes.Caller)
+@router.get(f"{API}/me")
 @allow(*EVERYONE)
-async def who_am_i(request: Request) -> Response:
+async def who_am_i(request: Request) -> CallerReply:
     """The user that the token acts as, and the log that is served."""
-    visit = visit_of(request)
-    state = visit.service.floor.state
-    return Json(
-        {
-            "user": visit.user,
-            "role": visit.role,
-            "tables": state.users[visit.user].tables,
-            "origin": visit.service.floor.journal.keys.origin,
-            "mode": "test" if state.is_test else "live",
-        }
-    )
+    context = context_of(request)
+    state = context.service.floor.state
+    return {
+        "user": context.user,
+        "role": state.users[context.user].role,
+        "tables": list(state.users[context.user].tables),
+        "origin": context.service.floor.journal.keys.origin,
+        "mode": "test" if state.is_test else "live",
+    }

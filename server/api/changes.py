@@ -2,20 +2,19 @@
 
 from typing import Annotated
 
-from fastapi import Path, Query, Request, Response
+from fastapi import Path, Query, Request
 from pydantic import Field
 
-from housebook.audit.entries import MOST_TABLES_NAMED, ChangeProposed
-from housebook.audit.history import ChangeStatus
-from housebook.floor.inputs import change_id
-from housebook.present.office.listings import change_json
-from housebook.server import access, jobs
+from housebook.audit.controls.proposals import ChangeStatus
+from housebook.audit.log.entries import MAX_TABLES_NAMED
+from housebook.present.office.listings import ChangeReply, change_json
+from housebook.present.office.proposal import ChangeWithEffectReply
+from housebook.present.replies import PageReply
+from housebook.server import access
 from housebook.server.access import API, READERS, allow
-from housebook.server.api import shapes
-from housebook.server.api.asking import NO_REASON, TIME, MaybeReasoned, Paging, Reasoned, TableName, page_of
+from housebook.server.api.requests import NO_REASON, TIME, MaybeReasoned, Paging, Reasoned, TableName, page_of
 from housebook.server.api.rules import GivenRules
-from housebook.server.replies import Json
-from housebook.server.visit import acting
+from housebook.server.context import current_user
 
 router = access.router(API, "Changes")
 
@@ -27,7 +26,7 @@ class Proposal(Reasoned):
     rules: GivenRules
     tables: list[str] = Field(
         min_length=1,
-        max_length=MOST_TABLES_NAMED,
+        max_length=MAX_TABLES_NAMED,
         description="A table exists from its first approved rules.",
         examples=[["main"]],
     )
@@ -45,32 +44,30 @@ class ChangeFilters(Paging):
     status: ChangeStatus | None = None
 
 
-@router.get("/changes", response_model=shapes.Page[shapes.Change])
+@router.get("/changes")
 @allow(*READERS)
-async def list_changes(request: Request, filters: Annotated[ChangeFilters, Query()]) -> Response:
+async def list_changes(
+    request: Request, filters: Annotated[ChangeFilters, Query()]
+) -> PageReply[ChangeReply]:
     """Rule changes and adjustments, oldest first."""
-    service, _ = acting(request)
+    service, _ = current_user(request)
     changes = await service.history(lambda past: [(id, change_json(it)) for id, it in past.changes.items()])
-    return Json(page_of(changes, filters, lambda change: filters.status in (None, change["status"])))
+    return page_of(changes, filters, lambda change: filters.status in (None, change["status"]))
 
 
-@router.get("/changes/{id}", response_model=shapes.ChangeWithEffect)
+@router.get("/changes/{id}")
 @allow(*READERS)
-async def show_change(request: Request, id: ChangeId) -> Response:
+async def show_change(request: Request, id: ChangeId) -> ChangeWithEffectReply:
     """A proposal, with what an approver should see: the difference, and the change in the house edge."""
-    service, _ = acting(request)
-    record = await service.history(lambda history: history.change(change_id(id)))
-    effect = []
-    if isinstance(proposal := record.proposal, ChangeProposed):
-        effect = await service.short_job(jobs.effect_of_proposal, service.path, proposal)
-    return Json({**change_json(record), "effect": effect})
+    service, _ = current_user(request)
+    return await service.review(id)
 
 
-@router.post("/changes", response_model=shapes.Change)
+@router.post("/changes")
 @allow("manager")
-async def propose_change(request: Request, proposal: Proposal) -> Response:
+async def propose_change(request: Request, proposal: Proposal) -> ChangeReply:
     """Propose rules for some tables. Nothing changes until another manager approves."""
-    service, by = acting(request)
+    service, by = current_user(request)
     at = None if proposal.at is None else service.calendar.moment(proposal.at)
     loaded = await proposal.rules.load(service)
     record = await service.write(
@@ -83,43 +80,43 @@ async def propose_change(request: Request, proposal: Proposal) -> Response:
         at,
         request_id=proposal.request_id,
     )
-    return Json(change_json(record))
+    return change_json(record)
 
 
-@router.post("/tables/{table}/rollback", response_model=shapes.Change)
+@router.post("/tables/{table}/rollback")
 @allow("manager")
-async def propose_rollback(request: Request, table: TableName, asked: Rollback = _AT_ONCE) -> Response:
+async def propose_rollback(request: Request, table: TableName, asked: Rollback = _AT_ONCE) -> ChangeReply:
     """Propose the rules that a table had before its present ones."""
-    service, by = acting(request)
+    service, by = current_user(request)
     at = None if asked.at is None else service.calendar.moment(asked.at)
     roll_back = service.floor.office.roll_back
-    return Json(
-        change_json(await service.write(roll_back, by, table, asked.reason, at, request_id=asked.request_id))
+    return change_json(
+        await service.write(roll_back, by, table, asked.reason, at, request_id=asked.request_id)
     )
 
 
-@router.post("/changes/{id}/approve", response_model=shapes.Change)
+@router.post("/changes/{id}/approve")
 @allow("manager")
-async def approve_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> Response:
+async def approve_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
     """Approve someone else's proposal."""
-    service, by = acting(request)
+    service, by = current_user(request)
     approve = service.floor.office.approve
-    return Json(change_json(await service.write(approve, by, id, asked.reason, request_id=asked.request_id)))
+    return change_json(await service.write(approve, by, id, asked.reason, request_id=asked.request_id))
 
 
-@router.post("/changes/{id}/reject", response_model=shapes.Change)
+@router.post("/changes/{id}/reject")
 @allow("manager")
-async def reject_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> Response:
+async def reject_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
     """Turn someone else's proposal down."""
-    service, by = acting(request)
+    service, by = current_user(request)
     reject = service.floor.office.reject
-    return Json(change_json(await service.write(reject, by, id, asked.reason, request_id=asked.request_id)))
+    return change_json(await service.write(reject, by, id, asked.reason, request_id=asked.request_id))
 
 
-@router.post("/changes/{id}/cancel", response_model=shapes.Change)
+@router.post("/changes/{id}/cancel")
 @allow("manager", "auditor")
-async def cancel_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> Response:
+async def cancel_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
     """Withdraw a proposal, or an approved change whose time has not come. Auditors: only their own."""
-    service, by = acting(request)
+    service, by = current_user(request)
     cancel = service.floor.office.cancel
-    return Json(change_json(await service.write(cancel, by, id, asked.reason, request_id=asked.request_id)))
+    return change_json(await service.write(cancel, by, id, asked.reason, request_id=asked.request_id))

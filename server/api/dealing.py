@@ -1,33 +1,42 @@
 """What a game server does at its own tables."""
 
-from fastapi import Request, Response
+from typing import TYPE_CHECKING, Literal, TypedDict
+
+from fastapi import Request
 from pydantic import Field
 
-from housebook.audit.entries import MOST_PLAYER_CHARACTERS
-from housebook.audit.records import record_of
+from housebook.audit.log.entries import MAX_PLAYER_CHARACTERS
+from housebook.audit.log.records import record_of
 from housebook.engine.errors import Refusal
-from housebook.engine.round import Action, Move, SideBet
+from housebook.engine.round import Move
+from housebook.floor.dealing import NextRound
 from housebook.floor.inputs import TypedStake
-from housebook.present.games.views import view_json
+from housebook.games.table import all_actions, all_side_bets
+from housebook.present.games.views import ViewReply, view_json
 from housebook.server import access
 from housebook.server.access import API, allow
-from housebook.server.api import shapes
-from housebook.server.api.asking import Amount, Body, RoundId, Seat, TableName, Write
-from housebook.server.replies import Json
-from housebook.server.visit import acting
+from housebook.server.api.requests import Amount, Body, RoundId, Seat, TableName, Write
+from housebook.server.context import current_user
 
 router = access.router(API, "Dealing")
+
+
+if TYPE_CHECKING:
+    ActionName = str
+    SideBetName = str
+else:
+    ActionName, SideBetName = Literal[*all_actions()], Literal[*all_side_bets()]
 
 
 class Stake(Body):
     player: str = Field(
         min_length=1,
-        max_length=MOST_PLAYER_CHARACTERS,
+        max_length=MAX_PLAYER_CHARACTERS,
         description="Your own reference for the player. It is kept for ever, so never use a name.",
         examples=["p1"],
     )
     ante: Amount
-    side_bets: dict[SideBet, Amount] = Field(default_factory=dict)
+    side_bets: dict[SideBetName, Amount] = Field(default_factory=dict)
 
 
 class Start(Write):
@@ -43,18 +52,29 @@ class Start(Write):
 
 class Decision(Write):
     seat: int = Field(ge=1, le=7)
-    action: Action
+    action: ActionName
     places: list[int] = Field(
         default_factory=list, max_length=5, description="The cards to exchange, from 1, in rising order."
     )
     show: bool = Field(default=False, description="With a call: show the hand even if it is beaten.")
 
 
-@router.post("/tables/{table}/rounds", response_model=shapes.View)
+class OpenRoundReply(TypedDict):
+    view: ViewReply | None
+
+
+class SeedReply(TypedDict):
+    round: str
+    seed: str
+    commitment: str
+    client_seed: str
+
+
+@router.post("/tables/{table}/rounds")
 @allow("dealer")
-async def start_round(request: Request, table: TableName, start: Start) -> Response:
+async def start_round(request: Request, table: TableName, start: Start) -> ViewReply:
     """Put the stakes down and deal. The reply is the table's view, so it has no seat's cards."""
-    service, by = acting(request)
+    service, by = current_user(request)
     view = await service.transact(
         lambda: service.floor.tables.start(
             by,
@@ -66,72 +86,75 @@ async def start_round(request: Request, table: TableName, start: Start) -> Respo
             request_id=start.request_id,
         )
     )
-    return Json(view_json(view))
+    return view_json(view)
 
 
-@router.post("/rounds/{round}/decisions", response_model=shapes.View)
+@router.post("/rounds/{round}/decisions")
 @allow("dealer")
-async def decide(request: Request, round: RoundId, decision: Decision) -> Response:
+async def decide(request: Request, round: RoundId, decision: Decision) -> ViewReply:
     """Log a seat's decision. The last one settles the round. The reply is that seat's view."""
-    service, by = acting(request)
+    service, by = current_user(request)
     move = Move(decision.seat, decision.action, tuple(decision.places), decision.show)
     view = await service.transact(
         lambda: service.floor.tables.decide(by, round, move, request_id=decision.request_id)
     )
-    return Json(view_json(view))
+    return view_json(view)
 
 
-@router.get("/rounds/{round}/seats/{seat}", response_model=shapes.View)
+@router.get("/rounds/{round}/seats/{seat}")
 @allow("dealer")
-async def seat_view(request: Request, round: RoundId, seat: Seat) -> Response:
+async def seat_view(request: Request, round: RoundId, seat: Seat) -> ViewReply:
     """The round with this seat's own cards. Pass it on to that player alone."""
-    service, by = acting(request)
-    return Json(view_json(await service.transact(lambda: service.floor.tables.view(by, round, seat))))
+    service, by = current_user(request)
+    return view_json(await service.transact(lambda: service.floor.tables.view(by, round, seat)))
 
 
-@router.get("/tables/{table}/next", response_model=shapes.NextRound)
+@router.get("/tables/{table}/next")
 @allow("dealer")
-async def next_round(request: Request, table: TableName) -> Response:
+async def next_round(request: Request, table: TableName) -> NextRound:
     """The commitment to the next round's seed, to show a player before they bet."""
-    service, by = acting(request)
-    return Json(await service.transact(lambda: service.floor.tables.next_round(by, table)))
+    service, by = current_user(request)
+    return await service.transact(lambda: service.floor.tables.next_round(by, table))
 
 
-@router.get("/rounds/{round}/view", response_model=shapes.View)
+@router.get("/rounds/{round}/view")
 @allow("dealer")
-async def table_view(request: Request, round: RoundId) -> Response:
+async def table_view(request: Request, round: RoundId) -> ViewReply:
     """The round as everyone at the table may see it."""
-    service, by = acting(request)
-    return Json(view_json(await service.transact(lambda: service.floor.tables.view(by, round))))
+    service, by = current_user(request)
+    return view_json(await service.transact(lambda: service.floor.tables.view(by, round)))
 
 
-@router.get("/tables/{table}/open-round", response_model=shapes.OpenRound)
+@router.get("/tables/{table}/open-round")
 @allow("dealer")
-async def open_round(request: Request, table: TableName) -> Response:
+async def open_round(request: Request, table: TableName) -> OpenRoundReply:
     """The table's view of the round that is open, or null. Ask this after either side has restarted."""
-    service, by = acting(request)
+    service, by = current_user(request)
 
-    def look() -> object:
+    def look() -> ViewReply | None:
         round = service.floor.tables.open_round(by, table)
         return view_json(service.floor.tables.view(by, round)) if round else None
 
-    return Json({"view": await service.transact(look)})
+    return {"view": await service.transact(look)}
 
 
-@router.get("/rounds/{round}/seed", response_model=shapes.Seed)
+@router.get("/rounds/{round}/seed")
 @allow("dealer")
-async def round_seed(request: Request, round: RoundId) -> Response:
+async def round_seed(request: Request, round: RoundId) -> SeedReply:
     """The seed of a round that has ended, with which a player checks the commitment and the deal.
 
     It shows every seat's cards in that round, folded and mucked ones too, and nothing of any other round.
     """
-    service, _ = acting(request)
+    service, _ = current_user(request)
     record = await service.read(lambda log: record_of(log, round))
     if record is None:
         raise Refusal("no_such_round", f"This log has no round {round[:60]!r}.")
     if record.ended is None:
         raise Refusal("round_open", f"{round} is still open, so its seed is secret.")
     started, seed = record.started, record.ended.seed
-    return Json(
-        {"round": round, "seed": seed, "commitment": started.commitment, "client_seed": started.client_seed}
-    )
+    return {
+        "round": round,
+        "seed": seed,
+        "commitment": started.commitment,
+        "client_seed": started.client_seed,
+    }

@@ -1,14 +1,17 @@
 """The OpenAPI description. Each route's roles are written into it from the route itself."""
 
+import json
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
+import msgspec
 from fastapi.openapi.utils import get_openapi
 from starlette.routing import BaseRoute
 
+from housebook.present.replies import ErrorReply
 from housebook.server.access import GuardedRoute
-from housebook.server.api import shapes
 from housebook.server.errors import CODES
 
 _INTRODUCTION = """\
@@ -34,18 +37,36 @@ def describe(routes: Sequence[BaseRoute]) -> dict[str, Any]:
     components = description["components"]
     for unused in ("HTTPValidationError", "ValidationError"):
         del components["schemas"][unused]
-    error = shapes.Error.model_json_schema(ref_template="#/components/schemas/{model}")
-    components["schemas"] |= {**error.pop("$defs"), "Error": error}
+    described = [route for route in routes if isinstance(route, GuardedRoute) and route.include_in_schema]
+    replies, schemas = _reply_schemas([ErrorReply, *(route.reply for route in described if route.reply)])
+    if twice := schemas.keys() & components["schemas"].keys():
+        raise TypeError(f"A request and a reply have the same name: {twice}")
+    components["schemas"] |= schemas
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     components["responses"] = {
         "Refused": _error("Nothing was done. A code that is not listed here is a 422.", 4),
         "Failed": _error("Retry a write with the same `request_id`. Damage to the log is a 500.", 5),
     }
-    for route in routes:
-        if isinstance(route, GuardedRoute) and route.include_in_schema:
-            for operation in (description["paths"][route.path][name.lower()] for name in route.methods or ()):
-                _complete(operation, route.access.roles)
+    for route in described:
+        for operation in (description["paths"][route.path][name.lower()] for name in route.methods or ()):
+            _complete(operation, route.access.roles)
+            if route.reply:
+                operation["responses"]["200"]["content"] = {
+                    "application/json": {"schema": replies[route.reply]}
+                }
     return description
+
+
+def _reply_schemas(types: Sequence[Any]) -> tuple[dict[Any, Any], dict[str, Any]]:
+    """A reference to each type's schema, and the schemas by name."""
+    found = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
+    references, schemas = json.loads(re.sub(r"(?<=[a-z])Reply(?![a-z])", "", json.dumps(found)))
+    for schema in schemas.values():
+        for name, field in schema.get("properties", {}).items():
+            if "default" in field:  # a struct sends those too
+                del field["default"]
+                schema["required"].append(name)
+    return dict(zip(types, references, strict=True)), schemas
 
 
 def _error(meaning: str, hundreds: int) -> dict[str, Any]:

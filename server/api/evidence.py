@@ -5,27 +5,26 @@ from typing import Annotated, Literal
 from fastapi import Path, Query, Request, Response
 from pydantic import Field
 
-from housebook.present.anchors import key_json
-from housebook.present.compliance.checks import compliance_json
-from housebook.present.verdict import verdict_json
+from housebook.audit.verification.verdict import Verdict
+from housebook.present.anchors import CheckpointReply, KeyReply, key_json
+from housebook.present.compliance.checks import ComplianceReply, compliance_json
 from housebook.server import access, jobs
 from housebook.server.access import API, EVERYONE, READERS, allow
-from housebook.server.api import shapes
-from housebook.server.api.asking import Body, Period
 from housebook.server.api.description import file_reply
-from housebook.server.replies import Json, download
-from housebook.server.visit import acting
+from housebook.server.api.requests import Body, Period
+from housebook.server.context import current_user
+from housebook.server.replies import download
 
 router = access.router(API, "Evidence")
 
-MOST_CHECKPOINTS = 1000
+MAX_CHECKPOINTS = 1000
 
 
 class Anchors(Body):
     """What was kept elsewhere. Without them, a log is only consistent with itself."""
 
     key: str | None = Field(default=None, description="The verifier key.")
-    checkpoints: list[str] = Field(default_factory=list, max_length=MOST_CHECKPOINTS)
+    checkpoints: list[str] = Field(default_factory=list, max_length=MAX_CHECKPOINTS)
 
 
 class Inquiry(Anchors, Period):
@@ -40,44 +39,44 @@ class ReportFilters(Period):
 _NO_ANCHORS = Anchors()
 
 
-@router.get("/key", response_model=shapes.Key)
+@router.get("/key")
 @allow(*EVERYONE)
-async def verifier_key(request: Request) -> Response:
+async def verifier_key(request: Request) -> KeyReply:
     """The log's public key, to hand to auditors."""
-    service, _ = acting(request)
-    return Json(key_json(service.floor.journal.keys.signer().verifier))
+    service, _ = current_user(request)
+    return key_json(service.floor.journal.keys.signer().verifier)
 
 
-@router.get("/checkpoint", response_model=shapes.Checkpoint)
+@router.get("/checkpoint")
 @allow("admin", *READERS)
-async def checkpoint(request: Request) -> Response:
+async def checkpoint(request: Request) -> CheckpointReply:
     """The signed head. Keep one elsewhere each day, so that a rewrite or a lost tail would show."""
-    service, _ = acting(request)
-    return Json(await service.short_job(jobs.checkpoint, service.path))
+    service, _ = current_user(request)
+    return await service.short_job(jobs.checkpoint, service.path)
 
 
-@router.post("/verify", response_model=shapes.Verdict)
+@router.post("/verify")
 @allow(*READERS)
-async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Response:
+async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Verdict:
     """Check the signature, every control and every payout. Damage is in the reply, and is no error."""
-    service, by = acting(request)
-    return Json(verdict_json((await service.verify(by, anchors.key, anchors.checkpoints)).result))
+    service, by = current_user(request)
+    return (await service.verify(by, anchors.key, anchors.checkpoints)).result
 
 
-@router.post("/comply", response_model=shapes.Compliance)
+@router.post("/comply")
 @allow(*READERS)
-async def check_compliance(request: Request, inquiry: Inquiry) -> Response:
+async def check_compliance(request: Request, inquiry: Inquiry) -> ComplianceReply:
     """Check the log against a jurisdiction's profile. A failed check is in the reply, and is no error."""
-    service, by = acting(request)
-    return Json(compliance_json((await service.comply(by, jobs.Asked(**inquiry.model_dump()))).result))
+    service, by = current_user(request)
+    return compliance_json((await service.comply(by, jobs.ComplyRequest(**inquiry.model_dump()))).result)
 
 
 @router.post("/comply/pack", response_class=Response, responses=file_reply("The pack.", "application/zip"))
 @allow(*READERS)
 async def evidence_pack(request: Request, inquiry: Inquiry) -> Response:
     """That check with its reports, rules, PAR sheets and signed head, as one zip for an inspector."""
-    service, by = acting(request)
-    checked = await service.comply(by, jobs.Asked(**inquiry.model_dump()))
+    service, by = current_user(request)
+    checked = await service.comply(by, jobs.ComplyRequest(**inquiry.model_dump()))
     pack = await service.job(jobs.evidence_pack, service.path, checked.result)
     return download(pack, "evidence.zip", "application/zip")
 
@@ -94,6 +93,6 @@ async def report(
     asked: Annotated[ReportFilters, Query()],
 ) -> Response:
     """A report for a regulator. A damaged log still gets one, which says so."""
-    service, _ = acting(request)
+    service, _ = current_user(request)
     content, media_type = await service.job(jobs.report, service.path, name, **asked.model_dump())
     return download(content, f"{name}.{asked.format}", media_type)

@@ -4,21 +4,21 @@ import asyncio
 import shutil
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
-from fastapi import File, Request, Response, UploadFile
+from fastapi import File, Request, UploadFile
+from msgspec import Raw
 from pydantic import Field
 
-from housebook.audit.reconcile.dates import DateOrder
-from housebook.audit.reconcile.report import Reading
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
+from housebook.present.disputes.reconciliation import ReconciliationReply
+from housebook.reconcile.dates import DateOrder
+from housebook.reconcile.report import ImportOptions
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
-from housebook.server.api import shapes
 from housebook.server.api.rules import GivenRules
-from housebook.server.replies import Json
-from housebook.server.visit import MOST_UPLOAD_BYTES, acting
+from housebook.server.context import MAX_UPLOAD_BYTES, current_user
 
 router = access.router(API, "Evidence")
 
@@ -33,19 +33,19 @@ class Upload(GivenRules):
     decimal_mark: Literal["point", "comma"] | None = None
     dates: DateOrder | None = None
 
-    def reading(self) -> Reading:
+    def reading(self) -> ImportOptions:
         columns = {name: heading for name, _, heading in (text.partition("=") for text in self.column)}
         if len(columns) < len(self.column) or not all(columns.values()):
             raise Refusal("bad_column", "Give each column once, as in net=Result.")
         mark = {"point": ".", "comma": ",", None: None}[self.decimal_mark]
-        return Reading(self.lang, columns, self.sheet, mark, self.dates)
+        return ImportOptions(self.lang, columns, self.sheet, mark, self.dates)
 
 
-@router.post("/reconcile", response_model=shapes.Reconciliation)
-@allow(*READERS, body_bytes=MOST_UPLOAD_BYTES)
-async def reconcile(request: Request, upload: Annotated[Upload, File()]) -> Response:
+@router.post("/reconcile")
+@allow(*READERS, body_bytes=MAX_UPLOAD_BYTES)
+async def reconcile(request: Request, upload: Annotated[Upload, File()]) -> ReconciliationReply:
     """Settle each row under the rules, and list what was mispaid or impossible. Nothing is logged or kept."""
-    service, _ = acting(request)
+    service, _ = current_user(request)
     reading, rules = upload.reading(), (await upload.load(service)).rules
     with NamedTemporaryFile(prefix="housebook-") as copy:
         await asyncio.to_thread(lambda: shutil.copyfileobj(upload.file.file, copy))
@@ -53,4 +53,4 @@ async def reconcile(request: Request, upload: Annotated[Upload, File()]) -> Resp
         found = await service.job(
             jobs.reconcile, rules, Path(copy.name), upload.file.filename or "The file", reading
         )
-    return Response(found, media_type=Json.media_type)
+    return cast(ReconciliationReply, Raw(found))  # already encoded, by the job

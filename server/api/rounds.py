@@ -5,23 +5,22 @@ from typing import Annotated, Literal
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from housebook.audit import dispute
-from housebook.audit.replay import replay
+from housebook.audit.disputes.dispute_file import export
+from housebook.audit.disputes.replay import replay
 from housebook.engine.notation import Language
-from housebook.present.disputes.found import OUTCOMES, read_query
+from housebook.language.words import Words
+from housebook.present.disputes.found import OUTCOMES, MatchesReply, read_query
 from housebook.present.disputes.statement import statement
-from housebook.present.disputes.story import story_json
-from housebook.present.games.views import view_json
-from housebook.present.games.words import Words
-from housebook.present.office.listings import change_json
-from housebook.rules import spellings
+from housebook.present.disputes.story import ReplayReply, story_json
+from housebook.present.games.views import ViewReply, view_json
+from housebook.present.office.listings import ChangeReply, change_json
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
-from housebook.server.api import shapes
-from housebook.server.api.asking import Amount, Filters, Paging, Period, Reasoned, RoundId, Seat
 from housebook.server.api.description import file_reply
-from housebook.server.replies import Json, download
-from housebook.server.visit import acting
+from housebook.server.api.requests import Amount, Filters, Paging, Period, Reasoned, RoundId, Seat
+from housebook.server.context import current_user
+from housebook.server.replies import download
+from housebook.settings import spellings
 
 router = access.router(API, "Rounds")
 
@@ -49,26 +48,24 @@ class Adjustment(Reasoned):
     )
 
 
-@router.get("/rounds", response_model=shapes.Matches)
+@router.get("/rounds")
 @allow(*READERS)
-async def find_rounds(request: Request, search: Annotated[Search, Query()]) -> Response:
+async def find_rounds(request: Request, search: Annotated[Search, Query()]) -> MatchesReply:
     """The seats that fit every fact given. They are as recorded: a replay says whether that is right."""
-    service, _ = acting(request)
+    service, _ = current_user(request)
     query = read_query(service.calendar, **search.model_dump(exclude={"limit", "after", "order"}))
     newest_first = search.order == "newest"
-    return Json(
-        await service.short_job(
-            jobs.find_rounds, service.path, query, search.limit, search.after, newest_first
-        )
+    return await service.short_job(
+        jobs.find_rounds, service.path, query, search.limit, search.after, newest_first
     )
 
 
-@router.get("/rounds/{round}", response_model=shapes.Replay)
+@router.get("/rounds/{round}")
 @allow(*READERS)
-async def replay_round(request: Request, round: RoundId) -> Response:
+async def replay_round(request: Request, round: RoundId) -> ReplayReply:
     """The round worked out again from its seed, rules and decisions, with every seat's cards."""
-    service, _ = acting(request)
-    return Json(await service.read(lambda log: story_json(replay(log, round), log.created)))
+    service, _ = current_user(request)
+    return await service.read(lambda log: story_json(replay(log, round), log.created))
 
 
 @router.get(
@@ -81,8 +78,8 @@ async def player_statement(
     request: Request, round: RoundId, seat: Seat, asked: Annotated[InLanguage, Query()]
 ) -> Response:
     """A statement for one player, of a round that has ended. It shows nothing of another player."""
-    service, _ = acting(request)
-    page = await service.read(lambda log: statement(log, replay(log, round), seat, Words(asked.lang)))
+    service, _ = current_user(request)
+    page = await service.read(lambda log: statement(log.created, replay(log, round), seat, Words(asked.lang)))
     return download(page, f"{round}-seat-{seat}.html", "text/html", inline=True)
 
 
@@ -94,27 +91,27 @@ async def player_statement(
 @allow(*READERS)
 async def dispute_file(request: Request, round: RoundId) -> Response:
     """A round that has ended, as evidence that can be checked without the log. It shows every seat."""
-    service, _ = acting(request)
-    content = await service.read(lambda log: dispute.export(log, replay(log, round)))
+    service, _ = current_user(request)
+    content = await service.read(lambda log: export(log, replay(log, round)))
     return download(content, f"{round}.json", "application/json")
 
 
-@router.post("/rounds/{round}/void", response_model=shapes.View)
+@router.post("/rounds/{round}/void")
 @allow("manager")
-async def void_round(request: Request, round: RoundId, asked: Reasoned) -> Response:
+async def void_round(request: Request, round: RoundId, asked: Reasoned) -> ViewReply:
     """End an open round that cannot finish, and return its stakes."""
-    service, by = acting(request)
+    service, by = current_user(request)
     view = await service.write(
         service.floor.tables.void, by, round, asked.reason, request_id=asked.request_id
     )
-    return Json(view_json(view))
+    return view_json(view)
 
 
-@router.post("/rounds/{round}/adjustments", response_model=shapes.Change)
+@router.post("/rounds/{round}/adjustments")
 @allow("manager", "auditor")
-async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment) -> Response:
+async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment) -> ChangeReply:
     """Propose to correct what a seat was paid. It counts once another manager approves it as a change."""
-    service, by = acting(request)
+    service, by = current_user(request)
     record = await service.write(
         service.floor.office.adjust,
         by,
@@ -126,4 +123,4 @@ async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment
         None if asked.currency is None else spellings.currency(asked.currency),
         request_id=asked.request_id,
     )
-    return Json(change_json(record))
+    return change_json(record)

@@ -2,19 +2,21 @@
 
 from typing import Annotated, Self
 
-from fastapi import Path, Query, Request, Response
+from fastapi import Path, Query, Request
 from pydantic import Field, model_validator
 
 from housebook.engine.errors import Refusal
-from housebook.engine.rules import Rules, rules_hash, to_document
-from housebook.rules.loader import Loaded, as_yaml
+from housebook.engine.rules import Rules
+from housebook.present.maths.analysis_json import StudyReply
+from housebook.present.replies import PageReply
+from housebook.present.rules.comparison import ComparisonReply
+from housebook.present.rules.validation import RulesReply, ShippedReply, ValidationReply, rules_json
+from housebook.rules.loader import Loaded
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
-from housebook.server.api import shapes
-from housebook.server.api.asking import TIME, Amount, Body, Filters, Paging, TableName, page_of
-from housebook.server.replies import Json
+from housebook.server.api.requests import TIME, Amount, Body, Filters, Paging, TableName, page_of
+from housebook.server.context import context_of
 from housebook.server.service import Service
-from housebook.server.visit import visit_of
 
 router = access.router(API, "Rules")
 
@@ -65,64 +67,62 @@ def _stored(service: Service, digest: str) -> Rules:
     return service.floor.state.rules[digest]
 
 
-@router.get("/rules/shipped", response_model=shapes.Page[shapes.Shipped])
+@router.get("/rules/shipped")
 @allow(*READERS)
-async def shipped_rules(request: Request, paging: Annotated[Paging, Query()]) -> Response:
+async def shipped_rules(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[ShippedReply]:
     """The variants that come with Housebook. `GET /rules/shipped/{name}` gives one in full."""
-    variants = await visit_of(request).service.short_job(jobs.shipped_rules)
-    return Json(page_of([(variant["name"], variant) for variant in variants], paging))
+    variants = await context_of(request).service.short_job(jobs.shipped_rules)
+    return page_of([(variant["name"], variant) for variant in variants], paging)
 
 
-@router.get("/rules/shipped/{name}", response_model=shapes.Rules)
+@router.get("/rules/shipped/{name}")
 @allow(*READERS)
-async def one_shipped(request: Request, name: Annotated[str, Path(examples=["caribbean-stud"])]) -> Response:
+async def one_shipped(
+    request: Request, name: Annotated[str, Path(examples=["caribbean-stud"])]
+) -> RulesReply:
     """A shipped variant, with the text from which to start one's own."""
-    loaded = await GivenRules(shipped=name).load(visit_of(request).service)
-    return Json(_rules_json(loaded.rules))
+    loaded = await GivenRules(shipped=name).load(context_of(request).service)
+    return rules_json(loaded.rules)
 
 
-@router.get("/rules/stored/{hash}", response_model=shapes.Rules)
+@router.get("/rules/stored/{hash}")
 @allow(*READERS)
-async def stored_rules(request: Request, hash: str) -> Response:
+async def stored_rules(request: Request, hash: str) -> RulesReply:
     """Rules that were played or proposed in this log."""
-    return Json(_rules_json(_stored(visit_of(request).service, hash)))
+    return rules_json(_stored(context_of(request).service, hash))
 
 
-@router.get("/tables/{table}/rules", response_model=shapes.Rules)
+@router.get("/tables/{table}/rules")
 @allow(*READERS, "dealer")
-async def rules_in_force(request: Request, table: TableName, when: Annotated[Moment, Query()]) -> Response:
+async def rules_in_force(request: Request, table: TableName, when: Annotated[Moment, Query()]) -> RulesReply:
     """A table's rules. Its history says who approved them."""
-    visit = visit_of(request)
-    if visit.role == "dealer" and when.at is not None:
+    context = context_of(request)
+    if context.role == "dealer" and when.at is not None:
         raise Refusal("wrong_role", "A dealer reads only the rules that are in force now.")
-    at = None if when.at is None else visit.service.calendar.moment(when.at)
-    return Json(await visit.service.history(lambda history: _rules_json(history.in_force(table, at).rules)))
+    at = None if when.at is None else context.service.calendar.moment(when.at)
+    return await context.service.history(lambda history: rules_json(history.in_force(table, at).rules))
 
 
-@router.post("/rules/validate", response_model=shapes.Validation)
+@router.post("/rules/validate")
 @allow(*READERS)
-async def validate_rules(request: Request, file: RuleFile) -> Response:
+async def validate_rules(request: Request, file: RuleFile) -> ValidationReply:
     """Check a variant or a paytable. Problems are in the reply, each at its line, and are no error."""
-    return Json(await visit_of(request).service.short_job(jobs.validate_rules, file.yaml))
+    return await context_of(request).service.short_job(jobs.validate_rules, file.yaml)
 
 
-@router.post("/rules/diff", response_model=shapes.Comparison)
+@router.post("/rules/diff")
 @allow(*READERS)
-async def compare_rules(request: Request, two: TwoRules) -> Response:
+async def compare_rules(request: Request, two: TwoRules) -> ComparisonReply:
     """What changes, and what that does to the house edge. With an exchange, the edge is a quick estimate."""
-    service = visit_of(request).service
+    service = context_of(request).service
     before, after = await two.before.load(service), await two.after.load(service)
-    return Json(await service.short_job(jobs.compare_rules, before.rules, after.rules))
+    return await service.short_job(jobs.compare_rules, before.rules, after.rules)
 
 
-@router.post("/rules/analyze", response_model=shapes.Study)
+@router.post("/rules/analyze")
 @allow(*READERS)
-async def analyze_rules(request: Request, asked: Analysis) -> Response:
+async def analyze_rules(request: Request, asked: Analysis) -> StudyReply:
     """The house edge, returns and volatility, as `housebook analyze --json` gives them."""
-    service = visit_of(request).service
+    service = context_of(request).service
     loaded = await asked.rules.load(service)
-    return Json(await service.job(jobs.analyze_rules, loaded.rules, asked.ante, asked.strategy))
-
-
-def _rules_json(rules: Rules) -> dict[str, object]:
-    return {"hash": rules_hash(rules), "rules": to_document(rules), "yaml": as_yaml(rules)}
+    return await service.job(jobs.analyze_rules, loaded.rules, asked.ante, asked.strategy)

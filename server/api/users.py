@@ -3,23 +3,30 @@
 import re
 from typing import Annotated
 
-from fastapi import Path, Query, Request, Response
+from fastapi import Path, Query, Request
 from pydantic import Field
 
-from housebook.audit.entries import MOST_TABLES_NAMED, Role
+from housebook.audit.log.entries import MAX_TABLES_NAMED, Role
 from housebook.floor.inputs import user_name
-from housebook.present.office.listings import tokens_json, user_json, users_json
+from housebook.present.office.staff import (
+    NewTokenReply,
+    RevokedTokenReply,
+    TokenReply,
+    UserReply,
+    tokens_json,
+    user_json,
+    users_json,
+)
+from housebook.present.replies import PageReply
 from housebook.server import access
 from housebook.server.access import API, READERS, allow
-from housebook.server.api import shapes
-from housebook.server.api.asking import NO_ID, NO_REASON, MaybeReasoned, Paging, Write, page_of
-from housebook.server.replies import Json
-from housebook.server.visit import acting
+from housebook.server.api.requests import NO_ID, NO_REASON, MaybeReasoned, Paging, Write, page_of
+from housebook.server.context import current_user
 
 router = access.router(API, "Users")
 
 UserName = Annotated[str, Path(examples=["dealer"])]
-Tables = Annotated[list[str], Field(max_length=MOST_TABLES_NAMED, description="Where a dealer may deal.")]
+Tables = Annotated[list[str], Field(max_length=MAX_TABLES_NAMED, description="Where a dealer may deal.")]
 
 
 class NewUser(Write):
@@ -41,64 +48,64 @@ class TokenFor(Write):
     user: str = Field(examples=["dealer"])
 
 
-@router.get("/users", response_model=shapes.Page[shapes.User])
+@router.get("/users")
 @allow("admin", *READERS)
-async def list_users(request: Request, paging: Annotated[Paging, Query()]) -> Response:
+async def list_users(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[UserReply]:
     """Users by name, disabled ones too."""
-    service, _ = acting(request)
+    service, _ = current_user(request)
     users = await service.transact(lambda: users_json(service.floor.state))
-    return Json(page_of([(user["user"], user) for user in users], paging))
+    return page_of([(user["user"], user) for user in users], paging)
 
 
-@router.post("/users", response_model=shapes.User)
+@router.post("/users")
 @allow("admin")
-async def add_user(request: Request, new: NewUser) -> Response:
+async def add_user(request: Request, new: NewUser) -> UserReply:
     """Add a user. A name is never used twice."""
-    service, by = acting(request)
+    service, by = current_user(request)
     name = await service.write(
         service.floor.staff.add, by, new.user, new.role, new.password, new.tables, request_id=new.request_id
     )
-    return Json(user_json(service.floor.state, name))
+    return user_json(service.floor.state, name)
 
 
-@router.post("/users/{user}/tables", response_model=shapes.User)
+@router.post("/users/{user}/tables")
 @allow("admin")
-async def assign_tables(request: Request, user: UserName, asked: Assignment) -> Response:
+async def assign_tables(request: Request, user: UserName, asked: Assignment) -> UserReply:
     """Replace a dealer's list of tables."""
-    service, by = acting(request)
+    service, by = current_user(request)
     name = await service.write(
         service.floor.staff.assign, by, user, asked.tables, request_id=asked.request_id
     )
-    return Json(user_json(service.floor.state, name))
+    return user_json(service.floor.state, name)
 
 
-@router.post("/users/{user}/password", response_model=shapes.User)
+@router.post("/users/{user}/password")
 @allow("admin")
-async def set_password(request: Request, user: UserName, asked: NewPassword) -> Response:
+async def set_password(request: Request, user: UserName, asked: NewPassword) -> UserReply:
     """Replace a user's password, which signs them out of the console. Their tokens go on working."""
-    service, by = acting(request)
+    service, by = current_user(request)
     name = await service.write(
         service.floor.staff.set_password, by, user, asked.password, request_id=asked.request_id
     )
-    return Json(user_json(service.floor.state, name))
+    return user_json(service.floor.state, name)
 
 
-@router.post("/users/{user}/disable", response_model=shapes.User)
+@router.post("/users/{user}/disable")
 @allow("admin")
-async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = NO_REASON) -> Response:
+async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = NO_REASON) -> UserReply:
     """End a user's sessions and tokens, at once and for good."""
-    service, by = acting(request)
+    service, by = current_user(request)
     name = await service.write(
         service.floor.staff.disable, by, user, asked.reason, request_id=asked.request_id
     )
-    return Json(user_json(service.floor.state, name))
+    return user_json(service.floor.state, name)
 
 
-@router.get("/tokens", response_model=shapes.Page[shapes.Token])
+@router.get("/tokens")
 @allow("admin", *READERS)
-async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> Response:
+async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[TokenReply]:
     """The ids of the tokens that work."""
-    service, _ = acting(request)
+    service, _ = current_user(request)
     tokens = {
         token["id"]: token for token in await service.transact(lambda: [*tokens_json(service.floor.state)])
     }
@@ -106,25 +113,26 @@ async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> R
     if paging.after is None or re.fullmatch("[0-9a-f]{12}", paging.after):
         tokens = {id: token for id, token in tokens.items() if id > (paging.after or "")}
         paging = Paging(limit=paging.limit)
-    return Json(page_of(sorted(tokens.items()), paging))
+    return page_of(sorted(tokens.items()), paging)
 
 
-@router.post("/tokens", response_model=shapes.NewToken)
+@router.post("/tokens")
 @allow("admin")
-async def create_token(request: Request, asked: TokenFor) -> Response:
+async def create_token(request: Request, asked: TokenFor) -> NewTokenReply:
     """Make a token that acts as a user. It is not kept, so a retry is refused with `token_already_shown`."""
-    service, by = acting(request)
+    service, by = current_user(request)
     id, token = await service.write(
         service.floor.staff.create_token, by, asked.user, request_id=asked.request_id
     )
-    return Json({"id": id, "user": user_name(asked.user), "token": token})
+    return {"id": id, "user": user_name(asked.user), "token": token}
 
 
-@router.post("/tokens/{id}/revoke", response_model=shapes.TokenId)
+@router.post("/tokens/{id}/revoke")
 @allow("admin")
-async def revoke_token(request: Request, id: str, asked: Write = NO_ID) -> Response:
+async def revoke_token(request: Request, id: str, asked: Write = NO_ID) -> RevokedTokenReply:
     """Stop a token from working, at once."""
-    service, by = acting(request)
-    return Json(
-        {"id": await service.write(service.floor.staff.revoke_token, by, id, request_id=asked.request_id)}
-    )
+    service, by = current_user(request)
+    return {
+        "id": await service.write(service.floor.staff.revoke_token, by, id, request_id=asked.request_id),
+        "status": "revoked",
+    }

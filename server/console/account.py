@@ -8,8 +8,8 @@ from housebook.server import access
 from housebook.server.access import EVERYONE, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
+from housebook.server.context import context_of, current_user
 from housebook.server.sessions import local_path
-from housebook.server.visit import acting, visit_of
 
 router = access.router()
 
@@ -23,7 +23,7 @@ async def login_page(request: Request, next: str = "/") -> Response:
 @router.post("/login")
 @allow()
 async def login(request: Request, next: str = "/") -> Response:
-    sessions, form = visit_of(request).service.sessions, await Form.of(request)
+    sessions, form = context_of(request).service.sessions, await Form.of(request)
     with form:
         response = see(local_path(next))
         await sessions.sign_in(request, response, form.text("user"), form.text("password"))
@@ -35,7 +35,7 @@ async def login(request: Request, next: str = "/") -> Response:
 @allow(*EVERYONE)
 async def logout(request: Request) -> Response:
     response = see("/login", "signed_out")
-    visit_of(request).service.sessions.sign_out(request, response)
+    context_of(request).service.sessions.sign_out(request, response)
     return response
 
 
@@ -48,7 +48,7 @@ async def password_page(request: Request) -> Response:
 @router.post("/password")
 @allow(*EVERYONE)
 async def change_own_password(request: Request) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         password, response = form.new_password(), see("/password", "password")
         check_password(password)  # now, since the next step ends this session

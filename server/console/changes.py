@@ -2,18 +2,17 @@
 
 from fastapi import Request, Response
 
-from housebook.audit.entries import ChangeProposed
+from housebook.audit.log.entries import read_round_id
 from housebook.engine.errors import Refusal
 from housebook.floor.inputs import change_id
 from housebook.present.office.listings import change_json, change_outcome
-from housebook.rules import spellings
-from housebook.rules.writing import as_settings
-from housebook.server import access, jobs
+from housebook.server import access
 from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
+from housebook.server.context import current_user
 from housebook.server.service import Service
-from housebook.server.visit import acting
+from housebook.settings import spellings
 
 router = access.router()
 
@@ -27,7 +26,7 @@ async def changes_page(request: Request, skip: int = 0) -> Response:
 
 
 async def _changes_page(request: Request, skip: int, sent: Form | None = None) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     records = await service.history(lambda history: list(history.changes.values())[::-1])
     decided = [record for record in records if not record.is_waiting]
     return page(
@@ -49,43 +48,35 @@ async def change_page(request: Request, id: str) -> Response:
 
 
 async def _change_page(request: Request, id: str, sent: Form | None = None) -> Response:
-    service, _ = acting(request)
-    record = await service.history(lambda history: history.change(change_id(id)))
-    effects, settings, others = [], None, []
-    if isinstance(proposal := record.proposal, ChangeProposed):
-        effects = await service.short_job(jobs.effect_of_proposal, service.path, proposal)
-        settings = as_settings(await service.read(lambda log: log.rules(proposal.rules)))
-    else:  # so that one mistake is not put right twice
-        of_round = await service.history(lambda history: history.adjustments(proposal.round, proposal.origin))
-        others = [it for it in map(change_json, of_round) if it["seat"] == proposal.seat]
+    service, _ = current_user(request)
+    change = await service.review(id)
+    digest = change["rules_hash"]
+    rules = await service.read(lambda log: log.rules(digest)) if digest else None
     return page(
         request,
         "change.html",
         sent,
-        change=change_json(record),
-        record=record,
-        outcome=change_outcome(record, service.calendar),
-        effects=effects,
-        settings=settings,
-        others=[it for it in others if it["id"] != proposal.change],
+        change=change,
+        outcome=change_outcome(change, service.calendar),
+        rules=rules,
     )
 
 
 @router.post("/changes/{id}/decision")
 @allow("manager")
 async def approve_or_reject(request: Request, id: str) -> Response:
-    office = acting(request)[0].floor.office
+    office = current_user(request)[0].floor.office
     return await _decide(request, id, {"approve": office.approve, "reject": office.reject})
 
 
 @router.post("/changes/{id}/cancel")
 @allow("manager", "auditor")
 async def withdraw(request: Request, id: str) -> Response:
-    return await _decide(request, id, {"cancel": acting(request)[0].floor.office.cancel})
+    return await _decide(request, id, {"cancel": current_user(request)[0].floor.office.cancel})
 
 
 async def _decide(request: Request, id: str, decisions: dict[str, object]) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         decide = form.choice("decision", decisions)
         await service.write(decide, by, id, form.given("reason"), request_id=form.request_id)
@@ -96,9 +87,9 @@ async def _decide(request: Request, id: str, decisions: dict[str, object]) -> Re
 @router.post("/adjustments")
 @allow("manager", "auditor")
 async def adjust_in_earlier_log(request: Request) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
-        return await propose_adjustment(service, by, form.text("round").strip().lower(), form)
+        return await propose_adjustment(service, by, read_round_id(form.text("round")), form)
     return await _changes_page(request, 0, form)
 
 

@@ -16,9 +16,9 @@ from housebook.server.console.evidence import anchors_of
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.console.reports import usual_periods
+from housebook.server.context import current_user
 from housebook.server.replies import download
 from housebook.server.service import Service
-from housebook.server.visit import acting
 
 router = access.router()
 
@@ -35,7 +35,7 @@ async def compliance_page(request: Request) -> Response:
 
 
 async def _page(request: Request, form: Form) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     first, *figures, last = compliance.RETURN_HEADINGS
     return page(
         request,
@@ -53,10 +53,12 @@ async def _page(request: Request, form: Form) -> Response:
 @router.post("/compliance")
 @allow(*READERS)
 async def run_check(request: Request) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         period = form.given("from"), form.given("to"), None
-        await service.comply(by, jobs.Asked(form.text("profile"), *period, *await anchors_of(service, form)))
+        await service.comply(
+            by, jobs.ComplyRequest(form.text("profile"), *period, *await anchors_of(service, form))
+        )
         return see("/compliance")
     return await _page(request, form)
 
@@ -71,8 +73,8 @@ def _result(service: Service, run: str) -> Compliance:
 @router.get("/compliance/plot")
 @allow(*READERS)
 async def return_plot(request: Request, run: str = "", game: int = 0) -> Response:
-    service, _ = acting(request)
-    games = list(compliance.returns_by_game(_result(service, run)).values())
+    service, _ = current_user(request)
+    games = compliance.plotted_returns(_result(service, run))
     if not 0 <= game < len(games):
         raise Refusal("not_found", "That check has no such plot.")
     plot = await service.short_job(work.return_plot, games[game])
@@ -82,7 +84,7 @@ async def return_plot(request: Request, run: str = "", game: int = 0) -> Respons
 @router.get("/compliance/page")
 @allow(*READERS)
 async def printable_check(request: Request, run: str = "") -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     text = await service.short_job(compliance.page, _result(service, run))
     return download(text, "compliance.html", "text/html", inline=True)
 
@@ -90,7 +92,7 @@ async def printable_check(request: Request, run: str = "") -> Response:
 @router.get("/compliance/pack")
 @allow(*READERS)
 async def save_pack(request: Request, run: str = "") -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     result = _result(service, run)
     pack = await service.job(jobs.evidence_pack, service.path, result)
     return download(pack, f"evidence-{result.profile.name}.zip", "application/zip")

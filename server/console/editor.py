@@ -6,25 +6,22 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from fastapi import Request, Response
-from msgspec.structs import replace
 
-from housebook.audit.entries import Change, ChangeProposed
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, rules_hash
 from housebook.floor.inputs import table_names
-from housebook.floor.journal import Journal
-from housebook.present.office.listings import Replacement
-from housebook.present.office.meters import meter_warnings
+from housebook.games.table import maths_of
+from housebook.reports.review import Replacement, meter_warnings, replacements
 from housebook.rules.loader import InvalidRules, Loaded, as_yaml
-from housebook.rules.writing import as_commented_yaml, as_settings
+from housebook.rules.writing import as_commented_yaml
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
+from housebook.server.context import context_of, current_user
 from housebook.server.replies import download
 from housebook.server.service import Service
-from housebook.server.visit import acting, visit_of
 
 router = access.router()
 
@@ -44,7 +41,7 @@ async def rules_at_tables(service: Service) -> dict[str, tuple[str, Rules]]:
     """The hash and the rules of each table that is not closed."""
     return await service.history(
         lambda history: {
-            name: (table.tenure.rules, history.log.rules(table.tenure.rules))
+            name: (table.tenure.rules, history.rules(table.tenure.rules))
             for name, table in sorted(history.tables.items())
             if table.status != "closed"
         }
@@ -54,7 +51,7 @@ async def rules_at_tables(service: Service) -> dict[str, tuple[str, Rules]]:
 @router.get("/rules")
 @allow(*READERS)
 async def rules_list(request: Request) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     shipped = await service.short_job(jobs.shipped_rules)
     return page(request, "rules_list.html", shipped=shipped, tables=await rules_at_tables(service))
 
@@ -62,18 +59,23 @@ async def rules_list(request: Request) -> Response:
 @router.get("/rules/{name}")
 @allow(*READERS)
 async def rules_page(request: Request, name: str) -> Response:
-    return _rules_page(request, name, await rules_named(visit_of(request).service, name))
+    return _rules_page(request, name, await rules_named(context_of(request).service, name))
 
 
 def _rules_page(request: Request, name: str, rules: Rules, sent: Form | None = None) -> Response:
-    shown = {"settings": as_settings(rules), "hash": rules_hash(rules), "yaml": as_yaml(rules)}
+    shown = {
+        "rules": rules,
+        "has_maths": maths_of(rules) is not None,
+        "hash": rules_hash(rules),
+        "yaml": as_yaml(rules),
+    }
     return page(request, "rules.html", sent, name=name, **shown)
 
 
 @router.get("/rules/{name}/par-sheet")
 @allow(*READERS)
 async def par_sheet(request: Request, name: str) -> Response:
-    service, form = visit_of(request).service, await Form.of(request)
+    service, form = context_of(request).service, await Form.of(request)
     rules = await rules_named(service, name)
     with form:
         return await _par_sheet(service, rules, form, as_csv=form.text("format") == "csv")
@@ -91,7 +93,7 @@ async def _par_sheet(service: Service, rules: Rules, form: Form, *, as_csv: bool
 @router.get(EDITOR)
 @allow(*READERS)
 async def editor_page(request: Request, start: str = "caribbean-stud") -> Response:
-    service, form = visit_of(request).service, await Form.of(request)
+    service, form = context_of(request).service, await Form.of(request)
     yaml = as_commented_yaml(await rules_named(service, start))
     return await _editor(request, form, re.sub(r"(?m)(^# .*\n)+", _narrower, yaml))
 
@@ -105,7 +107,7 @@ def _narrower(comment: re.Match[str]) -> str:
 @allow(*READERS)
 async def edit(request: Request) -> Response:
     """Each of the editor's buttons. Only a manager's `propose` is taken by the floor."""
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     yaml, button, preview = form.text("yaml"), form.text("do"), None
     with form:
         if button == "save":
@@ -113,16 +115,14 @@ async def edit(request: Request) -> Response:
         loaded = await service.short_job(jobs.load_rules, None, yaml)
         if button == "par-sheet":
             return await _par_sheet(service, loaded.rules, form, as_csv=False)
-        names = table_names(form.tables())
-        parts = _replacements(loaded.rules, names, await rules_at_tables(service))
+        state, tables = service.floor.state, await rules_at_tables(service)
+        replaces = {name: tables[name][0] if name in tables else None for name in table_names(form.tables())}
+        # The warnings that the approver would get, while the proposer can still act on them.
+        warnings = await service.transact(lambda: list(meter_warnings(state, loaded.rules, replaces)))
+        parts = replacements(loaded.rules, replaces, state.rules.__getitem__, warnings if replaces else ())
         if button == "propose":
             with form:
                 return await _propose(service, by, form, loaded, _stamp(parts))
-        if names:
-            warnings = await service.transact(
-                lambda: _if_proposed(service.floor.journal, loaded.rules, names)
-            )
-            parts[0] = parts[0]._replace(warnings=warnings)
         effects = await service.short_job(jobs.effect_of, parts)
         preview = {"effects": effects, "warnings": loaded.warnings, "stamp": _stamp(parts)}
     return await _editor(request, form, yaml, preview)
@@ -147,27 +147,6 @@ async def _propose(service: Service, by: str, form: Form, loaded: Loaded, stamp:
     return see(f"/changes/{record.proposal.change}", "proposed")
 
 
-def _replacements(
-    rules: Rules, names: Sequence[str], tables: dict[str, tuple[str, Rules]]
-) -> list[Replacement]:
-    parts: dict[str | None, Replacement] = {}
-    for name in names:
-        digest, before = tables.get(name, (None, None))
-        parts.setdefault(digest, Replacement([], before, rules)).tables.append(name)
-    return list(parts.values()) or [Replacement([], None, rules)]
-
-
-def _if_proposed(journal: Journal, rules: Rules, names: Sequence[str]) -> tuple[str, ...]:
-    """The warnings about meters that the approver would get, while the proposer can still act on them."""
-    state, digest = journal.state, rules_hash(rules)
-    held = {name: state.tables[name].tenure.rules if name in state.tables else None for name in names}
-    draft = ChangeProposed(**journal.header(), change="draft", rules=digest, replaces=held, reason="")
-    then = replace(
-        state, rules=state.rules | {digest: rules}, changes=state.changes | {"draft": Change(draft)}
-    )
-    return tuple(meter_warnings(then, draft))
-
-
 def _stamp(parts: Sequence[Replacement]) -> str:
     """Of all that a preview showed, so that nobody proposes what they have not seen."""
     seen = [(part.tables, part.before and rules_hash(part.before), rules_hash(part.after)) for part in parts]
@@ -184,5 +163,5 @@ async def _editor(request: Request, form: Form, yaml: str, preview: object = Non
         own_file=jobs.SENT_RULES,
         problems=form.refusal.problems if isinstance(form.refusal, InvalidRules) else (),
         preview=preview,
-        tables=await rules_at_tables(visit_of(request).service),
+        tables=await rules_at_tables(context_of(request).service),
     )

@@ -2,16 +2,16 @@
 
 from fastapi import Request, Response
 
-from housebook.audit.dispute import checker_script
-from housebook.present.verdict import verdict_lines
+from housebook.audit.disputes.dispute_file import checker_script
+from housebook.present.verdict import detail_lines
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
+from housebook.server.context import current_user
 from housebook.server.replies import download
 from housebook.server.service import Service
-from housebook.server.visit import acting
 
 router = access.router()
 
@@ -34,16 +34,16 @@ async def evidence_page(request: Request) -> Response:
 
 
 def _page(request: Request, sent: Form | None = None) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     last, key = service.verification, service.floor.journal.keys.signer().verifier
-    lines = [line.strip() for line in verdict_lines(last.result)[1:]] if last else []
+    lines = detail_lines(last.result) if last else []
     return page(request, "evidence.html", sent, verification=last, lines=lines, key=key)
 
 
 @router.post("/evidence/verify")
 @allow(*READERS)
 async def run_verification(request: Request) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         await service.verify(by, *await anchors_of(service, form))
         return see("/evidence")
@@ -53,7 +53,7 @@ async def run_verification(request: Request) -> Response:
 @router.post("/evidence/dispute-file")
 @allow(*READERS)
 async def check_dispute_file(request: Request) -> Response:
-    (service, _), form = acting(request), await Form.of(request)
+    (service, _), form = current_user(request), await Form.of(request)
     with form:
         file = work.Sent(str(form.file("file").filename), await form.file("file").read())
         checked = await service.short_job(work.check_dispute_file, file, await _sent(form, "key"))
@@ -64,14 +64,14 @@ async def check_dispute_file(request: Request) -> Response:
 @router.get("/evidence/key")
 @allow("admin", *READERS)
 async def save_key(request: Request) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     return download(f"{service.floor.journal.keys.signer().verifier}\n", "verifier.pub", "text/plain")
 
 
 @router.get("/evidence/checkpoint")
 @allow("admin", *READERS)
 async def save_checkpoint(request: Request) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     head = await service.short_job(jobs.checkpoint, service.path)
     return download(head["checkpoint"], f"entries-{head['entries']}.checkpoint", "text/plain")
 
@@ -79,7 +79,7 @@ async def save_checkpoint(request: Request) -> Response:
 @router.get("/evidence/digest")
 @allow(*READERS)
 async def save_digest(request: Request) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     return download(
         await service.short_job(work.digest_file, service.path), "digest.json", "application/json"
     )

@@ -1,23 +1,25 @@
 """A template as a reply, inside the frame that every page shares."""
 
-from functools import cache
+from functools import cache, partial
 from uuid import uuid4
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from housebook.audit.entries import MOST_REASON_CHARACTERS
+from housebook.audit.log.entries import MAX_REASON_CHARACTERS
 from housebook.engine.errors import Refusal
 from housebook.floor.credentials import PASSWORD_CHARACTERS
 from housebook.floor.inputs import REASON_NOTICE
+from housebook.games.description import describe
+from housebook.language.text import printable
+from housebook.language.words import ENGLISH
 from housebook.present.games.cards import face
-from housebook.present.games.words import Words
-from housebook.present.text import printable
 from housebook.server.console.forms import Form
 from housebook.server.console.wording import as_logged, plain, with_suits
+from housebook.server.context import context_of
 from housebook.server.errors import Wait, status_of
-from housebook.server.visit import visit_of
 
 # After a redirect, the address names one of these. It never carries the words themselves.
 _DONE = {
@@ -32,7 +34,7 @@ _DONE = {
 
 def _shown(value: object) -> object:
     """Other people's text must not reorder a line or hide part of itself. Markup is left as it is."""
-    return printable(value, lines=True) if type(value) is str else value
+    return printable(value, lines=True) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
@@ -55,9 +57,10 @@ def environment() -> Environment:
     templates.globals |= {
         "new_id": uuid4,
         "face": face,
-        "words": Words(),
+        "describe": partial(describe, ENGLISH),
+        "words": ENGLISH,
         "REASON_NOTICE": REASON_NOTICE,
-        "MOST_REASON_CHARACTERS": MOST_REASON_CHARACTERS,
+        "MAX_REASON_CHARACTERS": MAX_REASON_CHARACTERS,
         "LEAST_PASSWORD_CHARACTERS": PASSWORD_CHARACTERS[0],
     }
     return templates
@@ -65,10 +68,10 @@ def environment() -> Environment:
 
 def page(request: Request, template: str, sent: Form | None = None, /, **values: object) -> Response:
     """`sent` is the form that led here. If it was refused, the reply has that refusal's status."""
-    visit, sent = visit_of(request), sent or Form()
-    service, refusal = visit.service, sent.refusal
+    context, sent = context_of(request), sent or Form()
+    service, refusal = context.service, sent.refusal
     frame = {
-        "visit": visit,
+        "context": context,
         "sent": sent,
         "created": service.floor.state.created,
         "when": service.calendar.shown,
@@ -76,7 +79,7 @@ def page(request: Request, template: str, sent: Form | None = None, /, **values:
     }
     response = HTMLResponse(environment().get_template(template).render(frame | values))
     if refusal:
-        visit.refused, response.status_code = refusal.code, status_of(refusal)
+        context.refused, response.status_code = refusal.code, status_of(refusal)
     if isinstance(refusal, Wait):
         response.headers["retry-after"] = str(refusal.seconds)
     return response

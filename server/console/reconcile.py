@@ -8,19 +8,19 @@ from uuid import uuid4
 
 from fastapi import Request, Response
 
-from housebook.audit.reconcile.columns import COLUMNS, REQUIRED
-from housebook.audit.reconcile.report import Reading
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES
-from housebook.engine.rules import CaribbeanRules
+from housebook.games.table import GAMES, game_of
+from housebook.reconcile.columns import COLUMNS, REQUIRED
+from housebook.reconcile.report import ImportOptions
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work
 from housebook.server.console.editor import rules_at_tables, rules_named
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page
+from housebook.server.context import MAX_UPLOAD_BYTES, current_user
 from housebook.server.replies import download
-from housebook.server.visit import MOST_UPLOAD_BYTES, acting
 
 router = access.router()
 
@@ -42,8 +42,8 @@ def _kept(request: Request) -> dict[str, tuple[str, bytes]]:
     return kept
 
 
-def _reading(form: Form) -> Reading:
-    return Reading(
+def _reading(form: Form) -> ImportOptions:
+    return ImportOptions(
         form.choice("lang", {"": "en"} | {language: language for language in LANGUAGES}),
         {name: heading for name in COLUMNS if (heading := form.given(f"column_{name}"))},
         form.given("sheet"),
@@ -59,9 +59,9 @@ async def reconcile_page(request: Request) -> Response:
 
 
 @router.post("/reconcile")
-@allow(*READERS, body_bytes=MOST_UPLOAD_BYTES)
+@allow(*READERS, body_bytes=MAX_UPLOAD_BYTES)
 async def reconcile_upload(request: Request) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         upload, reading = form.file("file"), _reading(form)
         rules = await rules_named(service, form.text("rules"))
@@ -79,20 +79,20 @@ async def reconcile_upload(request: Request) -> Response:
 async def _page(
     request: Request, sent: Form | None = None, result: work.Reconciled | None = None, id: str = ""
 ) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     stored = await service.transact(lambda: dict(service.floor.state.rules))
     now = await rules_at_tables(service)
-    banked = {digest: rules for digest, rules in stored.items() if isinstance(rules, CaribbeanRules)}
+    usable = {digest: rules for digest, rules in stored.items() if game_of(rules).settles_hands}
     tables = {
         digest: f"{', '.join(name for name, held in now.items() if held[0] == digest)}: {rules.name}"
         for digest, rules in now.values()
-        if digest in banked
+        if digest in usable
     }
     shipped = await service.short_job(jobs.shipped_rules)
     choices = {
         "In force at a table": tables,
-        "Others in this log": {h: f"{it.name} ({h[:12]})" for h, it in banked.items() if h not in tables},
-        "Shipped": {it["name"]: it["name"] for it in shipped if it["game"] == "caribbean"},
+        "Others in this log": {h: f"{it.name} ({h[:12]})" for h, it in usable.items() if h not in tables},
+        "Shipped": {it["name"]: it["name"] for it in shipped if GAMES[it["game"]].play.settles_hands},
     }
     return page(
         request,
@@ -110,7 +110,7 @@ async def _page(
 @router.get("/reconcile/findings")
 @allow(*READERS)
 async def save_findings(request: Request, id: str = "") -> Response:
-    kept, content = _kept(request).get(acting(request)[1], (None, b""))
+    kept, content = _kept(request).get(current_user(request)[1], (None, b""))
     if kept != id:
         raise Refusal("not_found", "Only your latest findings are kept. Upload the file again.")
     return download(content, "findings.csv", "text/csv")

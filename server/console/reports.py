@@ -8,9 +8,9 @@ from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page
+from housebook.server.context import current_user
 from housebook.server.replies import download
 from housebook.server.service import Service
-from housebook.server.visit import acting
 
 router = access.router()
 
@@ -41,7 +41,7 @@ def usual_periods(service: Service) -> dict[str, tuple[str, str]]:
 @allow(*READERS)
 async def reports_page(request: Request) -> Response:
     """With a format, the report itself."""
-    (service, _), form = acting(request), await Form.of(request)
+    (service, _), form = current_user(request), await Form.of(request)
     with form:
         if format := form.given("format"):
             name = form.choice("report", {name: name for name in _REPORTS})

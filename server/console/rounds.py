@@ -1,32 +1,31 @@
 """Finding a round, replaying it, and what settles a dispute over it."""
 
-import re
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
 
-from housebook.audit import dispute, search
-from housebook.audit.entries import table_of
-from housebook.audit.log import Log
-from housebook.audit.replay import replay
+from housebook.audit.disputes import dispute_file, search
+from housebook.audit.disputes.replay import replay
+from housebook.audit.log.entries import read_round_id, table_of
+from housebook.audit.log.reader import Log
 from housebook.engine.notation import Language
 from housebook.engine.ranking import CATEGORIES
+from housebook.language.words import Words
 from housebook.present.disputes import found
 from housebook.present.disputes.statement import statement
 from housebook.present.disputes.steps import steps
 from housebook.present.disputes.story import story, story_json
-from housebook.present.games.words import Words
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work
 from housebook.server.console.changes import propose_adjustment
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
+from housebook.server.context import current_user
 from housebook.server.replies import download
 from housebook.server.service import Service
-from housebook.server.visit import acting
 
 router = access.router()
 
@@ -50,10 +49,9 @@ def _query(service: Service, form: Form) -> search.Query:
 @router.get("/rounds")
 @allow(*READERS)
 async def search_page(request: Request) -> Response:
-    (service, _), form = acting(request), await Form.of(request)
+    (service, _), form = current_user(request), await Form.of(request)
     if round := form.given("round"):
-        named = re.sub(r"[\s#-]*[\s#][\s#-]*", "-", round[:100].lower())  # as people say it: "High limit #7"
-        return see(f"/rounds/{quote(named, safe='')}")
+        return see(f"/rounds/{quote(read_round_id(round), safe='')}")
     results, similar, newest_first = None, [], form.text("order") != "oldest"
     with form:
         query, after = _query(service, form), form.given("after")
@@ -88,7 +86,7 @@ async def round_page(request: Request, round: str, step: int = 0) -> Response:
 
 
 async def _round_page(request: Request, round: str, sent: Form | None = None, step: int = 0) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
 
     def look(log: Log) -> dict[str, Any]:
         replayed = replay(log, round)
@@ -115,23 +113,23 @@ async def card_styles() -> Response:
 @router.get("/rounds/{round}/seats/{seat}/statement")
 @allow(*READERS)
 async def statement_page(request: Request, round: str, seat: int, lang: Language = "en") -> Response:
-    service, _ = acting(request)
-    text = await service.read(lambda log: statement(log, replay(log, round), seat, Words(lang)))
+    service, _ = current_user(request)
+    text = await service.read(lambda log: statement(log.created, replay(log, round), seat, Words(lang)))
     return download(text, f"{round}-seat-{seat}-{lang}.html", "text/html", inline=True)
 
 
 @router.get("/rounds/{round}/dispute-file")
 @allow(*READERS)
 async def save_dispute_file(request: Request, round: str) -> Response:
-    service, _ = acting(request)
-    content = await service.read(lambda log: dispute.export(log, replay(log, round)))
+    service, _ = current_user(request)
+    content = await service.read(lambda log: dispute_file.export(log, replay(log, round)))
     return download(content, f"{round}.json", "application/json")
 
 
 @router.post("/rounds/{round}/void")
 @allow("manager")
 async def void(request: Request, round: str) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         reason = form.text("reason")
         await service.write(service.floor.tables.void, by, round, reason, request_id=form.request_id)
@@ -142,7 +140,7 @@ async def void(request: Request, round: str) -> Response:
 @router.post("/rounds/{round}/adjustments")
 @allow("manager", "auditor")
 async def adjust(request: Request, round: str) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         return await propose_adjustment(service, by, round, form)
     return await _round_page(request, round, form)

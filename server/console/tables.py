@@ -4,16 +4,16 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from housebook.audit import times
-from housebook.audit.entries import table_of
-from housebook.audit.history import History
+from housebook.audit.controls.history import History
+from housebook.audit.log import times
+from housebook.audit.log.entries import table_of
+from housebook.present.compliance.checks import compliance_json
 from housebook.present.office.listings import change_json, table_history_json, tables_json
-from housebook.rules.writing import as_settings
 from housebook.server import access
 from housebook.server.access import EVERYONE, READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.visit import acting, visit_of
+from housebook.server.context import context_of, current_user
 
 router = access.router()
 
@@ -23,12 +23,12 @@ LONG_OPEN_SECONDS = 10 * 60
 @router.get("/")
 @allow(*EVERYONE)
 async def home(request: Request) -> Response:
-    visit = visit_of(request)
-    service, state = visit.service, visit.service.floor.state
-    if visit.role == "admin":
+    context = context_of(request)
+    service, state = context.service, context.service.floor.state
+    if context.role == "admin":
         return see("/users")
-    if visit.role == "dealer":
-        return page(request, "dealer.html", tables=state.users[visit.user].tables)
+    if context.role == "dealer":
+        return page(request, "dealer.html", tables=state.users[context.user].tables)
 
     def look(history: History) -> dict[str, Any]:
         tables, carried = tables_json(history, state), history.log.carried
@@ -52,6 +52,7 @@ async def home(request: Request) -> Response:
         trouble=service.trouble,
         verification=service.verification,
         compliance=service.compliance,
+        checked=service.compliance and compliance_json(service.compliance.result),
     )
 
 
@@ -62,7 +63,7 @@ async def table_page(request: Request, table: str) -> Response:
 
 
 async def _table_page(request: Request, name: str, sent: Form | None = None) -> Response:
-    service, _ = acting(request)
+    service, _ = current_user(request)
 
     def look(history: History) -> dict[str, Any]:
         events, now = table_history_json(history, name), history.tables.get(name)
@@ -70,8 +71,8 @@ async def _table_page(request: Request, name: str, sent: Form | None = None) -> 
         return {
             "events": events[::-1],
             "table": next(it for it in tables_json(history, service.floor.state) if it["table"] == name),
-            "settings": as_settings(history.log.rules(now.tenure.rules)) if now else None,
-            "replaced": (replaced, history.log.rules(replaced).name) if replaced else None,
+            "rules": history.rules(now.tenure.rules) if now else None,
+            "replaced": (replaced, history.rules(replaced).name) if replaced else None,
         }
 
     users = await service.transact(lambda: dict(service.floor.state.users))
@@ -92,7 +93,7 @@ async def close_for_good(request: Request, table: str) -> Response:
 
 
 async def _set_status(request: Request, table: str, statuses: dict[str, str]) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         status, reason = form.choice("status", statuses), form.text("reason")
         set_status = service.floor.office.set_status
@@ -104,7 +105,7 @@ async def _set_status(request: Request, table: str, statuses: dict[str, str]) ->
 @router.post("/tables/{table}/rollback")
 @allow("manager")
 async def roll_back(request: Request, table: str) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         at = service.calendar.moment(typed) if (typed := form.moment("at")) else None
         record = await service.write(

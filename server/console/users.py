@@ -6,18 +6,18 @@ from typing import Any
 from fastapi import Request, Response
 
 from housebook.engine.errors import Refusal
-from housebook.present.office.listings import tokens_json, users_json
+from housebook.present.office.staff import tokens_json, users_json
 from housebook.server import access
 from housebook.server.access import EVERYONE, READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.visit import acting
+from housebook.server.context import current_user
 
 router = access.router()
 
 
 async def _staff(request: Request) -> dict[str, Any]:
-    service, _ = acting(request)
+    service, _ = current_user(request)
     state = service.floor.state
     return await service.transact(
         lambda: {
@@ -37,7 +37,7 @@ async def users_page(request: Request) -> Response:
 @router.post("/users")
 @allow("admin")
 async def new_user(request: Request) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         role, password = form.choice("role", {role: role for role in EVERYONE}), form.new_password() or None
         add, name = service.floor.staff.add, form.text("user")
@@ -62,7 +62,7 @@ async def _user_page(request: Request, name: str, sent: Form | None = None, toke
 async def _change(
     request: Request, user: str, act: Callable[..., object], arguments: Callable[[Form], tuple[object, ...]]
 ) -> Response:
-    (service, by), form = acting(request), await Form.of(request)
+    (service, by), form = current_user(request), await Form.of(request)
     with form:
         await service.write(act, by, *arguments(form), request_id=form.request_id)
         return see(f"/users/{user}", "saved")
@@ -72,35 +72,35 @@ async def _change(
 @router.post("/users/{user}/tables")
 @allow("admin")
 async def give_tables(request: Request, user: str) -> Response:
-    staff = acting(request)[0].floor.staff
+    staff = current_user(request)[0].floor.staff
     return await _change(request, user, staff.assign, lambda form: (user, form.tables()))
 
 
 @router.post("/users/{user}/password")
 @allow("admin")
 async def reset_password(request: Request, user: str) -> Response:
-    staff = acting(request)[0].floor.staff
+    staff = current_user(request)[0].floor.staff
     return await _change(request, user, staff.set_password, lambda form: (user, form.new_password()))
 
 
 @router.post("/users/{user}/disable")
 @allow("admin")
 async def disable(request: Request, user: str) -> Response:
-    staff = acting(request)[0].floor.staff
+    staff = current_user(request)[0].floor.staff
     return await _change(request, user, staff.disable, lambda form: (user, form.given("reason")))
 
 
 @router.post("/users/{user}/tokens/{id}/revoke")
 @allow("admin")
 async def revoke(request: Request, user: str, id: str) -> Response:
-    return await _change(request, user, acting(request)[0].floor.staff.revoke_token, lambda _: (id,))
+    return await _change(request, user, current_user(request)[0].floor.staff.revoke_token, lambda _: (id,))
 
 
 @router.post("/users/{user}/tokens")
 @allow("admin")
 async def new_token(request: Request, user: str) -> Response:
     """There is no redirect, since the token is kept nowhere and so only this reply can show it."""
-    (service, by), form, token = acting(request), await Form.of(request), ""
+    (service, by), form, token = current_user(request), await Form.of(request), ""
     with form:
         _, token = await service.write(service.floor.staff.create_token, by, user, request_id=form.request_id)
     return await _user_page(request, user, form, token)

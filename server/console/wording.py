@@ -4,8 +4,10 @@ import re
 
 from markupsafe import Markup, escape
 
-from housebook.present.text import printable
-from housebook.server.wording import IN_CONSOLE, IN_REPLAY, reworded
+from housebook.engine.errors import Refusal, message_of
+from housebook.engine.hints import worded
+from housebook.language.text import printable
+from housebook.server.wording import IN_CONSOLE
 
 _SUITS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
 _CARD = re.compile(r"\b(?!As (?!and\b)[a-z])([2-9TJQKA])([cdhs])\b")  # "As" is also a word
@@ -16,10 +18,31 @@ def with_suits(text: str) -> str:
     return _CARD.sub(lambda card: card[1].replace("T", "10") + _SUITS[card[2]], text)
 
 
+# A profile is a file that anyone may write, so its prose names commands. These have a page instead.
+_PAGES = {
+    "housebook verify": "the verification under Evidence",
+    "housebook digest": "the digest under Evidence",
+    "housebook report": "the reports",
+    "housebook report events": "the events report",
+    "housebook report voids": "the voids report",
+    "housebook rules show": "the rules on each table's page",
+    "housebook table suspend": "Suspend on a table's page",
+}
+_SENT_BEFORE = "This form was sent before, with other values. Look at what that did first."
+
+
 def as_logged(line: str) -> str:
-    return reworded(line, IN_REPLAY)
+    """For a line that may quote reasons and players, which must stay as they were logged."""
+    return worded(line, IN_CONSOLE)
 
 
-def plain(message: str) -> Markup:
-    message = reworded(message, IN_CONSOLE)
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(message, lines=True)))))
+def plain(said: str | Refusal) -> Markup:
+    """With the console's own hints. What stands between backticks is a page's name, or else set as code."""
+    if isinstance(said, Refusal):
+        said = _SENT_BEFORE if said.code == "request_conflict" else message_of(said)
+    text = str(escape(printable(worded(said, IN_CONSOLE), lines=True)))
+    return Markup(
+        re.sub(
+            "`([^`]+)`", lambda code: str(escape(_PAGES.get(code[1], ""))) or f"<code>{code[1]}</code>", text
+        )
+    )

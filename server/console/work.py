@@ -5,26 +5,26 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple, TypeVar
 
-from msgspec.structs import replace
-
-from housebook.audit import anchors, dispute, search
-from housebook.audit.findings import Finding
-from housebook.audit.log import Log, read
-from housebook.audit.reconcile.report import Reading
+from housebook.audit.disputes import dispute_file, search
+from housebook.audit.log import anchors
+from housebook.audit.log.findings import Finding
+from housebook.audit.log.reader import Log, read
 from housebook.compliance import digest
 from housebook.compliance.result import Return
-from housebook.engine.errors import Refusal
+from housebook.engine.errors import Refusal, message_of
+from housebook.engine.hints import Hinted
 from housebook.engine.rules import Rules
 from housebook.present.compliance import checks as compliance
 from housebook.present.compliance.digest import as_file
 from housebook.present.disputes import found, reconciliation
-from housebook.present.disputes.checked import checked_lines
+from housebook.present.disputes.dispute_check import checked_lines
 from housebook.present.spreadsheet import csv_bytes
+from housebook.reconcile.report import ImportOptions
 
 T = TypeVar("T")
 
-MOST_CSV_SEATS = 250_000
-MOST_FINDINGS_SHOWN = 200  # of a reconciliation; its CSV has them all
+MAX_CSV_SEATS = 250_000
+MAX_FINDINGS_SHOWN = 200  # of a reconciliation; its CSV has them all
 
 
 class Sent(NamedTuple):
@@ -41,7 +41,12 @@ class Sent(NamedTuple):
             try:
                 return reader(Path(copy.name))
             except Refusal as refusal:
-                raise Refusal(refusal.code, refusal.message.replace(copy.name, self.name)) from None
+                said = message_of(refusal)
+                parts = said.parts if isinstance(said, Hinted) else (said,)
+                named = (
+                    part.replace(copy.name, self.name) if isinstance(part, str) else part for part in parts
+                )
+                raise Refusal(refusal.code, Hinted(*named)) from None
 
 
 def read_anchors(keys: Sequence[Sent], checkpoints: Sequence[Sent]) -> tuple[str | None, list[str]]:
@@ -51,13 +56,13 @@ def read_anchors(keys: Sequence[Sent], checkpoints: Sequence[Sent]) -> tuple[str
 
 def check_dispute_file(file: Sent, keys: Sequence[Sent]) -> dict[str, Any]:
     key = keys[0].read_with(anchors.read_key) if keys else None
-    checked = file.read_with(lambda path: dispute.check_file(path, key))
+    checked = file.read_with(lambda path: dispute_file.check_file(path, key))
     lines = list(checked_lines(checked))
     return {"round": checked.round, "ok": checked.ok, "anchored": checked.anchored, "lines": lines}
 
 
 def par_sheet(rules: Rules, ante: int | None, strategy: str, as_csv: bool) -> str | bytes:
-    from housebook.analysis.study import study
+    from housebook.games.returns import study
     from housebook.present.maths.par_sheet import csv_of, page_of
 
     return (csv_of if as_csv else page_of)(study(rules, ante, strategy))
@@ -76,7 +81,7 @@ def rounds_csv(path: Path, query: search.Query, newest_first: bool) -> bytes:
         damaged: list[Finding] = []
         yield found.CSV_HEADINGS
         for count, match in enumerate(search.search(log, query, damaged, newest_first=newest_first)):
-            if count == MOST_CSV_SEATS:
+            if count == MAX_CSV_SEATS:
                 raise Refusal("too_many_rows", f"Over {count:,} seats match. Choose a shorter period.")
             yield found.csv_row(found.match_json(match, log.calendar, log.created.mode))
         for finding in damaged:
@@ -87,25 +92,27 @@ def rounds_csv(path: Path, query: search.Query, newest_first: bool) -> bytes:
 
 
 class Reconciled(NamedTuple):
-    shown: dict[str, Any]  # with only the first findings
+    shown: reconciliation.ReconciliationReply  # with only the first findings
     ok: bool
     findings: int
     summary: list[str]
     csv: bytes
 
 
-def reconcile(rules: Rules, file: Path, name: str, reading: Reading, hints: Mapping[str, str]) -> Reconciled:
-    from housebook.audit.reconcile import check
+def reconcile(
+    rules: Rules, file: Path, name: str, options: ImportOptions, hints: Mapping[str, str]
+) -> Reconciled:
+    from housebook.reconcile import check
 
     with file.open("rb") as opened:
-        report = check.reconcile(rules, opened, name, reading)
-    first = replace(report, findings=report.findings[:MOST_FINDINGS_SHOWN])
+        report = check.reconcile(rules, opened, name, options)
+    reply = reconciliation.report_json(report, hints)
     return Reconciled(
-        reconciliation.report_json(first, hints),
+        {**reply, "findings": reply["findings"][:MAX_FINDINGS_SHOWN]},
         report.ok,
         len(report.findings),
-        reconciliation.summary_lines(report),
-        csv_bytes(reconciliation.csv_rows(report, hints)),
+        reconciliation.summary_lines(reply),
+        csv_bytes(reconciliation.csv_rows(reply)),
     )
 
 

@@ -14,9 +14,9 @@ import pytest
 from msgspec.structs import replace
 
 from housebook.analysis import cache
-from housebook.analysis.study import study
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import rules_hash
+from housebook.games.returns import study
 from housebook.present.maths import par_sheet
 from support.commands import one_json, run
 from support.rounds import shipped
@@ -81,7 +81,7 @@ def test_a_game_that_favours_the_player_is_called_so():
         (["caribbean-stud", "--ante", "5,50"], "--ante: '5,50' is not an amount"),
         (["caribbean-stud", "--strategy", "clever"], "always-bet"),
         (["caribbean-stud", "--csv", "none/par.csv"], "no folder none"),
-        (["caribbean-stud", "--csv", "./par.html"], "same file"),
+        (["caribbean-stud", "--csv", "./par.html"], "named twice"),
         (["caribbean-stud", "--csv", "pipe"], "not an ordinary file"),
         (["caribbean-stud", "--csv", "vip.yaml"], "rule file"),
     ],
@@ -132,7 +132,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(monkeypatch):
 
 def test_the_cache_keeps_to_its_size_and_leaves_other_files(monkeypatch):
     monkeypatch.setenv("HOUSEBOOK_CACHE", ".")
-    monkeypatch.setattr(cache, "MOST_CACHE_BYTES", 300)
+    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 300)
     Path("notes.txt").write_text("x" * 1000)
     for key in "abcde":
         cache.write(key, bytes(100))
@@ -169,7 +169,7 @@ def test_the_page_and_the_csv_hold_what_a_lab_asks_for():
         for words in (rules_hash(rules), "100 to 1", "Combinations", "Volatility", "Strategy", "Exact. All"):
             assert words in text
     assert "1,098,240" in page and "5.2243%" in page and "218046.70" in page
-    assert (page, sheet) == (par_sheet.page(rules), par_sheet.csv(rules))
+    assert (page, sheet) == (par_sheet.page_of(study(rules)), par_sheet.csv_of(study(rules)))
 
     plots = re.findall("<svg.*?</svg>", page, re.DOTALL)
     assert len(plots) == 4 and all(ElementTree.fromstring(plot).get("aria-label") for plot in plots)
@@ -178,7 +178,7 @@ def test_the_page_and_the_csv_hold_what_a_lab_asks_for():
 
 
 def test_a_lab_can_work_the_edge_out_again_from_the_csv():
-    rows = rows_of(par_sheet.csv(shipped("caribbean-stud")))
+    rows = rows_of(par_sheet.csv_of(study(shipped("caribbean-stud"))))
     names = [row[0] for row in rows]
     head, end = names.index("Result"), names.index("All results")
     lines = [dict(zip(rows[head], row, strict=True)) for row in rows[head + 1 : end]]
@@ -188,7 +188,7 @@ def test_a_lab_can_work_the_edge_out_again_from_the_csv():
 
 
 def test_the_sheet_of_an_estimate_gives_its_interval_and_seed_and_no_counts_of_deals():
-    rows = rows_of(par_sheet.csv(shipped("caribbean-exchange")))
+    rows = rows_of(par_sheet.csv_of(study(shipped("caribbean-exchange"))))
     facts = {row[0]: row[1] for row in rows}
     assert float(facts["99% interval, from"]) < float(facts["House edge"]) < float(facts["99% interval, to"])
     assert facts["Seed"] == "housebook" and not any("Deals" in row for row in rows)
@@ -196,8 +196,8 @@ def test_the_sheet_of_an_estimate_gives_its_interval_and_seed_and_no_counts_of_d
 
 def test_the_sheet_states_a_jackpots_contribution_to_its_last_decimal():
     rules = rules_of("side_bets: {jackpot: {contribution: 62.125%}}", "caribbean-stud-progressive")
-    assert "62.125%" in par_sheet.page(rules)
-    assert ["Contribution", "0.62125"] in [row[:2] for row in rows_of(par_sheet.csv(rules))]
+    assert "62.125%" in par_sheet.page_of(study(rules))
+    assert ["Contribution", "0.62125"] in [row[:2] for row in rows_of(par_sheet.csv_of(study(rules)))]
 
 
 @pytest.mark.parametrize(("option", "name"), [("--page", "par.pdf"), ("--csv", "par.xlsx")])
@@ -207,11 +207,11 @@ def test_a_sheet_is_not_written_under_the_ending_of_another_format(option, name)
 
 
 def test_an_operators_text_stays_text():
-    assert "<script>" not in par_sheet.page(rules_of("description: <script>alert(1)</script>"))
+    assert "<script>" not in par_sheet.page_of(study(rules_of("description: <script>alert(1)</script>")))
     seeded = replace(study(shipped("caribbean-exchange")), seed="=1+1")
     assert ["Seed", "'=1+1"] in [row[:2] for row in rows_of(par_sheet.csv_of(seeded))]
 
 
 def test_a_showdown_has_no_par_sheet():
     with pytest.raises(Refusal, match="no house edge"):
-        par_sheet.page(shipped("showdown-five"))
+        par_sheet.page_of(study(shipped("showdown-five")))

@@ -8,11 +8,12 @@ from math import comb
 import numpy as np
 import pytest
 
-from housebook.analysis import batch, dealer, draws, side_bets
-from housebook.analysis.positions import positions
-from housebook.engine.caribbean import LOWEST_QUALIFYING
+from housebook.analysis import batch, side_bets
 from housebook.engine.ranking import category_of, strength
 from housebook.engine.rules import Deck
+from housebook.games.caribbean.maths import dealer, draws
+from housebook.games.caribbean.maths.positions import positions
+from housebook.games.caribbean.payouts import LOWEST_QUALIFYING
 from support import counting, reference_data
 
 ACE_KING = LOWEST_QUALIFYING["ace_king"]

@@ -5,14 +5,14 @@ from math import comb
 import numpy as np
 import pytest
 
-from housebook.analysis import batch, betting, dealer, exchange
-from housebook.analysis.draws import WHOLE
-from housebook.analysis.edge import edge_of, house_edge
-from housebook.analysis.exchange_plan import Planner
-from housebook.analysis.quick import edge_warnings
-from housebook.analysis.study import study
-from housebook.analysis.terms import terms_of
+from housebook.analysis import batch
 from housebook.engine.cards import PACK
+from housebook.games.caribbean.maths import betting, dealer, exchange
+from housebook.games.caribbean.maths.draws import WHOLE
+from housebook.games.caribbean.maths.exchange_plan import Planner
+from housebook.games.caribbean.maths.parameters import parameters_of
+from housebook.games.caribbean.maths.tally import edge_of
+from housebook.games.returns import edge_warnings, house_edge, study
 from support import counting
 from support.commands import one_json, run
 from support.rounds import shipped
@@ -36,12 +36,14 @@ def test_an_estimate_says_that_it_is_one_and_that_the_play_is_only_near_the_best
 
 def test_results_and_fees_add_up_to_the_estimate():
     result = study(shipped("oasis"))
-    lines, fees = result.lines(), sum(fee.antes * fee.probability for fee in result.fees())
+    lines, fees = result.lines, sum(fee.antes * fee.probability for fee in result.fees)
     assert float(sum(line.probability for line in lines)) == pytest.approx(1)
     assert float(fees - sum(line.probability * line.net for line in lines)) == pytest.approx(
         result.edge.value
     )
-    assert float(sum(line.returned for line in lines)) == pytest.approx(float(result.return_per_unit_wagered))
+    assert float(sum(line.returned for line in lines)) == pytest.approx(
+        float(result.edge.return_per_unit_wagered)
+    )
     assert min(line.probability for line in lines) > 0
 
 
@@ -53,7 +55,7 @@ def test_a_strategy_that_never_exchanges_is_exact():
 
 def rough(rules, seed):
     """With no cache in between."""
-    terms = terms_of(rules, 500)
+    terms = parameters_of(rules, 500)
     return edge_of(terms, "best", exchange.estimate(terms, "best", seed, True, lambda done, total: None))
 
 
@@ -105,7 +107,7 @@ def worth_of_exchanging(terms, hand, upcard, kept):
 @pytest.mark.parametrize("count", [3, pytest.param(40, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["caribbean-exchange", "oasis"])
 def test_best_judges_an_exchange_nearly_as_full_enumeration_does(name, count):
-    terms, chance = terms_of(shipped(name), 500), np.random.default_rng(6)
+    terms, chance = parameters_of(shipped(name), 500), np.random.default_rng(6)
     planner = Planner(terms, "best")
     rows = chance.integers(len(planner.table.hands), size=300)
     hands, (kept, gains) = planner.table.hands[rows], planner.plan(rows)
@@ -134,7 +136,7 @@ def test_validate_warns_of_a_game_in_which_every_hand_ties():
     rules = rules_of("deck: {wild_ranks: [2, 3, 4, 5, 6, 7, 8, 9, T, J, Q, K]}", "caribbean-joker")
     (warning,) = edge_warnings(rules)
     assert warning.startswith("the house has no edge")
-    assert [(line.outcome, line.probability) for line in study(rules).lines()] == [("push", 1)]
+    assert [(line.outcome, line.probability) for line in study(rules).lines] == [("push", 1)]
 
 
 def test_validate_finds_a_player_edge_that_rounding_hides_at_both_limits():

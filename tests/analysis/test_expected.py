@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from housebook.engine.caribbean import compare, winning_bet
 from housebook.engine.errors import Refusal
 from housebook.engine.round import ranked
+from housebook.games.caribbean.payouts import compare, winning_bet
 from support import counting, expected
 from support.rounds import shipped
 from support.rule_files import PAYTABLE, in_place, rules_of

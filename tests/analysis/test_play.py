@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from housebook.analysis.strategies import NAMES, strategy
-from housebook.analysis.study import study
-from housebook.engine import game
+from housebook import games
+from housebook.analysis.strategies import NAMES
 from housebook.engine.round import Move, Stake
+from housebook.games.returns import study
+from housebook.games.table import strategy
 from support import counting, expected
 from support.rounds import CARIBBEAN, SHOWDOWNS, shipped, started
 from support.rule_files import rules_of
@@ -21,20 +22,22 @@ BANKED = [*CARIBBEAN, "oasis", "caribbean-joker"]
 
 
 def play_round(rules, player, play, seed):
-    deck = game.cards_out(rules, play, seed, "")
+    deck = games.cards_out(rules, play, seed, "")
     while play.turn:
-        cards = game.hands(rules, play, deck)[play.turn - 1]
-        play = game.decide(rules, play, player(play, cards, game.upcard(rules, play, deck)))
+        cards = games.plan(rules, play).hand(play.turn, deck)
+        play = games.decide(
+            rules, play, player(play, cards, tuple(games.plan(rules, play).face_up(deck).values()))
+        )
         if play.dealt > len(deck):
-            deck = game.cards_out(rules, play, seed, "")
-    return play, game.settle(rules, play, deck)
+            deck = games.cards_out(rules, play, seed, "")
+    return play, games.settle(rules, play, deck)
 
 
 def check_against_the_engine(rules, name, rounds):
     """One seat a round, so that results are independent. Each check has a level of about 1 in 10,000."""
     ante = rules.ante.max
     figures, player = study(rules, ante, name), strategy(name, rules, ante)
-    start, results, exchanged, net = game.start(rules, (Stake("p", ante),)), Counter(), Counter(), 0
+    start, results, exchanged, net = games.start(rules, (Stake("p", ante),)), Counter(), Counter(), 0
     for number in range(rounds):
         play, result = play_round(rules, player, start, b"%d" % number)
         seat = result.seats[0]
@@ -42,8 +45,8 @@ def check_against_the_engine(rules, name, rounds):
         exchanged[len(play.moves[0].places)] += 1
         net += seat.net
     assert abs(-net / ante / rounds - figures.edge.value) < 3.9 * figures.standard_deviation / sqrt(rounds)
-    chances = [(results.pop(line[:2], 0), line.probability) for line in figures.lines()]
-    chances += [(exchanged[fee.cards], fee.probability) for fee in figures.fees()]
+    chances = [(results.pop(line[:2], 0), line.probability) for line in figures.lines]
+    chances += [(exchanged[fee.cards], fee.probability) for fee in figures.fees]
     assert not results
     for seen, chance in chances:
         assert stats.binomtest(seen, rounds, float(chance)).pvalue > 1e-4, (seen, rounds * float(chance))
@@ -89,11 +92,11 @@ def test_the_docs_give_each_shipped_figure(name):
 def moves(name, rules, hand, upcard, drawn=None):
     """A lone seat's first move and, after an exchange, its second."""
     player, play, cards = strategy(name, rules, 500), started(rules, 1), tuple(hand.split())
-    first = player(play, cards, upcard)
+    first = player(play, cards, (upcard,))
     if drawn is None:
         return first.places or first.action
     kept = [card for place, card in enumerate(cards, 1) if place not in first.places]
-    return player(game.decide(rules, play, first), (*kept, *drawn.split()), upcard).action
+    return player(games.decide(rules, play, first), (*kept, *drawn.split()), (upcard,)).action
 
 
 @pytest.mark.parametrize(
@@ -131,11 +134,11 @@ def test_best_allows_for_its_discards_after_an_exchange():
         low = [card for card in counting.without(rules.deck, [upcard]) if card[0] not in "AK"]
         cards = chance.sample(low, 8)
         first, final = tuple(cards[:5]), ("Ac", "Kd", *cards[5:])
-        if (move := player(play, first, upcard)).action == "exchange":
+        if (move := player(play, first, (upcard,))).action == "exchange":
             knowing, blind = (
                 expected.bet_moments(rules, [final] * 2, [upcard] * 2, [first, ()], [500] * 2)[0] > -500
             )
-            assert player(game.decide(rules, play, move), final, upcard) == Move(
+            assert player(games.decide(rules, play, move), final, (upcard,)) == Move(
                 1, "bet" if knowing else "fold"
             )
             turned += knowing != blind
@@ -151,7 +154,9 @@ def test_best_bets_exactly_where_betting_beats_folding(rules):
     hands = [tuple(chance.sample(["Ah", "Ks", *cards[:3]], 5)) for cards in seats]
     upcards = [cards[3] for cards in seats]
     means, _ = expected.bet_moments(rules, hands, upcards, [()] * 2000, [500] * 2000)
-    bets = [player(play, *seat).action == "bet" for seat in zip(hands, upcards, strict=True)]
+    bets = [
+        player(play, hand, (upcard,)).action == "bet" for hand, upcard in zip(hands, upcards, strict=True)
+    ]
     assert bets == (means > -500).tolist()
 
 

@@ -76,11 +76,11 @@ def test_a_repeated_seed_fails_even_if_it_is_repeated_once(again, monkeypatch):
 
 
 def test_a_long_cycle_is_found_in_bounded_memory(monkeypatch):
-    monkeypatch.setattr(duplicates, "MOST_REMEMBERED", 500)
+    monkeypatch.setattr(duplicates, "MAX_REMEMBERED", 500)
     rows = shuffled(9000)[:, :10]
     battery = fed(rows)
     assert battery.verdict().status == "pass"
-    assert battery._duplicates._held <= 500
+    assert battery._duplicates[10]._held <= 500
     assert "duplicates" in failed(fed(rows, battery=battery).verdict(1e-6))
 
 
@@ -199,7 +199,7 @@ def test_many_tables_of_one_round_are_too_small_for_the_tests_between_rounds():
 @pytest.mark.parametrize("fair", [0, 1000])
 def test_one_round_that_the_deck_cannot_deal_fails_the_sample(last, fair):
     battery = fed(shuffled(fair)[:, :10])
-    battery.add(ONE_DECK, PACK[:9] + last)
+    battery.add(ONE_DECK, PACK[:9] + last, opening=10)
     verdict = battery.verdict(1e-6)
     assert (verdict.status, verdict.p_value, verdict.impossible_rounds) == ("fail", 0, 1)
 
@@ -231,3 +231,31 @@ def test_the_production_shuffle_fails_no_more_often_than_the_level_says():
             battery.add(deck, cards if cards[0] < "8" else cards[:10])
         verdicts.append(battery.verdict(0))
     assert_calibrated(verdicts)
+
+
+def judged(rounds, cards):
+    """`cards` gives what one round deals from its shuffled deck."""
+    tests = Battery()
+    for _, deck in samples.deals(ONE_DECK, "few cards", rounds, 12):
+        tests.add(ONE_DECK, *cards(deck))
+    return tests.verdict()
+
+
+@pytest.mark.parametrize("size", [2, 3, 6, 9])
+def test_a_fair_deal_of_any_size_passes(size):
+    assert judged(5000, lambda deck: (deck[:size],)).status == "pass"
+
+
+def test_rounds_of_mixed_sizes_and_draws_that_depend_on_the_cards_pass():
+    sizes = iter(range(10**6))
+
+    def cards(deck):
+        opening = (6, 9, 10)[next(sizes) % 3]
+        return deck[: opening + 2 * (deck[0][0] in "2345")], "", opening
+
+    assert judged(9000, cards).status == "pass"
+
+
+def test_a_deal_of_six_from_a_deck_with_no_aces_fails():
+    verdict = judged(2000, lambda deck: ([card for card in deck if card[0] != "A"][:6],))
+    assert (verdict.status, verdict.impossible_rounds) == ("fail", 0)

@@ -1,6 +1,6 @@
 import pytest
 
-from housebook.audit.entries import RoundSettled
+from housebook.audit.log.entries import RoundSettled
 from housebook.engine import shuffle
 from housebook.engine.cards import PACK
 from support.casino import Casino, entries_of, played

@@ -28,7 +28,7 @@ def test_the_chances_agree_with_counting_every_case():
 
 def test_a_draw_is_the_cards_place_among_those_left():
     rounds = [bytes(np.random.default_rng(seed).permutation(52)[: 10 + seed].tolist()) for seed in range(43)]
-    deals = read_deals(np.array([1] * 52 + [0], np.int16), rounds, [0] * 43, np.random.default_rng(0))
+    deals = read_deals(np.array([1] * 52 + [0], np.int16), rounds, [0] * 43, 10, np.random.default_rng(0))
     for faces, draws, cards in zip(rounds, deals.draws.tolist(), deals.cards.tolist(), strict=True):
         left = list(range(52))
         assert [left.pop(draw) for draw in draws[: len(faces)]] == list(faces)

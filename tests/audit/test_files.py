@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from housebook.audit.files import staged_output, write_whole
+from housebook.audit.log.files import staged_output, write_whole
 from support.casino import played
 from support.refusals import refused
 

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from housebook.audit.log import read
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.shuffle import commitment
 from support.casino import played

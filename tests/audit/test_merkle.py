@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from housebook.audit import merkle
-from housebook.audit.log import read
+from housebook.audit.log import merkle
+from housebook.audit.log.reader import read
 from support import reference_data
 from support.casino import played
 

@@ -1,7 +1,7 @@
 import pytest
 
-from housebook.audit.anchors import read_checkpoint, read_key
-from housebook.audit.notes import Head, Signer, Verifier, open_checkpoint
+from housebook.audit.log.anchors import read_checkpoint, read_key
+from housebook.audit.log.notes import Head, Signer, Verifier, open_checkpoint
 from support import reference_data
 from support.refusals import refused
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from housebook.audit.log import read
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.errors import Damage
 from housebook.floor.floor import Floor

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from housebook.audit.times import Calendar, Period
+from housebook.audit.log.times import Calendar, Period
 from support.refusals import refused
 
 MALTA = Calendar("Europe/Malta", "06:00")

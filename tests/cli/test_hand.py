@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from housebook.engine.cards import fresh_deck
-from housebook.present.games.hands import MOST_HANDS
+from housebook.present.games.hands import MAX_HANDS
 from support.commands import one_json, run, run_json
 
 HAND = "As Kh Td 5c JK"
@@ -75,7 +75,7 @@ def test_comparing_stops_at_the_stated_number_of_hands():
     deck = fresh_deck(8, 16)
     full = [" ".join(deck[at : at + 5]) for at in range(0, 430, 5)]
     assert one_json("hand", "compare", *full, "--decks=8", "--jokers=16")["winners"]
-    assert "at most" in run("hand", "compare", *[HAND] * (MOST_HANDS + 1), status=2).stderr
+    assert "at most" in run("hand", "compare", *[HAND] * (MAX_HANDS + 1), status=2).stderr
 
 
 def test_standard_input_gives_a_hand_per_line_and_names_a_bad_line():

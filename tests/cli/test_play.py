@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from housebook.engine.game import side_bet_limits
+from housebook import games
 from housebook.rules.loader import shipped_variants
 from support import reference_data
 from support.casino import PASSWORD, as_rules
@@ -29,7 +29,10 @@ def results(db, count):
 @pytest.mark.parametrize("variant", shipped_variants())
 def test_every_shipped_variant_plays_replays_and_verifies(db, variant):
     rules = as_rules(variant)
-    side_bets = [f"--side-bet={name}=1" for name in side_bet_limits(rules)]
+    side_bets = [
+        f"--side-bet={name}=1"
+        for name in {name: offer.limits for name, offer in games.side_bets(rules).items()}
+    ]
     played = one_json(
         "play", "--db", db, "--rules", variant, "--rounds", 25, "--seats", rules.seats, *side_bets
     )

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from housebook.audit.log import read
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.profile import TITLES, schema, shipped_profiles
@@ -87,7 +87,7 @@ def test_too_few_rounds_is_said_plainly_and_is_no_pass(honest):
 
 
 def test_currencies_are_never_added_together(honest):
-    wholes = [row for row in checked(honest).returns if row.whole and row.game == "main"]
+    wholes = [row for row in checked(honest).returns if row.whole and row.wager == "main"]
     assert [(row.currency.code, row.rounds) for row in wholes] == [("USD", 40), ("EUR", 30), ("USD", 10)]
 
 

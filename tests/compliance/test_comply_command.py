@@ -6,8 +6,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from housebook.compliance.reports import NAMES
 from housebook.present.compliance.checks import page
+from housebook.reports import NAMES
 from support.casino import Casino, played
 from support.commands import one_json, run
 from support.compliance import checked

@@ -20,7 +20,7 @@ FILES = {
     "__init__.py": "",
     "engine/cards.py": "code",
     "rules/oasis.yaml": "data",
-    "present/locales/de/game.po": "Wort",
+    "language/locales/de/game.po": "Wort",
 }
 
 
@@ -66,7 +66,7 @@ def test_the_real_digest_covers_every_folder_with_its_code_and_data():
     for name in (
         "engine/shuffle.py",
         "rules/oasis.yaml",
-        "audit/layout.sql",
+        "audit/log/layouts/1.sql",
         "present/templates/report.html",
     ):
         assert result["files"][f"housebook/{name}"] == sha256((ROOT / name).read_bytes()).hexdigest()

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from housebook import games
 from housebook.compliance.monitor.alerts import judge
-from housebook.compliance.monitor.totals import MOST_TRAIL_POINTS, Monitor
-from housebook.compliance.monitor.wagers import wagers_of
-from housebook.engine import game, shuffle
+from housebook.compliance.monitor.totals import MAX_TRAIL_POINTS, Monitor, wagers_of
+from housebook.engine import shuffle
 from housebook.engine.round import Meter, Move, Stake
 from support import expected
 from support.casino import as_rules
@@ -29,9 +29,9 @@ def paying(**pays):
 
 
 def decided(rules, stakes, moves):
-    play = game.start(rules, stakes)
+    play = games.start(rules, stakes)
     for move in moves:
-        play = game.decide(rules, play, move)
+        play = games.decide(rules, play, move)
     return play
 
 
@@ -39,7 +39,7 @@ def round_of(rules, stakes, cards, meter=None):
     """Every seat bets."""
     play = decided(rules, stakes, [Move(seat, "bet") for seat in range(1, len(stakes) + 1)])
     deck = tuple(cards.split())
-    return entries(rules, play, deck, game.settle(rules, play, deck, meter))
+    return entries(rules, play, deck, games.settle(rules, play, deck, meter))
 
 
 @pytest.mark.parametrize("variant", ["", "deck: {jokers: 1}\npaytable: joker", "max_payout: 20"])
@@ -54,10 +54,10 @@ def test_a_tables_chances_are_those_of_settling_it_against_every_hand_the_dealer
         deck = shuffle.deal(rules.deck.cards, bytes([seed]), "", len(rules.deck.cards))
         before, after, unseen = deck[:20], deck[24 : play.dealt], deck[20:24] + deck[play.dealt :]
         totals = Counter(
-            sum(seat.net for seat in game.settle(rules, play, before + hole + after).seats)
+            sum(seat.net for seat in games.settle(rules, play, before + hole + after).seats)
             for hole in itertools.combinations(unseen, 4)
         )
-        ((_, wagers),) = wagers_of(rules, [entries(rules, play, deck, game.settle(rules, play, deck))])
+        ((_, wagers),) = wagers_of(rules, [entries(rules, play, deck, games.settle(rules, play, deck))])
         _, (mean,), (jumps,), (chances,) = wagers.by_round()
         worked = Counter()
         for jump, chance in zip(jumps, chances, strict=True):
@@ -89,7 +89,7 @@ def test_play_is_split_by_table_and_by_stake_and_each_split_adds_up():
     rules = as_rules("caribbean-stud-5plus1")
     mixed = (Stake("p1", 500, {"five_plus_one": 100}), Stake("p2", 900), Stake("p3", 10_000))
     rows = rows_of(monitored(rules, [("a", mixed), ("b", ONE_SEAT)] * 50, "s"))
-    assert [(row.game, row.part, row.rounds) for row in rows] == [
+    assert [(row.wager, row.part, row.rounds) for row in rows] == [
         ("main", "all play", 100),
         ("main", "table a", 50),
         ("main", "table b", 50),
@@ -111,7 +111,7 @@ def test_poor_play_lowers_the_expected_return_and_raises_no_alert():
     play = decided(STUD, ONE_SEAT, [Move(1, "fold")])
     for seed in range(200):
         deck = shuffle.deal(STUD.deck.cards, bytes([seed]), "", 10)
-        always_fold.add(STUD, *entries(STUD, play, deck, game.settle(STUD, play, deck)))
+        always_fold.add(STUD, *entries(STUD, play, deck, games.settle(STUD, play, deck)))
     folds = rows_of(always_fold, least_rounds=100)[0]
     assert (folds.returned, folds.expected, folds.status) == (0, 0, "within")
     bets = rows_of(monitored(STUD, [("main", ONE_SEAT)] * 5000, "s", player="always-bet"))[0]
@@ -142,14 +142,14 @@ def test_one_royal_flush_at_the_top_stake_with_the_jackpot_is_never_grave(earlie
     )
     rows = rows_of(monitor)
     assert not any(row.grave for row in rows)
-    jackpot = next(row for row in rows if row.game == "jackpot")
+    jackpot = next(row for row in rows if row.wager == "jackpot")
     assert jackpot.furthest_round == "main-9999"
     assert jackpot.one_round_explains or jackpot.status != "high"
 
 
 def test_the_trail_stays_short_and_ends_at_the_totals():
     row = rows_of(monitored(STUD, [("main", ONE_SEAT)] * 4501, "s"))[0]
-    assert MOST_TRAIL_POINTS / 2 <= len(row.trail) <= MOST_TRAIL_POINTS + 1
+    assert MAX_TRAIL_POINTS / 2 <= len(row.trail) <= MAX_TRAIL_POINTS + 1
     end = row.trail[-1]
     assert (end.rounds, end.wagered, end.wagered + end.paid) == (4501, row.wagered, row.returned)
     assert end.variance == pytest.approx(row.standard_deviation**2)

@@ -28,7 +28,7 @@ def loaded(folder, text, encoding="utf-8"):
 
 
 def demands(profile):
-    return {demand.id: demand for demand in profile.demands}
+    return {demand.id: demand for demand in profile.requirements}
 
 
 def test_the_schema_is_a_sound_json_schema():
@@ -56,8 +56,10 @@ def test_a_shipped_profile_has_every_check_and_only_its_regulators_limits(name, 
 def test_the_limits_in_a_shipped_profiles_comments_are_the_real_defaults(tmp_path, name):
     shipped = shipped_profile(name)
     uncommented = loaded(tmp_path, re.sub(r"    # (?!hashes|minimum)(\w+:)", r"    \1", shipped.text))
-    assert [demand.limits for demand in uncommented.demands] == [demand.limits for demand in shipped.demands]
-    assert not any(demand.own_limits for demand in uncommented.demands)
+    assert [demand.limits for demand in uncommented.requirements] == [
+        demand.limits for demand in shipped.requirements
+    ]
+    assert not any(demand.own_limits for demand in uncommented.requirements)
 
 
 def test_an_operators_profile_gets_the_two_fixed_checks_and_the_default_limits(tmp_path):
@@ -78,7 +80,9 @@ def test_an_operators_profile_gets_the_two_fixed_checks_and_the_default_limits(t
     ],
 )
 def test_a_profile_as_people_save_it_means_the_same(tmp_path, old, new, encoding):
-    assert loaded(tmp_path, OWN.replace(old, new), encoding).demands == loaded(tmp_path, OWN).demands
+    assert (
+        loaded(tmp_path, OWN.replace(old, new), encoding).requirements == loaded(tmp_path, OWN).requirements
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,7 +106,7 @@ def test_a_profile_as_people_save_it_means_the_same(tmp_path, old, new, encoding
         ("cameras", "integrity", "8: integrity is the id of an automatic check"),
         ("cameras", "Our cameras", "8: the id 'Our cameras' must be lower-case"),
         ("    how: Look at the recordings.\n", "", "8: manual.cameras.how is missing"),
-        ("name: house", "format: 2\nname: house", "1: format must be 1, not '2'"),
+        ("name: house", "format: 2\nname: house", "1: format 2 is newer than this version"),
         ("    mark: own", "\tmark: own", "5: this is not valid YAML"),
         (OWN, "", "1: the file is empty. A profile has"),
     ],

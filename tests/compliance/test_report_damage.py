@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from housebook.audit import snapshots
-from housebook.compliance.reports import build_all
+from housebook.audit.controls import snapshots
 from housebook.present.reports import MEDIA_TYPES, render
+from housebook.reports import build_all
 from support.commands import run
 from support.forgery import first, forging, tamper
 from support.reports import busy_casino, report, rows

@@ -10,11 +10,11 @@ import pytest
 from msgspec.structs import replace
 from openpyxl import load_workbook
 
-from housebook.compliance.reports import NAMES, build, build_all
 from housebook.engine.round import Stake
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.present.reports import MEDIA_TYPES, as_json, render
+from housebook.reports import NAMES, build, build_all
 from support.casino import as_rules, played
 from support.commands import one_json, run
 from support.reports import busy_casino

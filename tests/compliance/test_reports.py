@@ -8,11 +8,11 @@ from decimal import Decimal
 
 import pytest
 
-from housebook.audit import snapshots
-from housebook.audit.log import read
-from housebook.compliance.reports import NAMES, build, build_all, reading
+from housebook.audit.controls import snapshots
+from housebook.audit.log.reader import read
 from housebook.floor.rollover import rollover
 from housebook.present.reports import as_json
+from housebook.reports import NAMES, build, build_all, scan
 from support.casino import Casino, Clock, played
 from support.commands import run
 from support.reports import JACKPOT, busy_casino, easy_jackpot, report, rows, totals
@@ -400,5 +400,5 @@ def test_a_wrong_filter_is_refused_and_writes_nothing(log, tmp_path, options, me
 
 
 def test_a_list_past_the_limit_is_refused_and_never_cut_short(log, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_ROWS", 2)
+    monkeypatch.setattr(scan, "MAX_ROWS", 2)
     assert "shorter period" in run("report", "voids", "--db", log, status=2).stderr

@@ -8,8 +8,9 @@ from html import unescape
 
 import pytest
 
-from housebook.audit.history import History
-from housebook.audit.log import read
+from housebook.audit.controls.history import History
+from housebook.audit.log.reader import read
+from housebook.engine.hints import Hint, Hinted
 from housebook.engine.rules import rules_hash
 from housebook.floor.floor import Floor
 from housebook.floor.rollover import rollover
@@ -291,7 +292,8 @@ def test_signing_in_leads_to_the_page_that_was_wanted_and_signing_out_ends_it(pe
 
 
 def test_messages_name_pages_and_not_commands():
-    assert plain("It is damaged. Run `housebook verify`.") == "It is damaged. Verify the log, under Evidence."
+    assert plain("Read `housebook report voids`.") == "Read the voids report."
+    assert plain(Hinted("It is damaged. ", Hint.VERIFY)) == "It is damaged. Verify the log, under Evidence."
     assert plain("Use `<b>`.") == "Use <code>&lt;b&gt;</code>."
     assert with_suits("As it gives up Th As and draws 2c As.") == "As it gives up 10♥ A♠ and draws 2♣ A♠."
 
@@ -303,7 +305,9 @@ def test_the_proposer_is_warned_about_a_meter_as_the_approver_will_be(casino, se
     fields = {"yaml": yaml, "other_tables": "dearer"}
     checked = manager.send("/editor", "/editor", **fields)
     assert warning in manager.words(checked) and "draft" not in casino.floor.state.changes
-    monkeypatch.delattr("housebook.audit.snapshots.current")  # which would take the GIL from the tables
+    monkeypatch.delattr(
+        "housebook.audit.controls.snapshots.current"
+    )  # which would take the GIL from the tables
     proposed = manager.send(checked, "/editor", **fields, do="propose", reason="A dearer jackpot")
     assert warning in manager.words(proposed)
     assert warning in served.api("manager2").get(proposed.url.path).text
@@ -315,7 +319,7 @@ def test_a_dispute_file_is_checked_away_from_the_tables_and_quoted_as_logged(cas
     casino.start("hung")
     casino.floor.tables.void("manager1", "hung-1", reason)
     file = auditor.get("/rounds/hung-1/dispute-file").text
-    monkeypatch.delattr("housebook.audit.dispute.check_file")
+    monkeypatch.delattr("housebook.audit.disputes.dispute_file.check_file")
     checked = auditor.words(auditor.send("/evidence", "/evidence/dispute-file", {"file": ("r.json", file)}))
     assert reason in checked and "Give the key too" in checked
 

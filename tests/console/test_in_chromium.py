@@ -10,10 +10,10 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from housebook.audit import dispute
-from housebook.audit.history import History
-from housebook.audit.log import read
-from housebook.audit.notes import Verifier
+from housebook.audit.controls.history import History
+from housebook.audit.disputes import dispute_file
+from housebook.audit.log.notes import Verifier
+from housebook.audit.log.reader import read
 from housebook.engine.round import Stake
 from support.casino import PASSWORD
 
@@ -145,7 +145,7 @@ def test_a_dispute_is_settled_with_no_javascript(casino, signed_in):
     change = auditor.url
 
     follow(auditor, "Evidence")
-    checked = dispute.check(file, Verifier.parse(saved(auditor, "Download the key").decode().strip()))
+    checked = dispute_file.check(file, Verifier.parse(saved(auditor, "Download the key").decode().strip()))
     assert (checked.ok, checked.anchored, checked.round) == (True, True, view.round)
 
     manager = signed_in("manager1", java_script_enabled=False)

@@ -8,20 +8,22 @@ from pathlib import Path
 
 import pytest
 
-from housebook.audit import dispute
-from housebook.audit.log import read
-from housebook.audit.notes import Signer
-from housebook.audit.standalone import check_dispute
-from housebook.engine import game, shuffle
+from housebook import games
+from housebook.audit.disputes import dispute_file
+from housebook.audit.disputes.standalone import check_dispute
+from housebook.audit.log.notes import Signer
+from housebook.audit.log.reader import read
+from housebook.engine import shuffle
 from housebook.engine.cards import PACK, fresh_deck
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move, Stake
 from housebook.floor.floor import Floor
+from housebook.rules.loader import shipped_variants
 from support.casino import Casino, Clock, as_rules, played, signed_in
 from support.commands import one_json, run, run_json
 from support.forgery import documents, first, forging, keys_of, sign_as, tamper
 
-SHIPPED = sorted(path.stem for path in (Path(__file__).parents[2] / "rules").glob("*.yaml"))
+SHIPPED = shipped_variants()
 
 
 def exported(db, round_id, status=0):
@@ -42,7 +44,7 @@ def standalone(*arguments):
 def passes(fields):
     """What each of the two checkers says."""
     try:
-        checked = dispute.check(json.dumps(fields).encode())
+        checked = dispute_file.check(json.dumps(fields).encode())
         assert (ours := checked.ok) != bool(checked.findings)
     except Refusal:
         ours = False
@@ -59,7 +61,7 @@ def codes(path, *options):
 @pytest.mark.parametrize("variant", SHIPPED)
 def test_a_round_of_every_variant_is_found_exported_and_checked_with_no_log(variant, tmp_path):
     (folder := tmp_path / "casino").mkdir()
-    side_bets = {name: limits.min for name, limits in game.side_bet_limits(as_rules(variant)).items()}
+    side_bets = {name: offer.limits.min for name, offer in games.side_bets(as_rules(variant)).items()}
     db = played(folder / "test.db", variant, 30, seats=2, side_bets=side_bets)
     facts = ("--player", "p2", "--day", "2026-03-01", "--outcome", "won")
     seat = run_json("rounds", "find", "--db", db, *facts)[0]
@@ -247,7 +249,7 @@ def test_a_file_that_was_saved_again_still_passes(file, save):
 UNREADABLE = {
     "cut short": lambda content: content[: len(content) // 2],
     "not JSON": lambda content: b"\xff\xff\xff" + content,
-    "over the limit": lambda content: content + b" " * dispute.MOST_FILE_BYTES,
+    "over the limit": lambda content: content + b" " * dispute_file.MAX_FILE_BYTES,
     "recursion": lambda _: b"[" * 100_000,
     "does not say": lambda _: b"[]",
     "twice": lambda content: content.replace(b'"round":', b'"round": "main-1", "round":', 1),

@@ -3,8 +3,8 @@ from itertools import product
 
 import pytest
 
-from housebook.audit import search
-from housebook.audit.log import read
+from housebook.audit.disputes import search
+from housebook.audit.log.reader import read
 from housebook.engine.errors import Damage, Refusal
 from support.casino import Clock, played
 from support.commands import run, run_json
@@ -177,7 +177,7 @@ def test_a_doctored_look_up_cannot_give_a_round_to_another_player(seeded):
 
 
 def test_a_search_gives_up_on_a_log_that_is_damaged_throughout(seeded, monkeypatch):
-    monkeypatch.setattr(search, "MOST_DAMAGED", 10)
+    monkeypatch.setattr(search, "MAX_DAMAGED", 10)
     tamper(seeded, "UPDATE entries SET entry = entry || ' ' WHERE kind = 'round.started'")
     with pytest.raises(Damage):
         read(seeded, lambda log: search.page(log, search.Query(), 5))
@@ -188,7 +188,7 @@ def test_a_search_gives_up_on_a_log_that_is_damaged_throughout(seeded, monkeypat
     [("monday", "02"), ("Last Monday", "02"), ("sun", "01"), ("last sunday night", "01")],
 )
 def test_a_weekday_is_the_latest_one_before_today_and_its_date_is_shown(harbour, monkeypatch, typed, day):
-    monkeypatch.setattr("housebook.audit.times.now", lambda: "2026-03-08T12:00:00.000Z")  # a Sunday
+    monkeypatch.setattr("housebook.audit.log.times.now", lambda: "2026-03-08T12:00:00.000Z")  # a Sunday
     assert rounds(harbour, "--day", typed) == rounds(harbour, "--day", f"2026-03-{day}") != []
     shown = run("rounds", "find", "--db", harbour, "--day", typed).stdout
     assert f"from 2026-03-{day} 06:00:00 CET until" in shown

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from housebook.audit.log import read
-from housebook.audit.replay import replay
+from housebook.audit.disputes.replay import replay
+from housebook.audit.log.reader import read
 from housebook.engine.round import Move
 from housebook.floor.floor import Floor
 from housebook.present.disputes.steps import steps

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from housebook.engine.cards import PACK
+from housebook.language.words import Words
 from housebook.present.games.cards import face
-from housebook.present.games.words import Words
 from housebook.present.pages import environment
 from support.casino import played
 from support.commands import one_json, run, run_json

@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from housebook.engine.errors import Refusal
-from housebook.engine.given import settle_given
 from housebook.engine.rules import Deck
+from housebook.games.rounds import settle_hand
 from support.rounds import shipped
 
 NOTHING, THREES = "2s 5h 7d 9c Js", "3s 3h Kd 8c 2d"
@@ -15,7 +15,7 @@ def two_decks(name):
 
 def fee_with_two_decks(name, **more):
     player, dealer, after = (tuple(hand.split()) for hand in (NOTHING, THREES, "Js Tc 6d Jh 4c"))
-    (seat,) = settle_given(two_decks(name), 1000, player, dealer, after_exchange=after, **more).seats
+    (seat,) = settle_hand(two_decks(name), 1000, player, dealer, after_exchange=after, **more).seats
     assert sorted(seat.hand.cards) == sorted(after)
     return seat.wagers[2].stake
 

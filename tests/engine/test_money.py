@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from housebook.engine.errors import Refusal
-from housebook.engine.money import MOST_UNITS, Currency, split, winnings
+from housebook.engine.money import MAX_UNITS, Currency, split, winnings
 
 USD = Currency("USD", 2)
 
@@ -30,7 +30,7 @@ def test_an_amount_that_needs_guessing_or_rounding_is_refused(text):
     assert refused.value.code == "bad_amount"
 
 
-@given(st.integers(-MOST_UNITS, MOST_UNITS), st.integers(0, 8))
+@given(st.integers(-MAX_UNITS, MAX_UNITS), st.integers(0, 8))
 def test_a_written_amount_reads_back(units, decimals):
     currency = Currency("XTS", decimals)
     assert currency.units(currency.text(units)) == units
@@ -40,7 +40,7 @@ def test_fractional_odds_round_down_and_record_what_was_dropped():
     assert [winnings(stake, (7, 4)) for stake in (4, 5, 6)] == [(7, None), (8, (3, 4)), (10, (1, 2))]
 
 
-@given(st.integers(0, MOST_UNITS), st.integers(1, 7))
+@given(st.integers(0, MAX_UNITS), st.integers(1, 7))
 def test_shares_add_up_and_odd_units_go_one_each_to_the_first(pot, winners):
     shares = split(pot, winners)
     assert (len(shares), sum(shares)) == (winners, pot)

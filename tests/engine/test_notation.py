@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from housebook.engine.cards import fresh_deck
 from housebook.engine.errors import Refusal
-from housebook.engine.notation import LANGUAGES, MOST_CHARACTERS, read_hand, write_cards
+from housebook.engine.notation import LANGUAGES, MAX_CHARACTERS, read_hand, write_cards
 
 HAND = "As Kh Td 5c JK"
 
@@ -51,7 +51,7 @@ def test_ordinary_spellings_give_the_same_cards(language, text):
         ("en", "As Kh Td 5c ２c", "U+FF12"),
         ("en", "As Kh Td 5c 2c 3c 4c 6c", "8 cards"),
         ("en", "", "no cards"),
-        ("en", HAND.ljust(MOST_CHARACTERS + 1), "500 characters"),
+        ("en", HAND.ljust(MAX_CHARACTERS + 1), "500 characters"),
         pytest.param("en", "As " * 10**6, "500 characters", id="huge"),
     ],
 )
@@ -62,7 +62,7 @@ def test_what_is_no_hand_is_refused_by_name(language, text, named):
 
 
 def test_a_hand_at_the_length_limit_is_read():
-    assert len(read_hand(HAND.ljust(MOST_CHARACTERS, ","))) == 5
+    assert len(read_hand(HAND.ljust(MAX_CHARACTERS, ","))) == 5
 
 
 @given(st.lists(st.sampled_from(fresh_deck(1, 4)), min_size=5, max_size=7), st.sampled_from(LANGUAGES))

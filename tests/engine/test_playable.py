@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from housebook.engine import game
-from housebook.engine.playable import faults
+from housebook import games
 from housebook.engine.round import Move
-from housebook.engine.rules import Deck, Exchange
+from housebook.engine.rules import Deck
+from housebook.games.caribbean.rules import Exchange
+from housebook.games.rounds import faults
 from support.rounds import VARIANTS, played, shipped, started
 
 
@@ -23,8 +24,8 @@ def test_seats_are_refused_exactly_when_the_deck_can_run_out(seats, size, jokers
     rules = replace(shipped("caribbean-joker"), seats=seats, exchange=exchange, deck=Deck(1, jokers, ()))
     play = started(rules, seats)
     for seat in range(1, seats + 1):
-        play = game.decide(rules, play, Move(seat, "exchange", tuple(range(1, size + 1))))
-        play = game.decide(rules, play, Move(seat, "bet"))
+        play = games.decide(rules, play, Move(seat, "exchange", tuple(range(1, size + 1))))
+        play = games.decide(rules, play, Move(seat, "bet"))
     assert [fault.path for fault in faults(rules)] == [("seats",)] * (play.dealt > 52 + jokers)
 
 

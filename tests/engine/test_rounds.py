@@ -1,6 +1,5 @@
 import re
 from collections import Counter
-from pathlib import Path
 
 import msgspec
 import pytest
@@ -8,12 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from housebook.engine import game, side_bets
+from housebook import games
+from housebook.engine import side_bets
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.round import Meter, Move, Stake
 from housebook.engine.rules import MILLION, Deck
-from housebook.engine.view import view
+from housebook.games.view import view
+from support import source
 from support.rounds import SHOWDOWNS, VARIANTS, played, rounds, shipped, started
 
 ALL_FIVE = Move(1, "exchange", (1, 2, 3, 4, 5))
@@ -44,9 +45,9 @@ def test_an_illegal_move_is_refused_by_name(name, moves, code):
     rules = shipped(name)
     play = started(rules, 2)
     for move in moves[:-1]:
-        play = game.decide(rules, play, move)
+        play = games.decide(rules, play, move)
     with pytest.raises(Refusal) as refused:
-        game.decide(rules, play, moves[-1])
+        games.decide(rules, play, moves[-1])
     assert refused.value.code == code
 
 
@@ -64,14 +65,14 @@ def test_an_illegal_move_is_refused_by_name(name, moves, code):
 )
 def test_an_illegal_stake_is_refused_by_name(name, stakes, code):
     with pytest.raises(Refusal) as refused:
-        game.start(shipped(name), tuple(stakes))
+        games.start(shipped(name), tuple(stakes))
     assert refused.value.code == code
 
 
 def test_a_timeout_cannot_fold_a_forced_bet():
     rules = shipped("oasis")
-    assert game.timeout_move(rules, started(rules, 1)) == Move(1, "fold")
-    assert game.timeout_move(rules, game.decide(rules, started(rules, 1), ALL_FIVE)) == Move(1, "bet")
+    assert games.timeout_move(rules, started(rules, 1)) == Move(1, "fold")
+    assert games.timeout_move(rules, games.decide(rules, started(rules, 1), ALL_FIVE)) == Move(1, "bet")
 
 
 def test_the_pair_qualifier_turns_a_dealers_ace_king_into_no_game():
@@ -150,7 +151,7 @@ def test_the_jackpot_balances_to_the_unit_and_loses_no_fraction(deals, share, me
     rules = replace(shipped(PROGRESSIVE).side_bets.jackpot, contribution_millionths=share)
     contributed = 0
     for hands in deals:
-        wagers, move = side_bets.jackpot(rules, meter, dict(enumerate(hands, 1)), void=False)
+        wagers, move = side_bets.settle_jackpot(rules, meter, dict(enumerate(hands, 1)), void=False)
         meter = move.after
         contributed += move.contributions
         assert move.before.amount + move.contributions + move.house == move.prizes + meter.amount
@@ -162,7 +163,7 @@ def test_the_jackpot_balances_to_the_unit_and_loses_no_fraction(deals, share, me
 def test_two_royals_share_what_lower_hands_leave_and_the_odd_unit_stays():
     rules = replace(shipped(PROGRESSIVE).side_bets.jackpot, contribution_millionths=0)
     hands = {1: "royal_flush", 2: "straight_flush", 3: "royal_flush"}
-    wagers, move = side_bets.jackpot(rules, Meter(2_000_001, 0), hands, void=False)
+    wagers, move = side_bets.settle_jackpot(rules, Meter(2_000_001, 0), hands, void=False)
     assert [wager.net + wager.stake for wager in wagers.values()] == [900_000, 200_000, 900_000]
     assert (move.house, move.after.amount) == (rules.reset, rules.reset + 1)
 
@@ -176,8 +177,8 @@ def test_a_void_returns_every_stake_and_pays_a_prize_already_won():
 
 def test_side_bets_are_judged_on_the_cards_first_dealt():
     rules = replace(shipped("caribbean-stud-5plus1"), exchange=shipped("oasis").exchange)
-    play = game.decide(rules, game.decide(rules, started(rules, 1), ALL_FIVE), Move(1, "bet"))
-    (seat,) = game.settle(rules, play, tuple(f"2c 5h 7d 9c Jd {THREES} {ROYAL}".split())).seats
+    play = games.decide(rules, games.decide(rules, started(rules, 1), ALL_FIVE), Move(1, "bet"))
+    (seat,) = games.settle(rules, play, tuple(f"2c 5h 7d 9c Jd {THREES} {ROYAL}".split())).seats
     assert (seat.hand.category, seat.wagers[-1].category, seat.wagers[-1].net) == (
         "royal_flush",
         "pair",
@@ -191,7 +192,7 @@ def test_an_open_round_cannot_settle():
 
 
 def test_the_limits_of_the_ante_are_themselves_allowed():
-    assert game.start(shipped("oasis"), (Stake("a", 500), Stake("b", 50000))).turn == 1
+    assert games.start(shipped("oasis"), (Stake("a", 500), Stake("b", 50000))).turn == 1
 
 
 def test_each_seat_draws_the_next_cards_and_pays_its_own_fee():
@@ -203,9 +204,9 @@ def test_each_seat_draws_the_next_cards_and_pays_its_own_fee():
         Move(2, "exchange", (1, 3, 5)),
         Move(2, "bet"),
     ]:
-        play = game.decide(rules, play, move)
+        play = games.decide(rules, play, move)
     deck = f"2c 5h 7d 9c Jd 4c 6h 8d Tc Qd {THREES} {ROYAL}"
-    first, second = game.settle(rules, play, tuple(deck.split())).seats
+    first, second = games.settle(rules, play, tuple(deck.split())).seats
     assert (" ".join(first.hand.cards), first.net) == ("2c 7d Jd As Ks", -1000 - 2000)
     assert (" ".join(second.hand.cards), second.net) == ("6h Tc Qs Js Ts", 1000 + 2000 - 3000)
 
@@ -214,7 +215,7 @@ def test_each_seat_draws_the_next_cards_and_pays_its_own_fee():
 @given(rounds())
 def test_a_void_costs_no_player_anything(round_):
     rules, play, deck, _ = round_
-    for seat in game.settle(rules, play, deck, void=True).seats:
+    for seat in games.settle(rules, play, deck, void=True).seats:
         assert not seat.shown
         assert all(wager.net == 0 or (wager.category and wager.net > 0) for wager in seat.wagers)
 
@@ -237,15 +238,15 @@ def test_the_house_seeds_a_new_meter_once_and_each_stake_adds_its_share():
 )
 def test_lower_hands_are_paid_first_and_a_fixed_prize_in_full(meter, hands, prizes, house, after):
     rules = replace(shipped(PROGRESSIVE).side_bets.jackpot, contribution_millionths=0)
-    wagers, move = side_bets.jackpot(rules, Meter(meter, 0), dict(enumerate(hands, 1)), void=False)
+    wagers, move = side_bets.settle_jackpot(rules, Meter(meter, 0), dict(enumerate(hands, 1)), void=False)
     assert [wager.net + wager.stake for wager in wagers.values()] == prizes
     assert (move.house, move.after.amount) == (house, after)
 
 
 def test_the_jackpot_ignores_a_royal_flush_that_was_drawn():
     rules = replace(shipped(PROGRESSIVE), exchange=shipped("oasis").exchange)
-    play = game.decide(rules, game.decide(rules, started(rules, 1), ALL_FIVE), Move(1, "bet"))
-    assert game.settle(rules, play, tuple(f"2c 5h 7d 9c Jd {THREES} {ROYAL}".split())).meter.prizes == 0
+    play = games.decide(rules, games.decide(rules, started(rules, 1), ALL_FIVE), Move(1, "bet"))
+    assert games.settle(rules, play, tuple(f"2c 5h 7d 9c Jd {THREES} {ROYAL}".split())).meter.prizes == 0
 
 
 @pytest.mark.parametrize("name", ["caribbean-stud", "showdown-five"])
@@ -261,9 +262,9 @@ def test_a_showdown_winner_takes_every_ante_and_call():
     assert [seat.net for seat in result.seats] == [-3000, -1000, 4000]
 
 
-def test_the_engine_never_names_a_variant():
-    for file in Path(game.__file__).parent.glob("*.py"):
-        assert not [name for name in VARIANTS if name in file.read_text(encoding="utf-8")], file
+def test_neither_the_engine_nor_a_game_names_a_variant():
+    for module, tree in source.trees("engine", "games").items():
+        assert not [name for name in VARIANTS for text in source.strings_in(tree) if name in text], module
 
 
 @pytest.mark.parametrize("name", ["caribbean-stud-5plus1", PROGRESSIVE])

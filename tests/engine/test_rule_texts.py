@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import pytest
 
-from housebook.engine import game
+from housebook import games
 from housebook.engine.cards import PACK
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move
-from housebook.engine.view import view
+from housebook.games.view import view
 from support.commands import one_json, run, run_json
 from support.rounds import shipped, started
 
@@ -125,7 +125,7 @@ def dealt_in_order(*moves):
     rules = shipped("caribbean-exchange")
     play = started(rules, 1)
     for move in moves:
-        play = game.decide(rules, play, move)
+        play = games.decide(rules, play, move)
     return rules, play, rules.deck.cards
 
 
@@ -161,7 +161,7 @@ def test_an_exchange_takes_the_next_five_in_order_and_leaves_only_bet_or_fold():
 def test_the_dealer_always_shows_and_the_player_only_when_hands_are_compared(action, dealer, outcome, shown):
     rules, play, _ = dealt_in_order(Move(1, action))
     deck = tuple(f"Js Jh 4d 5c 9s {dealer}".split())
-    table = view(rules, play, deck, game.settle(rules, play, deck), None)
+    table = view(rules, play, deck, games.settle(rules, play, deck), None)
     assert (table.turn, table.dealer.cards) == (None, deck[5:])
     assert (table.seats[0].outcome, table.seats[0].hand is not None) == (outcome, shown)
 

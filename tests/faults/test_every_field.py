@@ -15,8 +15,9 @@ from unittest.mock import patch
 
 import pytest
 
-from housebook.audit.entries import KINDS
-from housebook.audit.times import later
+from housebook.audit.log.entries import KINDS
+from housebook.audit.log.layouts import newest_layout
+from housebook.audit.log.times import later
 from housebook.audit.verification.verify import verify_logs
 from housebook.engine.errors import Refusal
 from support.every_kind import every_kind
@@ -134,7 +135,9 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
     for log, earlier in [*((log, chain[:index]) for index, log in enumerate(chain)), (test_log, [])]:
         more_survived, more_tried = survivors(log, earlier, tmp_path, tries)
         survived, tried = survived | more_survived, tried | more_tried
-    assert {kind for kind, _, _ in tried} == set(KINDS.values())
+    assert {kind for kind, _, _ in tried} == set(KINDS.values()) - (
+        {"log.upgraded"} if newest_layout() == 1 else set()
+    )
     counts = [len({field[:2] for field in fields}) for fields in (tried, survived)]
     print("{} fields tried, {} of them the writer's word".format(*counts))
 

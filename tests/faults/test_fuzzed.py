@@ -6,12 +6,13 @@ from string import ascii_letters
 
 import pytest
 
-from housebook.audit import dispute, encoding
-from housebook.audit.notes import MOST_NOTE_BYTES
-from housebook.audit.reconcile import check
-from housebook.audit.standalone import check_dispute
+from housebook.audit.disputes import dispute_file
+from housebook.audit.disputes.standalone import check_dispute
+from housebook.audit.log import encoding
+from housebook.audit.log.notes import MAX_NOTE_BYTES
 from housebook.engine import notation
 from housebook.engine.errors import Refusal
+from housebook.reconcile import check
 from housebook.rules import loader
 from support import fuzzing
 from support.forgery import spelled
@@ -40,7 +41,7 @@ PLANTED = {
     "dispute": (check_dispute, "root_of", lambda _: lambda *_: b""),
     "signed_dispute": (check_dispute, "shuffled", lambda real: lambda *args: real(*args)[::-1]),
     "entries": (encoding, "encode", lambda real: lambda entry: real(entry) + b" "),
-    "log": ("housebook.audit.verification.stretch", "rework", lambda _: crash),
+    "log": ("housebook.audit.verification.segment_checks", "recompute_result", lambda _: crash),
     "rows": (
         check._Check,
         "_compare",
@@ -98,7 +99,7 @@ def with_spare_bits_set(line):
         (lambda own: "— witness AA==", False),
         (lambda own: "— wit+ness AAAAAAAA", False),
         (lambda own: "— wit\0ness AAAAAAAA", False),
-        (lambda own: "— witness " + "A" * MOST_NOTE_BYTES, False),
+        (lambda own: "— witness " + "A" * MAX_NOTE_BYTES, False),
         (with_spare_bits_set, False),
     ],
 )
@@ -106,7 +107,7 @@ def test_both_checkers_judge_a_further_signature_alike(line, passes):
     file = json.loads(fuzzing.dispute_seeds()[0])
     file["head"] += line(file["head"].splitlines()[-1]) + "\n"
     fuzzing.check_dispute_file(content := json.dumps(file).encode())
-    assert dispute.check(content).ok == passes
+    assert dispute_file.check(content).ok == passes
 
 
 def test_half_a_surrogate_pair_anywhere_in_a_dispute_file_leaves_a_verdict_that_can_be_shown():

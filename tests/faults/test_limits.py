@@ -22,11 +22,11 @@ import pytest
 from click.testing import CliRunner
 from openpyxl import Workbook
 
-from housebook.audit import snapshots
-from housebook.audit.entries import TESTER
-from housebook.audit.search import Query
-from housebook.audit.standalone import check_dispute
-from housebook.audit.state import State
+from housebook.audit.controls import snapshots
+from housebook.audit.controls.state import State
+from housebook.audit.disputes.search import Query
+from housebook.audit.disputes.standalone import check_dispute
+from housebook.audit.log.entries import TESTER
 from housebook.audit.verification import verify
 from housebook.cli.main import main
 from housebook.engine.errors import Refusal
@@ -218,9 +218,9 @@ def searched(n):
 def logs_at_once(n):
     """They can all meet at the barrier only if they are read at once."""
     barrier, runner = Barrier(n), SimpleNamespace(workers=SimpleNamespace(count=n))
-    runner.examine = lambda _: barrier.wait(30 if n <= verify.MOST_LOGS_AT_ONCE else 0.2)
+    runner.check_log = lambda _: barrier.wait(30 if n <= verify.MAX_LOGS_AT_ONCE else 0.2)
     try:
-        verify._Tally.examine_all(runner, range(n))
+        verify._Scheduler.check_all(runner, range(n))
     except BrokenBarrierError:
         return "not all at once"
 
@@ -459,7 +459,7 @@ def xlsx_number(n):
 
 def shown_in_the_console(n):
     file = saved(rounds_of(n).replace(b"50.00", b"5.00"))
-    done = work.reconcile(as_rules("caribbean-stud"), file, "file", sheets.Reading(), {})
+    done = work.reconcile(as_rules("caribbean-stud"), file, "file", sheets.ImportOptions(), {})
     assert done.findings == n
     return cut(len(done.shown["findings"]), n)
 
@@ -628,7 +628,7 @@ TRIALS = {
 
 # These need a cluster, dying workers or held threads, which the tests of their own part set up.
 TRIED_ELSEWHERE = {
-    "Tries at a piece whose worker dies": "verification/test_parallel.py",
+    "Tries at a segment whose worker dies": "verification/test_parallel.py",
     "The wait for a scheduler": "verification/test_cluster.py",
     "The wait on a cluster with no worker": "verification/test_cluster.py",
     "Silence within a body": "server/test_guard.py",
@@ -656,7 +656,7 @@ def test_each_figure_is_the_codes_own():
 
 def test_every_limit_in_the_code_has_a_row():
     in_the_code = set(constants_in_the_code())
-    assert "engine.money.MOST_UNITS" in in_the_code
+    assert "engine.money.MAX_UNITS" in in_the_code
     assert in_the_code - {name.partition("[")[0] for row in ROWS for name in row.constants} == set()
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from housebook.engine import game
+from housebook import games
 from housebook.floor.store import Store
 from housebook.rules.loader import shipped_variants
 from support.simulator import simulate
@@ -43,7 +43,7 @@ def acknowledges_before_committing(monkeypatch):
 
 def leaks_from_the_meter(monkeypatch):
     """Replay has the same fault, so only the simulator's own books can see it."""
-    settle = game.settle
+    settle = games.settle
 
     def leaking(*args, **more):
         result = settle(*args, **more)
@@ -52,7 +52,7 @@ def leaks_from_the_meter(monkeypatch):
             replace(result, meter=replace(move, after=replace(move.after, millionths=0))) if move else result
         )
 
-    monkeypatch.setattr(game, "settle", leaking)
+    monkeypatch.setattr(games, "settle", leaking)
 
 
 @pytest.mark.parametrize("plant", [forgets_request_ids, acknowledges_before_committing, leaks_from_the_meter])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from housebook.audit.history import History
-from housebook.audit.log import read
+from housebook.audit.controls.history import History
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import rules_hash

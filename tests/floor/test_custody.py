@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from housebook.audit.history import History
-from housebook.audit.log import read
+from housebook.audit.controls.history import History
+from housebook.audit.log.reader import read
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
 from support.casino import PASSWORD, entries_of, played

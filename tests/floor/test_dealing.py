@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from housebook.audit.entries import RoundDecided, RoundSettled, ShiftRevealed, ShiftStarted
-from housebook.audit.log import read
-from housebook.audit.replay import replay
+from housebook.audit.disputes.replay import replay
+from housebook.audit.log.entries import RoundDecided, RoundSettled, ShiftRevealed, ShiftStarted
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine import shuffle
 from housebook.engine.round import Move, Stake

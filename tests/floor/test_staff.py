@@ -23,6 +23,7 @@ WRITES = {
     ("token", "create"): (("dealer",), {"admin"}),
     ("token", "revoke"): (("TOKEN",), {"admin"}),
     ("backup",): (("-o", "copy.db"), {"admin"}),
+    ("upgrade",): ((), {"admin"}),
     ("rollover",): (("--to", "next.db"), {"admin"}),
     ("change", "propose"): (("showdown-five", "--table", "new", *WHY), {"manager"}),
     ("change", "rollback"): (("--table", "main"), {"manager"}),
@@ -84,7 +85,7 @@ def test_each_write_is_open_to_its_roles_only(ready, tmp_path, monkeypatch, comm
     result = run(*command, *arguments, "--db", db, *who, env=ENV, status=0 if role in allowed else 2)
     added = entries_of(db)[len(before) :]
     if role in allowed:
-        assert command == ("backup",) or USERS[role] in {entry.by for entry in added}
+        assert command in (("backup",), ("upgrade",)) or USERS[role] in {entry.by for entry in added}
     else:
         assert (
             ("role" in result.stderr or "Only a manager" in result.stderr)

@@ -2,16 +2,15 @@
 
 import ast
 from functools import cache
-from pathlib import Path
 from string import Formatter
 
 import jinja2
 import pytest
 from babel.messages.pofile import read_po
 
-from housebook.present.games.words import catalog
+from housebook.language.words import catalog
+from support import source
 
-ROOT = Path(__file__).resolve().parents[2]
 MARKERS = {"_", "N_", "gettext", "inflected"}
 translated = pytest.mark.parametrize("language", ["de", "es", "uk"])
 
@@ -35,9 +34,9 @@ def in_template(text):
 def used():
     return {
         message
-        for folder in ("present", "cli", "server")
+        for folder in source.folders().values()
         for pattern, find in (("*.py", in_python), ("*.html", in_template))
-        for file in (ROOT / folder).rglob(pattern)
+        for file in folder.rglob(pattern)
         for message in find(file.read_text(encoding="utf-8"))
     }
 
@@ -59,7 +58,7 @@ def test_the_catalog_has_no_message_that_is_never_used(language):
 
 @translated
 def test_no_two_files_translate_a_message_differently(language):
-    for file in (ROOT / "present" / "locales" / language).glob("*.po"):
+    for file in (source.folders()["housebook.language"] / "locales" / language).glob("*.po"):
         with file.open("rb") as stream:
             for message in filter(lambda message: message.id, read_po(stream)):
                 assert catalog(language).get((message.context, message.id)) == message.string, message.id

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from msgspec.structs import replace
 
-from housebook.engine.round import Meter, ranked
-from housebook.present.games.explain import explain, meter_balance, seat_json
-from housebook.present.games.words import Words
+from housebook.engine.round import Meter, Move, ranked
+from housebook.games.caribbean.narrator import CaribbeanNarrator, dealers_call
+from housebook.games.description import explain
+from housebook.language.wagers import meter_balance
+from housebook.language.words import Words
+from housebook.present.games.explain import seat_json
 from support.rounds import played, rounds, shipped
 
 ROYAL, THREES = "As Ks Qs Js Ts", "3s 3h Kc 8c 2d"
@@ -25,11 +28,14 @@ ROYAL, THREES = "As Ks Qs Js Ts", "3s 3h Kc 8c 2d"
     ],
 )
 def test_a_call_describes_the_hand_and_agrees_with_it(language, cards, call):
-    assert Words(language).call("win", ranked(tuple(cards.split()), ())) == call
+    assert dealers_call(Words(language), "win", ranked(tuple(cards.split()), ())) == call
 
 
 def test_the_dealer_closes_the_exchange_in_each_language():
-    calls = [Words(language).exchange_closed() for language in ("en", "de", "es", "uk")]
+    calls = [
+        CaribbeanNarrator().dealer_call(Words(language), Move(1, "exchange", (1,)))
+        for language in ("en", "de", "es", "uk")
+    ]
     assert calls == ["Exchange closed", "Tausch beendet", "Cambio cerrado", "Обмін закрито"]
 
 

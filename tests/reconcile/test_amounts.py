@@ -3,10 +3,10 @@ from decimal import Decimal
 import pytest
 from babel.numbers import format_currency
 
-from housebook.audit.reconcile.amounts import read_amount
-from housebook.audit.reconcile.cells import Number
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
+from housebook.reconcile.amounts import read_amount
+from housebook.reconcile.cells import Number
 
 USD, EUR, UAH = (Currency(code, 2) for code in ("USD", "EUR", "UAH"))
 

@@ -7,9 +7,9 @@ from datetime import datetime
 
 import pytest
 
-from housebook.audit.reconcile import check
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import write_cards
+from housebook.reconcile import check
 from support.rule_files import rules_of
 from support.sheets import HEADER, ROWS, as_csv, as_xlsx, assert_as_clean, checked, codes
 
@@ -253,7 +253,7 @@ def test_a_file_with_nothing_to_check_is_refused_and_never_passes(cause):
     assert cause in refusal(REFUSED[cause])
 
 
-@pytest.mark.parametrize("limit", ["MOST_FILE_BYTES", "MOST_ROWS"])
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ROWS"])
 def test_a_file_past_a_limit_is_refused(limit, monkeypatch):
     monkeypatch.setattr(check, limit, 3)
     assert refusal(CLEAN).startswith("file_too_large")

@@ -4,10 +4,8 @@ import csv
 
 import pytest
 
-from housebook.audit.log import read
-from housebook.audit.records import rounds_ended
-from housebook.audit.times import Period
-from support.casino import as_rules, played
+from housebook.audit.log.entries import RoundSettled
+from support.casino import as_rules, entries_of, played
 from support.commands import one_json, run
 from support.rule_files import rules_of
 from support.sheets import FLUSH, HEADER, NOTHING, ROWS, THREES, TWO_PAIR, as_csv, checked, codes
@@ -30,7 +28,7 @@ def test_rounds_that_our_own_tables_dealt_reconcile_and_one_cent_more_does_not(n
     rules, text = as_rules(name), as_rules(name).currency.text
     log = played(tmp_path / "t.db", rules, 60, seats=3, side_bets=side_bets)
     rows = [[*HEADER, "seat", "after_exchange", *side_bets]]
-    for _, _, ended in read(log, lambda log: list(rounds_ended(log, Period()))):
+    for ended in [entry for entry in entries_of(log) if isinstance(entry, RoundSettled)]:
         for number, seat in enumerate(ended.result.seats, 1):
             hands = ended.result.deal[number - 1].cards, ended.result.dealer.cards, seat.hand.cards
             first, dealer, final = map(" ".join, hands)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from housebook.audit.log import read
-from housebook.engine.game import side_bet_limits
+from housebook import games
+from housebook.audit.log.reader import read
 from housebook.engine.round import Move
 from housebook.rules.loader import shipped_variants
 from support.casino import PASSWORD, Casino, as_rules, played
@@ -34,7 +34,10 @@ paytable:
 def logs():
     for number, name in enumerate(shipped_variants(), 1):
         rules = as_rules(name)
-        side_bets = {bet: limits.min for bet, limits in side_bet_limits(rules).items()}
+        side_bets = {
+            bet: limits.min
+            for bet, limits in {name: offer.limits for name, offer in games.side_bets(rules).items()}.items()
+        }
         played(Path("variants.db"), rules, 5, table=f"t{number}", seats=3, side_bets=side_bets)
     every_kind(Path())
     for private in (

@@ -11,6 +11,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from support import source
+
 ROOT = Path(__file__).parents[2]
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PROJECT = SETTINGS["project"]
@@ -30,8 +32,8 @@ PERMISSIVE = re.compile(
 
 def imported():
     modules = set()
-    for folder in SETTINGS["tool"]["setuptools"]["package-dir"].values():
-        for file in (ROOT / folder).rglob("*.py"):
+    for folder in source.folders().values():
+        for file in folder.rglob("*.py"):
             for node in ast.walk(ast.parse(file.read_bytes())):
                 if isinstance(node, (ast.Import, ast.ImportFrom)):
                     names = (

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from housebook.audit.entries import TESTER
+from housebook.audit.log.entries import TESTER
 from housebook.engine.rules import rules_hash
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.rules.loader import shipped_variants
 from support.commands import one_json, run, run_json
 from support.rule_files import PAYTABLE, in_place, rules_of, variant

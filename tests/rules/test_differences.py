@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from housebook.engine.money import Currency
-from housebook.present.rules.differences import differences
+from housebook.rules.differences import differences
 from housebook.rules.loader import load, shipped_variants
 from support.rule_files import PAYTABLE, in_place, rules_of
 

@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from housebook.engine.money import winnings
-from housebook.engine.playable import faults
+from housebook.games.rounds import faults
 from housebook.rules import schemas
 from housebook.rules.loader import InvalidRules, as_yaml, load, load_text, validate, validate_text
+from housebook.settings.schema import walk
 from support.rule_files import PAYTABLE, in_place, problems_of, variant
 
 PROGRESSIVE = "caribbean-stud-progressive"
@@ -158,7 +159,7 @@ def test_a_cap_out_of_reach_gets_no_warning_and_a_low_one_bites_everywhere():
     assert "at every Ante" in load_text(variant("max_payout: 999"), "x").warnings[0].message
 
 
-KEYS = [keys for keys, _ in schemas.walk("variant")]
+KEYS = [keys for keys, _ in walk(schemas.schema("variant"))]
 WORDS = [
     "",
     "none",

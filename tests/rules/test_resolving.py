@@ -4,9 +4,10 @@ import pytest
 
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
-from housebook.engine.rules import Exchange, Limits, Prize, Timeout, rules_hash
+from housebook.engine.rules import Limits, Prize, Timeout, rules_hash
+from housebook.games.caribbean.rules import Exchange
 from housebook.rules.loader import (
-    MOST_EXTENDS,
+    MAX_EXTENDS,
     InvalidRules,
     as_yaml,
     load,
@@ -164,10 +165,10 @@ def test_a_chain_of_extends_has_a_limit(write):
     write("0.yaml", "name: base\ngame: showdown")
     for number in range(1, 200):
         write(f"{number}.yaml", variant("", f"{number - 1}.yaml"))
-    assert validate(f"{MOST_EXTENDS}.yaml").ok
-    for number in (MOST_EXTENDS + 1, 199):
+    assert validate(f"{MAX_EXTENDS}.yaml").ok
+    for number in (MAX_EXTENDS + 1, 199):
         (problem,) = validate(f"{number}.yaml").problems
-        assert f"limit of {MOST_EXTENDS}" in problem.message
+        assert f"limit of {MAX_EXTENDS}" in problem.message
 
 
 AWKWARD = [

@@ -8,6 +8,7 @@ from housebook.engine import cards, playable
 from housebook.rules import schemas
 from housebook.rules.finding import find
 from housebook.rules.loader import as_yaml, load, shipped_paytables, shipped_variants
+from housebook.settings.schema import walk
 from support.rule_files import PAYTABLE, in_place, variant
 
 
@@ -19,7 +20,7 @@ def accepts(kind, text):
 def test_a_schema_is_valid_complete_in_itself_and_describes_every_key(kind):
     Draft202012Validator.check_schema(schemas.schema(kind))
     assert ".schema.json" not in str(schemas.schema(kind))
-    assert [keys for keys, part in schemas.walk(kind) if not part.get("description")] == []
+    assert [keys for keys, part in walk(schemas.schema(kind)) if not part.get("description")] == []
 
 
 @pytest.mark.parametrize("name", shipped_variants())
@@ -57,13 +58,15 @@ def test_an_editor_marks_an_unknown_hand():
 
 
 def test_the_schemas_ranges_are_the_engines():
-    most = {".".join(keys): part["maximum"] for keys, part in schemas.walk("variant") if "maximum" in part}
+    most = {
+        ".".join(keys): part["maximum"] for keys, part in walk(schemas.schema("variant")) if "maximum" in part
+    }
     assert most == {
-        "seats": playable.MOST_SEATS,
-        "deck.decks": cards.MOST_DECKS,
-        "deck.jokers": cards.MOST_JOKERS,
-        "timeout.seconds": playable.MOST_SECONDS,
-        "bet_multiple": playable.MOST_MULTIPLE,
-        "call_multiple": playable.MOST_MULTIPLE,
+        "seats": playable.MAX_SEATS,
+        "deck.decks": cards.MAX_DECKS,
+        "deck.jokers": cards.MAX_JOKERS,
+        "timeout.seconds": playable.MAX_SECONDS,
+        "bet_multiple": playable.MAX_MULTIPLE,
+        "call_multiple": playable.MAX_MULTIPLE,
         "cards": 7,
     }

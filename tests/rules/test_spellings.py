@@ -6,7 +6,7 @@ import pytest
 
 from housebook.engine.rules import Limits, rules_hash
 from housebook.rules.loader import load, validate, validate_text
-from housebook.rules.yaml_nodes import MOST_BYTES, MOST_CHARACTERS, MOST_DEPTH, MOST_NODES
+from housebook.settings.yaml_nodes import MAX_BYTES, MAX_CHARACTERS, MAX_DEPTH, MAX_NODES
 from support.rule_files import PAYTABLE, in_place, problems_of, rules_of, variant
 
 CLEAN = variant("description: Café # ещё\n" + in_place(PAYTABLE))
@@ -187,13 +187,13 @@ LAUGHS = "a: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for
         (variant("ante: {<<: 5}"), 3, "can only merge"),
         (variant("ante: {<<: {min: 1}, <<: {min: 2}}"), 3, "twice"),
         (variant("[seats]: 4"), 3, "a key must be"),
-        (variant("ante: &a {<<: *a}"), 3, f"limit of {MOST_DEPTH}"),
+        (variant("ante: &a {<<: *a}"), 3, f"limit of {MAX_DEPTH}"),
         ("# nothing\n", 1, "empty"),
         ("- name: a\n", 1, "keys and values"),
-        pytest.param(variant("ante: " + "[" * 100_000), 3, f"limit of {MOST_DEPTH}", id="deep"),
-        pytest.param(variant(f"ante: [{'1,' * 100_000}]"), 3, f"limit of {MOST_NODES}", id="wide"),
-        pytest.param(LAUGHS, 1, f"limit of {MOST_NODES}", id="aliases"),
-        pytest.param(variant("seats: " + "9" * 100_000), 3, f"limit of {MOST_CHARACTERS}", id="long"),
+        pytest.param(variant("ante: " + "[" * 100_000), 3, f"limit of {MAX_DEPTH}", id="deep"),
+        pytest.param(variant(f"ante: [{'1,' * 100_000}]"), 3, f"limit of {MAX_NODES}", id="wide"),
+        pytest.param(LAUGHS, 1, f"limit of {MAX_NODES}", id="aliases"),
+        pytest.param(variant("seats: " + "9" * 100_000), 3, f"limit of {MAX_CHARACTERS}", id="long"),
         pytest.param(f"a: [&a {'x' * 4000}{', *a' * 4000}]", 1, "limit of 256 KiB", id="repeated"),
         pytest.param(b"#" * 10_000_000, 1, "limit of 256 KiB", id="large"),
     ],
@@ -207,12 +207,12 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_line_and_cause(write, co
 @pytest.mark.parametrize(
     "text",
     [
-        pytest.param(variant().ljust(MOST_BYTES, "#"), id="size"),
-        pytest.param(variant("seats: '" + "7".ljust(MOST_CHARACTERS) + "'"), id="characters"),
+        pytest.param(variant().ljust(MAX_BYTES, "#"), id="size"),
+        pytest.param(variant("seats: '" + "7".ljust(MAX_CHARACTERS) + "'"), id="characters"),
         pytest.param(
-            variant("ante: " + "{<<: " * (MOST_DEPTH - 3) + "{min: 5" + "}" * (MOST_DEPTH - 2)), id="depth"
+            variant("ante: " + "{<<: " * (MAX_DEPTH - 3) + "{min: 5" + "}" * (MAX_DEPTH - 2)), id="depth"
         ),
-        pytest.param(variant(f"exchange: {{forces_bet: [{'5,' * (MOST_NODES - 9)}]}}", "oasis"), id="nodes"),
+        pytest.param(variant(f"exchange: {{forces_bet: [{'5,' * (MAX_NODES - 9)}]}}", "oasis"), id="nodes"),
     ],
 )
 def test_a_file_just_inside_a_limit_loads(text):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from housebook.audit.entries import RoundDecided, RoundStarted, ShiftRevealed
+from housebook.audit.log.entries import RoundDecided, RoundStarted, ShiftRevealed
 from housebook.audit.verification.verify import verify
 from housebook.floor import journal as journal_module
 from housebook.floor.store import Store
@@ -183,10 +183,9 @@ def test_a_failed_commit_is_not_acknowledged_when_the_line_about_it_fails_too(ca
         raise OSError(28, "No space left on device")
 
     journal = casino.floor.journal
-    sharing = journal_module._Job(lambda: "acknowledged")
-    journal._waiting.append(sharing)
+    sharing = journal.enqueue(lambda: "acknowledged")
     with monkeypatch.context() as failing, pytest.raises(OSError, match="No space"):
         failing.setattr(journal.store, "commit", full)
         failing.setattr(journal_module, "logger", full)
         journal.transact(lambda: None)
-    assert sharing.done and isinstance(sharing.error, OSError)
+    assert isinstance(sharing.exception(0), OSError)

@@ -12,8 +12,8 @@ from fastapi import APIRouter
 
 from housebook.server import access, console, guard, serving
 from housebook.server.app import create_app
+from housebook.server.context import MAX_BODY_BYTES, MAX_OPEN_BODY_BYTES, MAX_UPLOAD_BYTES
 from housebook.server.errors import CODES
-from housebook.server.visit import MOST_BODY_BYTES, MOST_OPEN_BODY_BYTES, MOST_UPLOAD_BYTES
 from support.casino import Casino
 from support.service import Served, eventually, ok, refusal
 
@@ -77,11 +77,11 @@ def test_a_body_is_not_asked_for_until_the_caller_and_its_size_are_accepted(serv
         ("/nowhere", 20, None, 401),
         (SUSPEND, 20, auditor, 403),
         ("/api/v1/tables/other/rounds", 20, served.token("dealer"), 403),
-        (SUSPEND, MOST_BODY_BYTES + 1, manager, 413),
-        ("/login", MOST_OPEN_BODY_BYTES + 1, None, 413),
-        ("/api/v1/reconcile", MOST_UPLOAD_BYTES + 1, auditor, 413),
-        ("/api/v1/reconcile", MOST_UPLOAD_BYTES, auditor, 100),
-        (SUSPEND, MOST_BODY_BYTES, manager, 100),
+        (SUSPEND, MAX_BODY_BYTES + 1, manager, 413),
+        ("/login", MAX_OPEN_BODY_BYTES + 1, None, 413),
+        ("/api/v1/reconcile", MAX_UPLOAD_BYTES + 1, auditor, 413),
+        ("/api/v1/reconcile", MAX_UPLOAD_BYTES, auditor, 100),
+        (SUSPEND, MAX_BODY_BYTES, manager, 100),
     ]:
         with headers_sent(served, path, length, token) as (_, reply):
             assert next_status(reply) == status, (path, length)
@@ -93,9 +93,9 @@ def test_a_body_with_no_declared_length_is_limited_too(served):
         yield from [b" " * 1024] * (size // 1024)
 
     manager = served.client(served.token("manager1"))
-    too_large = manager.post(SUSPEND, content=chunks(MOST_BODY_BYTES), headers=JSON)
+    too_large = manager.post(SUSPEND, content=chunks(MAX_BODY_BYTES), headers=JSON)
     assert refusal(too_large) == (413, "body_too_large")
-    assert ok(manager.post(SUSPEND, content=chunks(MOST_BODY_BYTES - 1024), headers=JSON))
+    assert ok(manager.post(SUSPEND, content=chunks(MAX_BODY_BYTES - 1024), headers=JSON))
 
 
 def test_a_body_that_stops_coming_is_given_up_on(served, monkeypatch):
@@ -179,7 +179,7 @@ def test_a_route_that_does_not_say_who_may_use_it_stops_the_start(served, monkey
 
 
 def test_only_so_many_uploads_are_taken_at_once(served, monkeypatch):
-    monkeypatch.setattr(access, "MOST_UPLOADS", 1)
+    monkeypatch.setattr(access, "MAX_UPLOADS", 1)
     auditor = served.api("auditor")
     with headers_sent(served, "/api/v1/reconcile", 1000, served.token("auditor")) as (_, reply):
         assert next_status(reply) == 100

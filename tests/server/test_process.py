@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from housebook.audit.entries import RoundDecided, ShiftRevealed
+from housebook.audit.log.entries import RoundDecided, ShiftRevealed
 from housebook.audit.verification.verify import verify
 from housebook.floor.journal import system_clock
 from support.casino import PASSWORD, Casino, entries_of, played

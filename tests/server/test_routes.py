@@ -8,8 +8,8 @@ import zipfile
 import pytest
 from jsonschema import Draft202012Validator
 
-from housebook.audit import dispute
-from housebook.audit.entries import KINDS
+from housebook.audit.disputes import dispute_file
+from housebook.audit.log.entries import KINDS
 from housebook.engine import shuffle
 from housebook.server.access import API, GuardedRoute
 from support.casino import Casino, entries_of
@@ -217,7 +217,7 @@ def _play_and_dispute(get, write):
     assert (found["round"], found["net"], found["adjusted"]) == ("tour-1", "-10.00", "2.50")
     assert get("auditor", "/rounds/tour-1")["verified"]
     assert b'lang="de"' in get("auditor", "/rounds/tour-1/seats/1/statement", lang="de")
-    assert dispute.check(json.dumps(get("auditor", "/rounds/tour-1/dispute-file")).encode()).ok
+    assert dispute_file.check(json.dumps(get("auditor", "/rounds/tour-1/dispute-file")).encode()).ok
 
 
 def _check_and_report(get, look, call):

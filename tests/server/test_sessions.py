@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from housebook.server import sessions
-from housebook.server.sessions import FAILURE_SECONDS, IDLE_SECONDS, MOST_FAILURES, SESSION_SECONDS
+from housebook.server.sessions import FAILURE_SECONDS, IDLE_SECONDS, MAX_FAILURES, SESSION_SECONDS
 from support.casino import PASSWORD
 from support.service import eventually, ok, refusal
 
@@ -69,7 +69,7 @@ def test_disabling_or_a_new_password_ends_only_that_users_sessions_at_once(casin
 
 
 def test_a_users_oldest_session_gives_way(served, monkeypatch):
-    monkeypatch.setattr(sessions, "MOST_SESSIONS", 2)
+    monkeypatch.setattr(sessions, "MAX_SESSIONS", 2)
     browsers = [served.browser(user) for user in ("auditor", "manager1", "manager1", "manager1")]
     assert [browser.get(ME).status_code for browser in browsers] == [200, 401, 200, 200]
 
@@ -100,7 +100,7 @@ def test_another_sites_page_can_neither_write_nor_sign_someone_in(served, sent):
 
 def test_guessing_locks_out_the_guesser_for_a_while_and_nobody_else(served, clock):
     client = served.client()
-    for _ in range(MOST_FAILURES["name at address"]):
+    for _ in range(MAX_FAILURES["name at address"]):
         assert sign_in(client, password="a wrong guess").status_code == 401
     clock.advance(60)
     locked = sign_in(client, "MANAGER1")
@@ -112,7 +112,7 @@ def test_guessing_locks_out_the_guesser_for_a_while_and_nobody_else(served, cloc
 
 
 def test_a_new_password_from_the_admin_ends_a_lock_out(casino, served, monkeypatch):
-    monkeypatch.setattr(sessions, "MOST_FAILURES", MOST_FAILURES | {"name at address": 1})
+    monkeypatch.setattr(sessions, "MAX_FAILURES", MAX_FAILURES | {"name at address": 1})
     client = served.client()
     assert [sign_in(client, password="forgotten").status_code for _ in range(2)] == [401, 429]
     casino.floor.staff.set_password("admin", "manager1", "one to remember")
@@ -120,7 +120,7 @@ def test_a_new_password_from_the_admin_ends_a_lock_out(casino, served, monkeypat
 
 
 def test_guesses_spread_over_names_or_addresses_are_limited_too(served, monkeypatch):
-    monkeypatch.setattr(sessions, "MOST_FAILURES", MOST_FAILURES | {"address": 3, "name": 3})
+    monkeypatch.setattr(sessions, "MAX_FAILURES", MAX_FAILURES | {"address": 3, "name": 3})
     client = served.client()
     assert [sign_in(client, f"user{n}").status_code for n in range(4)] == [401, 401, 401, 429]
     spread = [sign_in(client, password="wrong", x_forwarded_for=f"192.0.2.{n}") for n in range(4)]
@@ -129,12 +129,12 @@ def test_guesses_spread_over_names_or_addresses_are_limited_too(served, monkeypa
 
 def test_signing_in_rightly_is_never_counted(served):
     client = served.client()
-    assert {sign_in(client).status_code for _ in range(2 * MOST_FAILURES["name at address"])} == {303}
+    assert {sign_in(client).status_code for _ in range(2 * MAX_FAILURES["name at address"])} == {303}
 
 
 def test_slow_sign_ins_are_bounded_and_hold_up_no_table(casino, served, monkeypatch):
     release, hashing = threading.Event(), threading.Event()
-    monkeypatch.setattr(sessions, "MOST_SIGN_INS_WAITING", 1)
+    monkeypatch.setattr(sessions, "MAX_SIGN_INS_WAITING", 1)
     monkeypatch.setattr(
         casino.floor.staff, "sign_in", lambda name, _: (hashing.set(), release.wait(30), name)[-1]
     )

@@ -1,61 +1,49 @@
-"""The service rewords messages of the layers below by pattern, so a change there must not pass unseen."""
+"""A message carries its hint as data, and each front end words it."""
 
-import ast
+import pickle
 import re
-from functools import cache
-from pathlib import Path
 
 import pytest
-import yaml
 
-from housebook.server.wording import IN_API, IN_CONSOLE, IN_REPLAY, reworded
+from housebook import Refusal
+from housebook.engine.errors import at_place, message_of
+from housebook.engine.hints import Hint, Hinted, worded
+from housebook.server.console.wording import plain
+from housebook.server.wording import IN_API, IN_CONSOLE
+from support import source
 from support.service import refusal
 
-ROOT = Path(__file__).parents[2]
-LAYERS = ("rules", "audit", "analysis", "compliance", "floor", "present")
+LAYERS = ("rules", "audit", "analysis", "compliance", "floor", "games", "present", "reports", "settings")
 # What only a command runs, or what stops the service before it can answer.
 FOR_A_TERMINAL = re.compile(
-    r"audit/(standalone/|verification/(cluster|tasks))|compliance/digest|present/(office/custody|compliance/pack)"
-    r"|floor/(autoplay|keys|rollover|sample|shifts)"
+    r"standalone|verification.(cluster|tasks)|compliance.(digest|pack)|office.rollover"
+    r"|floor.(autoplay|keys|rollover|sample|shifts)"
 )
-
-
-def strings_in(node):
-    """Without docstrings, and with a word in place of each value of an f-string."""
-    if isinstance(node, ast.JoinedStr):
-        yield "".join(part.value if isinstance(part, ast.Constant) else "x" for part in node.values)
-    elif isinstance(node, ast.Constant):
-        yield str(node.value)
-    elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
-        for child in ast.iter_child_nodes(node):
-            yield from strings_in(child)
-
-
-@cache
-def messages():
-    found = []
-    for file in (file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")):
-        source = file.read_text()
-        if re.search("`housebook|--[a-z]|go back|request id", source):
-            found += [(str(file.relative_to(ROOT)), text) for text in strings_in(ast.parse(source))]
-    for file in (ROOT / "compliance" / "profiles").glob("*.yaml"):
-        profile = yaml.load(file.read_text(), yaml.BaseLoader)
-        found += [(file.name, check["how"]) for check in profile["manual"].values()]
-    return found
-
-
-@pytest.mark.parametrize("wording", [IN_API, IN_CONSOLE, IN_REPLAY], ids=["api", "console", "replay"])
-def test_each_pattern_still_matches_a_message(wording):
-    texts = [f"A sentence.{text}" if text.startswith(" ") else text for _, text in messages()]
-    for pattern, instead in wording.items():
-        before, texts = texts, [reworded(text, {pattern: instead}) for text in texts]
-        assert texts != before, pattern
+A_FLAG = r"(^|[ (])--[a-z]"
 
 
 def test_no_message_that_a_page_can_show_names_a_flag():
-    shown = [(file, text) for file, text in messages() if not FOR_A_TERMINAL.match(file)]
-    left = [(file, reworded(text, IN_REPLAY | IN_CONSOLE)) for file, text in shown]
-    assert [it for it in left if re.search(r"[ (]--[a-z]", re.sub("`[^`]*`", "", it[1]))] == []
+    shown = {name: tree for name, tree in source.trees(*LAYERS).items() if not FOR_A_TERMINAL.search(name)}
+    texts = [(name, text) for name, tree in shown.items() for text in source.strings_in(tree)]
+    assert [it for it in texts if re.search(A_FLAG, re.sub("`[^`]*`", "", it[1]))] == []
+
+
+@pytest.mark.parametrize("hint", Hint)
+def test_the_console_has_its_own_words_for_every_hint(hint):
+    assert not re.search(A_FLAG, IN_CONSOLE[hint])
+
+
+def test_a_hint_outlasts_a_place_before_it_and_the_way_to_another_process():
+    said = Hinted("In doubt. ", Hint.REPLAY_ROUND, round="main-7")
+    refused = pickle.loads(pickle.dumps(at_place("a.db", Refusal("in_doubt", said))))
+    assert (type(refused.message), refused.message) == (str, "a.db: In doubt. See `housebook replay main-7`.")
+    assert worded(message_of(refused), IN_API) == "a.db: In doubt. See `GET /api/v1/rounds/main-7`."
+    assert plain(refused) == "a.db: In doubt."
+
+
+def test_a_users_text_that_looks_like_a_hint_is_left_alone():
+    typed = "See --key {round}. Run housebook verify."
+    assert worded(Hinted(f"{typed} ", Hint.LIST_CHANGES), IN_CONSOLE) == typed
 
 
 def test_the_api_names_its_own_routes_and_keys(served):
@@ -66,6 +54,5 @@ def test_the_api_names_its_own_routes_and_keys(served):
     routes = {
         f"{method} {route.path}" for route in served.app.routes for method in getattr(route, "methods", ())
     }
-    for _, text in messages():
-        for named in re.findall(r"`(\w+ /api/[^`]*)`", reworded(text, IN_API)):
-            assert named.replace("/x", "/{round}") in routes
+    named = [route for text in IN_API.values() for route in re.findall(r"`(\w+ /api/[^`]*)`", text)]
+    assert named and set(named) <= routes

@@ -47,7 +47,7 @@ def test_a_worker_has_lower_priority_and_recovers_from_death_and_from_a_job_with
 def test_tables_play_on_during_a_long_job_whose_queue_is_bounded_and_ended_by_a_stop(served, monkeypatch):
     job = served.service.job
     monkeypatch.setattr(served.service, "job", lambda *_: job(time.sleep, 600))
-    monkeypatch.setattr(workers, "MOST_JOBS", 2)
+    monkeypatch.setattr(workers, "MAX_JOBS", 2)
     auditor, dealer = served.api("auditor"), served.api("dealer")
     with ThreadPoolExecutor() as pool:
         waiting = [pool.submit(auditor.post, "/verify") for _ in range(2)]

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from housebook.analysis.strategies import strategy
-from housebook.audit.entries import TESTER
-from housebook.audit.log import read
-from housebook.audit.times import milliseconds, stamp_ms
+from housebook.audit.log.entries import TESTER
+from housebook.audit.log.reader import read
+from housebook.audit.log.times import milliseconds, stamp_ms
 from housebook.engine.round import Move, Stake
-from housebook.engine.rules import fewest_seats
 from housebook.floor import autoplay
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
+from housebook.games.rounds import min_seats
+from housebook.games.table import strategy
 from housebook.rules.loader import load
 
 PASSWORD = "correct horse"
@@ -39,7 +39,7 @@ def as_rules(rules):
 
 
 def stakes_for(rules, seats=None, ante=None, side_bets=None):
-    count = seats or fewest_seats(rules)
+    count = seats or min_seats(rules)
     return tuple(Stake(f"p{n}", ante or rules.ante.min, side_bets or {}) for n in range(1, count + 1))
 
 
@@ -117,7 +117,7 @@ class Casino:
             round = self.floor.state.open_rounds[round_id.rpartition("-")[0]]
             seat = tables.view("dealer", round_id, view.turn).seats[view.turn - 1]
             decide = strategy(player, self.floor.state.rules[view.rules_hash], seat.ante)
-            view = tables.decide("dealer", round_id, decide(round.play, seat.hand.cards, view.upcard))
+            view = tables.decide("dealer", round_id, decide(round.play, seat.hand.cards, (view.upcard,)))
         return view
 
     def play(self, rounds=1, table="main", *, every=1, player="basic", **how):

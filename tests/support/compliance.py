@@ -2,16 +2,17 @@
 
 import itertools
 
-from housebook.analysis.strategies import strategy
-from housebook.audit.entries import TESTER, RoundSettled, RoundStarted
-from housebook.compliance.comply import Inquiry, comply
+from housebook import games
+from housebook.audit.log.entries import TESTER, RoundSettled, RoundStarted
+from housebook.compliance.comply import ComplyOptions, comply
 from housebook.compliance.monitor.totals import Monitor
 from housebook.compliance.profile import load_profile
-from housebook.engine import game, shuffle
+from housebook.engine import shuffle
 from housebook.engine.round import Move, Stake
 from housebook.engine.rules import rules_hash
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
+from housebook.games.table import strategy
 from support.casino import Clock, as_rules
 
 NOW = "2026-03-10T12:00:00.000Z"  # nine days after a `Clock` starts
@@ -19,7 +20,7 @@ ONE_SEAT = (Stake("p1", 500),)
 
 
 def checked(path, profile="gli-19", now=NOW, **asked):
-    return comply(path, Inquiry(load_profile(str(profile)), now=now, **asked))
+    return comply(path, ComplyOptions(load_profile(str(profile)), now=now, **asked))
 
 
 def answer(path, id, profile="gli-19", **asked):
@@ -27,7 +28,7 @@ def answer(path, id, profile="gli-19", **asked):
 
 
 def answers(result):
-    return {check.demand.id: check.answer for check in result.checks}
+    return {check.requirement.id: check.answer for check in result.checks}
 
 
 def told(answer):
@@ -66,7 +67,7 @@ def rigged(path, rounds, suits_us):
 def entries(rules, play, deck, result, round="main-1", digest="0" * 64):
     """As much of a round's entries as the monitor reads."""
     header = {"seq": 0, "time": NOW, "by": TESTER, "v": 1, "round": round}
-    upcard = game.upcard(rules, play, deck)
+    upcard = games.plan(rules, play).upcard(deck)
     return (
         RoundStarted(
             **header, shift=1, rules=digest, commitment="", seats=play.stakes, positions=(), upcard=upcard
@@ -80,15 +81,15 @@ def monitored(rules, sittings, seed, *, paid_by=None, player="basic"):
     rules, monitor, meter = as_rules(rules), Monitor(), None
     decide, digest, cards = strategy(player, rules, rules.ante.min), rules_hash(rules), rules.deck.cards
     for number, (table, stakes) in enumerate(sittings, 1):
-        play = game.start(rules, stakes)
+        play = games.start(rules, stakes)
         needed = play.dealt + 5 * len(stakes) * bool(rules.exchange)
         deck = shuffle.deal(cards, f"{seed}/{number}".encode(), "", needed)
-        upcard = game.upcard(rules, play, deck)
+        upcard = games.plan(rules, play).upcard(deck)
         while play.turn:
-            play = game.decide(
-                rules, play, decide(play, game.hands(rules, play, deck)[play.turn - 1], upcard)
+            play = games.decide(
+                rules, play, decide(play, games.plan(rules, play).hand(play.turn, deck), (upcard,))
             )
-        result = game.settle(paid_by or rules, play, deck, meter)
+        result = games.settle(paid_by or rules, play, deck, meter)
         meter = result.meter.after if result.meter else meter
         monitor.add(rules, *entries(rules, play, deck, result, f"{table}-{number}", digest))
     return monitor

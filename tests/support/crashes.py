@@ -19,10 +19,10 @@ from pathlib import Path
 from random import Random
 
 import housebook
-from housebook.audit.entries import TESTER, RoundSettled
-from housebook.audit.log import read
+from housebook.audit.log.entries import TESTER, RoundSettled
+from housebook.audit.log.reader import read
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.rules.loader import load_text
 
 RULES = "name: crashes\nextends: caribbean-stud-progressive\ntimeout: none\n"

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from housebook.analysis import batch, betting, dealer, side_bets
+from housebook.analysis import batch, side_bets
 from housebook.analysis.groups import Floats
-from housebook.engine import caribbean
 from housebook.engine.cards import Card, Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.round import SideBet
-from housebook.engine.rules import CaribbeanRules
+from housebook.games.caribbean.maths import dealer
+from housebook.games.caribbean.payouts import LOWEST_QUALIFYING, winning_bet
+from housebook.games.caribbean.rules import CaribbeanRules
 
 
 def bet_moments(
@@ -28,13 +29,13 @@ def bet_moments(
 
     Fees are left out, since they are certain. Pass many thousands of seats at a time.
     """
-    wild_ranks, qualifier = rules.deck.wild_ranks, caribbean.LOWEST_QUALIFYING[rules.dealer_qualifies]
+    wild_ranks, qualifier = rules.deck.wild_ranks, LOWEST_QUALIFYING[rules.dealer_qualifies]
     hands, codes = batch.encode(finals, wild_ranks), batch.card_codes(wild_ranks)
     shown = np.array([codes[card] for card in upcards], np.uint8)
     counts = dealer.face(rules.deck, qualifier, hands, shown, batch.encode(discards, wild_ranks))
 
     ante = np.array(antes, np.int64)
-    kinds = betting.categories(batch.strengths(hands))
+    kinds = batch.categories(batch.strengths(hands))
     pairs, pair_of = np.unique(ante * len(CATEGORIES) + kinds, return_inverse=True)
     won = np.array([_bet_wins(rules, *divmod(pair, len(CATEGORIES))) for pair in pairs.tolist()], float)
     nets = np.stack([ante, ante + won[pair_of], 0 * ante, -ante * (1.0 + rules.bet_multiple)])
@@ -46,7 +47,7 @@ def bet_moments(
 def _bet_wins(rules: CaribbeanRules, ante: int, kind: int) -> int:
     if CATEGORIES[kind] not in rules.paytable.pays:
         return 0  # a hand that cannot beat a dealer who qualifies
-    return caribbean.winning_bet(rules, ante * rules.bet_multiple, CATEGORIES[kind]).net
+    return winning_bet(rules, ante * rules.bet_multiple, CATEGORIES[kind]).net
 
 
 def side_bet_moments(
@@ -55,9 +56,9 @@ def side_bet_moments(
     """The mean and variance of a side bet before the deal. `meter` is the one before the round."""
     offered = rules.side_bets
     if name == "five_plus_one" and offered.five_plus_one:
-        odds = side_bets.five_plus_one(rules.deck, offered.five_plus_one, stake)
+        odds = side_bets.odds_bet(rules.deck, offered.five_plus_one, 6, stake)
     elif name == "jackpot" and offered.jackpot:
-        odds = side_bets.jackpot(rules.deck, offered.jackpot, meter)
+        odds = side_bets.jackpot_odds(rules.deck, offered.jackpot, meter)
     else:
         raise Refusal("side_bet_not_offered", f"{rules.name} has no side bet called {name!r}.")
     return float(odds.mean), float(odds.variance)

@@ -4,11 +4,11 @@ import json
 import sqlite3
 from contextlib import closing, contextmanager
 
-from housebook.audit.encoding import decode
-from housebook.audit.entries import ShiftStarted
-from housebook.audit.log import read
-from housebook.audit.merkle import Frontier
-from housebook.audit.state import State
+from housebook.audit.controls.state import State
+from housebook.audit.log.encoding import decode
+from housebook.audit.log.entries import ShiftStarted
+from housebook.audit.log.merkle import Frontier
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.errors import Refusal
 from housebook.floor.keys import Keys

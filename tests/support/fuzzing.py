@@ -34,28 +34,30 @@ from unittest.mock import patch
 import yaml
 from click.testing import CliRunner
 
-from housebook.audit import anchors, dispute, encoding, merkle
 from housebook.audit.controls import apply
-from housebook.audit.entries import RoundStarted
-from housebook.audit.log import read
-from housebook.audit.notes import Head
-from housebook.audit.reconcile.amounts import read_amount
-from housebook.audit.replay import replay, replay_entries
-from housebook.audit.standalone import check_dispute
-from housebook.audit.state import State
-from housebook.audit.times import Calendar
+from housebook.audit.controls.state import State
+from housebook.audit.disputes import dispute_file
+from housebook.audit.disputes.replay import replay, replay_entries
+from housebook.audit.disputes.standalone import check_dispute
+from housebook.audit.log import anchors, encoding, merkle
+from housebook.audit.log.entries import RoundStarted
+from housebook.audit.log.notes import Head
+from housebook.audit.log.reader import read
+from housebook.audit.log.times import Calendar
 from housebook.cli.main import main
 from housebook.compliance import profile
 from housebook.engine import notation
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
-from housebook.engine.playable import faults
 from housebook.engine.ranking import strength
-from housebook.engine.rules import Deck, canonical_json, rules_hash
+from housebook.engine.rules import Deck, rules_hash
 from housebook.floor.keys import Keys
+from housebook.games.rounds import faults
 from housebook.present.disputes import reconciliation
-from housebook.present.disputes.checked import checked_json, checked_lines
+from housebook.present.disputes.dispute_check import checked_json, checked_lines
+from housebook.present.replies import encode_reply
 from housebook.present.spreadsheet import csv_bytes
+from housebook.reconcile.amounts import read_amount
 from housebook.rules import loader
 from support import sheets
 from support.every_kind import EVERYTHING, every_kind
@@ -104,7 +106,7 @@ def check_rules(data):
 
 
 def check_profile(data):
-    for demand in profile.load_profile(str(_saved("profile.yaml", data))).demands:
+    for demand in profile.load_profile(str(_saved("profile.yaml", data))).requirements:
         assert all(0 <= demand.share(key) <= 1 for key, limit in demand.limits.items() if "%" in str(limit))
 
 
@@ -191,11 +193,11 @@ def _both_checkers(content):
     with redirect_stdout(io.StringIO()):
         passed = check_dispute.main([str(_saved("dispute.json", content))]) == 0
     try:
-        checked = dispute.check(content)
+        checked = dispute_file.check(content)
     except Refusal as refusal:
         refusal.message.encode()
         return passed, {refusal.code}
-    canonical_json(checked_json(checked)), list(checked_lines(checked))
+    encode_reply(checked_json(checked)), list(checked_lines(checked))
     assert checked.ok != bool(checked.findings)
     return passed, {finding.code for finding in checked.findings}
 
@@ -221,8 +223,8 @@ def signed(rules, *texts):
     nodes = {(level, index): node for level, index, node in tree.extend(leaves, 0)}
     proofs = [merkle.inclusion_proof(int(seq), tree.size, lambda *at: nodes[at]) for seq in seqs]
     file = {
-        "format": dispute.FORMAT,
-        "version": dispute.VERSION,
+        "format": dispute_file.FORMAT,
+        "version": dispute_file.VERSION,
         "round": encoding.loosely(texts[-1] if texts else b"").get("round"),
         "head": KEYS.signer().sign(str(Head(KEYS.origin, tree.size, tree.root()))),
         "rules": rules.decode(errors="replace"),
@@ -240,8 +242,9 @@ def check_rows(data):
     assert report.recorded - report.expected == report.overpaid - report.underpaid
     assert not report.ok or report.checked == report.rows > 0
     assert all(finding.message for finding in report.findings)
-    canonical_json(reconciliation.report_json(report, {})), csv_bytes(reconciliation.csv_rows(report, {}))
-    list(reconciliation.finding_lines(report, {})), list(reconciliation.summary_lines(report))
+    reply = reconciliation.report_json(report, {})
+    encode_reply(reply), csv_bytes(reconciliation.csv_rows(reply))
+    list(reconciliation.finding_lines(reply)), list(reconciliation.summary_lines(reply))
 
 
 def check_workbook(data):
@@ -299,7 +302,7 @@ def log_seeds():
 @cache
 def dispute_seeds():
     rounds = ("main-1", "main-2", "main-3", "cards-1")
-    return read(_logs()[0], lambda log: [dispute.export(log, replay(log, name)) for name in rounds])
+    return read(_logs()[0], lambda log: [dispute_file.export(log, replay(log, name)) for name in rounds])
 
 
 def signed_dispute_seeds():

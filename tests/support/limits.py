@@ -1,5 +1,6 @@
 """The table of docs/limits.md, and a process with caps in which to try its rows."""
 
+import ast
 import importlib
 import io
 import os
@@ -14,6 +15,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
+
+from support import source
 
 ROOT = Path(__file__).parents[2]
 _UNITS = {"KiB": 2**10, "MiB": 2**20}
@@ -57,11 +60,12 @@ def value_of(constant):
 
 
 def constants_in_the_code():
-    for package in (path.parent for path in ROOT.glob("*/__init__.py")):
-        for path in package.rglob("*.py"):
-            module = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-            names = re.findall(r"^(MOST_\w+)(?::.*)? =", path.read_text(encoding="utf-8"), re.M)
-            yield from (f"{module}.{name}" for name in names)
+    for module, tree in source.modules().items():
+        assigned = [node for node in tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+        names = (
+            ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target) for node in assigned
+        )
+        yield from (f"{module.partition('.')[2]}.{name}" for name in names if name.startswith("MAX_"))
 
 
 @contextmanager

@@ -5,9 +5,9 @@ from functools import cache
 
 from hypothesis import strategies as st
 
-from housebook.engine import game
+from housebook import games
 from housebook.engine.round import Move, Stake
-from housebook.engine.rules import fewest_seats
+from housebook.games.rounds import min_seats
 from housebook.rules import loader
 
 SHOWDOWNS = ["showdown-five", "showdown-seven", "showdown-two-decks", "showdown-jokers"]
@@ -22,16 +22,16 @@ def shipped(name):
 
 def started(rules, seats, ante=1000):
     """Every seat takes every side bet on offer."""
-    side_bets = {name: limits.min for name, limits in game.side_bet_limits(rules).items()}
-    return game.start(rules, tuple(Stake(f"player-{seat}", ante, side_bets) for seat in range(1, seats + 1)))
+    side_bets = {name: offer.limits.min for name, offer in games.side_bets(rules).items()}
+    return games.start(rules, tuple(Stake(f"player-{seat}", ante, side_bets) for seat in range(1, seats + 1)))
 
 
 def played(rules, hands, actions, ante=1000, **settling):
     """The result when `hands` are dealt in order, the dealer's last, and each seat takes its action."""
     play = started(rules, len(hands) - hasattr(rules, "paytable"), ante)
     for seat, action in enumerate(actions.split(), 1):
-        play = game.decide(rules, play, Move(seat, action))
-    return game.settle(rules, play, tuple(" ".join(hands).split()), **settling)
+        play = games.decide(rules, play, Move(seat, action))
+    return games.settle(rules, play, tuple(" ".join(hands).split()), **settling)
 
 
 def rounds(names=VARIANTS):
@@ -42,12 +42,12 @@ def rounds(names=VARIANTS):
 
 def _any_round(chance, names):
     rules = shipped(chance.choice(names))
-    play = started(rules, chance.randint(fewest_seats(rules), rules.seats), chance.randint(500, 9999))
+    play = started(rules, chance.randint(min_seats(rules), rules.seats), chance.randint(500, 9999))
     while play.turn and chance.random() < 0.95:
-        action = chance.choice(game.options(rules, play))
+        action = chance.choice(games.options(rules, play))
         size = chance.choice(rules.exchange.sizes) if action == "exchange" else 0
         places = tuple(sorted(chance.sample(range(1, 6), size)))
         show = action == "call" and chance.random() < 0.5
-        play = game.decide(rules, play, Move(play.turn, action, places, show))
-    deck = game.cards_out(rules, play, chance.randbytes(32), "")
-    return rules, play, deck, game.settle(rules, play, deck, void=play.turn is not None)
+        play = games.decide(rules, play, Move(play.turn, action, places, show))
+    deck = games.cards_out(rules, play, chance.randbytes(32), "")
+    return rules, play, deck, games.settle(rules, play, deck, void=play.turn is not None)

@@ -5,8 +5,8 @@ import io
 
 from openpyxl import Workbook
 
-from housebook.audit.reconcile.check import reconcile
-from housebook.audit.reconcile.report import Reading
+from housebook.reconcile.check import reconcile
+from housebook.reconcile.report import ImportOptions
 from support.casino import as_rules
 
 HEADER = ["round", "ante", "player", "dealer", "decision", "net"]
@@ -43,7 +43,7 @@ def as_xlsx(change=None, **sheets):
 def checked(content, rules="caribbean-stud", **reading):
     """`content` is a file's bytes, or rows for a CSV file."""
     file = io.BytesIO(content if isinstance(content, bytes) else as_csv(content))
-    return reconcile(as_rules(rules), file, "rounds", Reading(**reading))
+    return reconcile(as_rules(rules), file, "rounds", ImportOptions(**reading))
 
 
 def codes(report):

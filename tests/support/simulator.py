@@ -17,19 +17,21 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from housebook.audit.entries import RoundSettled, RoundStarted, RoundVoided
-from housebook.audit.log import read
-from housebook.audit.times import stamp_ms
+from housebook import games
+from housebook.audit.log.entries import RoundSettled, RoundStarted, RoundVoided
+from housebook.audit.log.reader import read
+from housebook.audit.log.times import stamp_ms
 from housebook.audit.verification.verify import verify_logs
 from housebook.engine.errors import Damage, Refusal
-from housebook.engine.game import side_bet_limits
 from housebook.engine.round import Move, Stake
-from housebook.engine.rules import MILLION, ShowdownRules, fewest_seats, rules_hash
+from housebook.engine.rules import MILLION, rules_hash
 from housebook.floor import credentials
+from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.founding import create_log
 from housebook.floor.rollover import rollover
 from housebook.floor.store import Store
+from housebook.games.rounds import min_seats
+from housebook.games.showdown.play import ShowdownRules
 from housebook.rules.loader import load, load_text, shipped_variants
 
 STEPS = 80
@@ -157,12 +159,12 @@ class History:
         except Refusal:
             return
         random, rules = self.random, self.floor.state.rules[seen.rules_hash]
-        side_bets = {name: limits.min for name, limits in side_bet_limits(rules).items()}
+        side_bets = {name: offer.limits.min for name, offer in games.side_bets(rules).items()}
         antes = [random.randint(rules.ante.min, rules.ante.max) for _ in range(2)]
         antes = antes[:1] if isinstance(rules, ShowdownRules) else antes
         stakes = [
             Stake(f"p{seat}", random.choice(antes), random.choice([side_bets] * 3 + [{}]))
-            for seat in range(random.randint(fewest_seats(rules), random.choice([2, 2, rules.seats])))
+            for seat in range(random.randint(min_seats(rules), random.choice([2, 2, rules.seats])))
         ]
         how = random.choice([{}, {"client_seed": "é ", "commitment": seen.commitment}])
         self.ask(lambda floor, id: floor.tables.start("dealer", table, stakes, **how, request_id=id))

@@ -1,5 +1,6 @@
 """The public surface as lines of text. `python tests/support/surface.py` adds any new ones to the listing."""
 
+import ast
 import inspect
 import json
 import re
@@ -18,11 +19,19 @@ from housebook.cli.main import main
 from housebook.rules import loader, schemas
 from housebook.server import api
 from housebook.server.api.description import describe
+from housebook.server.errors import CODES
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from functools import partial
+
+from housebook.settings.schema import walk
+from support import source
 
 RELEASED = Path(__file__).parents[1] / "released"
 LISTING = RELEASED / "surface.txt"
 
 NO_KEYS_OF_THEIR_OWN = {"rules schema", "rng dump", "serve"}
+REQUIRED = ", required"
 WHY = "--reason Why"
 # Every command, on frozen files, and so that its lists are not empty.
 SCENARIO = f"""
@@ -82,6 +91,7 @@ table close main {WHY} --user manager1
 table list --db casino.db
 table history main
 backup -o backup.db --user admin
+upgrade --user admin
 rollover --to open/next.db --user admin
 """
 FILES = {
@@ -126,7 +136,12 @@ def flags():
                 )
 
 
+JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+
+
 def keys_of(value, path=""):
+    if path and value is not None:
+        yield f"{path} is {JSON_TYPES[type(value)]}"
     if isinstance(value, list):
         for item in value:
             yield from keys_of(item, f"{path}[]")
@@ -156,30 +171,48 @@ def json_keys():
     assert tried | NO_KEYS_OF_THEIR_OWN == set(names), f"add to the scenario: {set(names) - tried}"
 
 
-def schema_keys(schema, components, path=""):
+def schema_keys(schema, components, path="", *, is_request=False):
     if "$ref" in schema:
         schema = components[schema["$ref"].rpartition("/")[2]]
+    inner_keys = partial(schema_keys, components=components, is_request=is_request)
+    values = schema.get("enum", [schema["const"]] if "const" in schema else ())
+    types = {schema["type"]} if "type" in schema else {JSON_TYPES[type(value)] for value in values}
+    yield from (f"{path} is {name}" for name in types if path)
+    yield from (f"{path} = {value}" for value in values)
+    yield from (f"{path} has the key {name}" for name in schema.get("propertyNames", {}).get("enum", ()))
     for choice in schema.get("anyOf", ()):
-        yield from schema_keys(choice, components, path)
-    if "items" in schema:
-        yield from schema_keys(schema["items"], components, f"{path}[]")
+        yield from inner_keys(choice, path=path)
+    if schema.get("items"):
+        yield from inner_keys(schema["items"], path=f"{path}[]")
     for key, inner in schema.get("properties", {}).items():
         yield (here := f"{path}.{key}".lstrip("."))
-        yield from schema_keys(inner, components, here)
+        if is_request and key in schema.get("required", ()):
+            yield f"{here}{REQUIRED}"
+        elif not is_request and key in schema.get("required", ()):
+            yield f"{here} always"
+        yield from inner_keys(inner, path=here)
 
 
 def routes():
     description = describe(api.routes())
+    components = description["components"]["schemas"]
     for path, operations in description["paths"].items():
         for method, operation in operations.items():
             yield (route := f"route {method.upper()} {path}")
-            yield from (f"{route} takes {each['name']}" for each in operation.get("parameters", ()))
+            named = {each["name"]: each for each in operation.get("parameters", ())}
+            query = {
+                "properties": {name: each["schema"] for name, each in named.items()},
+                "required": [name for name, each in named.items() if each["required"]],
+            }
+            yield from (f"{route} takes {key}" for key in schema_keys(query, components, is_request=True))
+            if operation.get("requestBody", {}).get("required"):
+                yield f"{route} takes a body{REQUIRED}"
             for verb, body in (
                 ("takes", operation.get("requestBody", {})),
                 ("gives", operation["responses"]["200"]),
             ):
                 for content in body.get("content", {}).values():
-                    found = schema_keys(content.get("schema", {}), description["components"]["schemas"])
+                    found = schema_keys(content.get("schema", {}), components, is_request=verb == "takes")
                     yield from (f"{route} {verb} {key}" for key in found)
 
 
@@ -187,11 +220,38 @@ def rule_files():
     yield from (f"shipped variant {name}" for name in loader.shipped_variants())
     yield from (f"shipped paytable {name}" for name in loader.shipped_paytables())
     for kind in ("variant", "paytable"):
-        yield from (f"{kind} key {'.'.join(keys)}" for keys, _ in schemas.walk(kind))
+        yield from (f"{kind} key {'.'.join(keys)}" for keys, _ in walk(schemas.schema(kind)))
+
+
+def error_codes():
+    """Those of refusals and of findings, wherever one is given by name."""
+    reporters = {"Refusal", "Damage", "Wait", "Finding", "Fault", "flag", "flag_at", "find", "warn", "_fail"}
+    for tree in source.modules().values():
+        for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+            if ast.unparse(call.func).rpartition(".")[2] in reporters:
+                texts = [arg.value for arg in call.args if isinstance(arg, ast.Constant)]
+                yield from (
+                    f"error code {text}" for text in texts if re.fullmatch("[a-z]+(_[a-z]+)+", str(text))
+                )
+    yield from (
+        f"error code {code} has status {status}" for status, codes in CODES.items() for code in codes.split()
+    )
+
+
+def breaks(before, now):
+    """What has gone, and each field that a route from before has begun to require."""
+    gone = {line for line in before - now if not line.endswith(REQUIRED)}
+    required = {line for line in now - before if line.endswith(REQUIRED)}
+    # A required field of a new, optional object breaks nobody.
+    owners = {
+        line: re.sub(r"( takes (a body|\w+)|(\[\])?\.\w+)$", "", line.removesuffix(REQUIRED))
+        for line in required
+    }
+    return sorted(gone | {line for line, owner in owners.items() if owner in before})
 
 
 def current():
-    return {*python_names(), *flags(), *json_keys(), *routes(), *rule_files()}
+    return {*python_names(), *flags(), *json_keys(), *routes(), *rule_files(), *error_codes()}
 
 
 def listed():
@@ -199,6 +259,9 @@ def listed():
 
 
 if __name__ == "__main__":
-    lines = sorted(listed() | current())
+    now = current()
+    if broken := breaks(listed(), now):
+        sys.exit("\n".join(["This would break programs written against a release:", *broken]))
+    lines = sorted(listed() | now)
     LISTING.write_text("\n".join(lines) + "\n", encoding="utf-8")
     print(f"{len(lines)} lines in {LISTING}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""A log of many short pieces, and the kinds of damage on which all workers must agree."""
+"""A log of many short segments, and the kinds of damage on which all workers must agree."""
 
 import shutil
 import sqlite3
@@ -6,15 +6,15 @@ from contextlib import closing
 
 import pytest
 
-from housebook.audit import snapshots
-from housebook.audit.log import read
+from housebook.audit.controls import snapshots
+from housebook.audit.log.reader import read
 from support.casino import Casino
 from support.forgery import forging, keys_of, tamper, unguarded
 
 
 @pytest.fixture(scope="session")
 def original(tmp_path_factory):
-    """About 1,000 entries in 10 pieces. Rounds, a jackpot and a shift all span snapshots."""
+    """About 1,000 entries in 10 segments. Rounds, a jackpot and a shift all span snapshots."""
     with pytest.MonkeyPatch.context() as patch, Casino(tmp_path_factory.mktemp("original")) as casino:
         patch.setattr(snapshots, "EVERY", 100)
         casino.approve_rules("main", "caribbean-stud-progressive")

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from housebook.audit.encoding import MOST_ENTRY_BYTES, decode, decode_all
-from housebook.audit.log import read
+from housebook.audit.log.encoding import MAX_ENTRY_BYTES, decode, decode_all
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.errors import Refusal
 from support.forgery import tamper
@@ -31,7 +31,7 @@ def one_by_one(texts):
         (b'"by":"', b'"by":"\\u0000'),
         (b'"by":"', b'"by":"\xff'),
         (b'"v":1', b'"v":1,"v":1'),
-        pytest.param(b'"by":"', b'"by":"' + b"x" * MOST_ENTRY_BYTES, id="too long"),
+        pytest.param(b'"by":"', b'"by":"' + b"x" * MAX_ENTRY_BYTES, id="too long"),
     ],
 )
 def test_a_batch_is_refused_for_each_fault_that_one_entry_is(texts, old, new):

@@ -6,8 +6,9 @@ from itertools import permutations
 import pytest
 from msgspec.structs import replace
 
-from housebook.audit.log import read
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify, verify_logs
+from housebook.engine.deal_plan import DealPlan
 from housebook.engine.money import Currency
 from housebook.floor.floor import Floor
 from housebook.floor.keys import Keys, PrivateFiles
@@ -288,7 +289,7 @@ def test_the_upcard_of_a_round_left_open_is_checked(tmp_path, monkeypatch):
     with Casino(tmp_path) as casino:
         casino.approve_rules()
         with monkeypatch.context() as patch:
-            patch.setattr("housebook.engine.caribbean.upcard_position", lambda play: 0)
+            patch.setattr(DealPlan, "upcard", lambda plan, deck: deck[0])
             casino.start()
         casino.close()
         PrivateFiles.of(casino.path, None).head_copy.unlink()

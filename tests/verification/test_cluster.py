@@ -16,6 +16,7 @@ from housebook.audit.verification import tasks
 from housebook.audit.verification.cluster import Cluster
 from housebook.audit.verification.verify import verify, verify_logs
 from housebook.engine.errors import Refusal
+from support import other_versions
 from support.casino import played
 from support.commands import run, run_json
 from support.forgery import tamper
@@ -75,7 +76,7 @@ def test_a_result_that_is_slow_to_arrive_is_waited_for(original, workers, monkey
         await asyncio.sleep(0.1)
         return await gather(client, futures)
 
-    monkeypatch.setattr(cluster_module, "_GLANCE_SECONDS", 0.05)
+    monkeypatch.setattr(cluster_module, "_POLL_SECONDS", 0.05)
     monkeypatch.setattr(Client, "_gather", over_a_slow_link)
     assert verify_logs([original], workers=workers) == [verify(original)]
 
@@ -125,8 +126,8 @@ def test_a_killed_worker_changes_no_finding(log, workers, client):
 
 
 def test_a_cluster_without_workers_is_given_up(original, monkeypatch):
-    monkeypatch.setattr(cluster_module, "MOST_SECONDS_WITHOUT_WORKERS", 0.2)
-    monkeypatch.setattr(cluster_module, "_GLANCE_SECONDS", 0.1)
+    monkeypatch.setattr(cluster_module, "MAX_SECONDS_WITHOUT_WORKERS", 0.2)
+    monkeypatch.setattr(cluster_module, "_POLL_SECONDS", 0.1)
     with local_cluster(0) as empty:
         result = run("verify", "--db", original, "--scheduler", empty.scheduler_address, status=2)
     assert "had no worker" in result.stderr
@@ -151,3 +152,12 @@ def test_a_scheduler_that_does_not_answer_is_named(original, monkeypatch):
 def test_without_dask_the_extra_is_named(original, address, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "housebook[cluster]" in run("verify", "--db", original, "--scheduler", address, status=2).stderr
+
+
+@pytest.mark.parametrize("file", ["games/caribbean/payouts.py", "audit/log/formats/1.schema.json"])
+def test_a_workers_checksum_covers_the_games_and_the_formats(file, tmp_path):
+    patched = other_versions.later(tmp_path, (file, "\n", "\n\n"))
+    digest = patched.python(
+        "-c", "from housebook.audit.verification.tasks import code_digest as d; print(d())"
+    )
+    assert len(digest.stdout.strip()) == 64 and digest.stdout.strip() != tasks.code_digest()

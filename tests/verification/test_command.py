@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from housebook.audit.log import read
+from housebook.audit.log.reader import read
 from support.casino import Casino, Clock, played
 from support.commands import one_json, run, run_json
 from support.forgery import first, forging, tamper

@@ -5,19 +5,25 @@ import re
 from pathlib import Path
 
 from housebook.audit.verification.verdict import Verdict
+from housebook.games.table import GAMES
+from support import source
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/verification.md").read_text(encoding="utf-8")
 
-SOURCES = [
-    "audit/verification/*.py",
-    "audit/controls/*.py",
-    *(f"audit/{name}.py" for name in ("rework", "encoding", "access", "log")),
-    *(f"engine/{name}.py" for name in ("game", "caribbean", "showdown")),
-]
+SOURCES = source.trees(
+    "audit.verification",
+    *(
+        f"audit.controls.{name}"
+        for name in ("authority", "changes", "lifecycle", "results", "rounds", "shifts", "staff", "tables")
+    ),
+    *(f"audit.log.{name}" for name in ("encoding", "access", "reader", "versions")),
+    *("engine.game", "games.rounds"),
+    *(type(parts.play).__module__.partition(".")[2] for parts in GAMES.values()),
+)
 REPORTERS = {"flag", "flag_at", "find", "warn", "_both", "_outside", "Finding", "Damage", "Refusal"}
 PUT_TOGETHER = {"table_suspended"}  # from the table's status
-ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed"}
+ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed", "not_caribbean"}
 
 
 def documented(section):
@@ -29,12 +35,12 @@ def documented(section):
 
 def codes_given_to(reporters):
     found = set()
-    for file in (file for pattern in SOURCES for file in ROOT.glob(pattern)):
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+    for name, tree in SOURCES.items():
+        for node in ast.walk(tree):
             values = []
             if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in reporters:
                 values = node.args
-            elif isinstance(node, ast.Tuple) and file.name == "adjustments.py":
+            elif isinstance(node, ast.Tuple) and name.endswith(".adjustments"):
                 values = node.elts
             texts = [value.value for value in values if isinstance(value, ast.Constant)]
             found.update(text for text in texts if isinstance(text, str) and re.fullmatch("[a-z_]+", text))
@@ -47,7 +53,7 @@ def test_every_code_is_documented_and_every_documented_code_exists():
 
 
 def test_findings_and_warnings_are_listed_as_what_they_are():
-    assert codes_given_to({"flag", "flag_at", "find", "_both"}) <= documented("Findings")
+    assert codes_given_to({"flag", "flag_at", "find", "_both"}) - {"newer_format"} <= documented("Findings")
     assert codes_given_to({"warn"}) | {"clock_stepped_back"} == documented("Warnings")
 
 

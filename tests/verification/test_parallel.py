@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from housebook.audit import snapshots
-from housebook.audit.log import read
+from housebook.audit.controls import snapshots
+from housebook.audit.log.reader import read
 from housebook.audit.verification.file_checks import check_file
 from housebook.audit.verification.tasks import LogFile
 from housebook.audit.verification.verify import verify, verify_logs
-from housebook.audit.verification.workers import MOST_ATTEMPTS, Processes, Workers
+from housebook.audit.verification.workers import MAX_ATTEMPTS, Processes, Workers
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
 from support.casino import Casino, played
@@ -77,7 +77,7 @@ def test_a_task_that_kills_every_process_is_refused_and_never_passed(original):
         def __reduce__(self):
             return os._exit, (1,)
 
-    with closing(Processes(1)) as workers, pytest.raises(Refusal, match=f"died {MOST_ATTEMPTS} times"):
+    with closing(Processes(1)) as workers, pytest.raises(Refusal, match=f"died {MAX_ATTEMPTS} times"):
         read(original, lambda log: workers.submit(log.db, check_file, Fatal())())
     assert not workers.pids
 
@@ -140,7 +140,7 @@ def test_a_wal_is_never_read_from_another_machine(running, monkeypatch):
         file.run(check_file)
 
 
-def test_the_file_check_starts_first_and_few_pieces_are_in_flight(original):
+def test_the_file_check_starts_first_and_few_segments_are_in_flight(original):
     class Counting(Workers):
         started, waiting, most = [], 0, 0
 

@@ -3,9 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from housebook.audit import snapshots
-from housebook.audit.entries import User
-from housebook.audit.log import read
+from housebook.audit.controls import snapshots
+from housebook.audit.log.entries import User
+from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.round import Meter
 from support.casino import Casino
@@ -68,7 +68,7 @@ def test_an_unworkable_snapshot_after_damaged_entries_is_a_finding(log, forge_sn
     assert {("entry_missing", size - 5), ("bad_snapshot", size)} < set(found(log))
 
 
-def test_damage_stays_within_its_piece(log):
+def test_damage_stays_within_its_segment(log):
     tamper(log, "DELETE FROM entries WHERE seq = 450")
     after = read(log, lambda log: min(s.size for s in snapshots.stored(log.db) if s.size > 450))
     assert all(450 <= seq < after for _, seq in found(log) if seq is not None)

@@ -1,0 +1,112 @@
+"""Each wager of some settled rounds, with every way that it could have ended and the exact chance of each.
+
+What a wager could have paid comes from the rules alone. Only what it did pay comes from the log.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from housebook.analysis.groups import Flags, Floats, Ints
+from housebook.analysis.side_bets import hand_counts, side_bet_odds
+from housebook.engine.round import Result, Stake
+from housebook.engine.rules import MILLION, Deck, Jackpot
+from housebook.engine.side_bets import SideBetOffer
+
+SettledRound = tuple[tuple[Stake, ...], Result]
+
+
+class Wagers(NamedTuple):
+    """A row for each seat, in the order of the rounds. Amounts are in the currency's smallest unit."""
+
+    rounds: Ints  # counted within the batch
+    stakes: Ints  # the Ante, or the side bet's stake
+    wagered: Ints
+    paid: Ints  # the player's net
+    nets: Floats  # a column for each way to end
+    chances: Floats
+    together: bool  # whether one draw decides every seat of a round, moving them all along their columns
+
+    def only(self, rows: Flags) -> "Wagers":
+        counted = self.rounds[rows], self.stakes[rows], self.wagered[rows], self.paid[rows]
+        return Wagers(*counted, self.nets[rows], self.chances[rows], self.together)
+
+    def by_round(self) -> tuple[Ints, Floats, Floats, Floats]:
+        """The first row of each round, its expected net, and its jumps from that with their chances."""
+        firsts = np.flatnonzero(np.diff(self.rounds, prepend=-1))
+        means = (self.nets * self.chances).sum(1)
+        seats = np.diff(firsts, append=len(means))
+        jumps, chances = np.zeros((2, len(firsts), seats.max(), self.nets.shape[1]))
+        places = np.repeat(np.arange(len(firsts)), seats), np.arange(len(means)) - np.repeat(firsts, seats)
+        jumps[places], chances[places] = self.nets - means[:, None], self.chances
+        if self.together and seats.max() > 1:
+            jumps, chances = _added_along_one_draw(jumps, chances)
+        shape = len(firsts), -1
+        return firsts, np.add.reduceat(means, firsts), jumps.reshape(shape), chances.reshape(shape)
+
+
+def _added_along_one_draw(jumps: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """As the dealer's hand grows from the weakest to the strongest, the table's total moves in steps."""
+    rounds = len(jumps)
+    edges, steps = chances.cumsum(2)[:, :, :-1].reshape(rounds, -1), np.diff(jumps).reshape(rounds, -1)
+    order = edges.argsort(1)
+    totals = np.column_stack([jumps[:, :, 0].sum(1), np.take_along_axis(steps, order, 1)]).cumsum(1)
+    return totals, np.diff(np.take_along_axis(edges, order, 1), prepend=0, append=1).clip(0)
+
+
+def side_bet_wagers(
+    deck: Deck, name: str, offer: SideBetOffer, rounds: Sequence[SettledRound]
+) -> Wagers | None:
+    """None if no seat made that bet."""
+    if not len(rows := _side_bet_rows(name, rounds)):
+        return None
+    return (
+        _jackpot(deck, offer.terms, rows, rounds)
+        if isinstance(offer.terms, Jackpot)
+        else _odds_bet(deck, offer, rows)
+    )
+
+
+def _side_bet_rows(name: str, rounds: Sequence[SettledRound]) -> Ints:
+    return np.array(
+        [
+            (index, wager.stake, wager.net)
+            for index, (_, result) in enumerate(rounds)
+            for seat in result.seats
+            for wager in seat.wagers
+            if wager.name == name
+        ],
+        np.int64,
+    )
+
+
+def _odds_bet(deck: Deck, offer: SideBetOffer, rows: Ints) -> Wagers:
+    numbers, stakes, paid = rows.T
+    distinct, stake_of = np.unique(stakes, return_inverse=True)
+    odds = [side_bet_odds(deck, offer, stake) for stake in distinct.tolist()]
+    nets = np.array([[line.net for line in one.lines] for one in odds], float)[stake_of]
+    chances = np.tile([line.hands / odds[0].hands for line in odds[0].lines], (len(rows), 1))
+    # A shared wild card lifts every seat at once. Taking them as one hand errs towards a wider band.
+    return Wagers(
+        numbers,
+        stakes,
+        stakes,
+        paid,
+        nets,
+        chances,
+        offer.shares_cards and bool(deck.jokers or deck.wild_ranks),
+    )
+
+
+def _jackpot(deck: Deck, bet: Jackpot, rows: Ints, rounds: Sequence[SettledRound]) -> Wagers:
+    numbers, stakes, paid = rows.T
+    moves = [result.meter for _, result in rounds]
+    meters = [move.before.amount + move.new * bet.reset + move.contributions if move else 0 for move in moves]
+    counts = hand_counts(deck)
+    prizes = [bet.prizes.get(category) for category in counts]
+    shares = [prize.share_millionths / MILLION if prize else 0 for prize in prizes]
+    fixed = np.array([prize.amount if prize else 0 for prize in prizes], float)
+    nets = np.outer(np.array(meters, float)[numbers], shares) + fixed - bet.stake
+    chances = np.tile([hands / sum(counts.values()) for hands in counts.values()], (len(rows), 1))
+    return Wagers(numbers, stakes, stakes, paid, nets, chances, False)

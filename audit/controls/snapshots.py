@@ -1,0 +1,126 @@
+"""Snapshots: a signed, disposable cache of the state, so that nobody need start from entry 0."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from sqlite_utils import Database
+
+from housebook.audit.controls import apply
+from housebook.audit.controls.state import State
+from housebook.audit.log import merkle
+from housebook.audit.log.encoding import decode, is_newer
+from housebook.audit.log.notes import Head, Signer, Verifier
+from housebook.audit.log.reader import Log
+from housebook.audit.log.versions import NEWEST_FORMAT, RELEASED_FORMAT, newer_format
+from housebook.engine.errors import Damage, Refusal
+from housebook.engine.hints import Hint, Hinted
+
+EVERY = 10_000  # entries
+MAX_STATE_BYTES = 256 * 2**20  # unpacked
+
+# A checkpoint's first line has no space, so neither kind of note can pass for the other.
+_TITLE = "housebook snapshot"
+# The number is the highest `v` among the entries before it, so that an older version passes over a state
+# that it could misread, and meets those entries instead.
+_TITLES = [f"{_TITLE} {number}" for number in range(1, NEWEST_FORMAT + 1)]
+
+
+class Snapshot(msgspec.Struct):
+    size: int = 0
+    peaks: list[bytes] = []
+    state: State = msgspec.field(default_factory=State)
+
+    @property
+    def frontier(self) -> merkle.Frontier:
+        return merkle.Frontier(self.size, self.peaks)
+
+
+class StoredSnapshot(NamedTuple):
+    size: int
+    packed: bytes
+    note: str
+
+    def open(self, verifier: Verifier) -> Snapshot | None:
+        """None if it is of another version. Nothing is unpacked before its signature has been checked."""
+        title, _, rest = verifier.open(self.note).partition("\n")
+        if not title.startswith(_TITLE) or rest != _statement(self.size, self.packed):
+            raise Refusal("bad_snapshot", "it is not the snapshot that was signed")
+        if title not in _TITLES:
+            return None
+        try:
+            text = zlib.decompressobj().decompress(self.packed, MAX_STATE_BYTES + 1)
+            if len(text) > MAX_STATE_BYTES:
+                raise ValueError(f"it unpacks to over the limit of {MAX_STATE_BYTES} bytes")
+            snapshot = msgspec.json.decode(text, type=Snapshot)
+        except (ValueError, zlib.error) as error:
+            if title not in _TITLES[:RELEASED_FORMAT]:  # a later version may have added to the open format
+                return None
+            raise Refusal("bad_snapshot", f"it cannot be read: {error}") from None
+        if not 0 < snapshot.size == self.size or len(snapshot.peaks) != self.size.bit_count():
+            raise Refusal("bad_snapshot", "it is not of the size that it is filed under")
+        return snapshot
+
+
+def _statement(size: int, packed: bytes) -> str:
+    return f"{size}\n{sha256(packed).hexdigest()}\n"
+
+
+def sign(snapshot: Snapshot, signer: Signer) -> StoredSnapshot:
+    packed = zlib.compress(msgspec.json.encode(snapshot))
+    note = signer.sign(f"{_TITLE} {snapshot.state.format}\n{_statement(snapshot.size, packed)}")
+    return StoredSnapshot(snapshot.size, packed, note)
+
+
+def stored(db: Database, order: str = "ASC", up_to: int = 2**63 - 1) -> Iterator[StoredSnapshot]:
+    if db["snapshots"].exists():
+        query = (
+            "SELECT size, coalesce(CAST(state AS BLOB), x''), coalesce(CAST(note AS TEXT), '') "
+            f"FROM snapshots WHERE typeof(size) = 'integer' AND size <= ? ORDER BY size {order}"
+        )
+        yield from map(StoredSnapshot._make, db.execute(query, [up_to]))
+
+
+def current(log: Log) -> Snapshot:
+    """The state at the signed head: the last sound snapshot, and the entries after it.
+
+    All of it is checked against the head, so a writer that starts here never signs over tampering.
+    """
+    start = _latest(log)
+    state, frontier, problem = start.state, start.frontier, None
+    for row in log.rows("seq >= ?", [start.size]):
+        if row.seq != frontier.size:
+            break
+        frontier.extend([merkle.leaf_hash(row.text)])
+        try:
+            if not problem:
+                apply(state, decode(row.text))
+        except Refusal as refusal:
+            broken = Damage(refusal.code, Hinted(f"Entry {row.seq} is not sound: {refusal} ", Hint.VERIFY))
+            newer = refusal.code == "newer_format" or (
+                refusal.code == "unreadable_entry" and is_newer(row.text)
+            )
+            problem = newer_format(row.seq) if newer else broken
+    last = log.db.execute("SELECT max(seq) FROM entries").fetchone()[0]
+    if (last, frontier.size, frontier.root()) != (log.head.size - 1, log.head.size, log.head.root):
+        raise Damage("root_mismatch", Hinted("The entries do not match the signed head. ", Hint.VERIFY))
+    if problem:
+        raise problem
+    return Snapshot(frontier.size, frontier.peaks, state)
+
+
+def _latest(log: Log) -> Snapshot:
+    for candidate in stored(log.db, "DESC"):
+        with suppress(Refusal):  # it is only a cache, and `verify` reports a bad one
+            if snapshot := candidate.open(log.verifier):
+                return snapshot
+    return Snapshot()
+
+
+def checked_head(log: Log) -> tuple[str, Head]:
+    """The signed head, for an anchor. An altered tail must not pass unremarked into one."""
+    current(log)
+    return log.note, log.head

@@ -1,0 +1,137 @@
+"""What a log's entries add up to. It holds no seed and no hidden card, so it can be stored and shown."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from housebook import games
+from housebook.audit.log.entries import (
+    AnyEntry,
+    AnyRules,
+    Carried,
+    Change,
+    ChangeProposed,
+    LogCreated,
+    RoundDecided,
+    RoundEnded,
+    RoundStarted,
+    Table,
+    User,
+    table_of,
+)
+from housebook.audit.log.versions import needed_version, version_of
+from housebook.engine.errors import Refusal
+from housebook.engine.round import Meter, RoundState
+from housebook.engine.rules import Rules
+
+# How a broken control is reported, by code and message. The writer's raises, so that the entry is
+# never made. The verifier's takes note and returns, so that the rest of the log is still checked.
+OnViolation = Callable[[str, str], None]
+
+
+def refuse(code: str, message: str) -> None:
+    raise Refusal(code, message)
+
+
+class OpenRound(Struct, gc=False):
+    started: RoundStarted
+    play: RoundState
+    last_seq: int
+    last_time: str
+
+
+class Shift(Struct):
+    """A shift whose key is not yet revealed."""
+
+    commitment: str
+    expires: str
+    rounds: int = 0
+
+
+class State(Struct):
+    created: LogCreated | None = None
+    earlier_logs: tuple[str, ...] = ()
+    successor_key: str | None = None
+    time: str = ""  # of the last entry
+    format: int = 1  # the highest `v` so far
+    layout: int = 1
+
+    users: dict[str, User] = {}
+    tokens: dict[str, str] = {}
+
+    rules: dict[str, AnyRules] = {}
+    tables: dict[str, Table] = {}
+    changes: dict[str, Change] = {}
+    changes_made: int = 0
+    adjustments_made: int = 0
+
+    shift: int = 0
+    shifts: dict[int, Shift] = {}
+    shift_commitments: set[str] = set()
+    rounds: dict[str, int] = {}
+    open_rounds: dict[str, OpenRound] = {}
+    to_settle: str | None = None  # the round whose last decision was the last entry
+    meters: dict[str, Meter] = {}
+
+    @property
+    def is_test(self) -> bool:
+        return self.created is not None and self.created.mode == "test"
+
+    def version_for(self, entry: AnyEntry) -> int:
+        """The `v` that an entry must have as the next one."""
+        digest = None
+        if self.format > 1:  # until then, no rules can be newer than format 1
+            if isinstance(entry, RoundStarted):
+                digest = entry.rules
+            elif isinstance(entry, RoundDecided | RoundEnded) and (
+                round := self.open_rounds.get(table_of(entry.round))
+            ):
+                digest = round.started.rules
+        return needed_version(entry, self.rules.get(digest)) if digest else version_of(entry)
+
+    def versioned(self, entry: AnyEntry) -> AnyEntry:
+        version = self.version_for(entry)
+        return entry if entry.v == version else replace(entry, v=version)
+
+    def scheduled(self) -> list[ChangeProposed]:
+        """The approved rule changes that have not yet been applied."""
+        proposals = (change.proposal for change in self.changes.values() if change.approval)
+        return [proposal for proposal in proposals if isinstance(proposal, ChangeProposed)]
+
+    def due(self, time: str) -> list[ChangeProposed]:
+        return [proposal for proposal in self.scheduled() if (proposal.at or "") <= time]
+
+    def carried(self) -> Carried:
+        """What the next log starts from."""
+        needed: set[str | None] = set()
+        for table in self.tables.values():
+            needed |= {table.tenure.rules, table.tenure.replaced}
+        for change in self.changes.values():
+            if isinstance(change.proposal, ChangeProposed):
+                needed |= {change.proposal.rules, *change.proposal.replaces.values()}
+        needed |= {round.started.rules for round in self.open_rounds.values()}
+        return Carried(
+            earlier_logs=(*self.earlier_logs, *([self.created.origin] if self.created else [])),
+            users=dict(self.users),
+            tokens=dict(self.tokens),
+            tables=dict(self.tables),
+            meters=dict(self.meters),
+            changes={name: self._with_origin(change) for name, change in self.changes.items()},
+            changes_made=self.changes_made,
+            adjustments_made=self.adjustments_made,
+            rules={digest: rules for digest, rules in self.rules.items() if digest in needed},
+        )
+
+    def _with_origin(self, change: Change) -> Change:
+        """Rounds are numbered anew in the next log, so an adjustment must say whose round it means."""
+        made = change.proposal
+        if isinstance(made, ChangeProposed) or made.origin or not self.created:
+            return change
+        return replace(change, proposal=replace(made, origin=self.created.origin))
+
+
+def meter_key(rules: Rules) -> str | None:
+    """Which meter these rules feed, such as `main/USD`. Two currencies never share one."""
+    jackpot = games.jackpot(rules)
+    return f"{jackpot.meter}/{rules.currency.code}" if jackpot else None

@@ -1,0 +1,1 @@
+"""Settling a dispute: finding a round, replaying it, and exporting it as evidence."""

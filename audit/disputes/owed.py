@@ -1,0 +1,81 @@
+"""What a replayed round leaves owing to a seat."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from housebook.audit.controls.history import History
+from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.disputes.replay import Replay
+from housebook.audit.log.entries import AdjustmentProposed
+from housebook.audit.log.reader import Log
+from housebook.engine.errors import Refusal
+from housebook.engine.money import Currency
+from housebook.engine.round import SeatResult
+
+# These say that the recorded result is wrong. Any other finding puts the engine's inputs in doubt.
+WRONG_RESULT = {"card_mismatch", "ranking_mismatch", "payout_mismatch", "shown_mismatch", "meter_mismatch"}
+
+Adjustment = tuple[AdjustmentProposed, ChangeRecord]
+
+
+class Account(Struct, frozen=True):
+    """One seat's money, in the currency's smallest unit."""
+
+    worked: SeatResult | None  # by the engine
+    recorded: SeatResult | None
+    adjusted: int  # approved adjustments only
+    owed: int | None  # negative if the player was overpaid; None where the replay cannot tell
+
+
+def adjustments(replay: Replay, seat: int | None = None) -> list[Adjustment]:
+    """Those proposed for the round, or for one seat, whatever became of them."""
+    return [
+        (record.proposal, record)
+        for record in replay.adjustments
+        if isinstance(record.proposal, AdjustmentProposed) and seat in (None, record.proposal.seat)
+    ]
+
+
+def add_later_adjustments(later: Log, origin: str, replays: Sequence[Replay]) -> None:
+    """Set beside rounds of the log `origin` the adjustments that a log after it holds for them."""
+    if later.carried is None or origin not in later.carried.carried.earlier_logs:
+        raise Refusal("not_a_later_log", f"The log {later.created.origin} does not follow {origin}.")
+    history = History(later)
+    for replay in replays:
+        known = {record.proposal.change: record for record in replay.adjustments}
+        for record in history.adjustments(replay.started.round, origin):
+            # One that was still pending at a rollover is in both logs, and only the later knows its fate.
+            if (earlier := known.get(record.proposal.change)) is None or earlier.status == "pending":
+                known[record.proposal.change] = record
+        replay.adjustments = list(known.values())
+
+
+def approved(proposed: Iterable[Adjustment], currency: Currency) -> list[Adjustment]:
+    """Those that count. A later log does not hold the round, so it may have named another currency."""
+    return [
+        (made, record)
+        for made, record in proposed
+        if record.status == "approved" and Currency(made.currency, made.decimals) == currency
+    ]
+
+
+def inputs_hold(replay: Replay) -> bool:
+    """Whether the engine's result stands, even if the recorded one does not."""
+    if replay.result is None or replay.ended is None:
+        return False
+    # An altered settlement gives the engine only its seed, which the commitment checks, and any meter.
+    excused = ("not_signed", replay.ended.seq) if replay.result.meter is None else None
+    return all(found.code in WRONG_RESULT or (found.code, found.seq) == excused for found in replay.findings)
+
+
+def account(replay: Replay, seat: int) -> Account:
+    """Adjustments count against a mispayment. On a seat that was paid rightly they leave no debt."""
+    worked = replay.result.seats[seat - 1] if replay.result else None
+    settled = replay.ended.result.seats if replay.ended else ()
+    recorded = settled[seat - 1] if seat <= len(settled) else None
+    adjusted = sum(made.amount for made, _ in approved(adjustments(replay, seat), replay.rules.currency))
+    owed = None
+    if worked and recorded and inputs_hold(replay):
+        owed = worked.net - recorded.net - adjusted if worked.net != recorded.net else 0
+    return Account(worked, recorded, adjusted, owed)

@@ -1,0 +1,1 @@
+"""The log itself: its entries, its file, its signed head, and reading it with proofs."""

@@ -1,0 +1,120 @@
+"""Opening a log's file as evidence: no byte of it changes, and nothing is left beside it."""
+
+import fcntl
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from sqlite_utils import Database
+
+from housebook.audit.log import layout
+from housebook.audit.log.layouts import newest_layout
+from housebook.engine.errors import Damage, Refusal
+
+T = TypeVar("T")
+
+_ATTEMPTS = 5
+
+
+def beside(path: Path, ending: str) -> Path:
+    """SQLite names its own files after the file that a link leads to, and so do we."""
+    return Path(f"{path.resolve()}{ending}")
+
+
+def writer_is_running(path: Path) -> bool:
+    try:
+        with beside(path, ".lock").open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise Refusal("no_log", f"There is no log at {path}.")
+
+
+def read_file(path: Path, job: Callable[[Database], T]) -> T:
+    """Run `job` on one consistent view of the file. It runs again if a writer started meanwhile."""
+    require_file(path)
+    for _ in range(_ATTEMPTS):
+        before = _signs_of_change(path)
+        shared = beside(path, "-wal").exists() and writer_is_running(path)
+        try:
+            with _connected(path, shared) as db:
+                result = job(db)
+        except Exception as error:
+            if shared or _signs_of_change(path) == before:
+                if isinstance(error, sqlite3.DatabaseError):
+                    raise _unreadable(path, error) from error
+                raise
+        else:
+            if shared or _signs_of_change(path) == before:
+                return result
+    raise Refusal("log_changing", f"{path} kept changing while it was read. Try again, or read a backup.")
+
+
+def _signs_of_change(path: Path) -> list[tuple[int, int] | None]:
+    signs: list[tuple[int, int] | None] = []
+    for file in (path, beside(path, "-wal")):
+        try:
+            status = file.stat()
+            signs.append((status.st_size, status.st_mtime_ns))
+        except FileNotFoundError:
+            signs.append(None)
+    return signs
+
+
+@contextmanager
+def _connected(path: Path, shared: bool) -> Iterator[Database]:
+    with ExitStack() as stack:
+        if shared:
+            uri = f"{path.resolve().as_uri()}?mode=ro"
+        elif beside(path, "-wal").exists():
+            # A crash left this. `immutable` would ignore it, and `mode=ro` would write beside the log.
+            copy = Path(stack.enter_context(TemporaryDirectory(prefix="housebook-"))) / "log.db"
+            shutil.copyfile(path, copy)
+            shutil.copyfile(beside(path, "-wal"), f"{copy}-wal")
+            uri = f"{copy.as_uri()}?mode=ro"
+        else:
+            uri = f"{path.resolve().as_uri()}?immutable=1"
+        db = stack.enter_context(closing(layout.connect(uri)))
+        db.execute("BEGIN")
+        _require_a_log(path, db)
+        yield db
+
+
+def _require_a_log(path: Path, db: Database) -> None:
+    try:
+        tables = db.table_names()
+    except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes
+        raise Damage("file_damaged", f"{path} is damaged: its schema cannot be read.") from None
+    ours = db.execute("PRAGMA application_id").fetchone()[0] == layout.APPLICATION_ID
+    if not ours and not {"entries", "head"} <= set(tables):
+        raise Refusal("not_a_log", f"{path} is not a Housebook log.")
+    if (number := layout.number_of(db)) > newest_layout():
+        raise Refusal(
+            "newer_format",
+            f"{path} has layout {number}, which is newer than this version knows. Upgrade Housebook.",
+        )
+    if "entries" not in tables:
+        raise Damage("schema_changed", f"{path} has lost its table of entries.")
+    # A view in place of a table could run without end, or answer differently each time.
+    if views := {"head", "tree", "players", "snapshots", "shift_keys"} & set(map(str.lower, db.view_names())):
+        raise Damage("schema_changed", f"In {path}, a view stands in for the table {min(views)}.")
+
+
+def _unreadable(path: Path, error: sqlite3.DatabaseError) -> Refusal:
+    name = getattr(error, "sqlite_errorname", "")
+    if name == "SQLITE_NOTADB":
+        return Refusal("not_a_log", f"{path} is not a Housebook log: it is no SQLite file.")
+    if name.startswith(("SQLITE_CANTOPEN", "SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR")):
+        return Refusal("cannot_read", f"{path} cannot be read: {error}.")
+    return Damage("file_damaged", f"{path} is damaged: {error}.")

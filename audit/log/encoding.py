@@ -1,0 +1,144 @@
+"""Entries as canonical JSON (RFC 8785, without floats), and back. Each entry has one spelling."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from housebook.audit.log.entries import (
+    KINDS,
+    AnyEntry,
+    ChangeProposed,
+    Entry,
+    LogCarried,
+    LogUpgraded,
+    RulesStored,
+)
+from housebook.audit.log.layouts import newest_layout
+from housebook.audit.log.versions import NEWEST_FORMAT, RELEASED_FORMAT, has_newer_semantics
+from housebook.engine.errors import Refusal
+from housebook.engine.rules import canonical_json
+from housebook.games.table import GAMES, all_actions, all_side_bets, all_wagers
+
+MAX_ENTRY_BYTES = 8 * 2**20
+
+_decode = msgspec.json.Decoder(AnyEntry).decode
+_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+_WITH_MORE_CHECKS = frozenset({ChangeProposed, LogCarried, RulesStored, LogUpgraded})
+
+
+def decode(text: bytes) -> AnyEntry:
+    """Read an entry that is spelled exactly as `encode` would spell it."""
+    entry = _valid(text)
+    if canonical_json(entry) != text:
+        raise Refusal("not_canonical", "its JSON is not canonical, so two readers could disagree on it")
+    return entry
+
+
+def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
+    """`decode` for many at once, each step over all of them. None if it would refuse any one."""
+    try:
+        entries: list[AnyEntry] = list(map(_decode, texts)) if max(map(len, texts)) <= MAX_ENTRY_BYTES else []
+        for time in {entry.time for entry in entries}:
+            datetime.fromisoformat(time)
+        if not _WITH_MORE_CHECKS.isdisjoint(map(type, entries)):
+            for entry in entries:
+                _check_further(entry)
+    except (ValueError, RecursionError):
+        return None
+    has_nul = b"\\" in b"".join(texts) and any(map(_NUL.search, texts))
+    return entries if list(map(canonical_json, entries)) == list(texts) and not has_nul else None
+
+
+def encode(entry: Entry) -> bytes:
+    """Spell an entry, refusing one that `decode` would not accept."""
+    try:
+        text = canonical_json(entry)
+        _valid(text)
+    except (UnicodeEncodeError, TypeError) as error:
+        raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
+    except Refusal as refusal:
+        raise Refusal("bad_value", f"That cannot be logged: {refusal}.") from None
+    return text
+
+
+def _valid(text: bytes) -> AnyEntry:
+    if len(text) > MAX_ENTRY_BYTES:
+        raise Refusal("unreadable_entry", f"it is over the limit of {MAX_ENTRY_BYTES} bytes")
+    try:
+        entry: AnyEntry = _decode(text)
+        datetime.fromisoformat(entry.time)
+        if type(entry) in _WITH_MORE_CHECKS or entry.v > NEWEST_FORMAT:
+            _check_further(entry)
+    except (ValueError, RecursionError) as error:
+        raise Refusal("unreadable_entry", str(error)[:300]) from None
+    if b"\\" in text and _NUL.search(text):
+        raise Refusal("unreadable_entry", "it holds a NUL character")
+    return entry
+
+
+def _check_further(entry: Entry) -> None:
+    for time in _times_within(entry):  # a time's pattern lets 30 February through
+        datetime.fromisoformat(time)
+    if _is_beyond_us(entry):
+        raise ValueError("it needs a later version of Housebook")
+
+
+def _is_beyond_us(entry: Entry) -> bool:
+    """Of an entry that has the shape of one of ours."""
+    held = [entry.document] if isinstance(entry, RulesStored) else []
+    held += entry.carried.rules.values() if isinstance(entry, LogCarried) else ()
+    layout = entry.layout if isinstance(entry, LogUpgraded) else 1
+    return entry.v > NEWEST_FORMAT or layout > newest_layout() or any(map(has_newer_semantics, held))
+
+
+def _times_within(entry: Entry) -> Iterator[str]:
+    if isinstance(entry, ChangeProposed) and entry.at:
+        yield entry.at
+    elif isinstance(entry, LogCarried):
+        yield from (started.time for started in entry.left_open)
+        yield from (table.tenure.since for table in entry.carried.tables.values())
+        for change in entry.carried.changes.values():
+            yield from (step.time for step in (change.proposal, change.approval) if step)
+            yield from _times_within(change.proposal)
+
+
+def loosely(text: bytes) -> dict[str, Any]:
+    """Whatever can be made of an entry that `decode` refused, to say where it belongs."""
+    try:
+        return msgspec.json.decode(text.decode(errors="replace"), type=dict[str, Any])
+    except (ValueError, RecursionError):
+        return {}
+
+
+def is_newer(text: bytes) -> bool:
+    """Whether an entry that `decode` refused looks like the work of a later version, which may be right."""
+    fields = loosely(text)
+    if any(type(number) is int and number > RELEASED_FORMAT for number in map(fields.get, ("v", "format"))):
+        return True
+    if isinstance(kind := fields.get("kind"), str) and kind not in KINDS.values():
+        return True
+    try:
+        return _is_beyond_us(_decode(text))
+    except (ValueError, RecursionError):
+        return False
+
+
+def schemas() -> dict[str, Any]:
+    """The published JSON Schema: one definition for each kind of entry. A release freezes it in formats/."""
+    schema = msgspec.json.schema(AnyEntry)
+    types = schema["$defs"]
+    # The types take any text or number here, and the games narrow it.
+    actions = {action for parts in GAMES.values() for action in parts.play.timeout_actions}
+    types["Timeout"]["properties"]["action"] = {"enum": sorted(actions)}
+    types["RoundDecided"]["properties"]["action"] = {"enum": sorted(all_actions())}
+    types["Wager"]["properties"]["name"] = {"enum": sorted(all_wagers())}
+    types["Stake"]["properties"]["side_bets"]["propertyNames"] = {"enum": sorted(all_side_bets())}
+    for game in (parts.play for parts in GAMES.values()):
+        types[game.rules_type.__name__]["properties"]["semantics"] = {
+            "enum": list(range(1, game.semantics + 1))
+        }
+    types["LogUpgraded"]["properties"]["layout"]["maximum"] = newest_layout()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

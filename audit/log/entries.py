@@ -1,0 +1,423 @@
+"""Every kind of entry that a log can hold. What a release stored must go on decoding to the same bytes.
+
+To record something new, add a kind, or a field with a default, which old entries simply leave out.
+`versions.py` then gives the entries that use it a higher `v`.
+"""
+
+import re
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
+
+from msgspec import Meta
+
+from housebook.engine.round import Action, Meter, Move, Result, Stake
+from housebook.engine.rules import Record, Rules
+from housebook.games.table import any_rules_type
+
+HOUSE = "house"  # the actor of what the writer does by itself
+TESTER = "tester"  # whoever writes to a test log without signing in
+
+MAX_PLAYER_CHARACTERS = 128
+MAX_REASON_CHARACTERS = 2000
+MAX_REQUEST_CHARACTERS = 128
+MAX_TABLES_NAMED = 1000
+
+TABLE_NAME = r"[a-z][a-z0-9_-]{0,31}"
+USER_NAME = r"[a-z][a-z0-9._@-]{0,63}"
+
+
+def _whole(pattern: str) -> Meta:
+    # `$` alone would let a final newline through in Python, and JSON Schema has no `\Z`.
+    return Meta(pattern=f"^{pattern}$(?!\\n)")
+
+
+Count = Annotated[int, Meta(ge=0, le=2**53 - 1)]
+Amount = Annotated[int, Meta(ge=1 - 2**53, le=2**53 - 1)]
+Hex = Annotated[str, _whole("[0-9a-f]{64}")]
+Time = Annotated[
+    str, _whole("[1-8][0-9]{3}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9]\\.[0-9]{3}Z")
+]
+Origin = Annotated[str, _whole("[!-*,-~]{1,200}")]
+TableName = Annotated[str, _whole(TABLE_NAME)]
+UserName = Annotated[str, _whole(USER_NAME)]
+RoundId = Annotated[str, _whole(f"{TABLE_NAME}-[1-9][0-9]{{0,14}}")]
+ChangeId = Annotated[str, _whole("[CA][1-9][0-9]{0,14}")]
+TokenId = Annotated[str, _whole("[0-9a-f]{12}")]
+Reason = Annotated[str, Meta(min_length=1, max_length=MAX_REASON_CHARACTERS)]
+TableNames = Annotated[tuple[TableName, ...], Meta(max_length=MAX_TABLES_NAMED)]
+
+if TYPE_CHECKING:
+    AnyRules = Rules
+else:
+    AnyRules = any_rules_type()
+
+Mode = Literal["test", "live"]
+Role = Literal["admin", "manager", "auditor", "dealer"]
+TableStatus = Literal["open", "suspended", "closed"]
+
+
+class Request(Record, frozen=True):
+    """The caller's own id for a write, and a digest of what it asked, so that a retry is recognised."""
+
+    id: Annotated[str, Meta(min_length=1, max_length=MAX_REQUEST_CHARACTERS)]
+    digest: Hex
+
+
+class Header(TypedDict):
+    seq: int
+    time: str
+    by: str
+    v: int
+    request: Request | None
+
+
+class Entry(Record, frozen=True, kw_only=True, tag_field="kind"):
+    seq: Count
+    time: Time
+    by: str
+    v: Annotated[int, Meta(ge=1)]
+    request: Request | None = None
+
+
+# Rounds
+
+
+class RoundStarted(Entry, frozen=True, kw_only=True, tag="round.started"):
+    """The stakes are down and the cards are dealt. No card is named but the upcard."""
+
+    round: RoundId
+    shift: Count
+    rules: str
+    commitment: Hex
+    seats: tuple[Stake, ...]
+    positions: tuple[int, ...]
+    upcard: str | None = None
+    client_seed: str = ""
+    change: str | None = None  # the approved change that put these rules in force
+
+
+class RoundDecided(Entry, frozen=True, kw_only=True, tag="round.decided"):
+    """A seat's decision, or with `automatic`, the rules' action for a seat that ran out of time."""
+
+    round: str
+    prev: Count
+    seat: Count
+    action: Action
+    places: tuple[Count, ...] = ()
+    position: Count | None = None  # where in the deck an exchange's new cards begin
+    show: bool = False
+    automatic: bool = False
+
+    @property
+    def move(self) -> Move:
+        return Move(self.seat, self.action, self.places, self.show)
+
+
+class RoundSettled(Entry, frozen=True, kw_only=True, tag="round.settled"):
+    """The round's seed, every card dealt, and what each wager paid."""
+
+    round: str
+    prev: Count
+    seed: Hex
+    result: Result
+
+
+class RoundVoided(Entry, frozen=True, kw_only=True, tag="round.voided"):
+    """The end of a round that could not finish: its seed, every card dealt, and what was returned."""
+
+    round: str
+    prev: Count
+    seed: Hex
+    result: Result
+    reason: Reason
+
+
+RoundEnded = RoundSettled | RoundVoided
+
+
+class ShiftStarted(Entry, frozen=True, kw_only=True, tag="shift.started"):
+    """A new key for dealing, committed to by its SHA-256. It ends the shift before."""
+
+    shift: Count
+    commitment: Hex
+
+
+class ShiftRevealed(Entry, frozen=True, kw_only=True, tag="shift.revealed"):
+    """The key of a shift that has ended and has no open round."""
+
+    shift: Count
+    key: Hex
+
+
+# Rules and tables
+
+
+class RulesStored(Entry, frozen=True, kw_only=True, tag="rules.stored"):
+    """A resolved rules document, under the SHA-256 of its canonical JSON."""
+
+    rules: Hex
+    document: AnyRules
+
+
+class SourceFile(Record, frozen=True):
+    name: str
+    text: str
+
+
+class RulesSource(Entry, frozen=True, kw_only=True, tag="rules.source"):
+    """The YAML that a document came from, kept apart so that its comments never reach a player."""
+
+    rules: Hex
+    files: tuple[SourceFile, ...]
+
+
+class TableRulesSet(Entry, frozen=True, kw_only=True, tag="table.rules_set"):
+    """Rules put in force with no approval. Only a test log allows it."""
+
+    table: TableName
+    rules: Hex
+
+
+class TableStatusSet(Entry, frozen=True, kw_only=True, tag="table.status_set"):
+    """A table is suspended, resumed or closed. An open round may finish."""
+
+    table: TableName
+    status: TableStatus
+    reason: Reason
+
+
+# Four eyes
+
+
+class ChangeProposed(Entry, frozen=True, kw_only=True, tag="change.proposed"):
+    """New rules for some tables, each named with the rules that it has now, or null if it is new."""
+
+    change: ChangeId
+    rules: Hex
+    replaces: Annotated[dict[TableName, Hex | None], Meta(min_length=1, max_length=MAX_TABLES_NAMED)]
+    reason: Reason
+    at: Time | None = None
+    rollback: bool = False
+
+
+class AdjustmentProposed(Entry, frozen=True, kw_only=True, tag="adjustment.proposed"):
+    """A correction to what one seat was paid. A positive amount goes to the player."""
+
+    change: ChangeId
+    round: RoundId
+    seat: Annotated[int, Meta(ge=1, le=7)]
+    amount: Amount
+    currency: Annotated[str, _whole("[A-Z]{3}")]
+    decimals: Annotated[int, Meta(ge=0, le=8)]
+    reason: Reason
+    origin: Origin | None = None  # the earlier log that holds the round
+
+
+Proposal = ChangeProposed | AdjustmentProposed
+
+
+class ChangeApproved(Entry, frozen=True, kw_only=True, tag="change.approved"):
+    """A second person agrees to a rule change or an adjustment."""
+
+    change: ChangeId
+    reason: Reason | None = None
+
+
+class ChangeRejected(Entry, frozen=True, kw_only=True, tag="change.rejected"):
+    """A second person turns a proposal down."""
+
+    change: ChangeId
+    reason: Reason | None = None
+
+
+class ChangeCancelled(Entry, frozen=True, kw_only=True, tag="change.cancelled"):
+    """A proposal, or an approved change whose time has not come, is withdrawn."""
+
+    change: ChangeId
+    reason: Reason | None = None
+
+
+class ChangeApplied(Entry, frozen=True, kw_only=True, tag="change.applied"):
+    """Approved rules take effect, before any further round starts at their tables."""
+
+    change: ChangeId
+
+
+# Users
+
+
+class UserAdded(Entry, frozen=True, kw_only=True, tag="user.added"):
+    """A named user with one role. A dealer deals only at the tables listed."""
+
+    user: UserName
+    role: Role
+    tables: TableNames = ()
+
+
+class UserAssigned(Entry, frozen=True, kw_only=True, tag="user.assigned"):
+    """A dealer's list of tables is replaced."""
+
+    user: UserName
+    tables: TableNames
+
+
+class UserDisabled(Entry, frozen=True, kw_only=True, tag="user.disabled"):
+    """A user, with all of their tokens, may do nothing more."""
+
+    user: UserName
+    reason: Reason | None = None
+
+
+class PasswordSet(Entry, frozen=True, kw_only=True, tag="user.password_set"):
+    """A user's password was replaced. Nothing of the password is here."""
+
+    user: UserName
+
+
+class TokenCreated(Entry, frozen=True, kw_only=True, tag="token.created"):
+    """A token that acts as a user. Only its public id is here."""
+
+    token: TokenId
+    user: UserName
+
+
+class TokenRevoked(Entry, frozen=True, kw_only=True, tag="token.revoked"):
+    """A token stops working."""
+
+    token: TokenId
+
+
+# The log itself
+
+
+class Follows(Record, frozen=True):
+    """The log before this one, and whether any of its tail was lost."""
+
+    origin: Origin
+    verifier_key: str
+    head: str  # its signed head, as it was carried over
+    gap: Literal["none", "known", "unknown"]
+    lost_head: str | None = None  # with a known gap: the last head that it had signed
+
+
+class LogCreated(Entry, frozen=True, kw_only=True, tag="log.created"):
+    """Entry 0. It goes into dispute files, so it holds nothing private."""
+
+    format: Literal[1]
+    origin: Origin
+    mode: Mode
+    verifier_key: str
+    operator: Annotated[str, Meta(min_length=1, max_length=200)]
+    timezone: str
+    day_starts: str
+    follows: Follows | None = None
+
+
+class User(Record, frozen=True):
+    role: Role
+    tables: TableNames = ()
+    disabled: bool = False
+
+
+class Approval(Record, frozen=True):
+    by: str
+    time: Time
+
+
+class Change(Record, frozen=True):
+    """A proposal that is still waiting: for a second person, or once approved, for its time."""
+
+    proposal: Proposal
+    approval: Approval | None = None
+
+
+class Tenure(Record, frozen=True):
+    """The rules in force at a table, since when, and on whose word."""
+
+    rules: Hex
+    since: Time
+    replaced: Hex | None = None
+    change: ChangeId | None = None
+    proposed_by: str | None = None
+    approved_by: str | None = None
+    reason: Reason | None = None
+
+
+class Table(Record, frozen=True):
+    tenure: Tenure
+    status: TableStatus
+
+
+class Carried(Record, frozen=True):
+    """What outlives a log."""
+
+    earlier_logs: tuple[Origin, ...]
+    users: dict[UserName, User]
+    tokens: dict[TokenId, UserName]
+    tables: dict[TableName, Table]
+    meters: dict[Annotated[str, _whole(f"{TABLE_NAME}/[A-Z]{{3}}")], Meter]
+    changes: dict[ChangeId, Change]
+    changes_made: Count
+    adjustments_made: Count
+    rules: dict[Hex, AnyRules]
+
+
+class LogCarried(Entry, frozen=True, kw_only=True, tag="log.carried"):
+    """Entry 1 of a log that follows another. If `by` is the house, nobody signed in for it."""
+
+    carried: Carried
+    left_open: tuple[RoundStarted, ...] = ()  # for a person to settle by adjustment
+    shift_keys: dict[Annotated[str, _whole("[1-9][0-9]{0,14}")], Hex] = {}
+    recovered_admin: UserName | None = None  # whose password was set anew, the old ones being lost
+
+
+class LogClosed(Entry, frozen=True, kw_only=True, tag="log.closed"):
+    """The last entry of a log that was rolled over in good order."""
+
+    successor_key: str
+
+
+class LogUpgraded(Entry, frozen=True, kw_only=True, tag="log.upgraded"):
+    """The file has this layout of tables and views from here on. Older versions then know it for newer."""
+
+    layout: Annotated[int, Meta(ge=2, le=2**31 - 1)]
+
+
+AnyEntry = (
+    RoundStarted
+    | RoundDecided
+    | RoundSettled
+    | RoundVoided
+    | ShiftStarted
+    | ShiftRevealed
+    | RulesStored
+    | RulesSource
+    | TableRulesSet
+    | TableStatusSet
+    | ChangeProposed
+    | AdjustmentProposed
+    | ChangeApproved
+    | ChangeRejected
+    | ChangeCancelled
+    | ChangeApplied
+    | UserAdded
+    | UserAssigned
+    | UserDisabled
+    | PasswordSet
+    | TokenCreated
+    | TokenRevoked
+    | LogCreated
+    | LogCarried
+    | LogClosed
+    | LogUpgraded
+)
+
+KINDS: dict[type[Entry], str] = {kind: str(kind.__struct_config__.tag) for kind in Entry.__subclasses__()}
+
+
+def table_of(round_id: str) -> str:
+    return round_id.rpartition("-")[0]
+
+
+def read_round_id(typed: str) -> str:
+    """A round's id as people type or say it, such as `MAIN-7` or `High limit #7`."""
+    return re.sub(r"[\s#-]*[\s#][\s#-]*", "-", typed.strip()[:100].lower())

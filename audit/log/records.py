@@ -1,0 +1,32 @@
+"""A round as it was recorded. Each entry is proved, but none is replayed."""
+
+from msgspec import Struct
+
+from housebook.audit.log.entries import RoundDecided, RoundEnded, RoundSettled, RoundStarted, RoundVoided
+from housebook.audit.log.reader import Log
+from housebook.engine.errors import Damage
+from housebook.engine.hints import Hint, Hinted
+from housebook.engine.rules import Rules
+
+ROUND_ROWS = "subject = ? AND +kind IN ('round.started', 'round.decided', 'round.settled', 'round.voided')"
+
+
+class RoundRecord(Struct, gc=False):
+    rules: Rules
+    started: RoundStarted
+    decisions: list[RoundDecided]
+    ended: RoundEnded | None
+
+
+def record_of(log: Log, round_id: str) -> RoundRecord | None:
+    entries = [
+        entry for entry in log.select(ROUND_ROWS, [round_id]) if getattr(entry, "round", "") == round_id
+    ]
+    if not entries:
+        return None
+    started, last = entries[0], entries[-1]
+    if not isinstance(started, RoundStarted):
+        raise Damage("entry_missing", Hinted(f"The start of {round_id} is missing. ", Hint.VERIFY))
+    decisions = [entry for entry in entries if isinstance(entry, RoundDecided)]
+    ended = last if isinstance(last, (RoundSettled, RoundVoided)) else None
+    return RoundRecord(log.rules(started.rules), started, decisions, ended)

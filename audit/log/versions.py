@@ -1,0 +1,71 @@
+"""An entry's `v`: the oldest format whose reader understands it. It is worked out here and nowhere else.
+
+Each released format is frozen as a JSON Schema in formats/. Whatever all of those reject belongs to the
+next format, so a new field, kind, role, action, wager, game or semantics needs no edit here.
+"""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from housebook.audit.log.entries import Entry
+from housebook.audit.log.schema_growth import IsNew, growth
+from housebook.engine.errors import Refusal
+from housebook.engine.rules import Rules
+from housebook.games.table import game_of
+
+RELEASED_FORMAT = 1  # the newest that is frozen
+NEWEST_FORMAT = RELEASED_FORMAT + 1
+
+
+@cache
+def _released(number: int) -> dict[str, Any]:
+    schema: dict[str, Any] = json.loads(
+        files(__package__).joinpath(f"formats/{number}.schema.json").read_bytes()
+    )
+    return schema
+
+
+class _Tests(dict[type, list[IsNew]]):
+    """By type, from format 1: whether a value is beyond that format. Up to one that takes all."""
+
+    def __missing__(self, kind: type) -> list[IsNew]:
+        tests = []
+        for number in range(1, NEWEST_FORMAT):
+            schema = _released(number)
+            if issubclass(kind, Rules):
+                schema = schema["$defs"]["RulesStored"]["properties"]["document"] | {"$defs": schema["$defs"]}
+            if (test := growth(kind, schema)) is None:
+                break
+            tests.append(test)
+        return self.setdefault(kind, tests)
+
+
+_TESTS = _Tests()
+
+
+def version_of(value: Entry | Rules) -> int:
+    """By its own content. A round's entries also need the version of its rules: see `needed_version`."""
+    version = 1
+    for is_beyond in _TESTS[type(value)]:
+        if not is_beyond(value):
+            break
+        version += 1
+    return version
+
+
+def needed_version(entry: Entry, rules: Rules | None) -> int:
+    """`rules` are those of the round that the entry belongs to."""
+    return max(version_of(entry), version_of(rules)) if rules else version_of(entry)
+
+
+def has_newer_semantics(rules: Rules) -> bool:
+    return rules.semantics > game_of(rules).semantics
+
+
+def newer_format(seq: int) -> Refusal:
+    return Refusal(
+        "newer_format",
+        f"Entry {seq} is properly signed, but in a newer format than this version knows. Upgrade Housebook.",
+    )

@@ -1,0 +1,77 @@
+"""What surrounds every command: operational logging, and each failure as one message."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import click
+import structlog
+
+from housebook.engine.errors import Damage, Refusal
+from housebook.language.text import printable
+
+WANTS_JSON = "housebook.json"  # set in click's context by the --json option
+
+
+class _Lines(structlog.PrintLogger):
+    """A full disk or a closed pipe loses a line, and never stops the work that the line was about."""
+
+    def msg(self, message: str) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = msg
+
+
+def configure_logging(default_level: str) -> None:
+    """structlog's lines are for operations, and never the audit record."""
+    level = os.environ.get("HOUSEBOOK_LOG_LEVEL", default_level).lower()
+    if level not in ("debug", "info", "warning", "error"):
+        raise Refusal("bad_setting", "HOUSEBOOK_LOG_LEVEL must be debug, info, warning or error.")
+    structlog.configure(
+        processors=[
+            structlog.contextvars.merge_contextvars,
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.format_exc_info,
+            structlog.processors.JSONRenderer(),
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=lambda *_: _Lines(sys.stderr),
+    )
+
+
+@contextmanager
+def plain_failures(ctx: click.Context) -> Iterator[None]:
+    try:
+        configure_logging("warning")
+        yield
+    except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+        raise
+    except (click.Abort, KeyboardInterrupt, EOFError):
+        _fail(ctx, "interrupted", "Stopped before the command had finished.")
+    except Refusal as refusal:
+        _fail(ctx, refusal.code, refusal.message, status=1 if isinstance(refusal, Damage) else 2)
+    except OSError as error:
+        _fail(ctx, "file_error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except UnicodeError as error:
+        _fail(ctx, "bad_text", f"Some of the input is not valid text: {error}")
+    except sqlite3.Error as error:
+        _fail(
+            ctx, "database_error", f"SQLite could not go on: {error}. Check the log with `housebook verify`."
+        )
+    except Exception as error:
+        structlog.get_logger().debug("fault", exc_info=True)
+        _fail(ctx, "fault", f"A fault in Housebook: {error!r}. HOUSEBOOK_LOG_LEVEL=debug shows where.")
+
+
+def _fail(ctx: click.Context, code: str, message: str, status: int = 2) -> None:
+    if ctx.meta.get(WANTS_JSON):
+        from housebook.cli.output import emit
+
+        emit({"error": {"code": code, "message": message}}, err=True)
+    else:
+        click.echo(f"Error: {printable(message, lines=True)}", err=True)
+    ctx.exit(status)

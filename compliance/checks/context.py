@@ -1,0 +1,75 @@
+"""The log, period and statistics that every check is given."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from housebook.audit.controls.history import History, TableEvent
+from housebook.audit.log.reader import Log
+from housebook.audit.log.times import Period
+from housebook.audit.verification.verdict import Verdict
+from housebook.compliance.period_stats import PeriodStats
+from housebook.compliance.result import Return
+from housebook.engine.errors import Damage
+
+MAX_DETAILS = 20  # of one kind; any more are counted
+
+
+@dataclass
+class CheckContext:
+    opened: Log | None  # None if the file is too damaged to open as a log
+    verdict: Verdict
+    period: Period
+    now: str
+    writer_running: bool
+    stats: PeriodStats
+    returns: list[Return] = field(default_factory=list)  # filled in by the return monitor
+
+    @property
+    def log(self) -> Log:
+        if self.opened is None:
+            raise Damage("file_damaged", "The log cannot be opened.")
+        return self.opened
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.log, self.now)
+
+    @cached_property
+    def tenures(self) -> list[TableEvent]:
+        """For each set of rules that was in force at a table during the period, what put it there."""
+        start, end = self.period.bounds
+        found: list[TableEvent] = []
+        current: dict[str, TableEvent] = {}
+        for event in self.history.events:
+            if event.time >= end or (event.seq is None and event.time > self.now):
+                continue
+            if event.event in ("rules", "carried", "closed"):
+                replaced = current.pop(event.table, None)
+                if replaced and event.time > start:
+                    found.append(replaced)
+                if event.status != "closed":
+                    current[event.table] = event
+        return sorted([*found, *current.values()], key=lambda event: (event.table, event.time))
+
+    @cached_property
+    def rules_hashes(self) -> list[str]:
+        """A round that ended in the period may have begun under rules that had gone by then."""
+        played = [digest for _, digest, _ in self.stats.rounds]
+        return list(dict.fromkeys([*(event.tenure.rules for event in self.tenures), *played]))
+
+    def named(self, digest: str) -> str:
+        return f"{self.log.rules(digest).name} ({digest[:8]})"
+
+    def found(self, *codes: str) -> list[str]:
+        """What `verify` found, anywhere in the log, as lines of evidence."""
+        findings = [finding for finding in self.verdict.findings if not codes or finding.code in codes]
+        lines = []
+        for finding in findings:
+            places = ([] if finding.seq is None else [f"entry {finding.seq}"]) + [finding.round or ""]
+            lines.append(f"{', '.join(filter(None, [finding.code, *places]))}: {finding.message}")
+        return some(lines)
+
+
+def some(lines: list[str]) -> list[str]:
+    more = len(lines) - MAX_DETAILS
+    return lines if more <= 0 else [*lines[:MAX_DETAILS], f"And {more:,} more."]

@@ -1,0 +1,28 @@
+"""What goes into an evidence pack beside the result of a check."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from housebook import reports
+from housebook.analysis.study import Study
+from housebook.compliance import digest
+from housebook.compliance.result import Compliance
+from housebook.games.returns import study
+from housebook.games.table import maths_of
+
+
+class Evidence(NamedTuple):
+    result: Compliance
+    reports: list[reports.Report]
+    studies: dict[str, Study]  # by rules hash, for each game that has mathematics
+    code: digest.Digest
+
+
+def gather_evidence(db: Path, result: Compliance) -> Evidence:
+    """`result` is what `comply` answered for `db`. A damaged log gives whatever can be read of it."""
+    return Evidence(
+        result,
+        reports.build_all(db, reports.NAMES, *result.period, now=result.made),
+        {rules_hash: study(rules) for rules_hash, rules in result.rules.items() if maths_of(rules)},
+        digest.take(now=result.made),
+    )

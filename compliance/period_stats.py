@@ -1,0 +1,93 @@
+"""One streamed pass over the rounds of a period, which gathers what every check needs of them."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from functools import lru_cache, partial
+from itertools import islice
+
+from housebook.analysis.rng.battery import Battery
+from housebook.audit.log.entries import RoundVoided, table_of
+from housebook.audit.log.reader import Log
+from housebook.audit.log.times import Calendar, Period, now
+from housebook.compliance import shuffle
+from housebook.compliance.meters import Meters
+from housebook.compliance.monitor.totals import Monitor
+from housebook.engine.errors import Refusal, message_of
+from housebook.reports.period import DamageReport
+from housebook.reports.scan import EndedRound, PeriodScan
+
+Batch = Sequence[EndedRound]
+
+_BATCH = 512
+
+
+@contextmanager
+def noting_failure(verified: bool, note: Callable[[str], None]) -> Iterator[None]:
+    """A forged entry can hold anything, such as six aces. On a sound log, a crash is a fault of ours."""
+    try:
+        yield
+    except Refusal as refusal:
+        note(message_of(refusal))
+    except (ArithmeticError, LookupError, ValueError, sqlite3.DatabaseError):
+        if verified:
+            raise
+        note("The log holds entries that no honest play could have made, or that cannot be read.")
+
+
+class PeriodStats:
+    """What was gathered. `failures` says, by a check's id, why its part is incomplete."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        self._calendar = calendar
+        self._day_of = lru_cache(maxsize=16)(lambda minute: calendar.gaming_day(f"{minute}:00.000Z"))
+        self.rounds: Counter[tuple[str, str, str | None]] = Counter()  # by table, rules and approval
+        self.days: Counter[tuple[str, date]] = Counter()  # rounds, by table and gaming day
+        self.voids: Counter[tuple[str, date, str]] = Counter()  # likewise, and by who ordered it
+        self.battery, self.monitor, self.meters = Battery(), Monitor(), Meters()
+        self.failures: dict[str, str] = {}
+
+    def gather(
+        self,
+        log: Log,
+        period: Period,
+        wanted: Collection[str],
+        verified: bool,
+        reached: Callable[[int], None],
+    ) -> None:
+        parts = {"shuffle": self._add_cards, "return_monitor": self._add_wagers, "jackpot": self._add_meters}
+        readers = [*parts, "approved_rules", "least_return", "voids"]
+        with noting_failure(verified, lambda why: self.failures.update(dict.fromkeys(readers, why))):
+            damage = DamageReport()
+            rounds = PeriodScan(log, self._calendar, period, None, now(), damage).rounds()
+            while batch := list(islice(rounds, _BATCH)):
+                self._count(batch)
+                for id in [id for id in parts if id in wanted and id not in self.failures]:
+                    with noting_failure(verified, partial(self.failures.__setitem__, id)):
+                        parts[id](batch)
+                reached(batch[-1][2].seq)
+            damage.require_none("rounds may be missing", but=("schema_changed", "index_mismatch"))
+
+    def _count(self, batch: Batch) -> None:
+        self.rounds.update(
+            [(table_of(started.round), started.rules, started.change) for _, started, _ in batch]
+        )
+        for _, _, ended in batch:
+            place = table_of(ended.round), self._day_of(ended.time[:16])
+            self.days[place] += 1
+            if type(ended) is RoundVoided:
+                self.voids[*place, ended.by] += 1
+
+    def _add_cards(self, batch: Batch) -> None:
+        for rules, started, ended in batch:
+            shuffle.add_round(self.battery, rules, started, ended)
+
+    def _add_meters(self, batch: Batch) -> None:
+        for rules, started, ended in batch:
+            self.meters.add(rules, started, ended)
+
+    def _add_wagers(self, batch: Batch) -> None:
+        for rules, started, ended in batch:
+            self.monitor.add(rules, started, ended)

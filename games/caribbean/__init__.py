@@ -1,0 +1,1 @@
+"""Caribbean poker: each seat plays five cards against the dealer's five."""

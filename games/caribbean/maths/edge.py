@@ -1,0 +1,53 @@
+"""Caribbean poker's answers about its edge. numpy is loaded only when the cache has no answer."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import lcm
+from typing import TYPE_CHECKING
+
+from housebook.analysis.edge import Edge, Progress
+from housebook.analysis.maths import Maths
+from housebook.analysis.side_bets import worst_stakes
+from housebook.analysis.study import Study
+from housebook.games.caribbean.maths.parameters import parameters_of
+from housebook.games.caribbean.maths.study import CaribbeanStudy
+from housebook.games.caribbean.maths.tally import edge_of, tally
+from housebook.games.caribbean.rules import CaribbeanRules
+
+if TYPE_CHECKING:
+    from housebook.analysis.wagers import SettledRound, Wagers
+
+
+class CaribbeanMaths(Maths[CaribbeanRules]):
+    def edge(
+        self,
+        rules: CaribbeanRules,
+        ante: int,
+        strategy: str,
+        seed: str,
+        quick: bool,
+        progress: Progress | None,
+    ) -> Edge:
+        params = parameters_of(rules, ante)
+        return edge_of(params, strategy, tally(params, strategy, seed=seed, quick=quick, progress=progress))
+
+    def study(
+        self, rules: CaribbeanRules, ante: int, strategy: str, seed: str, progress: Progress | None
+    ) -> Study:
+        params = parameters_of(rules, ante)
+        counted = tally(params, strategy, seed=seed, progress=progress)
+        return CaribbeanStudy(rules, ante, strategy, seed, params, counted).result()
+
+    def best_antes(self, rules: CaribbeanRules) -> list[int]:
+        """Both limits, and the first Ante that loses nothing to rounding: no higher one pays better."""
+        bet, limits = rules.bet_multiple, rules.ante
+        step = lcm(*(Fraction(won * bet, staked).denominator for won, staked in rules.paytable.pays.values()))
+        return sorted({limits.min, min(-(-limits.min // step) * step, limits.max), limits.max})
+
+    def worst_antes(self, rules: CaribbeanRules) -> list[int]:
+        return worst_stakes(rules.deck, rules.ante, rules.paytable.pays, rules.bet_multiple)
+
+    def wagers(self, rules: CaribbeanRules, rounds: "Sequence[SettledRound]") -> "Wagers":
+        from housebook.games.caribbean.maths.wagers import main_wagers
+
+        return main_wagers(rules, rounds)

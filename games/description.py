@@ -1,0 +1,103 @@
+"""Any game's rules and results in words, from its narrator and from what all games share."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from housebook import games
+from housebook.engine.money import Currency, percentage
+from housebook.engine.round import Result
+from housebook.engine.rules import Deck, Jackpot, Limits, Rules
+from housebook.engine.side_bets import JACKPOT
+from housebook.games.table import narrator_of
+from housebook.language.narrator import Pays, Term
+from housebook.language.plurals import counted
+from housebook.language.words import ENGLISH, Words
+
+MAIN = "main"  # every wager but the side bets
+
+
+class Description(NamedTuple):
+    """Statements, the PAR sheet, reports and the console are all written from this."""
+
+    terms: list[Term]
+    paytables: dict[str, Pays]  # by MAIN, or a side bet's name
+    wild_cards: list[str]  # sentences for a player
+
+
+def describe(words: Words, rules: Rules) -> Description:
+    narrator, timeout = narrator_of(rules), rules.timeout
+    terms = [
+        Term("Game", [narrator.title(rules)]),
+        Term("Seats", [str(rules.seats)]),
+        Term("Ante", [_range(rules.currency, rules.ante)]),
+        *narrator.terms(words, rules),
+        Term("Cards", [_cards(rules.deck)]),
+        Term(
+            "Time to decide", [f"{timeout.seconds} seconds, then {timeout.action}" if timeout else "No limit"]
+        ),
+    ]
+    paytables = {MAIN: main} if (main := narrator.paytable(rules)) else {}
+    for name, offer in games.side_bets(rules).items():
+        label, (sentence, note) = narrator.wager(ENGLISH, name), narrator.side_bet_cards(words, name)
+        if isinstance(offer.terms, Jackpot):
+            terms += _jackpot(rules.currency, offer.terms, label, sentence)
+            paytables[name] = Pays(name, "Jackpot", "Prize", offer.terms.prizes, note=note)
+        else:
+            terms.append(Term(label, [_range(rules.currency, offer.limits)], [sentence], side_bet=name))
+            paytables[name] = Pays(name, label, "Pays", offer.terms.pays, note=note)
+    return Description(terms, paytables, list(_wild_cards(words, rules.deck)))
+
+
+def paytable_name(rules: Rules) -> str | None:
+    paytable = narrator_of(rules).paytable(rules)
+    return paytable.name if paytable else None
+
+
+def wager_label(rules: Rules, name: str) -> str:
+    """MAIN or a side bet, in English, for the middle of a sentence."""
+    label = "main game" if name == MAIN else narrator_of(rules).wager(ENGLISH, name)
+    return label[0].lower() + label[1:]
+
+
+def _range(currency: Currency, limits: Limits) -> str:
+    return f"{currency.text(limits.min)} to {currency.labelled(limits.max)}"
+
+
+def _cards(deck: Deck) -> str:
+    jokers = f", {counted(deck.jokers, 'joker')}" if deck.jokers else ""
+    wild = f"; wild: {', '.join(deck.wild_ranks)}" if deck.wild_ranks else ""
+    return f"{counted(deck.decks, 'deck')}{jokers}{wild}"
+
+
+def _wild_cards(words: Words, deck: Deck) -> Iterator[str]:
+    if deck.jokers:
+        yield words.gettext("A joker stands for the card that makes the best hand.")
+    if deck.wild_ranks:
+        yield words.gettext("Wild cards: {ranks}.", ranks=", ".join(map(words.ranks, deck.wild_ranks)))
+
+
+def _jackpot(currency: Currency, jackpot: Jackpot, label: str, sentence: str) -> list[Term]:
+    share = percentage(jackpot.contribution_millionths)
+    stake = f"{currency.labelled(jackpot.stake)}, of which {share} goes to the meter “{jackpot.meter}”"
+    short = f"reset {currency.text(jackpot.reset)}; contribution {share}"
+    return [
+        Term(label, [stake], [sentence], side_bet=JACKPOT),
+        Term("Meter resets to", [currency.labelled(jackpot.reset)], short=short, side_bet=JACKPOT),
+    ]
+
+
+def reasons(words: Words, rules: Rules, result: Result, seat: int) -> list[str]:
+    """Why the seat had its outcome. Seats count from 1."""
+    if result.seats[seat - 1].outcome == "void":
+        return [words.gettext("The round is void. Every stake and fee is returned.")]
+    return narrator_of(rules).reasons(words, rules, result, seat)
+
+
+def explain(words: Words, rules: Rules, result: Result, seat: int) -> list[str]:
+    """What happened and why, then a line for each wager, then the net."""
+    settled = result.seats[seat - 1]
+    return [
+        *reasons(words, rules, result, seat),
+        *(narrator_of(rules).arithmetic(words, rules, result, seat, wager) for wager in settled.wagers),
+        words.gettext("Net for the player: {net}.", net=words.money(rules.currency, settled.net)),
+    ]

@@ -1,0 +1,155 @@
+"""What any game returns in theory. One that has no mathematics is "not analysed", and never 100%."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from housebook import games
+from housebook.analysis.edge import DEFAULT_SEED, NEAR_BEST_ALLOWANCE, Edge, Progress
+from housebook.analysis.maths import Maths
+from housebook.analysis.side_bets import break_even_meter, jackpot_odds, least_long_run_return, side_bet_odds
+from housebook.analysis.study import MeterStudy, SideBetStudy, Study
+from housebook.engine.errors import Refusal
+from housebook.engine.hints import Hint, Hinted
+from housebook.engine.rules import Jackpot, Rules
+from housebook.engine.side_bets import JACKPOT, SideBetOffer
+from housebook.games.description import MAIN, describe, wager_label
+from housebook.games.table import game_of, maths_of
+from housebook.language.words import ENGLISH
+
+
+def require_maths(rules: Rules, ante: int) -> Maths[Any]:
+    game, maths = game_of(rules), maths_of(rules)
+    if game.pays_whole_pot:
+        raise Refusal(
+            "no_house_edge",
+            f"{rules.name} is {game.noun}: the seats play each other and the whole pot is paid out, "
+            "so it has no house edge to analyse.",
+        )
+    if maths is None:
+        raise Refusal("not_analysed", f"{rules.name} is {game.noun}, whose return is not analysed.")
+    if faults := games.faults(rules):
+        raise Refusal("unplayable_rules", f"{rules.name} cannot be analysed: {faults[0].message}.")
+    if not rules.ante.min <= ante <= rules.ante.max:
+        text = rules.currency.text
+        raise Refusal(
+            "ante_outside_limits",
+            f"An Ante of {text(ante)} is outside the limits of {rules.name}: "
+            f"{text(rules.ante.min)} to {rules.currency.labelled(rules.ante.max)}.",
+        )
+    return maths
+
+
+def house_edge(
+    rules: Rules,
+    ante: int,
+    strategy: str = "best",
+    *,
+    seed: str = DEFAULT_SEED,
+    quick: bool = False,
+    progress: Progress | None = None,
+) -> Edge:
+    """`ante` is in the currency's smallest unit. `seed` and `quick` matter only to an estimate."""
+    return require_maths(rules, ante).edge(rules, ante, strategy, seed, quick, progress)
+
+
+def study(
+    rules: Rules,
+    ante: int | None = None,
+    strategy: str = "best",
+    *,
+    seed: str = DEFAULT_SEED,
+    progress: Progress | None = None,
+) -> Study:
+    """`ante` is in the currency's smallest unit, and by default the least."""
+    ante = rules.ante.min if ante is None else ante
+    main = require_maths(rules, ante).study(rules, ante, strategy, seed, progress)
+    side_bets = [_side_bet_study(rules, name, offer) for name, offer in games.side_bets(rules).items()]
+    return replace(main, side_bets=side_bets, side_bet_warnings=list(_side_bet_warnings(rules)))
+
+
+def _side_bet_study(rules: Rules, name: str, offer: SideBetOffer) -> SideBetStudy:
+    deck, terms, meter = rules.deck, offer.terms, None
+    if isinstance(terms, Jackpot):
+        even = break_even_meter(deck, terms)
+        meters = [min(terms.reset, even), max(terms.reset, even) * 5 // 4] if even else []
+        returns = [(amount, float(jackpot_odds(deck, terms, amount).returned)) for amount in meters]
+        meter = MeterStudy(least_long_run_return(deck, terms), even, returns)
+    least, greatest = (side_bet_odds(deck, offer, stake) for stake in (offer.limits.min, offer.limits.max))
+    note = describe(ENGLISH, rules).paytables[name].note
+    return SideBetStudy(name, wager_label(rules, name), note, terms, least, greatest, meter)
+
+
+class TheoreticalReturn(Struct, frozen=True):
+    wager: str  # MAIN, or a side bet's name
+    stake: int  # the Ante or side bet at which it holds
+    basis: str  # how it was worked out
+    per_wagered: float | None = None  # None if it is not analysed
+    per_ante: float | None = None
+
+
+def theoretical_returns(rules: Rules) -> Iterator[TheoreticalReturn]:
+    """Against best play at the least Ante, and at the greatest too if a cap or rounding makes it differ."""
+    if game_of(rules).pays_whole_pot:
+        yield TheoreticalReturn(MAIN, rules.ante.min, "the whole pot is paid out", 1.0)
+    elif maths_of(rules) is None:
+        yield TheoreticalReturn(MAIN, rules.ante.min, "not analysed")
+    else:
+        antes: dict[Edge, int] = {}
+        for ante in (rules.ante.min, rules.ante.max):
+            antes.setdefault(house_edge(rules, ante, quick=True), ante)
+        for edge, ante in antes.items():
+            basis = (
+                "best play, exact"
+                if edge.exact
+                else f"near-best play, estimated: ±{edge.margin:.2%} per Ante at 99%"
+            )
+            yield TheoreticalReturn(MAIN, ante, basis, 1 - edge.value / float(edge.wagered), 1 - edge.value)
+    for name, offer in games.side_bets(rules).items():
+        odds = side_bet_odds(rules.deck, offer)
+        basis = "exact, with the meter at its reset" if name == JACKPOT else "exact"
+        yield TheoreticalReturn(name, odds.stake, basis, float(odds.returned))
+
+
+def edge_warnings(rules: Rules) -> list[str]:
+    """Each wager that favours the player, or may do. It is quick enough for `rules validate`."""
+    return [*_main_warnings(rules), *_side_bet_warnings(rules)]
+
+
+def _main_warnings(rules: Rules) -> Iterator[str]:
+    if (maths := maths_of(rules)) is None:
+        if not game_of(rules).pays_whole_pot:
+            yield "the house edge of this game is not analysed, so it may favour the player"
+        return
+    edges = {ante: house_edge(rules, ante, quick=True) for ante in maths.best_antes(rules)}
+    alike = len(set(edges.values())) == 1
+    for ante, edge in list(edges.items())[: 1 if alike else None]:
+        where = "" if alike else f" at an Ante of {rules.currency.labelled(ante)}"
+        low, high = edge.bounds
+        if high < 0:
+            yield f"the game favours the player{where}: with best play the house edge is {edge}"
+        elif edge.fraction == 0:
+            yield f"the house has no edge{where}: with best play it is {edge}"
+        elif low <= NEAR_BEST_ALLOWANCE * edge.near_best:
+            doubt = f"cannot tell whether the game favours the player{where}: the house edge is {edge}. "
+            yield Hinted(doubt, Hint.ANALYZE_ANTE, ante=rules.currency.text(ante))
+
+
+def _side_bet_warnings(rules: Rules) -> Iterator[str]:
+    for name, offer in games.side_bets(rules).items():
+        odds = [side_bet_odds(rules.deck, offer, stake) for stake in (offer.limits.min, offer.limits.max)]
+        best, favours = max(odds, key=lambda one: one.returned), f"the {name} bet favours the player"
+        if best.returned > 1:
+            where = (
+                "at its reset it" if name == JACKPOT else f"a stake of {rules.currency.labelled(best.stake)}"
+            )
+            yield f"{favours}: {where} returns {float(best.returned):.2%} per unit staked"
+        elif (
+            isinstance(offer.terms, Jackpot) and (paid := least_long_run_return(rules.deck, offer.terms)) > 1
+        ):
+            yield (
+                f"{favours}: contributions and reseeding "
+                f"pay out at least {float(paid):.2%} per unit staked in the long run"
+            )

@@ -1,0 +1,65 @@
+"""The check of a dispute file, in words and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from housebook.audit.disputes.dispute_file import DisputeResult
+from housebook.engine.hints import Hint, Hinted
+from housebook.language.plurals import counted
+from housebook.language.sections import Line
+from housebook.present.disputes.story import story_json, story_lines
+from housebook.present.replies import as_plain
+
+
+def unproved(checked: DisputeResult) -> dict[str, str]:
+    """What one round's file cannot show, by a stable code."""
+    left = {
+        "key": Hinted("That the key is the casino's. ", Hint.GIVE_KEY),
+        "rules_in_force": "That these rules were approved, and were the ones in force at the table.",
+        "adjustments": "That no later adjustment corrects this round.",
+        "opening_meter": "That the opening meter of any jackpot was right.",
+        "seed_source": "Where the seed came from: the file holds no shift key.",
+        "inputs": "That the stakes, decisions and times are true: they are the casino's signed word.",
+    }
+    if checked.anchored:
+        del left["key"]
+    return left
+
+
+def checked_json(checked: DisputeResult) -> dict[str, Any]:
+    created, replay = checked.created, checked.replay
+    return {
+        "ok": checked.ok,
+        "findings": [as_plain(finding) for finding in checked.findings],
+        "round": checked.round,
+        "anchored": checked.anchored,
+        "mode": created.mode if created else None,
+        "origin": checked.head.origin if checked.head else None,
+        "key_fingerprint": checked.verifier.fingerprint if checked.verifier else None,
+        "unproved": [{"code": code, "message": message} for code, message in unproved(checked).items()],
+        "replay": story_json(replay, created) if replay and created else None,
+    }
+
+
+def checked_lines(checked: DisputeResult) -> Iterator[Line]:
+    if checked.replay and checked.created and checked.head and checked.verifier:
+        yield from story_lines(checked.replay, checked.created)
+        whose = "the key that was given" if checked.anchored else "the key that the file itself names"
+        yield Line("")
+        yield Line("Signature", "heading")
+        yield Line(f"  Every entry is among the {checked.head.size} of {checked.head.origin}.")
+        yield Line(f"  Their head is signed by {whose}, with the fingerprint")
+        yield Line(f"  {checked.verifier.fingerprint}")
+        yield Line("")
+        yield Line("Left unproved", "heading")
+        yield from (Line(Hinted("  ", message)) for message in unproved(checked).values())
+        yield Line("")
+    else:
+        yield from (Line(f"{found.code}: {found.message}", "fail") for found in checked.findings)
+    if checked.ok:
+        yield Line(
+            f"OK: {checked.round} is signed, and was dealt and paid by the rules that it names.", "pass"
+        )
+    else:
+        count = len(checked.findings)
+        yield Line(f"FAILED: {counted(count, 'finding')}.", "fail")

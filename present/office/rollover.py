@@ -1,0 +1,65 @@
+"""What a rollover did, and what it leaves for a person to do."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from housebook.audit.log.entries import Follows, LogCarried, LogCreated
+from housebook.audit.log.notes import Head, split_note
+from housebook.settings.spellings import currency
+
+
+def rollover_json(
+    created: LogCreated, follows: Follows, carried: LogCarried, log: Path, key_file: Path
+) -> dict[str, Any]:
+    kept, signed = (
+        Head.parse(split_note(note)[0]).size for note in (follows.head, follows.lost_head or follows.head)
+    )
+    money = {rules.currency.code: rules.currency for rules in carried.carried.rules.values()}
+    return {
+        "log": str(log),
+        "origin": created.origin,
+        "key": created.verifier_key,
+        "key_file": str(key_file),
+        "follows": follows.origin,
+        "gap": follows.gap,
+        "entries_kept": kept,
+        "entries_signed": None if follows.gap == "unknown" else signed,
+        "left_open": [started.round for started in carried.left_open],
+        "waiting": list(carried.carried.changes),
+        "meters": {
+            key: (money.get(key[-3:]) or currency(key[-3:])).text(meter.amount)
+            for key, meter in carried.carried.meters.items()
+        },
+        "recovered_admin": carried.recovered_admin,
+    }
+
+
+def rollover_lines(facts: dict[str, Any]) -> Iterator[str]:
+    yield f"Created {facts['log']}, with the origin {facts['origin']}. Its key is {facts['key_file']}."
+    yield f"It follows {facts['follows']} after {facts['entries_kept']:,} entries."
+    if facts["gap"] == "known":
+        yield (
+            f"There is a gap: that log's key had last signed {facts['entries_signed']:,} entries. "
+            "Whatever the lost ones paid or changed is in neither log."
+        )
+    elif facts["gap"] == "unknown":
+        yield "The gap is unknown: no copy of its last head was found, so entries may have been lost."
+    else:
+        yield "There is no gap."
+    for meter, amount in facts["meters"].items():
+        yield f"The meter {meter} carries over at {amount}."
+    if facts["left_open"]:
+        yield (
+            f"Left open: {', '.join(facts['left_open'])}. "
+            f"Settle each with `housebook rounds adjust ROUND --origin {facts['follows']}`."
+        )
+    if facts["waiting"]:
+        yield f"Still waiting: {', '.join(facts['waiting'])}."
+    if facts["gap"] != "none" and (facts["left_open"] or facts["waiting"]):
+        yield "Lost entries may have settled, approved or cancelled these. Check your wallet system first."
+    if admin := facts["recovered_admin"]:
+        yield f"Nobody signed in for this, and the log says so. {admin} has a new password."
+        yield "Every other password and token is lost: use `housebook user password` and `token create`."
+    yield "From now on, name the new log and key in --db and --key-file, or in their variables. Back it up."
+    yield "Keep the old log, and give auditors the new key: `housebook key` prints it."

@@ -1,0 +1,73 @@
+"""The options of a reconciliation, and its findings."""
+
+from msgspec import Struct
+
+from housebook.engine.notation import Language
+from housebook.engine.round import Result
+from housebook.engine.rules import Rules
+from housebook.reconcile.dates import DateOrder
+
+# The sheet could not be read at these. Every other code is something wrong with a round itself.
+UNREADABLE = frozenset(
+    {
+        "ambiguous_amount",
+        "ambiguous_date",
+        "bad_amount",
+        "bad_card",
+        "bad_decision",
+        "bad_header",
+        "bad_row",
+        "bad_time",
+        "exchange_ambiguous",
+        "meter_needed",
+        "missing_value",
+    }
+)
+
+
+class ImportOptions(Struct, frozen=True):
+    """Options for reading a spreadsheet."""
+
+    language: Language = "en"  # of the cards
+    columns: dict[str, str] = {}  # our name: the sheet's heading
+    sheet: str | None = None  # by default, every sheet
+    decimal_mark: str | None = None  # "." or ","
+    dates: DateOrder | None = None
+
+
+class Finding(Struct, gc=False):
+    code: str
+    message: str
+    sheet: str | None
+    row: int
+    cell: str | None = None
+    round: str | None = None
+    table: str | None = None
+    seat: str | None = None
+    time: str | None = None
+    recorded: int | None = None
+    expected: int | None = None
+    result: Result | None = None  # of a mispaid seat, as the rules settle it
+
+
+class Report(Struct):
+    name: str
+    rules: Rules
+    rounds: int = 0
+    rows: int = 0  # one for each seat
+    checked: int = 0  # rows that were settled, and compared with what they record
+    expected: int = 0  # the players' net in those rows
+    recorded: int = 0
+    overpaid: int = 0  # to players
+    underpaid: int = 0
+    findings: list[Finding] = []
+    notes: list[str] = []  # what was passed over
+
+    @property
+    def ok(self) -> bool:
+        return self.checked > 0 and not self.findings
+
+    @property
+    def found_wrong(self) -> bool:
+        """Whether a round is at fault, and not only the way that the sheet is written."""
+        return any(finding.code not in UNREADABLE for finding in self.findings)

@@ -1,0 +1,130 @@
+"""What only several rows together can show: a repeated round, or seats that cannot have shared a deal."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from itertools import product
+from sys import intern
+from typing import NamedTuple
+
+from housebook.engine.cards import Cards
+from housebook.engine.errors import Refusal
+from housebook.engine.notation import Language, check_deck, write_cards
+from housebook.engine.rules import Rules
+from housebook.reconcile.dates import Dates, minutes
+from housebook.reconcile.seats import Fault, Seat
+
+HOURS_APART = 6  # from which two rows with one id are two rounds
+
+_APART = HOURS_APART * 60
+_Id = tuple[str | None, str, str]
+
+
+class Place(NamedTuple):
+    sheet: str | None
+    row: int
+
+    def __str__(self) -> str:
+        return f"row {self.row}" + (f" of {self.sheet!r}" if self.sheet is not None else "")
+
+
+class _Seated(NamedTuple):
+    place: Place
+    time: str | None
+    seat: str | None
+    held: Cards
+    dealer: Cards | None
+    uses_upcard: bool  # in a side bet
+
+
+class Rounds:
+    """A round is known by its sheet, table and id, and by its time where ids start again each day."""
+
+    def __init__(self, rules: Rules, language: Language, dates: Dates) -> None:
+        self._rules, self._language, self._dates = rules, language, dates
+        self._latest: dict[_Id, list[_Seated]] = {}
+        # Rounds whose id came again, by stretches of time, so that no row is compared with every day's.
+        self._earlier: dict[tuple[_Id, str, int], tuple[int, list[_Seated]]] = {}
+        self.reused: list[Place] = []  # where an id began another round
+        self._rows: dict[bytes, Place] = {}
+
+    def __len__(self) -> int:
+        return len(self._latest) + len(self.reused)
+
+    def copy_of(self, place: Place, seat: Seat) -> Place | None:
+        """An earlier row, on any sheet, that says just the same."""
+        if not (seat.round and seat.player):
+            return None
+        said = seat.table, seat.round, seat.seat, seat.player, seat.dealer, seat.after, seat.decisions
+        digest = blake2b(repr((said, seat.ante, seat.side_bets, seat.net)).encode(), digest_size=16).digest()
+        first = self._rows.setdefault(digest, place)
+        return None if first is place else first
+
+    def join(self, place: Place, seat: Seat) -> tuple[Cards | None, list[Fault]]:
+        """Seat a row at its round. Returns the dealer's hand as the earlier rows give it, and any clash."""
+        if not seat.round:
+            return None, []
+        key = place.sheet, (seat.table or "").casefold(), seat.round.casefold()
+        others = self._latest[key] = self._seats_at(key, seat.time, place)
+        new = _Seated(
+            place,
+            seat.time,
+            seat.seat and seat.seat.casefold().lstrip("0"),
+            tuple(map(intern, seat.held)),
+            seat.dealer and tuple(map(intern, seat.dealer)),
+            seat.uses_upcard,
+        )
+        shown = next((other for other in others if other.dealer), None)
+        clash = next(self._clashes(others, shown, new), None) if others else None
+        if not clash:
+            others.append(new)
+        return shown.dealer if shown else None, [clash] if clash else []
+
+    def _seats_at(self, key: _Id, time: str | None, place: Place) -> list[_Seated]:
+        """Those of the round with this id at about this time."""
+        latest = self._latest.get(key, [])
+        if not (latest and time and latest[0].time) or time == latest[0].time:
+            return latest
+        before, now = minutes(latest[0].time, self._dates.order), minutes(time, self._dates.order)
+        if not (before and now):
+            return latest
+        for way, minute in before.items():
+            self._earlier[key, way, minute // _APART] = minute, latest
+        for (way, minute), step in product(now.items(), (0, -1, 1)):
+            began, seats = self._earlier.get((key, way, minute // _APART + step), (0, []))
+            if seats and abs(minute - began) < _APART:
+                return seats
+        self.reused.append(place)
+        return []
+
+    def _clashes(self, others: list[_Seated], shown: _Seated | None, new: _Seated) -> Iterator[Fault]:
+        for other in others:
+            if new.seat == other.seat if new.seat else new.held and sorted(new.held) == sorted(other.held):
+                yield Fault(
+                    "duplicate_round", f"This seat of the round is already in {other.place}.", "round"
+                )
+        if shown and shown.dealer and new.dealer:
+            there = f"{shown.place}, where the dealer holds {write_cards(shown.dealer, self._language)}"
+            if sorted(shown.dealer) != sorted(new.dealer):
+                if not new.seat:
+                    yield Fault("duplicate_round", f"This round is already in {there}.", "round")
+                yield Fault("dealer_differs", f"The dealer's hand is not that of {there}.", "dealer")
+            if shown.dealer[-1] != new.dealer[-1] and (shown.uses_upcard or new.uses_upcard):
+                yield Fault("dealer_differs", f"The upcard, written last, is not that of {there}.", "dealer")
+        if len(others) == self._rules.seats:
+            yield Fault(
+                "too_many_seats", f"The round has more than the {len(others)} seats that the rules allow."
+            )
+        if self._repeated(new.held, new.dealer or ()):
+            return  # a row that is impossible by itself has its own finding
+        dealer = new.dealer or (shown and shown.dealer) or ()
+        sound = [other for other in others if not self._repeated(other.held, other.dealer or ())]
+        if repeated := self._repeated(new.held, dealer, *(other.held for other in sound)):
+            rows = ("row " if len(others) == 1 else "rows ") + ", ".join(str(o.place.row) for o in others)
+            yield Fault("impossible_hand", f"Together with {rows} of this round: {repeated}", "player")
+
+    def _repeated(self, *hands: Cards) -> str | None:
+        try:
+            check_deck(self._rules.deck, hands, self._language)
+        except Refusal as refusal:
+            return refusal.message
+        return None

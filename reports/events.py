@@ -1,0 +1,163 @@
+"""Significant events: whatever was not the ordinary play of a round, with the value before and after."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from housebook.audit.controls.proposals import DECISIONS, tables_of
+from housebook.audit.log import entries as kinds
+from housebook.audit.log.entries import HOUSE, KINDS, AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
+from housebook.engine.money import Currency
+from housebook.engine.rules import Rules
+from housebook.reports.jackpots import wins_of
+from housebook.reports.scan import PeriodScan, ReportBuilder, add_row
+
+_STATUS_EVENTS = {"open": "table.resumed", "suspended": "table.suspended", "closed": "table.closed"}
+_GAPS = {
+    "none": None,
+    "known": "The end of the earlier log was lost.",
+    "unknown": "It is not known whether the earlier log was whole.",
+}
+
+
+class Event(Struct, frozen=True):
+    time: str
+    seq: int | None  # None for rules that took effect, which is at their time and not at an entry's
+    kind: str
+    by: str
+    subject: str
+    before: str | None = None
+    after: str | None = None
+    reason: str | None = None
+
+
+class Events(Struct, frozen=True):
+    events: list[Event] = []
+
+    @property
+    def active(self) -> bool:
+        return bool(self.events)
+
+
+class EventsBuilder(ReportBuilder):
+    def __init__(self, scan: PeriodScan) -> None:
+        super().__init__(scan)
+        self._events: list[Event] = []
+
+    def _add(
+        self,
+        entry: AnyEntry,
+        subject: str,
+        before: str | None = None,
+        after: str | None = None,
+        *,
+        tables: Sequence[str] = (),
+        kind: str | None = None,
+        reason: str | None = None,
+    ) -> None:
+        """What names no table, such as a new shift, touches them all."""
+        if self.scan.covers(entry.time, *tables or [self.scan.table or ""]):
+            kind, reason = kind or KINDS[type(entry)], reason or getattr(entry, "reason", None)
+            add_row(
+                self._events, Event(entry.time, entry.seq, kind, entry.by, subject, before, after, reason)
+            )
+
+    def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
+        if isinstance(ended, kinds.RoundVoided):
+            self._add(ended, ended.round, "open", "void", tables=[table_of(ended.round)])
+        if not (ended.result.meter and ended.result.meter.prizes):
+            return
+        money = rules.currency.labelled
+        for win in wins_of(rules, started, ended):
+            if not win.share_millionths:
+                continue  # fixed prizes are everyday, and the jackpot report has them
+            subject = f"{win.round} seat {win.seat}, {money(win.prize)}"
+            before, after = money(win.move.before.amount), money(win.move.after.amount)
+            self._add(ended, subject, before, after, tables=[table_of(win.round)], kind="jackpot.won")
+
+    def clock_went_back(self, before: str, entry: AnyEntry) -> None:
+        if self.scan.period.holds(before) or self.scan.period.holds(entry.time):
+            event = Event(entry.time, entry.seq, "clock.went_back", HOUSE, "clock", before, entry.time)
+            add_row(self._events, event)
+
+    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+        if self.scan.covers(after.since, table):
+            kind = "rules.in_force" if after.change else "rules.unapproved"
+            subject = f"{table} ({after.change})" if after.change else table
+            was, now = self._named(before.rules if before else None), self._named(after.rules)
+            add_row(self._events, Event(after.since, None, kind, by, subject, was, now, after.reason))
+
+    def _named(self, digest: str | None) -> str | None:
+        rules = self.state.rules.get(digest or "")
+        return digest and f"{rules.name if rules else 'rules'} {digest[:12]}"
+
+    def event(self, entry: AnyEntry) -> None:
+        if isinstance(entry, kinds.TableStatusSet):
+            table = self.state.tables.get(entry.table)
+            was, kind = table.status if table else None, _STATUS_EVENTS[entry.status]
+            self._add(entry, entry.table, was, entry.status, tables=[entry.table], kind=kind)
+        elif isinstance(entry, (kinds.ChangeProposed, kinds.AdjustmentProposed)):
+            self._add(entry, self._proposed(entry), None, "pending", tables=tables_of(entry))
+        elif isinstance(entry, DECISIONS):
+            self._decided(entry)
+        elif isinstance(entry, (kinds.ShiftStarted, kinds.ShiftRevealed)):
+            self._add(entry, f"shift {entry.shift}")
+        else:
+            self._staff(entry)
+            self._lifecycle(entry)
+
+    def _proposed(self, proposal: kinds.Proposal) -> str:
+        if isinstance(proposal, kinds.ChangeProposed):
+            return f"{proposal.change}: {self._named(proposal.rules)} at {', '.join(proposal.replaces)}"
+        amount = Currency(proposal.currency, proposal.decimals).labelled(proposal.amount)
+        return f"{proposal.change}: {proposal.round} seat {proposal.seat}, {amount}"
+
+    def _decided(self, entry: kinds.ChangeApproved | kinds.ChangeRejected | kinds.ChangeCancelled) -> None:
+        outcome = KINDS[type(entry)].partition(".")[2]
+        kind = f"{'adjustment' if entry.change.startswith('A') else 'change'}.{outcome}"
+        if change := self.state.changes.get(entry.change):
+            was, tables = "approved" if change.approval else "pending", tables_of(change.proposal)
+            self._add(entry, self._proposed(change.proposal), was, outcome, tables=tables, kind=kind)
+        else:
+            self._add(entry, entry.change, None, outcome, kind=kind)
+
+    def _staff(self, entry: AnyEntry) -> None:
+        if isinstance(entry, kinds.UserAdded):
+            tables = f" at {', '.join(entry.tables)}" if entry.tables else ""
+            self._add(entry, entry.user, None, entry.role + tables)
+        elif isinstance(entry, kinds.UserAssigned):
+            user = self.state.users.get(entry.user)
+            was = (", ".join(user.tables) or "no tables") if user else None
+            self._add(entry, entry.user, was, ", ".join(entry.tables) or "no tables")
+        elif isinstance(entry, kinds.UserDisabled):
+            self._add(entry, entry.user, "active", "disabled")
+        elif isinstance(entry, kinds.PasswordSet):
+            self._add(entry, entry.user)
+        elif isinstance(entry, kinds.TokenCreated):
+            self._add(entry, f"{entry.token} of {entry.user}", None, "active")
+        elif isinstance(entry, kinds.TokenRevoked):
+            owner = self.state.tokens.get(entry.token)
+            self._add(entry, f"{entry.token} of {owner}" if owner else entry.token, "active", "revoked")
+
+    def _lifecycle(self, entry: AnyEntry) -> None:
+        if isinstance(entry, kinds.LogCreated):
+            follows = entry.follows
+            was, gap = (follows.origin, _GAPS[follows.gap]) if follows else (None, None)
+            self._add(entry, f"{entry.mode} log", was, entry.origin, reason=gap)
+        elif isinstance(entry, kinds.LogCarried):
+            self._add(entry, "tables, users and meters", reason=" ".join(_remarks(entry)) or None)
+        elif isinstance(entry, kinds.LogUpgraded):
+            self._add(entry, "layout", str(self.state.layout), str(entry.layout))
+        elif isinstance(entry, kinds.LogClosed):
+            was = self.state.created.origin if self.state.created else None
+            self._add(entry, "log", was, entry.successor_key.partition("+")[0])
+
+    def figures(self) -> Events:
+        return Events(self._events)
+
+
+def _remarks(entry: kinds.LogCarried) -> Iterator[str]:
+    if entry.left_open:
+        yield f"Left open in the earlier log: {', '.join(started.round for started in entry.left_open)}."
+    if entry.recovered_admin:
+        yield f"Nobody signed in, and the password of {entry.recovered_admin} was set anew."

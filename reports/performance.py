@@ -1,0 +1,147 @@
+"""What was wagered, won and voided under each version of the rules, and when each was live."""
+
+from collections import Counter, defaultdict
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from housebook.audit.log import entries as kinds
+from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Table, Tenure, table_of
+from housebook.engine.money import Currency
+from housebook.engine.rules import Rules
+from housebook.games.description import MAIN
+from housebook.games.returns import TheoreticalReturn, theoretical_returns
+from housebook.reports.scan import PeriodScan, ReportBuilder
+
+
+class Place(NamedTuple):
+    day: date
+    table: str
+    rules: str
+
+
+class Takings(Struct):
+    """A void round counts only in the last three."""
+
+    rounds: int = 0
+    wagered: int = 0
+    won: int = 0  # all that went back to the players, their own stakes included
+    voids: int = 0
+    voided: int = 0  # the stakes returned
+    paid_on_voids: int = 0  # side bets that the cards had already won
+
+
+class Stakes(Struct):
+    """One kind of wager, in settled rounds."""
+
+    wagered: int = 0
+    won: int = 0
+
+
+class Live(Struct):
+    table: str
+    tenure: Tenure
+    until: str | None = None  # None if they were still live when the period ended
+
+
+class Performance(Struct, frozen=True):
+    takings: dict[Place, Takings] = {}
+    wagers: dict[tuple[str, str], Stakes] = {}
+    adjustments: dict[Currency, int] = {}  # approved in the period, and paid to players
+    live: list[Live] = []
+    rules: dict[str, Rules] = {}
+    returns: dict[str, list[TheoreticalReturn]] = {}
+    open_rounds: list[str] = []
+
+    @property
+    def active(self) -> bool:
+        return bool(self.takings or self.adjustments)
+
+
+class PerformanceBuilder(ReportBuilder):
+    def __init__(self, scan: PeriodScan) -> None:
+        super().__init__(scan)
+        self._takings: dict[Place, Takings] = defaultdict(Takings)
+        self._wagers: dict[tuple[str, str], Stakes] = defaultdict(Stakes)
+        self._adjustments: Counter[Currency] = Counter()
+        self._live: list[Live] = []
+        self._current: dict[str, Live] = {}
+        self._day, self._day_start, self._day_end = date.min, "", ""
+        self._take_over(self.state.tables)
+
+    def _take_over(self, tables: dict[str, Table]) -> None:
+        for name, table in tables.items():
+            if table.status != "closed":
+                self.new_rules(name, None, table.tenure, "")
+
+    def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
+        table = table_of(ended.round)
+        if not self.scan.covers(ended.time, table):
+            return
+        takings = self._takings[Place(self._gaming_day(ended.time), table, started.rules)]
+        wagers = [wager for seat in ended.result.seats for wager in seat.wagers]
+        if isinstance(ended, kinds.RoundVoided):
+            takings.voids += 1
+            takings.voided += sum(wager.stake for wager in wagers)
+            takings.paid_on_voids += sum(wager.net for wager in wagers)
+            return
+        takings.rounds += 1
+        side_bets = {name for stake in started.seats for name in stake.side_bets}
+        for wager in wagers:
+            for sums in (
+                takings,
+                self._wagers[started.rules, wager.name if wager.name in side_bets else MAIN],
+            ):
+                sums.wagered += wager.stake
+                sums.won += wager.stake + wager.net
+
+    def _gaming_day(self, time: str) -> date:
+        if not self._day_start <= time < self._day_end:
+            calendar = self.scan.calendar
+            self._day = calendar.gaming_day(time)
+            self._day_start = calendar.day_start(self._day)
+            self._day_end = calendar.day_start(self._day + timedelta(days=1))
+        return self._day
+
+    def event(self, entry: AnyEntry) -> None:
+        if isinstance(entry, kinds.LogCarried):
+            self._take_over(entry.carried.tables)
+        elif isinstance(entry, kinds.TableStatusSet) and entry.status == "closed":
+            self._end(entry.table, entry.time)
+        elif isinstance(entry, kinds.ChangeApproved) and (change := self.state.changes.get(entry.change)):
+            asked = change.proposal
+            if isinstance(asked, kinds.AdjustmentProposed) and self.scan.covers(
+                entry.time, table_of(asked.round)
+            ):
+                self._adjustments[Currency(asked.currency, asked.decimals)] += asked.amount
+
+    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+        self._end(table, after.since)
+        if self.scan.table in (None, table) and after.since < self.scan.period.bounds[1]:
+            self._current[table] = Live(table, after)
+            self._live.append(self._current[table])
+
+    def _end(self, table: str, time: str) -> None:
+        if time < self.scan.period.bounds[1] and (live := self._current.pop(table, None)):
+            live.until = time
+
+    def figures(self) -> Performance:
+        scan = self.scan
+        start, end = scan.period.bounds
+        live = [one for one in self._live if one.until is None or one.until > start]
+        digests = {one.tenure.rules for one in live} | {place.rules for place in self._takings}
+        rules = {digest: found for digest in sorted(digests) if (found := scan.rules(digest))}
+        return Performance(
+            takings=dict(self._takings),
+            wagers=dict(self._wagers),
+            adjustments=dict(self._adjustments),
+            live=sorted(live, key=lambda one: one.table),
+            rules=rules,
+            returns={digest: list(theoretical_returns(one)) for digest, one in rules.items()},
+            open_rounds=[
+                name
+                for name, started in scan.open_rounds.items()
+                if started.time < end and scan.table in (None, table_of(name))
+            ],
+        )

@@ -1,0 +1,155 @@
+"""One pass over a period. Reports, compliance checks and the tests of the shuffle all read through it."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from housebook.audit.controls import apply
+from housebook.audit.controls.changes import take_effect
+from housebook.audit.controls.state import meter_key
+from housebook.audit.log import entries as kinds
+from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
+from housebook.audit.log.reader import Log
+from housebook.audit.log.times import Calendar, Period
+from housebook.engine.errors import Refusal
+from housebook.engine.rules import Rules
+from housebook.reports.period import DamageReport, PeriodEntries
+
+T = TypeVar("T")
+
+EndedRound = tuple[Rules, RoundStarted, RoundEnded]
+
+MAX_ROWS = 100_000  # in one list of a report
+
+
+class ReportBuilder:
+    """Gathers one report. It hears of some entries outside the period too, and must pass over those."""
+
+    def __init__(self, scan: "PeriodScan") -> None:
+        self.scan, self.state = scan, scan.state
+
+    def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
+        """Here and in `event`, the state is as it stood before the entry."""
+
+    def event(self, entry: AnyEntry) -> None:
+        """Any entry that is not part of a round."""
+
+    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+        """Rules took effect, at `after.since`."""
+
+    def clock_went_back(self, before: str, entry: AnyEntry) -> None:
+        """An entry is dated earlier than the one that it follows."""
+
+
+def add_row(rows: list[T], row: T) -> None:
+    if len(rows) >= MAX_ROWS:
+        raise Refusal(
+            "report_too_long",
+            f"The report would list more than {MAX_ROWS:,} rows. Choose a shorter period, or one table.",
+        )
+    rows.append(row)
+
+
+class PeriodScan:
+    def __init__(
+        self,
+        log: Log,
+        calendar: Calendar,
+        period: Period,
+        table: str | None,
+        now: str,
+        damage_report: DamageReport,
+    ) -> None:
+        self.calendar, self.period, self.table, self.now, self.damage_report = (
+            calendar,
+            period,
+            table,
+            now,
+            damage_report,
+        )
+        self.entries = PeriodEntries(log, period, damage_report)
+        self.state = self.entries.state
+        self._lost: set[str] = set()
+        self.open_rounds = {round.started.round: round.started for round in self.state.open_rounds.values()}
+
+    def covers(self, time: str, *tables: str) -> bool:
+        """Whether something that happened then, at any of these tables, belongs in the report."""
+        return self.period.holds(time) and (self.table is None or self.table in tables)
+
+    def run(self, builders: Sequence[ReportBuilder]) -> None:
+        for _ in self.rounds(builders):
+            pass
+
+    def rounds(self, builders: Sequence[ReportBuilder] = ()) -> Iterator[EndedRound]:
+        """Those settled or voided in the period, in that order. `builders` are told of every entry.
+
+        Money is counted when a round ends, so that a past day's figures never change.
+        """
+        start, end = self.period.bounds
+        last_time = self.state.time
+        for entry in self.entries:
+            if entry.time < last_time:
+                for builder in builders:
+                    builder.clock_went_back(last_time, entry)
+            last_time = entry.time
+            if isinstance(entry, RoundStarted):
+                self.open_rounds[entry.round] = entry
+            elif isinstance(entry, (kinds.RoundSettled, kinds.RoundVoided)):
+                if (round := self._round_ended(entry, builders)) and start <= entry.time < end:
+                    yield round
+            elif not isinstance(entry, kinds.RoundDecided):
+                self._event(entry, builders)
+        if self.state.successor_key:
+            return  # whatever was scheduled is the next log's to report
+        # An approved change is in force from its time, even if no writer had yet run to log that.
+        for proposal in self.state.due(min(self.now, self.period.bounds[1])):
+            if approval := self.state.changes[proposal.change].approval:
+                before = self._tenures()
+                take_effect(self.state, proposal, approval)
+                self._tell_new_rules(before, approval.by, builders)
+
+    def _round_ended(self, ended: RoundEnded, builders: Sequence[ReportBuilder]) -> EndedRound | None:
+        started = self.open_rounds.pop(ended.round, None)
+        rules = started and self.state.rules.get(started.rules)
+        if started and rules:
+            for builder in builders:
+                builder.round_ended(rules, started, ended)
+            if ended.result.meter and (key := meter_key(rules)):
+                self.state.meters[key] = ended.result.meter.after
+            return rules, started, ended
+        if self.covers(ended.time, table_of(ended.round)):
+            if started:
+                self._lost_rules(started.rules)
+            else:
+                message = f"Round {ended.round[:60]} is left out, as its start could not be read."
+                self.damage_report.add("round_left_out", message, ended.seq, ended.round)
+        return None
+
+    def _event(self, entry: AnyEntry, builders: Sequence[ReportBuilder]) -> None:
+        for builder in builders:
+            builder.event(entry)
+        sets_rules = isinstance(entry, (kinds.ChangeApplied, kinds.TableRulesSet))
+        before = self._tenures() if sets_rules else {}
+        apply(self.state, entry, lambda *_: None)  # judging the controls is for `verify`
+        if sets_rules:
+            self._tell_new_rules(before, entry.by, builders)
+
+    def _tenures(self) -> dict[str, Tenure]:
+        return {name: table.tenure for name, table in self.state.tables.items()}
+
+    def _tell_new_rules(self, before: dict[str, Tenure], by: str, builders: Sequence[ReportBuilder]) -> None:
+        for name, tenure in self._tenures().items():
+            if tenure is not before.get(name):
+                for builder in builders:
+                    builder.new_rules(name, before.get(name), tenure, tenure.approved_by or by)
+
+    def rules(self, digest: str) -> Rules | None:
+        """None if damage has taken them."""
+        if digest not in self.state.rules:
+            self._lost_rules(digest)
+        return self.state.rules.get(digest)
+
+    def _lost_rules(self, digest: str) -> None:
+        if digest not in self._lost:
+            self._lost.add(digest)
+            message = f"The rules {digest[:12]} could not be read, so any round under them is left out."
+            self.damage_report.add("unknown_rules", message)

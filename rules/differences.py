@@ -1,0 +1,134 @@
+"""What differs between two sets of house rules, a sentence for each value."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from housebook.engine.rules import Rules
+from housebook.games.table import GAMES, narrator_of
+from housebook.language.narrator import Setting
+from housebook.language.plurals import counted
+from housebook.rules.writing import as_settings
+from housebook.settings.problems import Keys
+from housebook.settings.values import WrittenAmount
+
+_SHARED = {
+    "semantics": Setting("The version of the engine's rules of play"),
+    "name": Setting("The name", "text"),
+    "description": Setting("The description", "text"),
+    "game": Setting("The game"),
+    "currency": Setting("The currency"),
+    "currency.decimals": Setting("The number of decimals in the currency"),
+    "seats": Setting("The number of seats"),
+    "ante.min": Setting("The least Ante"),
+    "ante.max": Setting("The greatest Ante"),
+    "deck.decks": Setting("The number of decks"),
+    "deck.jokers": Setting("The number of jokers"),
+    "deck.wild_ranks": Setting("The list of wild ranks"),
+    "timeout.seconds": Setting("The time to decide", unit="second"),
+    "timeout.action": Setting("The action on a timeout"),
+}
+_JACKPOT = {
+    "side_bets.jackpot.meter": Setting("The jackpot's meter", "text"),
+    "side_bets.jackpot.stake": Setting("The jackpot stake"),
+    "side_bets.jackpot.contribution": Setting("The share of a jackpot stake that goes to the meter"),
+    "side_bets.jackpot.reset": Setting("The jackpot's reset amount"),
+    "side_bets.jackpot.prizes": Setting("The jackpot prize for {}", "prize"),
+}
+
+Value = str | int | list[str | int] | None
+
+
+class Difference(Struct, frozen=True):
+    """`key` and the values are spelled as in a rule file. None is a value that one side does not have."""
+
+    key: str
+    before: Value
+    after: Value
+    sentence: str
+
+
+def differences(before: Rules, after: Rules) -> list[Difference]:
+    """Every value that differs. There is none exactly when the two hashes are equal."""
+    settings = dict(_SHARED)
+    for rules in sorted((before, after), key=lambda rules: list(GAMES).index(rules.game)):
+        settings |= {**narrator_of(rules).settings, **_JACKPOT}
+    old, new = _values(before), _values(after)
+    if before.currency.code == after.currency.code:
+        old["currency", "decimals"], new["currency", "decimals"] = (
+            before.currency.decimals,
+            after.currency.decimals,
+        )
+    topics = {keys: _topic(keys, settings) for keys in new | old}
+    order, found = [*settings, *topics.values()], []
+    for keys in sorted(topics, key=lambda keys: order.index(topics[keys])):
+        # A key that a game has no words for must still be shown to the approver.
+        setting = settings.get(topics[keys]) or Setting(f"The setting {'.'.join(keys)}")
+        was, now = _given(setting, old.get(keys)), _given(setting, new.get(keys))
+        said = _worded(setting, was, before), _worded(setting, now, after)
+        if said[0] != said[1]:
+            found.append(
+                Difference(".".join(keys), _plain(was), _plain(now), _sentence(setting, keys, *said))
+            )
+    return found
+
+
+def _topic(keys: Keys, settings: Mapping[str, Setting]) -> str:
+    """The lines of a table, such as a paytable's, share one subject."""
+    table = ".".join(keys[:-1])
+    return table if "{}" in settings.get(table, Setting("")).subject else ".".join(keys)
+
+
+def _sentence(setting: Setting, keys: Keys, was: str | None, now: str | None) -> str:
+    line = _line_name(keys[-1])
+    subject = setting.subject.replace("{}", line)
+    if was and now:
+        return f"{subject} changes from {was} to {now}."
+    return (setting.added if now else setting.removed).format(subject=subject, line=line, value=now or was)
+
+
+def _values(rules: Rules) -> dict[Keys, Value]:
+    settings = as_settings(rules) | {"semantics": rules.semantics}
+    del settings["format"]
+    return dict(_leaves(settings, ()))
+
+
+def _leaves(values: Mapping[Any, Any], keys: Keys) -> Iterator[tuple[Keys, Value]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, (*keys, str(key)))
+        else:
+            yield (*keys, str(key)), value
+
+
+def _given(setting: Setting, value: Value) -> Value:
+    return None if value in ("", []) or (value == "none" and setting.form != "text") else value
+
+
+def _worded(setting: Setting, value: Value, rules: Rules) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, WrittenAmount):
+        return f"{value} {rules.currency.code}"
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) + (f" {setting.unit}s" if setting.unit else "")
+    if isinstance(value, int):
+        return counted(value, setting.unit) if setting.unit else str(value)
+    return {
+        "text": f'"{value}"',
+        "prize": f"{value} of the meter",
+        "odds": value.replace(" to ", "-to-"),  # "from 5 to 1 to 6 to 1" is hard to read
+        "hand": _line_name(value),
+    }.get(setting.form, value)
+
+
+def _line_name(key: str) -> str:
+    if key.isdecimal() and len(key) < 3:
+        return counted(int(key), "card")
+    name = "Ace-King" if key in ("high_card", "ace_king") else key.replace("_", " ")
+    return f"a {name}" if name.endswith(("flush", "straight", "house")) or name == "pair" else name
+
+
+def _plain(value: Value) -> Value:
+    return "".join(value) if isinstance(value, WrittenAmount) else value

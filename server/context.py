@@ -1,0 +1,58 @@
+"""One request: who is asking, and how much they may send."""
+
+import secrets
+
+from starlette.requests import HTTPConnection
+
+from housebook.audit.log.entries import Role
+from housebook.engine.errors import Refusal
+from housebook.server.service import Service
+
+MAX_BODY_BYTES = 1 << 20
+MAX_OPEN_BODY_BYTES = 16 << 10  # before signing in
+MAX_UPLOAD_BYTES = 128 << 20
+
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+class RequestContext:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.id = secrets.token_hex(8)
+        self.user = ""  # nobody, on an open path
+        self.role: Role | None = None
+        self.csrf = ""  # only with a cookie; a browser never sends a token unasked
+        self.body_bytes = MAX_OPEN_BODY_BYTES
+        self.refused: str | None = None  # the code, for the operational log
+
+    def identify(self, request: HTTPConnection) -> None:
+        floor = self.service.floor
+        if (authorization := request.headers.get("authorization")) is not None:
+            scheme, _, token = authorization.partition(" ")
+            if scheme.lower() == "bearer":
+                self.user = floor.staff.token_user(token)
+                self.role = floor.state.users[self.user].role
+                return
+        session = self.service.sessions.find(request)
+        if session is None:
+            raise Refusal("sign_in_needed", "Sign in, or send a token as `Authorization: Bearer TOKEN`.")
+        self.user, self.role, self.csrf = session.user, floor.state.users[session.user].role, session.csrf
+
+
+def context_of(request: HTTPConnection) -> RequestContext:
+    context: RequestContext = request.scope["housebook.context"]
+    return context
+
+
+def is_cross_site(request: HTTPConnection) -> bool:
+    """By the headers that a browser sets and a page cannot. Other clients send neither."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != request.headers.get("host")
+
+
+def current_user(request: HTTPConnection) -> tuple[Service, str]:
+    """The service, and the user in whose name a route acts."""
+    context = context_of(request)
+    return context.service, context.user

@@ -1,0 +1,28 @@
+"""Nothing outside games/ asks which game it has. import-linter holds the imports, and this the names."""
+
+import ast
+
+from housebook.games.table import GAMES
+from support import source
+
+
+def asks(tree):
+    """Each game, action or wager of one game that is compared with something."""
+    own = {word for name, parts in GAMES.items() for word in (name, *parts.play.actions, *parts.play.wagers)}
+    own -= {"ante", "jackpot", "fold"}  # every game may have these
+    tests = [node for node in ast.walk(tree) if isinstance(node, ast.Compare | ast.MatchValue)]
+    return sorted({text for node in tests for text in source.strings_in(node)} & own)
+
+
+def test_no_module_outside_games_compares_with_a_games_words():
+    # A spreadsheet's own word for a decision is read by reconcile/, whatever the game.
+    exempt = ("housebook.games.", "housebook.audit.disputes.standalone.", "housebook.reconcile.")
+    found = {name: asks(tree) for name, tree in source.modules().items() if not name.startswith(exempt)}
+    assert {name: words for name, words in found.items() if words} == {}
+
+
+def test_such_a_comparison_would_be_found():
+    assert asks(ast.parse('if rules.game == "showdown" or move.action in ("exchange", "x"): pass')) == [
+        "exchange",
+        "showdown",
+    ]
