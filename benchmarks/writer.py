@@ -41,7 +41,7 @@ def bare_table() -> sqlite3.Connection:
 
 
 def log_table() -> sqlite3.Connection:
-    layout.create(db := layout.connect(next(_names).as_uri()))
+    layout.create(db := layout.connect(next(_names).as_uri()), 1)
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
     return db.conn
 
