@@ -7,6 +7,7 @@ import click
 from housebook.audit.disputes import dispute_file as dispute_files
 from housebook.audit.disputes.replay import Replay
 from housebook.audit.log.anchors import read_key
+from housebook.audit.log.entries import RoundVoided
 from housebook.audit.log.files import write_whole
 from housebook.audit.log.reader import Log, read
 from housebook.cli import options
@@ -86,6 +87,8 @@ def export(db: Path, round: str, output: Path, as_json: bool) -> None:
     notes = []
     if len(replayed.started.seats) > 1:
         notes.append("It shows every seat's reference and cards, so it is for a regulator and not a player.")
+    if isinstance(replayed.ended, RoundVoided):
+        notes.append("It shows the staff's reason for the void, which the player's statement does not.")
     if replayed.adjustments:
         names = ", ".join(record.proposal.change for record in replayed.adjustments)
         notes.append(f"It does not hold this round's adjustments ({names}). `housebook replay` lists them.")

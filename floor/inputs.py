@@ -15,6 +15,10 @@ from housebook.games.table import all_actions, all_side_bets
 T = TypeVar("T")
 
 REASON_NOTICE = "It is kept for ever and cannot be erased, so leave out names and personal details."
+PLAYER_NOTE_NOTICE = (
+    "The player's statement shows this as it is written, untranslated, and never shows the reason. "
+    "It is kept for ever."
+)
 
 
 class TypedStake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,6 +67,18 @@ def reason(text: str) -> str:
 
 def optional_reason(text: str | None) -> str | None:
     return reason(text) if text and text.strip() else None
+
+
+def player_note(text: str | None) -> str | None:
+    note = (text or "").strip()
+    if len(note) > MAX_REASON_CHARACTERS:
+        raise Refusal("bad_reason", f"A note for the player has at most {MAX_REASON_CHARACTERS} characters.")
+    return note or None
+
+
+def if_given(value: object) -> tuple[object, ...]:
+    """An optional part of a request's digest. Without it, a request logged by 1.0 is still recognised."""
+    return () if value is None else (value,)
 
 
 def table_name(name: str) -> str:

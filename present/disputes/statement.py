@@ -2,6 +2,7 @@
 
 The template is given this seat's facts and no others. It never sees the round's seed or the findings,
 since both tell of other seats' cards, nor the client seed, which another player may have chosen.
+Nor does it see the staff's reason for a void or an adjustment: only the note that they wrote for the player.
 """
 
 import re
@@ -92,14 +93,14 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
         "owed": account.owed,
         "hands": list(_hands(words, rules, result, seat)),
         "events": [(clock(time), text) for time, text in _events(words, replay, seat)],
-        "void_reason": _for_seat(ended.reason, replay, seat) if isinstance(ended, RoundVoided) else None,
+        "void_note": _for_seat(ended.player_note, replay, seat) if isinstance(ended, RoundVoided) else None,
         "reasons": reasons(words, rules, result, seat),
         "wagers": [
             (narrator_of(rules).arithmetic(words, rules, result, seat, wager), wager.net)
             for wager in worked.wagers
         ],
         "adjustments": [
-            (made.change, when(record.approved.time), _for_seat(made.reason, replay, seat), made.amount)
+            (made.change, when(record.approved.time), _for_seat(made.player_note, replay, seat), made.amount)
             for made, record in owed.approved(owed.adjustments(replay, seat), rules.currency)
             if record.approved
         ],
@@ -125,8 +126,8 @@ def _local(words: Words, calendar: Calendar, time: str) -> str:
     return f"{day}, {moment:%H:%M:%S %Z}"
 
 
-def _for_seat(reason: str, replay: Replay, seat: int) -> str:
-    """A typed reason, without the reference of any other player in the round."""
+def _for_seat(note: str | None, replay: Replay, seat: int) -> str:
+    """A typed note, without the reference of any other player in the round."""
     players = [stake.player for stake in replay.started.seats]
     # The longest first, and this seat's own among them, since one reference may hold another.
     named = "|".join(map(re.escape, sorted(players, key=len, reverse=True)))
@@ -134,7 +135,7 @@ def _for_seat(reason: str, replay: Replay, seat: int) -> str:
         re.sub(
             rf"(?<![^\W_])(?:{named})(?![^\W_])",
             lambda match: match[0] if match[0] == players[seat - 1] else "[…]",
-            reason,
+            note or "",
             flags=re.IGNORECASE,
         ),
         lines=True,

@@ -69,7 +69,8 @@ def _steps(replay: Replay) -> Iterator[Step]:
         if result and result.dealer:
             dealer = result.dealer.cards
         if isinstance(ended, RoundVoided):
-            yield step("void", ended, None, f"The round is voided: {ended.reason}")
+            note = f" Note for the players: {ended.player_note}" if ended.player_note else ""
+            yield step("void", ended, None, f"The round is voided: {ended.reason}{note}")
         else:
             turned = f"The dealer shows {' '.join(result.dealer.cards)}. " if result and result.dealer else ""
             yield step("settle", ended, None, f"{turned}The round is settled.")

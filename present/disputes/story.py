@@ -81,6 +81,7 @@ class VoidReply(TypedDict):
     by: str
     time: str
     reason: str
+    player_note: str | None
 
 
 class RoundAdjustmentReply(TypedDict):
@@ -90,9 +91,11 @@ class RoundAdjustmentReply(TypedDict):
     currency: str
     status: ChangeStatus
     reason: str
+    player_note: str | None
     time: str
     proposed_by: str
     approved_by: str | None
+    approved: str | None
 
 
 class LineReply(TypedDict):
@@ -179,10 +182,14 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
             }
             for step in steps(replay)
         ],
-        "void": {"by": voided.by, "time": voided.time, "reason": voided.reason} if voided else None,
+        "void": voided and _void_json(voided),
         "adjustments": [adjustment_json(*adjustment) for adjustment in owed.adjustments(replay)],
         "story": [{"text": line.text, "tone": line.tone} for line in story_lines(replay, created)],
     }
+
+
+def _void_json(voided: RoundVoided) -> VoidReply:
+    return {"by": voided.by, "time": voided.time, "reason": voided.reason, "player_note": voided.player_note}
 
 
 def _hand_json(hand: Hand | None) -> HandReply:
@@ -233,9 +240,11 @@ def adjustment_json(made: AdjustmentProposed, record: ChangeRecord) -> RoundAdju
         "currency": made.currency,
         "status": record.status,
         "reason": made.reason,
+        "player_note": made.player_note,
         "time": made.time,
         "proposed_by": made.by,
         "approved_by": record.approved.by if record.approved else None,
+        "approved": record.approved.time if record.approved else None,
     }
 
 
@@ -370,7 +379,7 @@ def _adjustment(made: AdjustmentProposed, record: ChangeRecord, calendar: Calend
     return (
         f"{made.change}, seat {made.seat}, {amount}, {fate}. "
         f"Proposed by {made.by} at {calendar.shown(made.time)}: {made.reason}"
-    )
+    ) + (f" Note for the player: {made.player_note}" if made.player_note else "")
 
 
 def _verdict(replay: Replay) -> Iterator[Line]:

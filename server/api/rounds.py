@@ -7,7 +7,9 @@ from pydantic import Field
 
 from housebook.audit.disputes.dispute_file import export
 from housebook.audit.disputes.replay import replay
+from housebook.audit.log.entries import MAX_REASON_CHARACTERS
 from housebook.engine.notation import Language
+from housebook.floor.inputs import PLAYER_NOTE_NOTICE
 from housebook.language.words import Words
 from housebook.present.disputes.found import OUTCOMES, MatchesReply, read_query
 from housebook.present.disputes.statement import statement
@@ -37,7 +39,13 @@ class InLanguage(Filters):
     lang: Language = "en"
 
 
-class Adjustment(Reasoned):
+class Correction(Reasoned):
+    player_note: str | None = Field(
+        default=None, max_length=MAX_REASON_CHARACTERS, description=PLAYER_NOTE_NOTICE
+    )
+
+
+class Adjustment(Correction):
     seat: int = Field(ge=1, le=7)
     amount: Amount = Field(
         description="What the player is due, as a decimal string. Below zero, what they owe."
@@ -98,11 +106,16 @@ async def dispute_file(request: Request, round: RoundId) -> Response:
 
 @router.post("/rounds/{round}/void")
 @allow("manager")
-async def void_round(request: Request, round: RoundId, asked: Reasoned) -> ViewReply:
+async def void_round(request: Request, round: RoundId, asked: Correction) -> ViewReply:
     """End an open round that cannot finish, and return its stakes."""
     service, by = current_user(request)
     view = await service.write(
-        service.floor.tables.void, by, round, asked.reason, request_id=asked.request_id
+        service.floor.tables.void,
+        by,
+        round,
+        asked.reason,
+        player_note=asked.player_note,
+        request_id=asked.request_id,
     )
     return view_json(view)
 
@@ -121,6 +134,7 @@ async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment
         asked.reason,
         asked.origin,
         None if asked.currency is None else spellings.currency(asked.currency),
+        player_note=asked.player_note,
         request_id=asked.request_id,
     )
     return change_json(record)

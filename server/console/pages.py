@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from housebook.audit.log.entries import MAX_REASON_CHARACTERS
 from housebook.engine.errors import Refusal
 from housebook.floor.credentials import PASSWORD_CHARACTERS
-from housebook.floor.inputs import REASON_NOTICE
+from housebook.floor.inputs import PLAYER_NOTE_NOTICE, REASON_NOTICE
 from housebook.games.description import describe
 from housebook.language.text import printable
 from housebook.language.words import ENGLISH
@@ -60,6 +60,7 @@ def environment() -> Environment:
         "describe": partial(describe, ENGLISH),
         "words": ENGLISH,
         "REASON_NOTICE": REASON_NOTICE,
+        "PLAYER_NOTE_NOTICE": PLAYER_NOTE_NOTICE,
         "MAX_REASON_CHARACTERS": MAX_REASON_CHARACTERS,
         "LEAST_PASSWORD_CHARACTERS": PASSWORD_CHARACTERS[0],
     }

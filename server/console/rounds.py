@@ -131,8 +131,8 @@ async def save_dispute_file(request: Request, round: str) -> Response:
 async def void(request: Request, round: str) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
-        reason = form.text("reason")
-        await service.write(service.floor.tables.void, by, round, reason, request_id=form.request_id)
+        act, reason, note = service.floor.tables.void, form.text("reason"), form.given("player_note")
+        await service.write(act, by, round, reason, player_note=note, request_id=form.request_id)
         return see(f"/rounds/{round}", "voided")
     return await _round_page(request, round, form)
 

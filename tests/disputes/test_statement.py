@@ -59,12 +59,12 @@ def test_a_showdown_statement_holds_no_other_seats_cards(harbour):
         assert re.findall(r"\bp\d\b", text(page)) == [seat["player"]]
 
 
-def test_a_void_keeps_the_dealers_cards_down_and_other_players_out_of_its_reason(harbour):
+def test_a_void_keeps_the_dealers_cards_down_and_its_reason_from_the_player(harbour):
     page = statement(harbour, "main-42")
     assert drawn(page)[5:] == [None] * 4 + [
         one_json("replay", "--db", harbour, "main-42")["dealer"]["upcard"]
     ]
-    assert "Reason: =<i>Spill</i> by […]\\x1b[31m" in text(page)
+    assert "Spill" not in page
 
 
 def test_typed_text_stays_text_and_nothing_is_fetched(harbour):
@@ -76,9 +76,9 @@ def test_typed_text_stays_text_and_nothing_is_fetched(harbour):
 def test_only_the_seats_approved_adjustments_are_shown(harbour):
     net = float(one_json("replay", "--db", harbour, "main-41")["seats"][0]["net"])
     page = text(statement(harbour, "main-41"))
-    assert "Goodwill <b>gesture</b> 5.00 USD" in page
+    assert re.search("A1, [^,]*, [^,]* CET 5.00 USD", page)
     assert f"Net after adjustments {net + 5:.2f} USD" in page
-    assert "Asked for more" not in page
+    assert "A2" not in page
     assert "djustments" not in text(statement(harbour, "main-41", 2))
 
 
