@@ -8,11 +8,13 @@ from housebook.audit.log.entries import read_round_id
 from housebook.cli import auth
 from housebook.cli.auth import WriteOptions
 from housebook.cli.find import find
+from housebook.floor.inputs import PLAYER_NOTE_NOTICE
 from housebook.present.games.views import view_json
 from housebook.present.office.listings import change_json, change_outcome
 from housebook.settings import spellings
 
 _round = click.argument("round_id", metavar="ROUND", callback=lambda _, __, typed: read_round_id(typed))
+_player_note = click.option("--player-note", metavar="TEXT", help=PLAYER_NOTE_NOTICE)
 
 
 @click.group()
@@ -32,7 +34,8 @@ rounds.add_command(find)
 @auth.writes
 @_round
 @auth.reason(required=True)
-def void(write: WriteOptions, round_id: str, reason: str) -> None:
+@_player_note
+def void(write: WriteOptions, round_id: str, reason: str, player_note: str | None) -> None:
     """End an open round that cannot finish, and return its stakes. It needs a manager.
 
     \b
@@ -40,7 +43,8 @@ def void(write: WriteOptions, round_id: str, reason: str) -> None:
       housebook rounds void main-42 --reason "The game server failed" --db casino.db --user manager1
     """
     with write.signed_in() as (floor, by):
-        view = view_json(floor.tables.void(by, round_id, reason, request_id=write.request_id))
+        voided = floor.tables.void(by, round_id, reason, player_note=player_note, request_id=write.request_id)
+    view = view_json(voided)
     prizes = "".join(
         f" Seat {seat['seat']} is also due {seat['net']} {view['currency']}."
         for seat in view["seats"]
@@ -55,6 +59,7 @@ def void(write: WriteOptions, round_id: str, reason: str) -> None:
 @click.option("--seat", required=True, type=click.IntRange(1, 7), help="The seat, counted from 1.")
 @click.option("--amount", required=True, help="What the player is due. Below zero, what they owe.")
 @auth.reason(required=True)
+@_player_note
 @click.option("--origin", help="The origin of the earlier log that holds the round.")
 @click.option("--currency", metavar="CODE", help="With --origin, where this log cannot tell the currency.")
 def adjust(
@@ -63,6 +68,7 @@ def adjust(
     seat: int,
     amount: str,
     reason: str,
+    player_note: str | None,
     origin: str | None,
     currency: str | None,
 ) -> None:
@@ -77,7 +83,15 @@ def adjust(
     named = None if currency is None else spellings.currency(currency)
     with write.signed_in() as (floor, by):
         record = floor.office.adjust(
-            by, round_id, seat, amount, reason, origin, named, request_id=write.request_id
+            by,
+            round_id,
+            seat,
+            amount,
+            reason,
+            origin,
+            named,
+            player_note=player_note,
+            request_id=write.request_id,
         )
     found = change_json(record)
     write.done(found, f"{found['summary']}. {change_outcome(found, floor.calendar)}", reason)

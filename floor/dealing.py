@@ -184,7 +184,9 @@ class Dealing:
                 ),
             )
 
-    def void(self, by: str, round_id: str, reason: str, request: Request | None = None) -> Deal:
+    def void(
+        self, by: str, round_id: str, reason: str, request: Request | None = None, note: str | None = None
+    ) -> Deal:
         check_role(self._journal.state, by, ("manager",), refuse)
         deal = self.deal_of(round_id)
         self._end(
@@ -196,6 +198,7 @@ class Dealing:
                 seed=deal.seed.hex(),
                 result=self._result(deal, void=True),
                 reason=reason,
+                player_note=note,
             ),
         )
         return deal

@@ -112,10 +112,11 @@ class Office:
         origin: str | None = None,
         currency: Currency | None = None,
         *,
+        player_note: str | None = None,
         request_id: str | None = None,
     ) -> ChangeRecord:
         """Propose to pay a seat `amount` more, or if it is negative, less. It is a decimal, as typed."""
-        why = inputs.reason(reason)
+        why, note = inputs.reason(reason), inputs.player_note(player_note)
 
         def make(header: Header) -> list[AnyEntry]:
             earlier = None if origin == self._journal.keys.origin else origin
@@ -131,10 +132,22 @@ class Office:
                     decimals=money.decimals,
                     reason=why,
                     origin=earlier,
+                    player_note=note,
                 )
             ]
 
-        asked = (request_id, by, "adjust", round_id, seat, amount, why, origin, currency)
+        asked = (
+            request_id,
+            by,
+            "adjust",
+            round_id,
+            seat,
+            amount,
+            why,
+            origin,
+            currency,
+            *inputs.if_given(note),
+        )
         return self._change(kinds.AdjustmentProposed, asked, make)
 
     def _currency_of(self, round_id: str, seat: int, origin: str | None, named: Currency | None) -> Currency:

@@ -65,13 +65,24 @@ class Tables:
 
         return self._journal.transact(work)
 
-    def void(self, by: str, round_id: str, reason: str, *, request_id: str | None = None) -> RoundView:
+    def void(
+        self,
+        by: str,
+        round_id: str,
+        reason: str,
+        *,
+        player_note: str | None = None,
+        request_id: str | None = None,
+    ) -> RoundView:
+        note = inputs.player_note(player_note)
+
         def work() -> RoundView:
             check_role(self._journal.state, by, ("manager",), refuse)
-            request, earlier = self._journal.request(request_id, by, "void", round_id, reason)
+            asked = (request_id, by, "void", round_id, reason, *inputs.if_given(note))
+            request, earlier = self._journal.request(*asked)
             if earlier:
                 return self._as_first_answered(earlier, None)
-            return self._view(self._dealing.void(by, round_id, inputs.reason(reason), request), None)
+            return self._view(self._dealing.void(by, round_id, inputs.reason(reason), request, note), None)
 
         return self._journal.transact(work)
 

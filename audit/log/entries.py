@@ -129,6 +129,7 @@ class RoundVoided(Entry, frozen=True, kw_only=True, tag="round.voided"):
     seed: Hex
     result: Result
     reason: Reason
+    player_note: Reason | None = None  # for the players' statements, which never show the reason
 
 
 RoundEnded = RoundSettled | RoundVoided
@@ -210,6 +211,7 @@ class AdjustmentProposed(Entry, frozen=True, kw_only=True, tag="adjustment.propo
     decimals: Annotated[int, Meta(ge=0, le=8)]
     reason: Reason
     origin: Origin | None = None  # the earlier log that holds the round
+    player_note: Reason | None = None  # for the player's statement, which never shows the reason
 
 
 Proposal = ChangeProposed | AdjustmentProposed

@@ -47,6 +47,7 @@ class ChangeReply(TypedDict):
     seat: int | None
     amount: AmountText | None
     currency: str | None
+    player_note: str | None
 
 
 class ScheduledReply(TypedDict):
@@ -109,6 +110,7 @@ def change_json(record: ChangeRecord) -> ChangeReply:
         "seat": money.seat if money else None,
         "amount": Currency(money.currency, money.decimals).text(money.amount) if money else None,
         "currency": money.currency if money else None,
+        "player_note": money.player_note if money else None,
     }
 
 
@@ -134,6 +136,8 @@ def change_lines(change: ChangeReply, calendar: Calendar) -> Iterator[str]:
 
     yield f"{change['id']}: {change['summary']}"
     yield step("Proposed", change["proposed_by"], change["proposed"], change["reason"])
+    if change["player_note"]:
+        yield f"Note for the player: {change['player_note']}"
     if change["approved"]:
         yield step("Approved", change["approved_by"], change["approved"], change["approval_reason"])
     if change["withdrawn"]:

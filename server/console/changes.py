@@ -108,6 +108,7 @@ async def propose_adjustment(service: Service, by: str, round: str, form: Form) 
         form.text("reason"),
         form.given("origin"),
         spellings.currency(currency) if currency else None,
+        player_note=form.given("player_note"),
         request_id=form.request_id,
     )
     return see(f"/changes/{record.proposal.change}", "proposed")
