@@ -2,7 +2,10 @@
 
 A hand's strength is one integer of six hexadecimal digits: its category, then the ranks of its best
 five cards in the order in which they decide a tie. Jacks and fours with a nine is 0x2BB449.
-Higher wins, and equal ties.
+Higher wins, and equal ties. A hand of fewer cards has zeros for the ranks that it lacks.
+
+The three-card ranking has its own order of categories, which it numbers from 0x10. So a strength
+says which ranking it belongs to, and only those of one ranking are compared.
 """
 
 from collections.abc import Sequence
@@ -27,26 +30,80 @@ Category = Literal[
 ]
 CATEGORIES: tuple[Category, ...] = get_args(Category)  # lowest first
 
+Ranking = Literal["five_card", "three_card"]
+RANKINGS: dict[Ranking, tuple[Category, ...]] = {  # lowest first
+    "five_card": CATEGORIES,
+    "three_card": (
+        "high_card",
+        "pair",
+        "flush",
+        "straight",
+        "three_of_a_kind",
+        "straight_flush",
+        "royal_flush",
+    ),
+}
+_FIRST_NUMBER: dict[Ranking, int] = {"five_card": 0, "three_card": 0x10}
+_CATEGORY = {
+    number: category
+    for ranking, categories in RANKINGS.items()
+    for number, category in enumerate(categories, _FIRST_NUMBER[ranking])
+}
+
 BEST_OF = 5  # the cards that make a hand
 
 _ACE = 14
 _NUMBER = {card: RANKS.index(card[0]) + 2 for card in PACK}
 
 
-def strength_of(category: Category, ranks: Sequence[int]) -> int:
-    """`ranks` are five numbers, from 2 to 14 for an ace; the ace of A-2-3-4-5 is 1."""
-    a, b, c, d, e = ranks
-    return CATEGORIES.index(category) << 20 | a << 16 | b << 12 | c << 8 | d << 4 | e
+def strength_of(category: Category, ranks: Sequence[int], ranking: Ranking = "five_card") -> int:
+    """`ranks` are up to five numbers, from 2 to 14 for an ace; the ace of A-2-3-4-5 is 1."""
+    a, b, c, d, e, *_ = (*ranks, 0, 0, 0, 0, 0)
+    number = _FIRST_NUMBER[ranking] + RANKINGS[ranking].index(category)
+    return number << 20 | a << 16 | b << 12 | c << 8 | d << 4 | e
 
 
 def category_of(strength: int) -> Category:
-    return CATEGORIES[strength >> 20]
+    return _CATEGORY[strength >> 20]
+
+
+def ranking_of(strength: int) -> Ranking:
+    return "three_card" if strength >> 20 >= _FIRST_NUMBER["three_card"] else "five_card"
 
 
 def ranks_of(strength: int) -> str:
-    """The five ranks in the order in which they decide a tie, such as `JJ449` or `5432A`."""
+    """The ranks in the order in which they decide a tie, such as `JJ449` or `5432A`."""
     # The low ace, 1, is at index -1, which is the ace again.
-    return "".join(RANKS[(strength >> shift & 15) - 2] for shift in (16, 12, 8, 4, 0))
+    return "".join(RANKS[rank - 2] for shift in (16, 12, 8, 4, 0) if (rank := strength >> shift & 15))
+
+
+def three_card_strength(cards: Sequence[Card]) -> int:
+    """Three cards of one deck, with none wild."""
+    a, b, c = cards
+    high, middle, low = sorted((_NUMBER[a], _NUMBER[b], _NUMBER[c]), reverse=True)
+    if (high, middle, low) == (_ACE, 3, 2):
+        high, middle, low = 3, 2, 1
+    suited = a[1] == b[1] == c[1]
+    category: Category
+    if high == low:
+        category = "three_of_a_kind"
+    elif middle in (high, low):
+        category = "pair"
+        high, low = middle, high + low - middle  # the pair comes before the odd card
+    elif high - low == 2:
+        category = "straight" if not suited else "royal_flush" if high == _ACE else "straight_flush"
+    else:
+        category = "flush" if suited else "high_card"
+    return strength_of(category, (high, middle, low), "three_card")
+
+
+def strength_in(ranking: Ranking, cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> int:
+    """A hand's strength in either ranking. Fewer than five cards make no straight or flush of five."""
+    if ranking == "three_card":
+        return three_card_strength(cards)
+    if len(cards) < BEST_OF:
+        return _best_of_any_suit(*_ranks_and_wilds(_wild_as_jokers(cards, wild_ranks)))
+    return strength(cards, wild_ranks)
 
 
 # The rules. `ranks` are those of the natural cards, highest first, and `wilds` counts the other cards.
@@ -80,8 +137,8 @@ def _best_of_any_suit(ranks: list[int], wilds: int) -> int:
     if size == 3:
         return strength_of("three_of_a_kind", [top] * 3 + rest[:2])
     if size == 2 and pair:
-        kicker = rest[2] if rest[0] == pair else rest[0]
-        return strength_of("two_pair", [top, top, pair, pair, kicker])
+        kicker = rest[2:3] if rest[0] == pair else rest[:1]
+        return strength_of("two_pair", [top, top, pair, pair, *kicker])
     if size == 2:
         return strength_of("pair", [top] * 2 + rest[:3])
     return strength_of("high_card", ranks[:5])
@@ -182,11 +239,14 @@ def forget() -> None:
     _known_of_one_suit.clear()
 
 
-def best_five(cards: Sequence[Card], wild_ranks: tuple[str, ...] = ()) -> Cards:
-    """The five cards that make the hand, in deciding order, each wild card where it stands in."""
-    whole = strength(cards, wild_ranks)
+def best_five(
+    cards: Sequence[Card], wild_ranks: tuple[str, ...] = (), ranking: Ranking = "five_card"
+) -> Cards:
+    """The cards that make the hand, five at most, in deciding order, each wild card where it stands in."""
+    whole = strength_in(ranking, cards, wild_ranks)
     naturals_first = sorted(cards, key=lambda card: is_wild(card, wild_ranks))
-    five = list(next(five for five in combinations(naturals_first, 5) if strength(five, wild_ranks) == whole))
+    choices = combinations(naturals_first, min(BEST_OF, len(cards)))
+    five = list(next(five for five in choices if strength_in(ranking, five, wild_ranks) == whole))
     ordered = []
     for rank in ranks_of(whole):
         card = next(card for card in five if is_wild(card, wild_ranks) or card[0] == rank)
