@@ -106,10 +106,11 @@ class RoundDecided(Entry, frozen=True, kw_only=True, tag="round.decided"):
     position: Count | None = None  # where in the deck an exchange's new cards begin
     show: bool = False
     automatic: bool = False
+    multiple: Count = 0  # of the Ante, for a raise
 
     @property
     def move(self) -> Move:
-        return Move(self.seat, self.action, self.places, self.show)
+        return Move(self.seat, self.action, self.places, self.show, self.multiple)
 
 
 class RoundSettled(Entry, frozen=True, kw_only=True, tag="round.settled"):
