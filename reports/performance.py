@@ -53,6 +53,7 @@ class Performance(Struct, frozen=True):
     rules: dict[str, Rules] = {}
     returns: dict[str, list[TheoreticalReturn]] = {}
     open_rounds: list[str] = []
+    period_ended: bool = False  # then `open_rounds` are those of its end, and may have ended since
 
     @property
     def active(self) -> bool:
@@ -144,4 +145,5 @@ class PerformanceBuilder(ReportBuilder):
                 for name, started in scan.open_rounds.items()
                 if started.time < end and scan.table in (None, table_of(name))
             ],
+            period_ended=end <= scan.now,
         )

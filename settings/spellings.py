@@ -4,8 +4,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from babel.numbers import get_currency_precision, is_currency
-
+from housebook.engine.currencies import DECIMALS
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.playable import MAX_ODDS
@@ -88,9 +87,9 @@ def millionths(text: str) -> int:
 
 def currency(text: str) -> Currency:
     code = text.upper()
-    if not is_currency(code):
+    if code not in DECIMALS:
         raise _bad(f"{quoted(text)} is not a known currency. Use its ISO 4217 code, such as USD or EUR")
-    return Currency(code, get_currency_precision(code))
+    return Currency(code, DECIMALS[code])
 
 
 def _bad(message: str) -> Refusal:

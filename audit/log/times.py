@@ -6,8 +6,8 @@ A stamp such as `2026-03-01T22:05:09.120Z` sorts as text in the order of time.
 import re
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
-from zoneinfo import ZoneInfo, available_timezones
 
+from housebook.audit.log.zones import load_zone
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
 
@@ -61,10 +61,7 @@ class Calendar:
     """An operator's time zone, and the local time at which each gaming day starts."""
 
     def __init__(self, timezone: str, day_starts: str = "00:00") -> None:
-        try:
-            self.zone = ZoneInfo(timezone)
-        except (KeyError, ValueError, OSError):
-            raise Refusal("bad_timezone", _unknown_zone(timezone)) from None
+        self.zone = load_zone(timezone)
         match = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", day_starts.strip())
         if not match:
             raise Refusal("bad_time", f"{day_starts[:40]!r} is not a time of day. Write it like 06:00.")
@@ -161,12 +158,3 @@ class Calendar:
         if period.start and period.end and period.start >= period.end:
             raise Refusal("bad_period", f"The period is reversed or empty: {start} is not before {end}.")
         return period
-
-
-def _unknown_zone(name: str) -> str:
-    from difflib import get_close_matches
-
-    zones = {key: zone for zone in sorted(available_timezones()) for key in (zone, zone.rpartition("/")[2])}
-    nearest = get_close_matches(name[:60].title(), zones, n=1)
-    hint = f"Did you mean {zones[nearest[0]]}?" if nearest else "Use a name like Europe/Malta."
-    return f"{name[:60]!r} is not a time zone. {hint}"

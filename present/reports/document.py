@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from housebook.audit.log.times import Calendar
+from housebook.audit.log.zones import ZONES_VERSION, zone_label
 from housebook.language.sections import Section
 from housebook.present.replies import as_plain
 from housebook.present.reports import jackpots, office, performance
@@ -45,7 +46,7 @@ def document_of(report: Report) -> Document:
     facts = [
         ("Operator", operator),
         ("Period", period),
-        ("Gaming day", f"starts at {calendar.day_starts:%H:%M}, {calendar.zone.key}"),
+        ("Gaming day", f"starts at {calendar.day_starts:%H:%M}, {zone_label(calendar.zone.key)}"),
         ("Filters", f"table {report.table}" if report.table else "none"),
         ("Made", calendar.shown(report.made)),
         ("Version", f"Housebook {report.version}"),
@@ -153,6 +154,7 @@ def as_json(report: Report) -> dict[str, Any]:
             "from": report.period.start,
             "to": report.period.end,
             "timezone": calendar.zone.key,
+            "tzdata": ZONES_VERSION,
             "day_starts": f"{calendar.day_starts:%H:%M}",
         },
         "filters": {"table": report.table},

@@ -76,7 +76,8 @@ def _summary(found: Performance, rows: list[Row]) -> Section:
         "included. House win is wagered, less won, less side bets paid on void rounds."
     )
     if names := found.open_rounds:
-        note += f" Still open, and so not counted: {', '.join(names)}."
+        when = "Open when the period ended" if found.period_ended else "Still open"
+        note += f" {when}, and so not counted: {', '.join(names)}."
     return Section("summary", "Totals", columns, totals_of(parts, columns), note=note)
 
 
@@ -92,7 +93,7 @@ def _wagers(found: Performance) -> Section:
     ]
     rows.sort(key=lambda row: (row["rules"], row["rules_hash"], row["wager"] != MAIN, row["wager"]))
     note = (
-        "The main wager is the Ante with any Bet, call and exchange fee. Actual return strays far from "
+        "The main wager is every stake and fee but the side bets. Actual return strays far from "
         "theory over few rounds, and players seldom play best: `housebook comply` allows for both."
     )
     totals = _with_return(totals_of(rows, columns))
