@@ -32,7 +32,7 @@ def range_faults(path: KeyPath, value: int, least: int, most: int) -> Iterator[F
         yield Fault(path, f"{'.'.join(path)} must be from {least} to {most}, not {value}")
 
 
-def _limits(path: KeyPath, limits: Limits, currency: Currency) -> Iterator[Fault]:
+def limits_faults(path: KeyPath, limits: Limits, currency: Currency) -> Iterator[Fault]:
     if limits.min <= 0:
         yield Fault((*path, "min"), f"{'.'.join(path)}.min must be above zero")
     if limits.max < limits.min:
@@ -49,7 +49,7 @@ def amount_faults(path: KeyPath, amount: int, currency: Currency) -> Iterator[Fa
 def table_faults(rules: Rules, min_seats: int, timeout_actions: Sequence[str]) -> Iterator[Fault]:
     """Of the fields that every game has."""
     yield from range_faults(("seats",), rules.seats, min_seats, MAX_SEATS)
-    yield from _limits(("ante",), rules.ante, rules.currency)
+    yield from limits_faults(("ante",), rules.ante, rules.currency)
     yield from range_faults(("deck", "decks"), rules.deck.decks, 1, MAX_DECKS)
     yield from range_faults(("deck", "jokers"), rules.deck.jokers, 0, MAX_JOKERS)
     if list(rules.deck.wild_ranks) != [rank for rank in RANKS if rank in rules.deck.wild_ranks]:
@@ -102,7 +102,7 @@ def side_bet_faults(rules: Rules, name: str, terms: OddsBet | Jackpot) -> Iterat
 
 
 def _odds_bet(rules: Rules, path: KeyPath, bet: OddsBet) -> Iterator[Fault]:
-    yield from _limits((*path, "stake"), bet.stake, rules.currency)
+    yield from limits_faults((*path, "stake"), bet.stake, rules.currency)
     yield from odds_faults((*path, "pays"), bet.pays)
     yield from _no_gap((*path, "pays"), set(bet.pays), rules.deck)
     yield from amount_faults((*path, "stake"), bet.stake.max * top_odds(bet.pays), rules.currency)

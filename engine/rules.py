@@ -5,13 +5,14 @@ documents that do not use it, so that their hashes hold.
 """
 
 from hashlib import sha256
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from housebook.engine.cards import Cards, fresh_deck
 from housebook.engine.money import Currency, Ratio
-from housebook.engine.ranking import Category
+from housebook.engine.pays import PayLines
+from housebook.engine.ranking import Category, Ranking
 
 MILLION = 1_000_000  # shares are counted in millionths
 
@@ -49,11 +50,24 @@ class Paytable(Record, frozen=True):
     pays: dict[Category, Ratio]
 
 
+class CardCounts(Record, frozen=True):
+    """How many of each holder's cards, counted from the first dealt."""
+
+    seat: int = 0
+    dealer: int = 0
+    board: int = 0
+    upcard: int = 0
+
+
 class OddsBet(Record, frozen=True):
-    """A side bet that is paid at odds."""
+    """A side bet that is paid at odds. A hand that reaches no line loses."""
 
     stake: Limits
-    pays: dict[Category, Ratio]
+    pays: PayLines
+    cards: CardCounts | None = None  # None for the bets that have usual cards
+    ranking: Ranking = "five_card"
+    on_fold: Literal["stands", "lost"] = "stands"
+    label: dict[str, str] = {}  # by language
 
 
 class Prize(Record, frozen=True):
@@ -61,6 +75,7 @@ class Prize(Record, frozen=True):
 
     amount: int = 0
     share_millionths: int = 0
+    for_one: int = 0  # where the amount is stated as so many times the stake
 
 
 class Jackpot(Record, frozen=True):
@@ -69,6 +84,17 @@ class Jackpot(Record, frozen=True):
     contribution_millionths: int
     reset: int
     prizes: dict[Category, Prize]
+    cards: CardCounts | None = None
+    ranking: Ranking = "five_card"
+    envy: dict[Category, int] = {}  # what every other seat with the bet gets for such a hand
+    reserve_millionths: int = 0  # a further share of each stake, for the meter after the next win
+    label: dict[str, str] = {}
+
+
+class SideBets(Record, frozen=True):
+    five_plus_one: OddsBet | None = None
+    jackpot: Jackpot | None = None
+    others: dict[str, OddsBet] = {}  # under the names that the operator chose
 
 
 class Rules(Record, frozen=True, tag_field="game"):

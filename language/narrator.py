@@ -9,7 +9,8 @@ from housebook.engine.money import Ratio
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Move, Result, Wager
 from housebook.engine.rules import Deck, Prize
-from housebook.engine.side_bets import JACKPOT
+from housebook.engine.side_bets import offers, side_bets_of
+from housebook.language import side_bets
 from housebook.language.plurals import counted
 from housebook.language.sections import Fact
 from housebook.language.wagers import won_at_odds
@@ -55,7 +56,7 @@ class Setting(NamedTuple):
 class Narrator(ABC, Generic[R]):
     """Nothing that a player may read names another player's cards, or the dealer's in a void round."""
 
-    wagers: Mapping[str, str] = {}  # the label of each wager but the Ante and the jackpot bet
+    wagers: Mapping[str, str] = {}  # the label of each wager but the Ante and the side bets
     settings: Mapping[str, Setting] = {}  # by key, in the order in which changes are listed
     aliases: Mapping[str, str] = {}  # other words that a player at the terminal may type for an action
 
@@ -69,10 +70,6 @@ class Narrator(ABC, Generic[R]):
 
     def paytable(self, rules: R) -> Pays | None:
         return None
-
-    def side_bet_cards(self, words: Words, name: str) -> tuple[str, str]:
-        """Which cards a side bet is judged on: a sentence for the player, and one for the PAR sheet."""
-        raise NotImplementedError
 
     @abstractmethod
     def reasons(self, words: Words, rules: R, result: Result, seat: int) -> list[str]:
@@ -94,19 +91,30 @@ class Narrator(ABC, Generic[R]):
         """What the dealer announces after a move."""
         return None
 
+    def label(self, words: Words, rules: R, name: str) -> str:
+        """What a wager or a side bet is called under these rules."""
+        offer = offers(side_bets_of(rules)).get(name)
+        return side_bets.labelled(words, offer.terms.label, name) if offer else self.wager(words, name)
+
+    def side_bet_cards(self, words: Words, name: str) -> tuple[str, str]:
+        return words.gettext(side_bets._USUAL_CARDS.get(name, "")), ""
+
     def wager(self, words: Words, name: str) -> str:
         """A forged record may name a wager that the game lacks, and that name is shown as it is."""
-        label = {"ante": N_("Ante"), JACKPOT: N_("Jackpot bet"), **self.wagers}.get(name)
+        label = {"ante": N_("Ante"), **side_bets.NAMES, **self.wagers}.get(name)
         return words.gettext(label) if label else name[:40]
 
     def arithmetic(self, words: Words, rules: R, result: Result, seat: int, wager: Wager) -> str:
         """How one of the seat's wagers came to its net."""
-        label = f"{self.wager(words, wager.name)} {words.money(rules.currency, wager.stake)}"
+        label = f"{self.label(words, rules, wager.name)} {words.money(rules.currency, wager.stake)}"
         if wager.category:
             label += f" ({words.category(wager.category)})"
+        if offer := offers(side_bets_of(rules)).get(wager.name):
+            return f"{label}: {side_bets.fate(words, rules, offer, result, seat, wager)}"
         return f"{label}: {self.fate(words, rules, result, seat, wager)}"
 
     def fate(self, words: Words, rules: R, result: Result, seat: int, wager: Wager) -> str:
+        """Of a wager that is no side bet."""
         if wager.odds:
             return won_at_odds(words, rules.currency, wager, words.odds(wager.odds))
         return words.gettext("stake returned.") if wager.net == 0 else words.gettext("stake lost.")

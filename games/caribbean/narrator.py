@@ -1,19 +1,17 @@
 """Caribbean poker in words."""
 
 from housebook.engine.round import Hand, Move, Outcome, Result, SeatResult, Wager
-from housebook.engine.side_bets import JACKPOT
 from housebook.games.caribbean.rules import CaribbeanRules, Exchange
 from housebook.language.comparison import why
 from housebook.language.figures import whole
 from housebook.language.narrator import Narrator, Pays, Setting, Term
 from housebook.language.plurals import counted
 from housebook.language.sections import Fact
-from housebook.language.wagers import jackpot_fate
 from housebook.language.words import N_, Words
 
 
 class CaribbeanNarrator(Narrator[CaribbeanRules]):
-    wagers = {"bet": N_("Bet"), "exchange": N_("Exchange fee"), "five_plus_one": N_("5+1 bet")}
+    wagers = {"bet": N_("Bet"), "exchange": N_("Exchange fee")}
     aliases = {"x": "exchange", "raise": "bet"}
     settings = {
         "bet_multiple": Setting("The Bet", unit="Ante"),
@@ -50,14 +48,6 @@ class CaribbeanNarrator(Narrator[CaribbeanRules]):
         name = rules.paytable.name
         return Pays("bet", f"Paytable: {name}", "The Bet pays", rules.paytable.pays, name)
 
-    def side_bet_cards(self, words: Words, name: str) -> tuple[str, str]:
-        if name == JACKPOT:
-            return words.gettext("The jackpot bet counts the five cards first dealt."), ""
-        return (
-            words.gettext("The 5+1 bet counts the five cards first dealt and the dealer's last card."),
-            "It is judged on the best five of the first five cards and the upcard.",
-        )
-
     def reasons(self, words: Words, rules: CaribbeanRules, result: Result, seat: int) -> list[str]:
         """The first line is the dealer's call."""
         return _against_dealer(words, rules, result.seats[seat - 1], result.dealer) if result.dealer else []
@@ -81,8 +71,6 @@ class CaribbeanNarrator(Narrator[CaribbeanRules]):
 
     def fate(self, words: Words, rules: CaribbeanRules, result: Result, seat: int, wager: Wager) -> str:
         outcome = result.seats[seat - 1].outcome
-        if wager.name == JACKPOT and rules.side_bets.jackpot:
-            return jackpot_fate(words, rules.currency, rules.side_bets.jackpot, result, wager, outcome)
         if wager.name == "exchange" and outcome != "void":
             return words.gettext("spent, win or lose.")
         return super().fate(words, rules, result, seat, wager)

@@ -3,7 +3,7 @@
 from housebook.engine.cards import Cards
 from housebook.engine.deal_plan import DealPlan
 from housebook.engine.money import winnings
-from housebook.engine.ranking import Category, category_of, strength, strength_of
+from housebook.engine.ranking import Category, strength_of
 from housebook.engine.round import (
     Dealt,
     Hand,
@@ -16,7 +16,7 @@ from housebook.engine.round import (
     ranked,
     seat_result,
 )
-from housebook.engine.side_bets import settle_jackpot, settle_odds_bet
+from housebook.engine.side_bets import DealtCards, settle_side_bets
 from housebook.games.caribbean.rules import CaribbeanRules
 
 EVEN_MONEY = (1, 1)
@@ -97,23 +97,10 @@ def winning_bet(rules: CaribbeanRules, bet: int, category: Category) -> Wager:
 def _side_bets(
     rules: CaribbeanRules, play: RoundState, deal: tuple[Dealt, ...], meter: Meter | None, void: bool
 ) -> tuple[dict[int, list[Wager]], MeterMove | None]:
-    """The side wagers by seat, and what they did to the meter. Decisions and exchanges play no part."""
-    offered, wild_ranks = rules.side_bets, rules.deck.wild_ranks
-    wagers: dict[int, list[Wager]] = {}
-    jackpot_hands = {}
-    for seat, stake in enumerate(play.stakes, 1):
-        if not stake.side_bets:
-            continue
-        wagers[seat] = []
-        first_five, upcard = deal[seat - 1].cards, deal[len(play.stakes)].cards[-1]
-        if offered.five_plus_one and (staked := stake.side_bets.get("five_plus_one")):
-            best = category_of(strength((*first_five, upcard), wild_ranks))
-            wagers[seat].append(settle_odds_bet("five_plus_one", offered.five_plus_one, staked, best, void))
-        if "jackpot" in stake.side_bets:
-            jackpot_hands[seat] = category_of(strength(first_five, wild_ranks))
-    if not (offered.jackpot and jackpot_hands):
-        return wagers, None
-    jackpots, meter_move = settle_jackpot(offered.jackpot, meter, jackpot_hands, void)
-    for seat, wager in jackpots.items():
-        wagers[seat].append(wager)
-    return wagers, meter_move
+    """They count the cards first dealt, so an exchange plays no part."""
+    for stake in play.stakes:
+        if stake.side_bets:
+            folded = {move.seat for move in play.moves if move.action == "fold"}
+            cards = DealtCards.of(deal)
+            return settle_side_bets(rules.side_bets, rules.deck, play.stakes, cards, folded, meter, void)
+    return {}, None

@@ -18,7 +18,7 @@ from housebook.engine.round import (
     SideBet,
 )
 from housebook.engine.rules import Jackpot
-from housebook.engine.side_bets import SideBetOffer
+from housebook.engine.side_bets import SideBetOffer, offers
 from housebook.games.caribbean.payouts import pay_seats
 from housebook.games.caribbean.rules import CaribbeanRules, caribbean_faults
 from housebook.games.caribbean.settle_hand import settle_played_hand
@@ -74,12 +74,7 @@ class Caribbean(Game[CaribbeanRules]):
         return rules.exchange.sizes if rules.exchange else []
 
     def side_bets(self, rules: CaribbeanRules) -> dict[SideBet, SideBetOffer]:
-        offered = {}
-        if bet := rules.side_bets.five_plus_one:
-            offered["five_plus_one"] = SideBetOffer(bet, cards=6, shares_cards=True)
-        if jackpot := rules.side_bets.jackpot:
-            offered["jackpot"] = SideBetOffer(jackpot, cards=5)
-        return offered
+        return offers(rules.side_bets)
 
     def jackpot(self, rules: CaribbeanRules) -> Jackpot | None:
         return rules.side_bets.jackpot

@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from housebook.engine.rules import Paytable
-from housebook.games.caribbean.rules import CaribbeanRules, Exchange, SideBets, winning_categories
+from housebook.engine.rules import Paytable, SideBets
+from housebook.games.caribbean.rules import CaribbeanRules, Exchange, winning_categories
 from housebook.settings.builder import JACKPOT_KEYS, RulesBuilder
 from housebook.settings.problems import Keys
 from housebook.settings.reader import Settings

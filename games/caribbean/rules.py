@@ -15,7 +15,11 @@ from housebook.engine.playable import (
     top_odds,
 )
 from housebook.engine.ranking import Category
-from housebook.engine.rules import Jackpot, OddsBet, Paytable, Record, Rules
+from housebook.engine.rules import CardCounts, Paytable, Record, Rules, SideBets
+from housebook.engine.side_bet_faults import side_bet_faults
+
+MAIN_WAGERS = ("ante", "bet", "exchange")
+_DEALT = CardCounts(seat=5, dealer=5, upcard=1)
 
 
 class Exchange(Record, frozen=True):
@@ -25,11 +29,6 @@ class Exchange(Record, frozen=True):
     @property
     def sizes(self) -> list[int]:
         return sorted(map(int, self.fees))
-
-
-class SideBets(Record, frozen=True):
-    five_plus_one: OddsBet | None = None
-    jackpot: Jackpot | None = None
 
 
 class CaribbeanRules(Rules, frozen=True, tag="caribbean"):
@@ -63,6 +62,7 @@ def caribbean_faults(rules: CaribbeanRules) -> Iterator[Fault]:
         yield from _exchange(rules, rules.exchange)
     else:
         yield from deck_faults(rules, 5, 5, "")
+    yield from side_bet_faults(rules, rules.side_bets, _DEALT, MAIN_WAGERS)
 
 
 def _exchange(rules: CaribbeanRules, exchange: Exchange) -> Iterator[Fault]:

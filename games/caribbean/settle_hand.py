@@ -15,6 +15,7 @@ from housebook.engine.money import MAX_UNITS
 from housebook.engine.notation import Language, check_count, check_deck, copies, write_cards
 from housebook.engine.round import Meter, Move, Result
 from housebook.engine.rules import Limits
+from housebook.engine.side_bets_by_hand import refuse_share_of_meter, with_meter_as_shown, without_limits
 from housebook.games.caribbean.rules import CaribbeanRules
 
 
@@ -34,18 +35,15 @@ def settle_played_hand(game: Game[CaribbeanRules], rules: CaribbeanRules, hand: 
     play = game.decide(rules, play, Move(1, "fold" if hand.fold else "bet"))
     deck = player + dealer + drawn
     if hand.meter is not None:
-        return game.settle(_meter_as_shown(rules, hand.meter), play, deck, Meter(hand.meter, 0), False)
+        side_bets = with_meter_as_shown(rules.name, rules.currency, rules.side_bets, hand.meter)
+        return game.settle(replace(rules, side_bets=side_bets), play, deck, Meter(hand.meter, 0), False)
     result = game.settle(rules, play, deck, None, False)
-    _refuse_share_of_meter(rules, result)
+    refuse_share_of_meter(rules.side_bets, result)
     return result
 
 
 def _without_limits(rules: CaribbeanRules) -> CaribbeanRules:
-    """The jackpot's stake stays fixed, since no rule says what another one would win."""
-    wide, side_bets = Limits(1, MAX_UNITS), rules.side_bets
-    if side_bets.five_plus_one:
-        side_bets = replace(side_bets, five_plus_one=replace(side_bets.five_plus_one, stake=wide))
-    return replace(rules, ante=wide, side_bets=side_bets)
+    return replace(rules, ante=Limits(1, MAX_UNITS), side_bets=without_limits(rules.side_bets))
 
 
 def _exchange(
@@ -91,25 +89,3 @@ def _exchange(
 
 def _either(sizes: list[int]) -> str:
     return " or ".join(map(str, sizes))
-
-
-def _meter_as_shown(rules: CaribbeanRules, meter: int) -> CaribbeanRules:
-    """The amount shown already holds this round's contribution, so none is added."""
-    if rules.side_bets.jackpot is None:
-        raise Refusal("side_bet_not_offered", f"{rules.name} has no jackpot, and so no meter.")
-    if meter < 0:
-        raise Refusal("bad_amount", f"A meter cannot show {rules.currency.text(meter)}.")
-    jackpot = replace(rules.side_bets.jackpot, contribution_millionths=0)
-    return replace(rules, side_bets=replace(rules.side_bets, jackpot=jackpot))
-
-
-def _refuse_share_of_meter(rules: CaribbeanRules, result: Result) -> None:
-    for wager in result.seats[0].wagers:
-        if wager.name == "jackpot" and wager.category and rules.side_bets.jackpot:
-            prize = rules.side_bets.jackpot.prizes.get(wager.category)
-            if prize and prize.share_millionths:
-                raise Refusal(
-                    "meter_needed",
-                    f"The jackpot pays a {wager.category.replace('_', ' ')} from the meter, "
-                    "and the amount on the meter was not given.",
-                )
