@@ -28,6 +28,7 @@ class Hint(Enum):
     WITHOUT_CHECKPOINT = "Without --checkpoint"
     KEY_OPTION = " (--key)"
     CHECKPOINT_OPTION = " (--checkpoint)"
+    FINDING_CODE = " ({code})"
     SEE_JSON = ": see --json"
     KEY_FORM = "as `housebook key` prints it"
     PUBLIC_KEY = "which `housebook key` prints"

@@ -24,6 +24,7 @@ from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.merkle import Frontier
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.times import Calendar, stamp_ms
+from housebook.audit.log.zones import require_zone_name
 from housebook.engine.errors import Refusal
 from housebook.floor import inputs
 from housebook.floor.credentials import Credentials, hash_password
@@ -50,7 +51,7 @@ def create_log(
     require_free(path, *files.all)
     if not 0 < len(operator.strip()) <= 200:
         raise Refusal("bad_operator", "The operator's name has 1 to 200 characters.")
-    calendar = Calendar(timezone, day_starts)
+    calendar = Calendar(require_zone_name(timezone), day_starts)
     entries: list[AnyEntry] = [first_entry(keys, now, mode, operator.strip(), calendar)]
     passwords = {}
     if admin is not None and password:

@@ -27,6 +27,8 @@ from housebook.engine.rules import Rules
 from housebook.floor.inputs import TypedStake
 from housebook.floor.journal import Journal
 from housebook.floor.logging import logger
+from housebook.engine.side_bets import JACKPOT
+from housebook.floor.meter_decimals import MeterDecimals
 from housebook.floor.shifts import Shifts
 
 
@@ -68,6 +70,7 @@ class Dealing:
         self._journal = journal
         self.shifts = Shifts(journal, seed)
         self._deals: dict[str, Deal] = {}
+        self._meter_decimals = MeterDecimals(journal)
         # Nobody can decide while no writer runs, so after a restart a seat has its full time again.
         self._opened_ms = journal.now_ms
 
@@ -105,6 +108,8 @@ class Dealing:
         rules = state.rules[tenure.rules]
         stakes = tuple([s if isinstance(s, Stake) else s.in_units(rules.currency) for s in given])
         play = controls.opening_play(rules, stakes, client_seed)
+        if any(JACKPOT in stake.side_bets for stake in stakes):
+            self._meter_decimals.require(rules)
         if client_seed and seen_commitment is None:
             raise Refusal(
                 "commitment_needed", "A start with a client seed must name the commitment that it saw."

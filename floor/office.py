@@ -18,6 +18,7 @@ from housebook.engine.rules import Rules, rules_hash
 from housebook.floor import inputs
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import IdempotencyInput, Journal
+from housebook.floor.meter_decimals import MeterDecimals
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
 Decision = type[kinds.ChangeApproved] | type[kinds.ChangeRejected] | type[kinds.ChangeCancelled]
@@ -94,6 +95,7 @@ class Office:
         )
 
     def _stored(self, by: str, rules: Rules, sources: Sources) -> Iterator[AnyEntry]:
+        MeterDecimals(self._journal).require(rules)
         header, digest = self._journal.header(by), rules_hash(rules)
         if digest not in self._journal.state.rules:
             yield kinds.RulesStored(**header, rules=digest, document=rules)

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from babel.numbers import get_currency_precision
 from msgspec import Struct
 
 from housebook import games
 from housebook.audit.controls.state import meter_key
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
+from housebook.engine.currencies import DECIMALS
 from housebook.engine.money import Currency
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Meter, MeterMove
@@ -157,7 +157,7 @@ class JackpotsBuilder(ReportBuilder):
         for key, meter in self._standing.items():
             name, _, code = key.partition("/")
             # A rollover can carry a meter without the rules that fed it.
-            currency = currencies.get(key) or Currency(code, get_currency_precision(code))
+            currency = currencies.get(key) or Currency(code, DECIMALS.get(code, 2))
             accounts.setdefault(key, Account(name, currency, meter, meter))
         if self.scan.table:
             offered = filter(None, map(self.state.rules.get, self._offered))

@@ -36,6 +36,7 @@ IN_CONSOLE = {
     Hint.WITHOUT_CHECKPOINT: "Without a checkpoint",
     Hint.KEY_OPTION: "",
     Hint.CHECKPOINT_OPTION: "",
+    Hint.FINDING_CODE: "",
     Hint.SEE_JSON: "",
     Hint.KEY_FORM: "as the Evidence page gives it",
     Hint.PUBLIC_KEY: "as the Evidence page gives it",

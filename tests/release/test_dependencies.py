@@ -21,7 +21,6 @@ RUNTIME = [
 ]
 NEVER_IMPORTED = {
     "distributed": "it is an extra, so `verify --scheduler` loads it by name",
-    "tzdata": "zoneinfo reads it where the system has no time zones",
     "python-multipart": "Starlette parses uploads with it",
 }
 PERMISSIVE = re.compile(
