@@ -5,11 +5,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from housebook.engine.pays import least_strengths, line_reached
 from housebook.engine.rules import Rules
 from housebook.games.table import GAMES, narrator_of
 from housebook.language.narrator import Setting
 from housebook.language.plurals import counted
 from housebook.rules.writing import as_settings
+from housebook.settings.pay_lines import WrittenPay, pay_text
 from housebook.settings.problems import Keys
 from housebook.settings.values import WrittenAmount
 
@@ -37,6 +39,8 @@ _JACKPOT = {
     "side_bets.jackpot.prizes": Setting("The jackpot prize for {}", "prize"),
 }
 
+EVERY_HAND = "every_hand"  # the line of a pay that is no paytable
+
 Value = str | int | list[str | int] | None
 
 
@@ -55,6 +59,7 @@ def differences(before: Rules, after: Rules) -> list[Difference]:
     for rules in sorted((before, after), key=lambda rules: list(GAMES).index(rules.game)):
         settings |= {**narrator_of(rules).settings, **_JACKPOT}
     old, new = _values(before), _values(after)
+    _line_up_pays(old, new)
     if before.currency.code == after.currency.code:
         old["currency", "decimals"], new["currency", "decimals"] = (
             before.currency.decimals,
@@ -68,38 +73,58 @@ def differences(before: Rules, after: Rules) -> list[Difference]:
         was, now = _given(setting, old.get(keys)), _given(setting, new.get(keys))
         said = _worded(setting, was, before), _worded(setting, now, after)
         if said[0] != said[1]:
-            found.append(
-                Difference(".".join(keys), _plain(was), _plain(now), _sentence(setting, keys, *said))
-            )
+            key = ".".join(keys).removesuffix(f".{EVERY_HAND}")
+            found.append(Difference(key, _plain(was), _plain(now), _sentence(setting, keys, *said)))
     return found
 
 
 def _topic(keys: Keys, settings: Mapping[str, Setting]) -> str:
-    """The lines of a table, such as a paytable's, share one subject."""
-    table = ".".join(keys[:-1])
-    return table if "{}" in settings.get(table, Setting("")).subject else ".".join(keys)
+    """The lines of a table, such as a paytable's, share one subject. `*` is the file's own name."""
+    for path in (keys, (keys[0], "*", *keys[2:])):
+        table = ".".join(path[:-1])
+        if "{}" in settings.get(table, Setting("")).subject:
+            return table
+        if ".".join(path) in settings:
+            return ".".join(path)
+    return ".".join(keys)
 
 
 def _sentence(setting: Setting, keys: Keys, was: str | None, now: str | None) -> str:
-    line = _line_name(keys[-1])
-    subject = setting.subject.replace("{}", line)
+    line = _line_name(keys[-1], "*" in setting.subject)
+    subject = setting.subject.replace("{}", line).replace("*", keys[:2][-1])
     if was and now:
         return f"{subject} changes from {was} to {now}."
     return (setting.added if now else setting.removed).format(subject=subject, line=line, value=now or was)
 
 
-def _values(rules: Rules) -> dict[Keys, Value]:
+def _values(rules: Rules) -> dict[Keys, Any]:
     settings = as_settings(rules) | {"semantics": rules.semantics}
     del settings["format"]
     return dict(_leaves(settings, ()))
 
 
-def _leaves(values: Mapping[Any, Any], keys: Keys) -> Iterator[tuple[Keys, Value]]:
+def _leaves(values: Mapping[Any, Any], keys: Keys) -> Iterator[tuple[Keys, Value | WrittenPay]]:
     for key, value in values.items():
-        if isinstance(value, dict):
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            value = dict(enumerate(value, 1))
+        if isinstance(value, dict) and not isinstance(value, WrittenPay):
             yield from _leaves(value, (*keys, str(key)))
         else:
             yield (*keys, str(key)), value
+
+
+def _line_up_pays(old: dict[Keys, Any], new: dict[Keys, Any]) -> None:
+    """Give both sides a value for each hand that either names: a line left out pays as the one below."""
+    for keys in new | old:
+        sides = [(side, side.pop(keys)) for side in (old, new) if isinstance(side.get(keys), WrittenPay)]
+        named = {hand for _, pay in sides for hand in pay}
+        for side, pay in sides:
+            if all(pay.plain for _, pay in sides):
+                side[*keys, EVERY_HAND] = pay.plain
+                continue
+            for hand, strength in least_strengths(pay.ranking).items():
+                if hand in named and (line := line_reached(pay.lines, pay.ranking, strength)):
+                    side[*keys, hand] = pay_text(pay.lines[line])
 
 
 def _given(setting: Setting, value: Value) -> Value:
@@ -123,11 +148,13 @@ def _worded(setting: Setting, value: Value, rules: Rules) -> str | None:
     }.get(setting.form, value)
 
 
-def _line_name(key: str) -> str:
+def _line_name(key: str, is_least_hand: bool = False) -> str:
     if key.isdecimal() and len(key) < 3:
         return counted(int(key), "card")
-    name = "Ace-King" if key in ("high_card", "ace_king") else key.replace("_", " ")
-    return f"a {name}" if name.endswith(("flush", "straight", "house")) or name == "pair" else name
+    # In Caribbean poker's own tables, only Ace-King can win with a high card.
+    is_ace_king = key == "ace_king" or (key == "high_card" and not is_least_hand)
+    name = "Ace-King" if is_ace_king else key.replace("_", " ")
+    return f"a {name}" if name.endswith(("flush", "straight", "house")) or name.startswith("pair") else name
 
 
 def _plain(value: Value) -> Value:

@@ -5,6 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from housebook.settings.builder import JACKPOT_KEYS
+from housebook.settings.pay_lines import Lines
 from housebook.settings.problems import Keys
 from housebook.settings.reader import Settings
 from housebook.settings.rule_format import RuleFormat
@@ -35,6 +36,7 @@ def _merge(
     for key, value in above.items():
         here = (*keys, key)
         by_key = isinstance(value, dict) and isinstance(below.get(key), dict) and here not in whole
+        by_key = by_key and not isinstance(value, Lines)
         below[key] = _merge(below[key], value, here, whole) if by_key else deepcopy(value)
     return below
 

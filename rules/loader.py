@@ -9,6 +9,7 @@ from yaml import MappingNode
 
 from housebook.engine.errors import Refusal, message_of
 from housebook.engine.hints import Hinted
+from housebook.engine.pay_faults import line_faults
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.rules import Paytable, Rules
 from housebook.games.table import GAMES, rule_format_of
@@ -16,9 +17,10 @@ from housebook.rules import resolving, schemas
 from housebook.rules.finding import RuleFile, find, find_beside, shipped
 from housebook.rules.inheritance import inherit
 from housebook.rules.schemas import Kind
-from housebook.rules.writing import as_commented_yaml, as_yaml, paytable_as_yaml
-from housebook.settings import pays, spellings
-from housebook.settings.problems import InvalidRules, Place, Problem, quoted
+from housebook.rules.writing import as_commented_yaml, as_yaml, lines_as_yaml, paytable_as_yaml
+from housebook.settings import pay_lines, pays, spellings
+from housebook.settings.pay_lines import Lines
+from housebook.settings.problems import InvalidRules, Keys, Place, Problem, quoted
 from housebook.settings.reader import Settings, read_settings
 from housebook.settings.yaml_nodes import compose, layers
 
@@ -59,6 +61,7 @@ class Validation:
     paytable: Paytable | None = None  # or a valid paytable
     sources: Sources = ()
     paytable_line: int = 1  # where a warning about the game as a whole belongs
+    lines: Lines | None = None  # of a valid paytable of least hands
 
     @property
     def ok(self) -> bool:
@@ -99,6 +102,8 @@ def copy_as(name: str, spec: str) -> str:
         text = as_commented_yaml(replace(original.rules, name=name))
     elif original.paytable:
         text = paytable_as_yaml(replace(original.paytable, name=name))
+    elif original.lines:
+        text = lines_as_yaml(name, original.lines)
     else:
         raise InvalidRules(original.problems)
     if problems := validate_text(text, name).problems:
@@ -119,7 +124,10 @@ def _loaded(result: Validation) -> Loaded:
 
 def _validate(file: RuleFile, kind: Kind | None) -> Validation:
     try:
-        kind = kind or kind_of(compose(file.content, file.label)[0])
+        root = compose(file.content, file.label)[0]
+        kind = kind or kind_of(root)
+        if kind == "paytable" and _has_least_hands(root):
+            return _validate_lines(file)
         # A file that names no game is at fault. Any game then serves to find its other problems.
         reader = _Reader(_game_named(file) or next(iter(GAMES)))
         settings = reader.variant(file) if kind == "variant" else reader.paytable(file)
@@ -129,8 +137,7 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
     if rules is None:
         _require_hands(settings)
     if settings.problems:
-        problems = sorted(set(settings.problems), key=lambda problem: (problem.file != file.label, problem))
-        return Validation(file.label, kind, tuple(problems))
+        return _invalid(settings, kind)
     sources = tuple(reader.sources)
     if rules is None:
         paytable = Paytable(settings.values["name"], settings.values["pays"])
@@ -143,9 +150,38 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
     )
 
 
+def _validate_lines(file: RuleFile) -> Validation:
+    reader = _Reader(next(iter(GAMES)))
+    settings = reader.lines(file)
+    lines = settings.values.get("pays") or Lines()
+    ranking = lines.ranking or "five_card"
+    for keys, message in line_faults(("pays",), lines, ranking):
+        settings.refuse(keys, message)
+    if settings.problems:
+        return _invalid(settings, "paytable")
+    warnings = tuple(pay_lines.lines_out_of_order(settings, ("pays",), ranking))
+    return Validation(file.label, "paytable", (), warnings, sources=tuple(reader.sources), lines=lines)
+
+
+def _invalid(settings: Settings, kind: Kind) -> Validation:
+    problems = sorted(set(settings.problems), key=lambda problem: (problem.file != settings.file, problem))
+    return Validation(settings.file, kind, tuple(problems))
+
+
+def _has_least_hands(root: MappingNode) -> bool:
+    """Whether a paytable says so with `ranking`, or has a line that Caribbean poker's Bet cannot have."""
+    said = {key.value: value for layer in layers(root) for key, value in layer}
+    table = said.get("pays")
+    return "ranking" in said or any(
+        spellings.least_hand(hand.value) != spellings.category(hand.value) or pay.value in ("push", "lost")
+        for layer in (layers(table) if isinstance(table, MappingNode) else ())
+        for hand, pay in layer
+    )
+
+
 def kind_of(root: MappingNode) -> Kind:
     keys = {key.value.lower() for layer in layers(root) for key, _ in layer}
-    pays = any(key in ("pays", "pay", "payouts", "odds") or spellings.category(key) for key in keys)
+    pays = any(key in ("pays", "pay", "payouts", "odds") or spellings.least_hand(key) for key in keys)
     return "paytable" if pays and not keys & {"game", "extends"} else "variant"
 
 
@@ -174,7 +210,8 @@ def _require_hands(paytable: Settings) -> None:
     """Alone, a paytable needs the hands that can win in every game."""
     for hand in CATEGORIES[1:-1]:
         if paytable.get(("pays", hand)) is None and not paytable.in_doubt(("pays", hand)):
-            paytable.refuse(("pays", hand), f"the paytable has no pay for {hand}")
+            cure = ". If it is for a banked game or a side bet, add `ranking: five_card`" * (hand == "pair")
+            paytable.refuse(("pays", hand), f"the paytable has no pay for {hand}{cure}")
 
 
 def _paytable_warnings(paytable: Settings) -> Iterator[Problem]:
@@ -192,30 +229,57 @@ class _Reader:
     game: str
     sources: list[tuple[str, str]] = field(default_factory=list)
 
-    def settings(self, file: RuleFile, kind: Kind) -> Settings:
+    def settings(self, file: RuleFile, kind: Kind, game: str | None) -> Settings:
         root, text = compose(file.content, file.label)
         if kind == "variant" and kind_of(root) == "paytable":
             message = "this is a paytable, where a variant is needed. A variant names it with `paytable:`"
             raise InvalidRules([Place(file.label, 1).problem(message)])
         if (file.name, text) not in self.sources:
             self.sources.append((file.name, text))
-        return read_settings(root, file.label, schemas.file_type(kind, self.game))
+        return read_settings(root, file.label, schemas.file_type(kind, game))
 
     def paytable(self, file: RuleFile) -> Settings:
-        settings = self.settings(file, "paytable")
+        settings = self.settings(file, "paytable", schemas.games_by_key()["paytable"][0])
         pays.read_odds(settings, ())
         return settings
+
+    def lines(self, file: RuleFile) -> Settings:
+        """A paytable of least hands."""
+        table = self.settings(file, "paytable", None)
+        if "pays" in table.values:
+            lines = pay_lines.read_lines(table, ("pays",), table.values.get("odds") == "stake_first")
+            lines.ranking = table.values.get("ranking")
+            table.values["pays"] = lines
+        return table
+
+    def read_pay(self, file: RuleFile, own: Settings, keys: Keys) -> None:
+        """Put the lines of a pay in place of its text, now, since a path is relative to this file."""
+        given, holder = own.get(keys), own.get(keys[:-1])
+        if isinstance(given, str) and pay_lines.names_a_file(given):
+            try:
+                table = self.lines(find_beside(file, given, "paytable"))
+            except Refusal as refusal:
+                _note_failure(own, keys, refusal)
+                return
+            holder[keys[-1]] = table.values.get("pays", Lines())
+            own.places |= {(*keys, *at[1:]): place for at, place in table.places.items() if at[1:]}
+            own.unknown |= {(*keys, *at[1:]) for at in table.unknown}
+            own.problems += table.problems
+        elif given is not None:
+            holder[keys[-1]] = pay_lines.read_lines(own, keys, holder.get("odds") == "stake_first")
 
     def variant(
         self, file: RuleFile, children: tuple[RuleFile, ...] = (), overridden: bool = False
     ) -> Settings:
         """`overridden` says that a file which extends this one has a paytable of its own."""
-        own = self.settings(file, "variant")
+        own = self.settings(file, "variant", self.game)
         if currency := own.read(("currency",), spellings.currency):
             own.values["currency"] = currency
         rule_format = rule_format_of(self.game)
         for keys in rule_format.odds_tables(own):
             pays.read_odds(own, keys)
+        for keys in rule_format.pay_keys(own):
+            self.read_pay(file, own, keys)
         is_root = "extends" not in own.values
         if is_root:
             _lay_defaults(own, self.game)
@@ -237,7 +301,7 @@ class _Reader:
                 self.variant(parent, (*children, file), overridden or has_paytable), own, rule_format
             )
         except Refusal as refusal:
-            _note_failure(own, "extends", refusal)
+            _note_failure(own, ("extends",), refusal)
             own.unknown.add(())
             return own
 
@@ -254,7 +318,7 @@ class _Reader:
         try:
             table = self.paytable(find_beside(file, own.values.pop("paytable"), "paytable"))
         except Refusal as refusal:
-            _note_failure(own, "paytable", refusal)
+            _note_failure(own, ("paytable",), refusal)
             return
         own.values["paytable"] = table.values
         own.places |= {("paytable", *keys): place for keys, place in table.places.items() if keys}
@@ -272,9 +336,9 @@ def _lay_defaults(root: Settings, game: str) -> None:
         root.values.setdefault("paytable", keys["paytable"]["default"])
 
 
-def _note_failure(settings: Settings, key: str, refusal: Refusal) -> None:
+def _note_failure(settings: Settings, keys: Keys, refusal: Refusal) -> None:
     if isinstance(refusal, InvalidRules):
         settings.problems += refusal.problems
-        settings.unknown.add((key,))
+        settings.unknown.add(keys)
     else:
-        settings.refuse((key,), Hinted(f"{key}: ", message_of(refusal)))
+        settings.refuse(keys, Hinted(f"{'.'.join(keys)}: ", message_of(refusal)))

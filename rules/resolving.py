@@ -1,16 +1,17 @@
 """From merged settings to the one complete document that the engine plays, and what is wrong with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from housebook import games
+from housebook.engine.ranking import Ranking
 from housebook.engine.rules import MILLION, Rules
 from housebook.games.table import GAMES, rule_format_of
 from housebook.rules import schemas
 from housebook.rules.finding import shipped
-from housebook.settings import pays
+from housebook.settings import pay_lines, pays
 from housebook.settings.builder import JACKPOT_KEYS, RulesBuilder
 from housebook.settings.problems import Keys, Place, Problem
 from housebook.settings.reader import Settings
@@ -40,6 +41,7 @@ def resolve(settings: Settings, game: str) -> Rules:
     if "seats" not in settings.values:
         while rules.seats > 2 and any(fault.path == ("seats",) for fault in games.faults(rules)):
             rules = replace(rules, seats=rules.seats - 1)
+    _check_rankings(settings, rule_format.pay_keys(settings))
     for keys, message in games.faults(rules):
         causes = (*rule_format.causes.get(keys[0], ()), *_CAUSES.get(keys[0], ()))
         if keys[:3] == (*JACKPOT_KEYS, "prizes"):
@@ -50,11 +52,22 @@ def resolve(settings: Settings, game: str) -> Rules:
     return rules
 
 
+def _check_rankings(settings: Settings, rankings: Mapping[Keys, Ranking]) -> None:
+    """A straight is above a flush in one ranking and below it in the other."""
+    for keys, ranking in rankings.items():
+        made_for = getattr(settings.get(keys), "ranking", None)
+        if made_for not in (None, ranking) and not settings.in_doubt(("ranking",)):
+            message = f"names a paytable for the {made_for} ranking, and is judged in the {ranking} one"
+            settings.refuse(keys, f"{'.'.join(keys)} {message}")
+
+
 def warnings(settings: Settings, rules: Rules) -> Iterator[Problem]:
     """What can be played, but may not be meant."""
     rule_format = rule_format_of(rules.game)
     for table in (("paytable",), *rule_format.odds_tables(settings)):
         yield from pays.odds_out_of_order(settings, (*table, "pays"))
+    for keys, ranking in rule_format.pay_keys(settings).items():
+        yield from pay_lines.lines_out_of_order(settings, keys, ranking)
     if jackpot := games.jackpot(rules):
         at_reset = {
             hand: prize.amount + Fraction(jackpot.reset * prize.share_millionths, MILLION)

@@ -5,7 +5,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
+from housebook.engine.ranking import RANKINGS
 from housebook.games.table import GAMES, rule_format_of
+from housebook.settings import pay_lines
 from housebook.settings.reader import FileType
 from housebook.settings.schema import Schema
 
@@ -18,8 +20,9 @@ _PAYTABLE_FILE = "../paytables/paytable.schema.json#"
 def schema(kind: Kind, game: str | None = None) -> Schema:
     """Complete in itself. Where games mean different things by one key, `game` picks its own meaning."""
     paytable: Schema = json.loads(files("housebook.paytables").joinpath("paytable.schema.json").read_bytes())
+    paytable["$defs"] |= pay_lines.DEFINITIONS
     if kind == "paytable":
-        return paytable
+        return paytable if game in games_by_key()["paytable"] else _of_least_hands(paytable)
     shared = json.loads(files("housebook.rules").joinpath("variant.schema.json").read_bytes())
     keys = shared["properties"]
     keys["game"]["enum"] = list(GAMES)
@@ -30,12 +33,25 @@ def schema(kind: Kind, game: str | None = None) -> Schema:
         on_timeout["default"] = GAMES[game].play.timeout_actions[0]
     for key, owners in games_by_key().items():
         forms = [rule_format_of(owner).keys[key] for owner in ([game] if game and game in owners else owners)]
-        keys[key] = forms[0] if game or len(forms) == 1 else {"anyOf": forms}
+        keys[key] = forms[0] if game or all(form == forms[0] for form in forms) else {"anyOf": forms}
     text = json.dumps(shared).replace(f"{_PAYTABLE_FILE}/properties/", "#/$defs/paytable_")
     variant: Schema = json.loads(text.replace(_PAYTABLE_FILE, "#"))
     variant["$defs"] |= paytable["$defs"]
     variant["$defs"] |= {f"paytable_{key}": part for key, part in paytable["properties"].items()}
     return variant
+
+
+def _of_least_hands(paytable: Schema) -> Schema:
+    """Wagers and side bets take any least hand, where Caribbean poker's Bet takes only categories."""
+    keys = paytable["properties"]
+    lines = {hand: part | {"$ref": "#/$defs/line"} for hand, part in keys["pays"]["properties"].items()}
+    keys["pays"] |= pay_lines.LINES_SCHEMA | {"properties": lines}
+    keys["ranking"] = {
+        "description": "Given in a table for a banked game or a side bet: the ranking that it is for.",
+        "type": "string",
+        "enum": list(RANKINGS),
+    }
+    return paytable
 
 
 @cache

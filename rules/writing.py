@@ -9,6 +9,7 @@ import yaml
 from housebook.engine.rules import Paytable, Rules
 from housebook.games.table import rule_format_of
 from housebook.rules.schemas import schema
+from housebook.settings.pay_lines import Lines, WrittenPay, written_pay
 from housebook.settings.values import OneLine, WrittenAmount, written_limits, written_pays
 
 
@@ -26,12 +27,17 @@ class _Dumper(yaml.SafeDumper):
         return self.represent_mapping("tag:yaml.org,2002:map", mapping, flow_style=True)
 
     def items(self, items: list[Any]) -> yaml.Node:
-        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=True)
+        one_each = any(isinstance(item, dict) for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=not one_each)
+
+    def pay(self, pay: WrittenPay) -> yaml.Node:
+        return self.text(pay.plain) if pay.plain else self.represent_dict(pay)
 
 
 _Dumper.add_representer(str, _Dumper.text)
 _Dumper.add_representer(WrittenAmount, _Dumper.amount)
 _Dumper.add_representer(OneLine, _Dumper.one_line)
+_Dumper.add_representer(WrittenPay, _Dumper.pay)
 _Dumper.add_representer(list, _Dumper.items)
 
 
@@ -56,6 +62,11 @@ def as_commented_yaml(rules: Rules) -> str:
 
 def paytable_as_yaml(paytable: Paytable) -> str:
     return _dump({"format": 1, "name": paytable.name, "pays": written_pays(paytable.pays)})
+
+
+def lines_as_yaml(name: str, lines: Lines) -> str:
+    ranking = lines.ranking or "five_card"
+    return _dump({"format": 1, "name": name, "ranking": ranking, "pays": written_pay(lines, ranking)})
 
 
 def as_settings(rules: Rules) -> dict[str, Any]:

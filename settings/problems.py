@@ -1,7 +1,8 @@
 """What is wrong with a YAML file, and where."""
 
+import re
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -46,3 +47,23 @@ def quoted(text: str) -> str:
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     return next(iter(get_close_matches(word[:60].lower(), list(known), 1, cutoff)), None)
+
+
+def misspelling_of(written: str, known: Iterable[str]) -> str | None:
+    """The key or value that was mistyped. One that is merely alike may mean something else."""
+    slips = [name for name in known if _is_slip(_words(written[:60]), _words(name))]
+    return nearest(written, slips, cutoff=0)
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in re.split(r"[\s_.-]+", name.lower()) if word not in ("", "of", "a")]
+
+
+def _is_slip(written: list[str], known: list[str]) -> bool:
+    """Word by word, since `min_payout` is much like `max_payout` as a whole."""
+    if len(written) != len(known):
+        return "".join(written) == "".join(known)
+    return all(
+        sorted(one) == sorted(other) or SequenceMatcher(None, one, other).ratio() >= 0.75
+        for one, other in zip(written, known, strict=True)
+    )

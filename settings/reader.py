@@ -10,8 +10,9 @@ from jsonschema import Draft202012Validator
 from yaml import MappingNode, Node, SequenceNode
 
 from housebook.engine.errors import Refusal
+from housebook.engine.pays import least_strengths
 from housebook.settings import spellings
-from housebook.settings.problems import Keys, Place, Problem, nearest, quoted
+from housebook.settings.problems import Keys, Place, Problem, misspelling_of, quoted
 from housebook.settings.schema import Schema, expanded, expected, explained, types_of, walk
 from housebook.settings.yaml_nodes import layers, line_of
 
@@ -45,6 +46,8 @@ class Settings:
     def get(self, keys: Keys) -> Any:
         value: Any = self.values
         for key in keys:
+            if isinstance(value, list):  # its items count from 1
+                value = {str(number): item for number, item in enumerate(value, 1)}
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
@@ -89,9 +92,12 @@ def _violations(values: dict[str, Any], file_type: FileType) -> Iterator[tuple[l
         if error.validator == "anyOf":
             yield [tuple(choice["required"]) for choice in part["anyOf"]], file_type.if_no_choice
         elif not (file_type.has_value_readers and error.validator == "pattern" and "examples" in part):
-            yield from (
-                ([keys], text) for keys, text in explained(error, tuple(map(str, error.absolute_path)))
-            )
+            path = tuple(str(key + 1 if isinstance(key, int) else key) for key in error.absolute_path)
+            yield from (([keys], text) for keys, text in explained(error, path))
+
+
+def _takes_least_hands(part: Schema) -> bool:
+    return bool(part.get("propertyNames", {}).get("$ref") == "#/$defs/least_hand")
 
 
 class _Converter:
@@ -120,14 +126,16 @@ class _Converter:
         return words.get(spellings.bare(text), text) if words else text
 
     def items(self, node: SequenceNode, part: Schema, keys: Keys) -> Iterator[Any]:
-        for index, item in enumerate(node.value):
-            self.settings.places[(*keys, str(index))] = Place(self.settings.file, line_of(item))
-            yield self.value(item, expanded(part, self.type.schema), keys)
+        for number, item in enumerate(node.value, 1):
+            here = (*keys, str(number))
+            self.settings.places[here] = Place(self.settings.file, line_of(item))
+            yield self.value(item, expanded(part, self.type.schema), here)
 
     def mapping(self, node: MappingNode, part: Schema, keys: Keys) -> dict[str, Any]:
         result: dict[str, Any] = {}
         for layer in layers(node):
             lines: dict[str, int] = {}
+            names: dict[str, str] = {}
             for written, value in layer:
                 place = Place(self.settings.file, line_of(written))
                 key = self.key(written.value, value, part, keys, place)
@@ -138,13 +146,17 @@ class _Converter:
                 inner = part.get("properties", {}).get(key) or part["additionalProperties"]
                 inner = expanded(inner, self.type.schema)
                 if key in lines:
-                    self.settings.refuse(here, f"{label} is given twice, first on line {lines[key]}", place)
+                    is_alias = written.value != names[key] and _takes_least_hands(part)
+                    alias = f": {written.value} and {names[key]} are one least hand" * is_alias
+                    message = f"{label} is given twice, first on line {lines[key]}{alias}"
+                    self.settings.refuse(here, message, place)
                 elif value.value == "" and key != "description":
                     self.settings.refuse(here, f"{label} has no value. It takes {expected(inner)}", place)
                 elif key not in result:
                     self.settings.places[here] = place
                     result[key] = self.value(value, inner, here)
                 lines.setdefault(key, place.line)
+                names.setdefault(key, written.value)
         return result
 
     def key(self, written: str, value: Node, part: Schema, keys: Keys, place: Place) -> str | None:
@@ -155,6 +167,8 @@ class _Converter:
         if "enum" in names:
             known = [name for name in names["enum"] if isinstance(name, str)]
             key = written.lstrip("0")
+        elif _takes_least_hands(part):
+            key, known = spellings.least_hand(written), list(least_strengths("five_card"))
         elif "$ref" in names:
             key = spellings.category(written)
         elif names:  # the file's own names, which the schema checks
@@ -163,7 +177,7 @@ class _Converter:
             key = next((key for key in known if spellings.bare(key) == spellings.bare(written)), written)
         if key in known:
             return key
-        close = nearest(written, known)
+        close = misspelling_of(written, known)
         where = f" in {'.'.join(keys)}" if keys else ""
         if value.value == "" and written[:1].isdigit() and ":" not in written:
             hint = "A comma inside { } starts a new key: write 1000 or 2.50, with no comma"
@@ -181,11 +195,11 @@ class _Converter:
         return None
 
     def hint(self, written: str, close: str | None, known: list[str]) -> str:
-        homes = [
+        homes = dict.fromkeys(
             ".".join(keys[:-1]) or "the top level"
             for keys, _ in walk(self.type.schema)
             if keys[-1] == written
-        ]
+        )
         if homes:
             return f"Check its indentation: it belongs in {' or '.join(homes)}"
         odd = next((char for char in written if not char.isascii()), None)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Generic, NamedTuple
 
 from housebook.engine.game import R
+from housebook.engine.ranking import Ranking
 from housebook.engine.rules import Paytable
 from housebook.settings.builder import RulesBuilder
 from housebook.settings.problems import Keys
@@ -41,6 +42,10 @@ class RuleFormat(ABC, Generic[R]):
     def odds_tables(self, settings: Settings) -> list[Keys]:
         """Where there are `pays` that hold odds, apart from `paytable`."""
         return []
+
+    def pay_keys(self, settings: Settings) -> dict[Keys, Ranking]:
+        """Where there are pays by least hand, and the ranking of each. See `settings.pay_lines`."""
+        return {}
 
     def warnings(self, rules: R) -> Iterable[RuleWarning]:
         return ()

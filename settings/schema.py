@@ -5,7 +5,7 @@ from typing import Any
 
 from jsonschema import ValidationError
 
-from housebook.settings.problems import Keys, nearest, quoted
+from housebook.settings.problems import Keys, misspelling_of, quoted
 
 Schema = dict[str, Any]
 _TYPES = {"object": "keys and values", "array": "a list in [ ]", "string": "text"}
@@ -20,12 +20,16 @@ def expanded(part: Schema, root: Schema) -> Schema:
 
 
 def walk(root: Schema, part: Schema | None = None, keys: Keys = ()) -> Iterator[tuple[Keys, Schema]]:
-    """Every key that a file can have, with its part of the schema."""
-    for key, inner in (part or root).get("properties", {}).items():
+    """Every key that a file can have, with its part of the schema. `NAME` is any name, and `N` any item."""
+    part = part or root
+    for key, inner in part.get("properties", {}).items():
         inner = expanded(inner, root)
         for form in inner.get("anyOf", [inner]):
             yield (*keys, key), expanded(form, root)
             yield from walk(root, expanded(form, root), (*keys, key))
+    for key, repeated in (("NAME", part.get("additionalProperties")), ("N", part.get("items"))):
+        if isinstance(repeated, dict) and "properties" in repeated:
+            yield from walk(root, repeated, (*keys, key))
 
 
 def types_of(part: Schema) -> list[str]:
@@ -60,18 +64,20 @@ def explained(error: ValidationError, keys: Keys) -> Iterator[tuple[Keys, str]]:
             if key not in value
         )
     elif "propertyNames" in error.schema_path and "title" in part:
-        yield (*keys, value), f"the id {quoted(value)} must be {part['title']}"
+        yield (*keys, value), f"the {part.get('x-noun', 'id')} {quoted(value)} must be {part['title']}"
     elif error.validator == "maxLength":
         yield keys, f"{label} is longer than the limit of {part['maxLength']} characters"
+    elif error.validator in ("maxItems", "maxProperties"):
+        yield keys, f"{label} has {len(value)} entries, and the limit is {error.validator_value}"
     elif error.validator == "minLength":
         yield keys, f"{label} has no value"
-    elif error.validator == "minItems":
+    elif error.validator in ("minItems", "minProperties"):
         yield keys, f"{label} has no value. It takes {expected(part)}"
     elif keys[-1:] == ("format",) and isinstance(value, int) and value > 1:
         yield keys, f"format {value} is newer than this version of Housebook, which reads format 1"
     else:
         given = _TYPES["array" if isinstance(value, list) else "object"]
         given = given if isinstance(value, list | dict) else quoted(str(value))
-        close = nearest(str(value), map(str, part.get("enum", ())))
+        close = misspelling_of(str(value), map(str, part.get("enum", ())))
         hint = f". Did you mean {close}?" if close else ""
         yield keys, f"{label} must be {expected(part)}, not {given}{hint}"

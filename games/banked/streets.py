@@ -15,7 +15,7 @@ Choice = tuple[Action, int]  # an action, and for a raise its multiple of the An
 
 
 class Street(Record, frozen=True):
-    """Raise one of `multiples` on the wager, or do the other thing. With no multiples, ride or withdraw it."""
+    """Raise one of `multiples` on the wager, or do the other thing. With none, ride or withdraw it."""
 
     board: int  # how many of its cards are face up
     wager: str
@@ -39,7 +39,7 @@ class Position:
 
     @cached_property
     def choices(self) -> dict[Choice, "Position"]:
-        """Each decision that is open to the seat, and where it leads. The least raise or the ride is first."""
+        """Each decision open to the seat, and where it leads. The least raise or the ride is first."""
         if (street := self.street) is None:
             return {}
         wager, stakes, withdrawn = street.wager, self.stakes, self.withdrawn
