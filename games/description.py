@@ -9,6 +9,7 @@ from housebook.engine.round import Result
 from housebook.engine.rules import Deck, Jackpot, Limits, Rules
 from housebook.engine.side_bets import JACKPOT
 from housebook.games.table import narrator_of
+from housebook.language import side_bets
 from housebook.language.narrator import Pays, Term
 from housebook.language.plurals import counted
 from housebook.language.words import ENGLISH, Words
@@ -38,12 +39,13 @@ def describe(words: Words, rules: Rules) -> Description:
     ]
     paytables = {MAIN: main} if (main := narrator.paytable(rules)) else {}
     for name, offer in games.side_bets(rules).items():
-        label, (sentence, note) = narrator.wager(ENGLISH, name), narrator.side_bet_cards(words, name)
+        label, note = narrator.label(ENGLISH, rules, name), side_bets.note(name, offer)
+        sentences = list(side_bets.sentences(words, rules.currency, name, offer))
         if isinstance(offer.terms, Jackpot):
-            terms += _jackpot(rules.currency, offer.terms, label, sentence)
+            terms += _jackpot(rules.currency, offer.terms, label, sentences)
             paytables[name] = Pays(name, "Jackpot", "Prize", offer.terms.prizes, note=note)
         else:
-            terms.append(Term(label, [_range(rules.currency, offer.limits)], [sentence], side_bet=name))
+            terms.append(Term(label, [_range(rules.currency, offer.limits)], sentences, side_bet=name))
             paytables[name] = Pays(name, label, "Pays", offer.terms.pays, note=note)
     return Description(terms, paytables, list(_wild_cards(words, rules.deck)))
 
@@ -55,7 +57,7 @@ def paytable_name(rules: Rules) -> str | None:
 
 def wager_label(rules: Rules, name: str) -> str:
     """MAIN or a side bet, in English, for the middle of a sentence."""
-    label = "main game" if name == MAIN else narrator_of(rules).wager(ENGLISH, name)
+    label = "main game" if name == MAIN else narrator_of(rules).label(ENGLISH, rules, name)
     return label[0].lower() + label[1:]
 
 
@@ -76,14 +78,18 @@ def _wild_cards(words: Words, deck: Deck) -> Iterator[str]:
         yield words.gettext("Wild cards: {ranks}.", ranks=", ".join(map(words.ranks, deck.wild_ranks)))
 
 
-def _jackpot(currency: Currency, jackpot: Jackpot, label: str, sentence: str) -> list[Term]:
+def _jackpot(currency: Currency, jackpot: Jackpot, label: str, sentences: list[str]) -> Iterator[Term]:
     share = percentage(jackpot.contribution_millionths)
     stake = f"{currency.labelled(jackpot.stake)}, of which {share} goes to the meter “{jackpot.meter}”"
     short = f"reset {currency.text(jackpot.reset)}; contribution {share}"
-    return [
-        Term(label, [stake], [sentence], side_bet=JACKPOT),
-        Term("Meter resets to", [currency.labelled(jackpot.reset)], short=short, side_bet=JACKPOT),
-    ]
+    yield Term(label, [stake], sentences, side_bet=JACKPOT)
+    yield Term("Meter resets to", [currency.labelled(jackpot.reset)], short=short, side_bet=JACKPOT)
+    if jackpot.reserve_millionths:
+        further = percentage(jackpot.reserve_millionths)
+        reserve = f"A further {further} of each stake, added to the meter after it is won"
+        yield Term("Reserve", [reserve], short=f"reserve {further}", side_bet=JACKPOT)
+    if envy := side_bets.envy_lines(ENGLISH, currency, jackpot):
+        yield Term("Envy", envy, short=f"envy {', '.join(envy).lower()}", side_bet=JACKPOT)
 
 
 def reasons(words: Words, rules: Rules, result: Result, seat: int) -> list[str]:

@@ -11,7 +11,7 @@ from housebook.engine.deal_plan import DealPlan
 from housebook.engine.errors import Refusal
 from housebook.engine.game import PlayedHand, check_stakes
 from housebook.engine.notation import Language
-from housebook.engine.playable import Fault, side_bet_faults, table_faults
+from housebook.engine.playable import Fault, table_faults
 from housebook.engine.round import Action, Meter, Move, Result, RoundState, SideBet, Stake
 from housebook.engine.rules import Jackpot, Rules
 from housebook.engine.side_bets import SideBetOffer
@@ -27,10 +27,7 @@ def faults(rules: Rules) -> list[Fault]:
         ]
     if not (0 <= rules.currency.decimals <= 8 and re.fullmatch("[A-Z]{3}", rules.currency.code)):
         return [Fault(("currency",), "a currency is three capital letters, with 0 to 8 decimals")]
-    found = [*table_faults(rules, game.min_seats, game.timeout_actions), *game.faults(rules)]
-    for name, offer in game.side_bets(rules).items():
-        found += side_bet_faults(rules, name, offer.terms)
-    return found
+    return [*table_faults(rules, game.min_seats, game.timeout_actions), *game.faults(rules)]
 
 
 def min_seats(rules: Rules) -> int:
