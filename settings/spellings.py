@@ -7,6 +7,7 @@ from typing import NamedTuple
 from housebook.engine.currencies import DECIMALS
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
+from housebook.engine.pays import HIGHS, PAIRS, LeastHand
 from housebook.engine.playable import MAX_ODDS
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.rules import MILLION
@@ -40,6 +41,22 @@ _HANDS: dict[str, Category] = {
 def category(text: str) -> Category | None:
     word = bare(text)
     return _HANDS.get(_DIGITS.get(word[:1], word[:1]) + word[1:])
+
+
+_LEAST_HANDS: dict[str, LeastHand] = {
+    **{bare(hand): hand for hand in (*PAIRS, *HIGHS)},
+    **{f"pair{rank}s": hand for hand, rank in PAIRS.items() if rank <= 10},
+    **{f"{rank}high": hand for hand, rank in HIGHS.items() if rank <= 10},
+    **{f"{hand.removeprefix('pair_of_')}orbetter": hand for hand in PAIRS},
+    # The lowest pair and the lowest high card are the least hands that their categories are.
+    **dict.fromkeys(("pairtwos", "pair2s", "pairdeuces", "twosorbetter"), "pair"),
+    **dict.fromkeys(("fivehigh", "5high"), "high_card"),
+}
+
+
+def least_hand(text: str) -> LeastHand | None:
+    """A line of a paytable, by the one name that is stored for it."""
+    return _LEAST_HANDS.get(bare(text)) or category(text)
 
 
 class Odds(NamedTuple):
