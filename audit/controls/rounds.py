@@ -48,6 +48,8 @@ def started(state: State, entry: RoundStarted, flag: OnViolation) -> None:
         shift.rounds += 1
     if round:
         state.open_rounds[name] = round
+        if round.play.turn is None:  # a game with no decisions
+            state.to_settle = entry.round
 
 
 def check_table_open(state: State, name: str, flag: OnViolation) -> None:
