@@ -134,6 +134,7 @@ class Dealing:
             )
         )
         deal = self._deals[table] = Deal(rules, state.open_rounds[table], seed, deck)
+        self._settle_if_decided(deal)  # a game may have no decisions
         return deal
 
     def deal_of(self, round_id: str) -> Deal:
@@ -174,8 +175,13 @@ class Dealing:
                 position=round.play.dealt if move.places else None,
                 show=move.show,
                 automatic=by == HOUSE,
+                multiple=move.multiple,
             )
         )
+        self._settle_if_decided(deal)
+
+    def _settle_if_decided(self, deal: Deal) -> None:
+        journal, round = self._journal, deal.round
         if round.play.turn is None:
             result = self._result(deal, void=False)
             self._end(

@@ -6,7 +6,8 @@ from typing import Generic, Literal, NamedTuple
 
 from housebook.engine.game import R
 from housebook.engine.money import Ratio
-from housebook.engine.ranking import CATEGORIES, Category
+from housebook.engine.pays import LeastHand, Pay, least_strengths
+from housebook.engine.ranking import Category, Ranking
 from housebook.engine.round import Move, Result, Wager
 from housebook.engine.rules import Deck, Prize
 from housebook.engine.side_bets import offers, side_bets_of
@@ -34,13 +35,18 @@ class Pays(NamedTuple):
     wager: str
     title: str
     heading: str
-    rewards: Mapping[Category, Ratio | Prize]
+    rewards: Mapping[LeastHand, Pay] | Mapping[Category, Ratio] | Mapping[Category, Prize]
     name: str = ""
     note: str = ""  # which cards it is judged on
+    ranking: Ranking = "five_card"
+    case: str = ""  # where a wager has several paytables: the key of this one, such as `win`
+    caption: str = ""  # and then its title for a player, translated
 
     @property
-    def lines(self) -> list[tuple[Category, Ratio | Prize]]:
-        return [(hand, self.rewards[hand]) for hand in reversed(CATEGORIES) if hand in self.rewards]
+    def lines(self) -> list[tuple[LeastHand, Pay | Prize]]:
+        """Highest first. `Words.category` and `Words.reward` put them in words."""
+        order = list(least_strengths(self.ranking))
+        return sorted(self.rewards.items(), key=lambda line: order.index(line[0]))
 
 
 class Setting(NamedTuple):
@@ -69,7 +75,20 @@ class Narrator(ABC, Generic[R]):
         """The game's own rules. Seats, limits, the deck, timeouts and side bets are described for it."""
 
     def paytable(self, rules: R) -> Pays | None:
+        """Of a game that has just one."""
         return None
+
+    def wager_paytables(self, words: Words, rules: R) -> list[Pays]:
+        """Of a game whose wagers each have their own."""
+        return []
+
+    def line_applied(self, rules: R, result: Result, seat: int, pays: Pays) -> LeastHand | None:
+        """The line of one of `wager_paytables` by which the seat was settled, if any."""
+        return None
+
+    def on_timeout(self, rules: R) -> str:
+        """What is done for a seat that runs out of time."""
+        return rules.timeout.action if rules.timeout else ""
 
     @abstractmethod
     def reasons(self, words: Words, rules: R, result: Result, seat: int) -> list[str]:
