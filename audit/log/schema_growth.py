@@ -1,11 +1,13 @@
 """Which values of today's types an older JSON Schema would reject.
 
 The two schemas are compared once. What is left to test for each value is only where they differ, so a
-kind of entry that has not grown costs nothing.
+kind of entry that has not grown costs nothing. Every entry is tested, so the differences are compiled into
+one Python expression, made from these two schemas and never from a log.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -19,11 +21,10 @@ _NESTED = ("items", "additionalProperties", "propertyNames")
 def growth(kind: type, older: Schema) -> IsNew | None:
     """A test of a `kind` value: whether `older` rejects it. None if it takes every one."""
     today = msgspec.json.schema(kind)
-    return _Comparison(today["$defs"], older["$defs"]).test(today, older)
-
-
-def _always(_: object) -> bool:
-    return True
+    if not (source := _Comparison(today["$defs"], older["$defs"]).test(today, older, "value")):
+        return None
+    test: IsNew = eval(f"lambda value: True if {source} else False", {"tag_of": _tag_of, "breaks": _breaks})
+    return test
 
 
 def _tag(part: Schema) -> tuple[str, object]:
@@ -41,25 +42,43 @@ def _tag_of(value: object) -> tuple[str, object]:
     return kinds.get(type(value), "scalar"), None
 
 
-def _any_of(tests: list[IsNew]) -> IsNew | None:
-    if len(tests) < 2:
-        return next(iter(tests), None)
-    first, rest = tests[0], cast(IsNew, _any_of(tests[1:]))
-    return lambda value: first(value) or rest(value)
+@cache
+def _validator(limits: bytes) -> Callable[[Any], bool]:
+    from jsonschema import Draft202012Validator  # slow to import, and seldom needed
+
+    return Draft202012Validator(msgspec.json.decode(limits)).is_valid
+
+
+def _breaks(limits: bytes, value: object) -> bool:
+    return not _validator(limits)(msgspec.json.decode(msgspec.json.encode(value)))
+
+
+def _any_of(tests: Iterable[str]) -> str:
+    return " or ".join(filter(None, tests))
 
 
 class _Comparison(NamedTuple):
+    """Each method returns source that is true if `subject` is new, or "" if it never is."""
+
     today: Schema  # the `$defs` of each
     older: Schema
 
-    def test(self, today: Schema, older: Schema) -> IsNew | None:
+    def test(self, today: Schema, older: Schema, subject: str) -> str:
         members, known = self._members(today, self.today), self._members(older, self.older)
         tests = {
-            tag: self._member(part, known[tag]) if tag in known else _always for tag, part in members.items()
+            tag: self._member(part, known[tag], subject) if tag in known else "True"
+            for tag, part in members.items()
         }
-        if len(tests) == 1 or not any(tests.values()):
-            return next(iter(tests.values()))
-        return lambda value: (test := tests[_tag_of(value)]) is not None and test(value)
+        if len(tests) == 1:
+            return _any_of(tests.values())
+        null = ("null", None)
+        if len(tests) == 2 and null in tests:
+            if_null = tests.pop(null)
+            otherwise = _any_of(tests.values())
+            return _any_of(
+                [if_null and f"{subject} is None", otherwise and f"{subject} is not None and ({otherwise})"]
+            )
+        return _any_of(f"tag_of({subject}) == {tag} and ({test})" for tag, test in tests.items() if test)
 
     def _members(self, part: Schema, definitions: Schema) -> dict[tuple[str, object], Schema]:
         if "$ref" in part:
@@ -70,51 +89,39 @@ class _Comparison(NamedTuple):
             }
         return {_tag(part): part}
 
-    def _member(self, today: Schema, older: Schema) -> IsNew | None:
+    def _member(self, today: Schema, older: Schema, subject: str) -> str:
         if "properties" in today:
-            return _any_of(list(self._field_tests(today, older))) if "properties" in older else _always
+            return _any_of(self._field_tests(today, older, subject)) if "properties" in older else "True"
         nested = [key for key in _NESTED if isinstance(older.get(key), dict)]
-        tests = [self._nested(key, today.get(key) or {}, older[key]) for key in nested]
+        tests = [self._nested(key, today.get(key) or {}, older[key], subject) for key in nested]
         own, limits = (
             {k: v for k, v in part.items() if k not in (*_NOTES, *nested)} for part in (today, older)
         )
         if own != limits and "enum" in limits:
-            values = frozenset(limits["enum"])
-            tests.append(lambda value: value not in values)
+            tests.append(f"{subject} not in {set(limits['enum'])}")
         elif own != limits:
-            from jsonschema import Draft202012Validator  # slow to import, and seldom needed
+            tests.append(f"breaks({msgspec.json.encode(limits)!r}, {subject})")
+        return _any_of(tests)
 
-            is_valid = Draft202012Validator(limits).is_valid
-            tests.append(lambda value: not is_valid(msgspec.json.decode(msgspec.json.encode(value))))
-        return _any_of([test for test in tests if test])
+    def _nested(self, key: str, today: Schema, older: Schema, subject: str) -> str:
+        items = f"{subject}.values()" if key == "additionalProperties" else subject
+        test = self.test(today, older, "item")
+        return test and f"{subject} and [1 for item in {items} if {test}]"
 
-    def _nested(self, key: str, today: Schema, older: Schema) -> IsNew | None:
-        if (test := self.test(today, older)) is None:
-            return None
-        if key == "additionalProperties":
-            return lambda mapping: any(map(test, mapping.values()))
-        return lambda items: any(map(test, items))
-
-    def _field_tests(self, today: Schema, older: Schema) -> Iterator[IsNew]:
+    def _field_tests(self, today: Schema, older: Schema, subject: str) -> Iterator[str]:
         for name, part in today["properties"].items():
             if name == "v":  # what is being worked out
                 continue
+            field = f"{subject}.{name}"
+            is_stored = "True" if name in today["required"] else _differs_from(field, part["default"])
             if name not in older["properties"]:
-                yield (
-                    _always if name in today["required"] else _on_field(name, _differs_from(part["default"]))
-                )
+                yield is_stored
                 continue
             if name in older["required"] and name not in today["required"]:
-                yield _on_field(name, _differs_from(part["default"], wanted=False))
-            if test := self.test(part, older["properties"][name]):
-                yield _on_field(name, test)
+                yield f"not ({is_stored})"
+            yield self.test(part, older["properties"][name], field)
 
 
-def _differs_from(default: object, wanted: bool = True) -> IsNew:
+def _differs_from(field: str, default: object) -> str:
     """A field that has its default is left out of the stored text."""
-    empty = default in ([], {})
-    return lambda value: (bool(value) if empty else value != default) is wanted
-
-
-def _on_field(name: str, test: IsNew) -> IsNew:
-    return lambda struct: test(getattr(struct, name))
+    return field if default in ([], {}) else f"{field} != {default!r}"
