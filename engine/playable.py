@@ -1,13 +1,12 @@
 """Checks that rules can be played to the end of every round. Each game builds its own from these."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from housebook.engine.cards import MAX_DECKS, MAX_JOKERS, RANKS
 from housebook.engine.money import MAX_UNITS, Currency, Ratio
 from housebook.engine.ranking import CATEGORIES, Category
-from housebook.engine.rules import MILLION, Deck, Jackpot, Limits, OddsBet, Rules
+from housebook.engine.rules import Deck, Limits, Rules
 
 MAX_SEATS = 7
 MAX_MULTIPLE = 100
@@ -83,48 +82,3 @@ def odds_faults(path: KeyPath, pays: Mapping[Category, Ratio]) -> Iterator[Fault
 def top_odds(pays: Mapping[Category, Ratio]) -> int:
     """The most that one unit can win, rounded up."""
     return max([1, *(-(-won // staked) for won, staked in pays.values() if staked > 0)])
-
-
-def _no_gap(path: KeyPath, paid: set[Category], deck: Deck) -> Iterator[Fault]:
-    """A side bet that pays one hand must pay every higher one, or a better hand would lose."""
-    if not paid:
-        yield Fault(path, f"{'.'.join(path)} pays no hand")
-        return
-    lowest = min(paid, key=CATEGORIES.index)
-    for category in categories_from(lowest, deck):
-        if category not in paid:
-            yield Fault(path, f"{path[1]} pays {lowest} but has no pay for {category}")
-
-
-def side_bet_faults(rules: Rules, name: str, terms: OddsBet | Jackpot) -> Iterator[Fault]:
-    path = ("side_bets", name)
-    return _jackpot(rules, path, terms) if isinstance(terms, Jackpot) else _odds_bet(rules, path, terms)
-
-
-def _odds_bet(rules: Rules, path: KeyPath, bet: OddsBet) -> Iterator[Fault]:
-    yield from limits_faults((*path, "stake"), bet.stake, rules.currency)
-    yield from odds_faults((*path, "pays"), bet.pays)
-    yield from _no_gap((*path, "pays"), set(bet.pays), rules.deck)
-    yield from amount_faults((*path, "stake"), bet.stake.max * top_odds(bet.pays), rules.currency)
-
-
-def _jackpot(rules: Rules, path: KeyPath, jackpot: Jackpot) -> Iterator[Fault]:
-    if not re.fullmatch("[a-z][a-z0-9_-]{0,31}", jackpot.meter):
-        yield Fault((*path, "meter"), "a meter's name is a-z, then up to 31 of a-z, 0-9, _ and -")
-    for key, amount in (("stake", jackpot.stake), ("reset", jackpot.reset)):
-        if not 0 < amount <= MAX_UNITS:
-            yield Fault((*path, key), f"the jackpot's {key} must be an amount above zero")
-    if not 0 <= jackpot.contribution_millionths <= MILLION:
-        yield Fault(
-            (*path, "contribution"), "the jackpot's contribution must be from 0% to 100% of the stake"
-        )
-    yield from _no_gap((*path, "prizes"), set(jackpot.prizes), rules.deck)
-    for category, prize in jackpot.prizes.items():
-        place = (*path, "prizes", category)
-        if min(prize.amount, prize.share_millionths) != 0 or prize.amount == prize.share_millionths:
-            yield Fault(place, f"the prize for {category} must be an amount or a share, above zero")
-        elif prize.share_millionths > MILLION:
-            yield Fault(place, f"the prize for {category} is more than 100% of the meter")
-        elif prize.amount > jackpot.reset:
-            fixed, reset = rules.currency.text(prize.amount), rules.currency.text(jackpot.reset)
-            yield Fault(place, f"the prize for {category} ({fixed}) is more than the meter's reset ({reset})")

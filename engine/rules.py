@@ -4,6 +4,7 @@ These fields are stored in logs. A field added later needs a default, which leav
 documents that do not use it, so that their hashes hold.
 """
 
+import sys
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -59,7 +60,16 @@ class CardCounts(Record, frozen=True):
     upcard: int = 0
 
 
-class OddsBet(Record, frozen=True):
+class _WithChoices(Record, frozen=True):
+    """msgspec knows a default by identity, so an equal text from a file would change the hash."""
+
+    def __post_init__(self) -> None:
+        for field in self.__struct_fields__:
+            if type(value := getattr(self, field)) is str:
+                msgspec.structs.force_setattr(self, field, sys.intern(value))
+
+
+class OddsBet(_WithChoices, frozen=True):
     """A side bet that is paid at odds. A hand that reaches no line loses."""
 
     stake: Limits
@@ -78,7 +88,7 @@ class Prize(Record, frozen=True):
     for_one: int = 0  # where the amount is stated as so many times the stake
 
 
-class Jackpot(Record, frozen=True):
+class Jackpot(_WithChoices, frozen=True):
     meter: str  # tables that name the same meter, in the same currency, share it
     stake: int
     contribution_millionths: int

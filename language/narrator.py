@@ -115,9 +115,6 @@ class Narrator(ABC, Generic[R]):
         offer = offers(side_bets_of(rules)).get(name)
         return side_bets.labelled(words, offer.terms.label, name) if offer else self.wager(words, name)
 
-    def side_bet_cards(self, words: Words, name: str) -> tuple[str, str]:
-        return words.gettext(side_bets._USUAL_CARDS.get(name, "")), ""
-
     def wager(self, words: Words, name: str) -> str:
         """A forged record may name a wager that the game lacks, and that name is shown as it is."""
         label = {"ante": N_("Ante"), **side_bets.NAMES, **self.wagers}.get(name)

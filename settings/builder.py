@@ -6,7 +6,7 @@ from housebook.engine.cards import RANKS
 from housebook.engine.money import Currency
 from housebook.engine.playable import MAX_SEATS
 from housebook.engine.ranking import CATEGORIES
-from housebook.engine.rules import Deck, Jackpot, Limits, OddsBet, Paytable, Prize, Timeout
+from housebook.engine.rules import Deck, Limits, Paytable, Timeout
 from housebook.settings import spellings
 from housebook.settings.reader import Settings
 from housebook.settings.schema import Schema
@@ -26,7 +26,7 @@ class RulesBuilder:
             return value
         part = self._schema
         for key in keys:
-            part = part["properties"][key]
+            part = part["properties"].get(key) or part["additionalProperties"]
         if "default" in part:
             return part["default"]
         if not self.settings.in_doubt(keys):
@@ -67,25 +67,3 @@ class RulesBuilder:
         return Paytable(
             self.settings.get(("paytable", "name")) or "", stand_ins | (self.settings.get(keys) or {})
         )
-
-    def odds_bet(self, *keys: str) -> OddsBet:
-        table = self.value(*keys, "pays", stand_in={})
-        return OddsBet(self.limits(*keys, "stake"), {hand: odds for hand, odds in table.items() if odds})
-
-    def jackpot(self) -> Jackpot:
-        hands = list(self.value(*JACKPOT_KEYS, "prizes", stand_in={}))
-        prizes = {hand: self.settings.read((*JACKPOT_KEYS, "prizes", hand), self.prize) for hand in hands}
-        self.value(*JACKPOT_KEYS, "contribution")
-        return Jackpot(
-            meter=self.value(*JACKPOT_KEYS, "meter"),
-            stake=self.amount(*JACKPOT_KEYS, "stake"),
-            contribution_millionths=self.settings.read((*JACKPOT_KEYS, "contribution"), spellings.millionths)
-            or 0,
-            reset=self.amount(*JACKPOT_KEYS, "reset"),
-            prizes={hand: prize for hand, prize in prizes.items() if prize is not None},
-        )
-
-    def prize(self, text: str) -> Prize:
-        if text.endswith("%"):
-            return Prize(share_millionths=spellings.millionths(text))
-        return Prize(amount=self.currency.units(text))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from housebook.engine.ranking import CATEGORIES, Category
+from housebook.engine.ranking import CATEGORIES, RANKINGS, Category, Ranking
 from housebook.settings import spellings
 from housebook.settings.problems import Keys, Problem
 from housebook.settings.reader import Settings
@@ -53,19 +53,23 @@ def _backwards(read: Mapping[Category, spellings.Odds]) -> list[Category]:
     ]
 
 
-def _outpaid(pays: Mapping[Category, Fraction]) -> Iterator[tuple[Category, Category]]:
+def _outpaid(
+    pays: Mapping[Category, Fraction], ranking: Ranking = "five_card"
+) -> Iterator[tuple[Category, Category]]:
     """Each hand that pays less than a lower one, with the lower hand that pays most."""
     best: Category | None = None
-    for hand in sorted(pays, key=CATEGORIES.index):
+    for hand in sorted(pays, key=RANKINGS[ranking].index):
         if best and pays[best] > pays[hand]:
             yield hand, best
         else:
             best = hand
 
 
-def out_of_order(settings: Settings, keys: Keys, pays: Mapping[Category, Fraction]) -> Iterator[Problem]:
+def out_of_order(
+    settings: Settings, keys: Keys, pays: Mapping[Category, Fraction], ranking: Ranking = "five_card"
+) -> Iterator[Problem]:
     outpaid: dict[Category, list[Category]] = {}
-    for higher, lower in _outpaid(pays):
+    for higher, lower in _outpaid(pays, ranking):
         outpaid.setdefault(lower, []).append(higher)
     for lower, hands in outpaid.items():
         # An inherited line is seldom the slip.

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from housebook.engine.money import Currency, Ratio, percentage
+from housebook.engine.money import Currency, Ratio
 from housebook.engine.ranking import CATEGORIES, Category
-from housebook.engine.rules import Jackpot, Limits
+from housebook.engine.rules import Limits
 
 T = TypeVar("T")
 
@@ -28,18 +28,3 @@ def written_pays(pays: Mapping[Category, Ratio]) -> dict[Category, str]:
 
 def _from_the_top(by_hand: Mapping[Category, T]) -> list[tuple[Category, T]]:
     return [(hand, by_hand[hand]) for hand in reversed(CATEGORIES) if hand in by_hand]
-
-
-def written_jackpot(jackpot: Jackpot, currency: Currency) -> dict[str, Any]:
-    return {
-        "meter": jackpot.meter,
-        "stake": WrittenAmount(currency.text(jackpot.stake)),
-        "contribution": percentage(jackpot.contribution_millionths),
-        "reset": WrittenAmount(currency.text(jackpot.reset)),
-        "prizes": {
-            hand: WrittenAmount(currency.text(prize.amount))
-            if prize.amount
-            else percentage(prize.share_millionths)
-            for hand, prize in _from_the_top(jackpot.prizes)
-        },
-    }

@@ -8,19 +8,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from housebook.engine.rules import Paytable, SideBets
+from housebook.engine.ranking import Ranking
+from housebook.engine.rules import Paytable
 from housebook.games.caribbean.rules import CaribbeanRules, Exchange, winning_categories
-from housebook.settings.builder import JACKPOT_KEYS, RulesBuilder
+from housebook.settings import side_bets
+from housebook.settings.builder import RulesBuilder
 from housebook.settings.problems import Keys
 from housebook.settings.reader import Settings
 from housebook.settings.rule_format import RuleFormat, RuleWarning
-from housebook.settings.values import OneLine, WrittenAmount, written_jackpot, written_limits, written_pays
-
-_FIVE_PLUS_ONE = ("side_bets", "five_plus_one")
+from housebook.settings.values import OneLine, WrittenAmount, written_pays
 
 
 class CaribbeanFormat(RuleFormat[CaribbeanRules]):
     keys = json.loads(files(__package__).joinpath("keys.schema.json").read_bytes())
+    keys["side_bets"] = side_bets.SCHEMA
     replaced_whole = (("exchange", "fees"),)
     causes = {"seats": (("exchange", "fees"),), "paytable": (("dealer_qualifies",),)}
 
@@ -33,10 +34,7 @@ class CaribbeanFormat(RuleFormat[CaribbeanRules]):
             dealer_qualifies=builder.value("dealer_qualifies"),
             exchange=None if get(("exchange",)) is None else _exchange(builder),
             max_payout=builder.settings.read(("max_payout",), builder.currency.units),
-            side_bets=SideBets(
-                None if get(_FIVE_PLUS_ONE) is None else builder.odds_bet(*_FIVE_PLUS_ONE),
-                None if get(JACKPOT_KEYS) is None else builder.jackpot(),
-            ),
+            side_bets=side_bets.build(builder),
         )
 
     def written(self, rules: CaribbeanRules) -> dict[str, Any]:
@@ -44,14 +42,6 @@ class CaribbeanFormat(RuleFormat[CaribbeanRules]):
         if rules.exchange:
             fees = OneLine({size: rules.exchange.fees[str(size)] for size in rules.exchange.sizes})
             exchange = {"fees": fees, "forces_bet": list(rules.exchange.forces_bet)}
-        side_bets: dict[str, Any] = {}
-        if bet := rules.side_bets.five_plus_one:
-            side_bets["five_plus_one"] = {
-                "stake": written_limits(bet.stake, currency),
-                "pays": written_pays(bet.pays),
-            }
-        if jackpot := rules.side_bets.jackpot:
-            side_bets["jackpot"] = written_jackpot(jackpot, currency)
         return {
             "bet_multiple": rules.bet_multiple,
             "dealer_qualifies": rules.dealer_qualifies,
@@ -60,16 +50,20 @@ class CaribbeanFormat(RuleFormat[CaribbeanRules]):
             if rules.max_payout is None
             else WrittenAmount(currency.text(rules.max_payout)),
             "paytable": {"name": rules.paytable.name, "pays": written_pays(rules.paytable.pays)},
-            "side_bets": side_bets or "none",
+            "side_bets": side_bets.written(rules.side_bets, currency, rules.deck),
         }
 
     def amounts(self, settings: Settings) -> list[Keys]:
-        return [(*_FIVE_PLUS_ONE, "stake", "min"), (*_FIVE_PLUS_ONE, "stake", "max"), ("max_payout",)]
+        return [("max_payout",), *side_bets.amounts(settings)]
 
     def odds_tables(self, settings: Settings) -> list[Keys]:
-        return [_FIVE_PLUS_ONE]
+        return [side_bets.FIVE_PLUS_ONE_KEYS]
+
+    def pay_keys(self, settings: Settings) -> dict[Keys, Ranking]:
+        return side_bets.pay_keys(settings, "five_card")
 
     def warnings(self, rules: CaribbeanRules) -> Iterator[RuleWarning]:
+        yield from side_bets.warnings(rules.side_bets)
         if rules.max_payout is not None and (message := _cap_bites(rules, rules.max_payout)):
             yield RuleWarning(("max_payout",), (("ante", "max"), ("paytable",), ("bet_multiple",)), message)
 

@@ -61,7 +61,7 @@ def test_the_schemas_ranges_are_the_engines():
     most = {
         ".".join(keys): part["maximum"] for keys, part in walk(schemas.schema("variant")) if "maximum" in part
     }
-    assert most == {
+    assert {key: limit for key, limit in most.items() if not key.startswith("side_bets.")} == {
         "seats": playable.MAX_SEATS,
         "deck.decks": cards.MAX_DECKS,
         "deck.jokers": cards.MAX_JOKERS,
