@@ -31,12 +31,24 @@ _SHARED = {
     "timeout.seconds": Setting("The time to decide", unit="second"),
     "timeout.action": Setting("The action on a timeout"),
 }
-_JACKPOT = {
+_SIDE_BETS = {
     "side_bets.jackpot.meter": Setting("The jackpot's meter", "text"),
     "side_bets.jackpot.stake": Setting("The jackpot stake"),
     "side_bets.jackpot.contribution": Setting("The share of a jackpot stake that goes to the meter"),
     "side_bets.jackpot.reset": Setting("The jackpot's reset amount"),
     "side_bets.jackpot.prizes": Setting("The jackpot prize for {}", "prize"),
+    "side_bets.jackpot.reserve": Setting("The share of a jackpot stake that goes to the reserve"),
+    "side_bets.jackpot.envy": Setting("The envy for {}"),
+    "side_bets.*.stake.min": Setting("The least * stake"),
+    "side_bets.*.stake.max": Setting("The greatest * stake"),
+    "side_bets.*.cards.seat": Setting("The number of the seat's cards that * counts"),
+    "side_bets.*.cards.dealer": Setting("The number of the dealer's cards that * counts"),
+    "side_bets.*.cards.board": Setting("The number of the board's cards that * counts"),
+    "side_bets.*.cards.upcard": Setting("The number of upcards that * counts"),
+    "side_bets.*.ranking": Setting("The ranking of *"),
+    "side_bets.*.on_fold": Setting("What a fold does to *"),
+    "side_bets.*.pays": Setting("The * pay for {}", "odds"),
+    "side_bets.*.label": Setting("The label of * ({})", "text"),
 }
 
 EVERY_HAND = "every_hand"  # the line of a pay that is no paytable
@@ -57,7 +69,7 @@ def differences(before: Rules, after: Rules) -> list[Difference]:
     """Every value that differs. There is none exactly when the two hashes are equal."""
     settings = dict(_SHARED)
     for rules in sorted((before, after), key=lambda rules: list(GAMES).index(rules.game)):
-        settings |= {**narrator_of(rules).settings, **_JACKPOT}
+        settings |= {**narrator_of(rules).settings, **_SIDE_BETS}
     old, new = _values(before), _values(after)
     _line_up_pays(old, new)
     if before.currency.code == after.currency.code:
@@ -142,7 +154,7 @@ def _worded(setting: Setting, value: Value, rules: Rules) -> str | None:
         return counted(value, setting.unit) if setting.unit else str(value)
     return {
         "text": f'"{value}"',
-        "prize": f"{value} of the meter",
+        "prize": f"{value} of the meter" if value.endswith("%") else value,
         "odds": value.replace(" to ", "-to-"),  # "from 5 to 1 to 6 to 1" is hard to read
         "hand": _line_name(value),
     }.get(setting.form, value)

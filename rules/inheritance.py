@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
-from housebook.settings.builder import JACKPOT_KEYS
 from housebook.settings.pay_lines import Lines
 from housebook.settings.problems import Keys
 from housebook.settings.reader import Settings
@@ -62,12 +61,5 @@ def _check_currency(
 
 
 def _amounts(settings: Settings, rule_format: RuleFormat[Any]) -> Iterator[Keys]:
-    candidates = [
-        ("ante", "min"),
-        ("ante", "max"),
-        *rule_format.amounts(settings),
-        (*JACKPOT_KEYS, "stake"),
-        (*JACKPOT_KEYS, "reset"),
-        *((*JACKPOT_KEYS, "prizes", hand) for hand in settings.get((*JACKPOT_KEYS, "prizes")) or ()),
-    ]
-    return (keys for keys in candidates if (text := settings.get(keys)) and not text.endswith("%"))
+    candidates = [("ante", "min"), ("ante", "max"), *rule_format.amounts(settings)]
+    return filter(settings.get, candidates)

@@ -73,7 +73,7 @@ def warnings(settings: Settings, rules: Rules) -> Iterator[Problem]:
             hand: prize.amount + Fraction(jackpot.reset * prize.share_millionths, MILLION)
             for hand, prize in jackpot.prizes.items()
         }
-        yield from pays.out_of_order(settings, (*JACKPOT_KEYS, "prizes"), at_reset)
+        yield from pays.out_of_order(settings, (*JACKPOT_KEYS, "prizes"), at_reset, jackpot.ranking)
     for keys, causes, message in rule_format.warnings(rules):
         yield _blame(settings, keys, causes).problem(message)
 

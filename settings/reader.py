@@ -200,7 +200,7 @@ class _Converter:
             for keys, _ in walk(self.type.schema)
             if keys[-1] == written
         )
-        if homes:
+        if homes and not close:
             return f"Check its indentation: it belongs in {' or '.join(homes)}"
         odd = next((char for char in written if not char.isascii()), None)
         note = f"It holds U+{ord(odd):04X} ({unicodedata.name(odd, 'no name').lower()}). " if odd else ""
