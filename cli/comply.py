@@ -135,4 +135,5 @@ def _show(reply: "ComplianceReply") -> None:
     say()
     for note in [compliance.RETURN_BASIS] * bool(reply["returns"]) + [compliance.SCOPE]:
         say_wrapped(note, 100)
-    say(compliance.headline(reply), colour="green" if reply["ok"] else "red", bold=True)
+    gravest = "fail" if not reply["ok"] else "warn" if reply["counts"]["warn"] else "pass"
+    say(compliance.headline(reply), colour=_COLOURS[gravest], bold=True)

@@ -7,6 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from housebook.audit.log import times
 from housebook.audit.log.access import writer_is_running
 from housebook.audit.log.findings import Finding
@@ -14,12 +16,13 @@ from housebook.audit.log.notes import Verifier
 from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import Calendar
 from housebook.audit.verification.verdict import Verdict
-from housebook.audit.verification.verify import Progress, verify
+from housebook.audit.verification.verify import Progress, verify, verify_open
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.checks.context import CheckContext
+from housebook.compliance.next_steps import next_step
 from housebook.compliance.period_stats import PeriodStats, noting_failure
 from housebook.compliance.profile import Profile, Requirement
-from housebook.compliance.result import Check, CheckResult, Compliance
+from housebook.compliance.result import Check, CheckResult, Compliance, on_unverified_log
 from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.engine.hints import Hinted
 from housebook.reports.period import VerifiedLog
@@ -44,11 +47,11 @@ def comply(path: Path, options: ComplyOptions, progress: Progress | None = None)
         calendar = _calendar(log)
         period = calendar.period(options.start, options.end, options.day)
         report = progress or (lambda done, total: None)
-        verdict = verify(path, options.key, options.checkpoints, lambda done, total: report(done, 2 * total))
+        asked = path, options.key, options.checkpoints, lambda done, total: report(done, 2 * total)
+        verdict = verify_open(log, *asked) if log else verify(*asked)
         if damage and verdict.ok:
             verdict = Verdict(log=str(path), findings=[Finding(damage.code, None, None, message_of(damage))])
-        # `read` runs this again if the file changes, unless a writer is running, and that only appends.
-        if log and verdict.ok and verdict.entries == log.head.size:
+        if log and verdict.ok:
             log = VerifiedLog(log.db)
         context = CheckContext(
             log, verdict, period, options.now or times.now(), writer_is_running(path), PeriodStats(calendar)
@@ -114,8 +117,7 @@ def _answer(context: CheckContext, requirement: Requirement) -> CheckResult:
     if requirement.id not in failures:
         with noting_failure(context.verdict.ok, lambda why: failures.update({requirement.id: why})):
             answer = CHECKS[requirement.id](context, requirement)
-            if answer.status == "pass" and not context.verdict.ok:
-                evidence = Hinted("The log does not verify, so this cannot be relied on. ", answer.evidence)
-                return CheckResult("warn", evidence, answer.details)
-            return answer
-    return CheckResult("fail", Hinted("This check could not run. ", failures[requirement.id]))
+            answer = replace(answer, next_step=answer.next_step or next_step(requirement.id, answer))
+            return answer if context.verdict.ok else on_unverified_log(answer)
+    evidence = Hinted("This check could not run. ", failures[requirement.id])
+    return CheckResult("fail", evidence, measured=False, next_step="Check again once the log verifies.")

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from housebook import reports
 from housebook.analysis.study import Study
+from housebook.audit.log.notes import Head, split_note
 from housebook.compliance import digest
+from housebook.compliance.overruling import overruled
 from housebook.compliance.result import Compliance
 from housebook.games.returns import study
 from housebook.games.table import maths_of
@@ -19,10 +21,16 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(db: Path, result: Compliance) -> Evidence:
-    """`result` is what `comply` answered for `db`. A damaged log gives whatever can be read of it."""
+    """`result` is what `comply` answered for `db`. The reports rest on its head, however play has gone on.
+
+    A damaged log gives whatever can be read of it.
+    """
+    head = Head.parse(split_note(result.head)[0]) if result.head and result.verdict.root else None
+    made = reports.build_all(db, reports.NAMES, *result.period, now=result.made, head=head)
+    findings = list(dict.fromkeys(finding for report in made for finding in report.findings))
     return Evidence(
-        result,
-        reports.build_all(db, reports.NAMES, *result.period, now=result.made),
+        overruled(result, "Making this pack's reports", findings),
+        made,
         {rules_hash: study(rules) for rules_hash, rules in result.rules.items() if maths_of(rules)},
         digest.take(now=result.made),
     )

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from housebook.analysis.rng.battery import Battery
+from housebook.audit.controls.state import State
 from housebook.audit.log.entries import RoundVoided, table_of
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period, now
@@ -47,6 +48,7 @@ class PeriodStats:
         self.days: Counter[tuple[str, date]] = Counter()  # rounds, by table and gaming day
         self.voids: Counter[tuple[str, date, str]] = Counter()  # likewise, and by who ordered it
         self.battery, self.monitor, self.meters = Battery(), Monitor(), Meters()
+        self.state = State()  # as it stood when the period ended
         self.failures: dict[str, str] = {}
 
     def gather(
@@ -58,10 +60,11 @@ class PeriodStats:
         reached: Callable[[int], None],
     ) -> None:
         parts = {"shuffle": self._add_cards, "return_monitor": self._add_wagers, "jackpot": self._add_meters}
-        readers = [*parts, "approved_rules", "least_return", "voids"]
+        readers = [*parts, "approved_rules", "least_return", "voids", "open_rounds", "shift_restarts"]
         with noting_failure(verified, lambda why: self.failures.update(dict.fromkeys(readers, why))):
             damage = DamageReport()
-            rounds = PeriodScan(log, self._calendar, period, None, now(), damage).rounds()
+            scan = PeriodScan(log, self._calendar, period, None, now(), damage)
+            self.state, rounds = scan.state, scan.rounds()
             while batch := list(islice(rounds, _BATCH)):
                 self._count(batch)
                 for id in [id for id in parts if id in wanted and id not in self.failures]:

@@ -1,12 +1,15 @@
 """What `comply` answers. It is plain data, so it can cross from one process to another."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from housebook.audit.log.findings import Finding
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.profile import Profile, Requirement
+from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.games.description import MAIN
@@ -16,11 +19,27 @@ ReturnStatus = Literal["within", "high", "low", "too_few"]
 
 STATUSES: tuple[Status, ...] = ("fail", "warn", "manual", "pass")  # the gravest first
 
+MAX_DETAILS = 20  # of one kind; any more are counted
+
 
 class CheckResult(Struct, frozen=True):
     status: Status
     evidence: str
     details: list[str] = []
+    measured: bool = True  # False if there was nothing, or too little, to look at
+    next_step: str = ""  # for a warning or a failure
+
+
+def not_measured(evidence: str, details: Sequence[str] = ()) -> CheckResult:
+    """A check that looked at nothing has not passed."""
+    return CheckResult("warn", evidence, list(details), measured=False)
+
+
+def on_unverified_log(result: CheckResult) -> CheckResult:
+    if result.status != "pass":
+        return result
+    evidence = Hinted("The log does not verify, so this cannot be relied on. ", result.evidence)
+    return CheckResult("warn", evidence, result.details, next_step="Check again once the log verifies.")
 
 
 class Check(Struct, frozen=True):
@@ -99,6 +118,19 @@ class Compliance(Struct, frozen=True, kw_only=True):
 
     def count(self, status: Status) -> int:
         return sum(check.answer.status == status for check in self.checks)
+
+
+def some(lines: list[str]) -> list[str]:
+    more = len(lines) - MAX_DETAILS
+    return lines if more <= 0 else [*lines[:MAX_DETAILS], f"And {more:,} more."]
+
+
+def finding_lines(findings: Sequence[Finding]) -> list[str]:
+    def line(finding: Finding) -> str:
+        place = ", ".join(filter(None, [finding.seq is not None and f"Entry {finding.seq}", finding.round]))
+        return Hinted(f"{place}: " if place else "", finding.message, Hint.FINDING_CODE, code=finding.code)
+
+    return some(list(map(line, findings)))
 
 
 def gravest(*statuses: Status) -> Status:

@@ -64,6 +64,7 @@ def _about(verdict: Verdict) -> list[str]:
         f"Origin: {verdict.origin}",
         *([f"Follows: {verdict.follows}"] if verdict.follows else []),
         f"Key fingerprint: {verdict.fingerprint}",
+        *([f"Signed root: {verdict.root}"] if verdict.root else []),
         f"Shifts: {verdict.shifts:,}. Void rounds: {verdict.voids:,}. Open rounds: {verdict.open_rounds:,}. "
         f"Rounds whose shift key is not yet revealed: {verdict.unrevealed_rounds:,}.",
     ]

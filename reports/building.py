@@ -99,8 +99,9 @@ def build_all(
     table: str | None = None,
     *,
     now: str | None = None,
+    head: Head | None = None,
 ) -> list[Report]:
-    """Several reports from one pass over the log, and so under one signed head."""
+    """Several reports from one pass over the log, under one signed head: its own, or an earlier `head`."""
     for name in names:
         if name not in _REPORTS:
             raise Refusal("no_such_report", f"There is no report {name[:40]!r}. Reports: {', '.join(NAMES)}.")
@@ -138,7 +139,7 @@ def build_all(
         return reports(damage_report.found(), figures)
 
     try:
-        return read(db, job)
+        return read(db, lambda log: job(Log(log.db, head) if head else log))
     except Damage as damage:
         return reports(
             [Finding(damage.code, None, None, message_of(damage))], [_REPORTS[name][1]() for name in names]

@@ -89,7 +89,8 @@ class PeriodEntries:
         self.first, self.state = snapshot.size, snapshot.state
 
     def _check_file(self) -> None:
-        log, size = self._log, self._log.head.size
+        log = self._log
+        size = Log(log.db).head.size  # the file's own, since `log` may be read at an earlier one
         for difference in layout.schema_differences(log.db):
             self._damage.add("schema_changed", f"In the log's file, {difference}.")
         low, high = (

@@ -1,17 +1,21 @@
 """What routes work through. Each method says where the work runs, and none runs it on the event loop."""
 
 import asyncio
+import dataclasses
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
-from typing import Generic, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
+
+from msgspec.structs import replace
 
 from housebook.audit.controls.history import History
 from housebook.audit.log import times
+from housebook.audit.log.findings import Finding
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verdict import Verdict
+from housebook.compliance.overruling import overruled
 from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
@@ -19,6 +23,7 @@ from housebook.floor.inputs import change_id
 from housebook.floor.logging import logger
 from housebook.present.office.proposal import ChangeWithEffectReply
 from housebook.server import jobs
+from housebook.server.check_runs import CheckRun, CheckRuns, Scope
 from housebook.server.sessions import Sessions
 from housebook.server.workers import Worker
 
@@ -31,15 +36,6 @@ MAX_JOB_SECONDS = 3600
 MAX_SHORT_JOB_SECONDS = 120
 
 
-@dataclass(frozen=True)
-class CheckRun(Generic[T]):
-    """The result of a check, who ran it and when it began. It lasts until the service stops."""
-
-    result: T
-    by: str
-    time: str
-
-
 class Service:
     """`floor.state` is safe to look a key up in. To walk it, use `transact`."""
 
@@ -47,8 +43,7 @@ class Service:
         self.floor, self.path = floor, floor.journal.path
         self.calendar = floor.calendar
         self.sessions = Sessions(floor)
-        self.verification: CheckRun[Verdict] | None = None
-        self.compliance: CheckRun[Compliance] | None = None
+        self.verifications, self.checks = CheckRuns[Verdict](), CheckRuns[Compliance]()
         self.trouble: Refusal | None = None  # why the last tick failed
         self._committer = ThreadPoolExecutor(1, "tables")
         self._writers = ThreadPoolExecutor(2, "office")
@@ -91,20 +86,47 @@ class Service:
         """A proposal, with what its approver should see."""
         return await self.short_job(jobs.review_change, self.path, change_id(change), self.floor.journal.now)
 
-    async def verify(
-        self, by: str, key: str | None = None, checkpoints: Sequence[str] = ()
-    ) -> CheckRun[Verdict]:
+    async def verify(self, by: str, key: str | None = None, checkpoints: Sequence[str] = ()) -> Verdict:
         """`key` and `checkpoints` are the text of those that were kept elsewhere."""
-        began = times.now()
-        self.verification = CheckRun(await self.job(jobs.verify, self.path, key, checkpoints), by, began)
-        return self.verification
+        began, verdict = times.now(), await self.job(jobs.verify, self.path, key, checkpoints)
+        self.verifications.add(CheckRun(verdict, by, began, Scope.of(key, checkpoints)))
+        return self._with_earlier_failures(verdict)
 
-    async def comply(self, by: str, asked: jobs.ComplyRequest) -> CheckRun[Compliance]:
+    async def comply(self, by: str, asked: jobs.ComplyRequest) -> Compliance:
         """It verifies the whole log on the way, so that is remembered too."""
-        began = times.now()
-        self.compliance = CheckRun(await self.job(jobs.comply, self.path, asked), by, began)
-        self.verification = CheckRun(self.compliance.result.verdict, by, began)
-        return self.compliance
+        began, result = times.now(), await self.job(jobs.comply, self.path, asked)
+        scope = Scope.of(asked.key, asked.checkpoints)
+        self.verifications.add(CheckRun(result.verdict, by, began, scope))
+        self.checks.add(CheckRun(result, by, began, Scope(scope.anchors, result.profile.name, result.period)))
+        return replace(result, verdict=self._with_earlier_failures(result.verdict))
+
+    def _with_earlier_failures(self, verdict: Verdict) -> Verdict:
+        """A reply answers what was asked, and warns of what another run found."""
+        warnings = [
+            Finding("earlier_failure", None, None, f"{self._named(run)} failed, with other anchors.")
+            for run in self.verifications.earlier_failures
+        ]
+        return replace(verdict, warnings=[*warnings, *verdict.warnings])
+
+    def _named(self, run: CheckRun[Verdict]) -> str:
+        return f"The verification that {run.by} ran at {self.calendar.shown(run.time)}"
+
+    @property
+    def verification(self) -> CheckRun[Verdict] | None:
+        """The one to show: a failure that still stands, or else the latest."""
+        return next(iter(self.verifications.failures), self.verifications.latest)
+
+    @property
+    def compliance(self) -> CheckRun[Compliance] | None:
+        """The latest check, as it stands now."""
+        run = self.checks.latest
+        return run and dataclasses.replace(run, result=self.as_it_stands(run.result))
+
+    def as_it_stands(self, result: Compliance) -> Compliance:
+        """For a page or a pack, which must not call a log sound while a failed verification stands."""
+        for failed in self.verifications.failures:
+            result = overruled(result, self._named(failed), failed.result.findings)
+        return result
 
     async def keep_time(self) -> None:
         """Log timeouts, scheduled changes and the end of a shift when they are due, until cancelled."""

@@ -34,10 +34,13 @@ class Job(Struct):
     workers: Workers
     max_in_flight: Callable[[], int]
     progress: Callable[[int, int], None]
+    opened: Log | None = None  # a view of `path` to check, in place of a fresh one
 
 
 def check_log(job: Job) -> LogResult:
     try:
+        if job.opened:
+            return _LogChecker(job.opened, job).run()
         return read(job.path, lambda log: _LogChecker(log, job).run())
     except Damage as damage:
         findings = [Finding(damage.code, None, None, damage.message)]
@@ -221,6 +224,7 @@ class _LogChecker:
             verdict.mode = state.created.mode
             verdict.follows = state.created.follows.origin if state.created.follows else None
         verdict.entries, verdict.rounds = whole.entries, whole.rounds
+        verdict.root = self.head.root.hex() if self.head else None
         verdict.voids, verdict.shifts, verdict.warnings = whole.voids, whole.shifts, whole.warnings
         verdict.open_rounds = len(state.open_rounds)
         revealed_later = {commitment(bytes.fromhex(key)) for key in self.query.shift_keys}

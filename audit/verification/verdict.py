@@ -15,6 +15,7 @@ class Verdict(Struct, kw_only=True):
     mode: Mode | None = None
     follows: str | None = None  # the origin of the log before it
     entries: int = 0
+    root: str | None = None  # of the signed head that the verdict rests on, in hex
     rounds: int = 0
     open_rounds: int = 0
     voids: int = 0

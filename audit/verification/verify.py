@@ -8,6 +8,7 @@ from threading import Lock
 
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Verifier
+from housebook.audit.log.reader import Log
 from housebook.audit.verification.chains import check_chains
 from housebook.audit.verification.headers import LogHeader, cross_log_queries, head_in, read_header
 from housebook.audit.verification.log_checks import Job, check_log
@@ -25,6 +26,18 @@ def verify(
 ) -> Verdict:
     """Damage is a finding. Only a file that is no log, or a sound log of a newer format, is refused."""
     return verify_logs([path], [key] if key else [], checkpoints, progress)[0]
+
+
+def verify_open(
+    log: Log, path: Path, key: Verifier | None, checkpoints: Sequence[str], progress: Progress
+) -> Verdict:
+    """Like `verify`, for a reader whose own answer must rest on the same signed head."""
+    query = cross_log_queries([header := LogHeader(path)])[header.origin]
+    result = check_log(
+        Job(path, [key] if key else [], checkpoints, query, Workers(), lambda: 1, progress, log)
+    )
+    check_chains([result])
+    return result.verdict
 
 
 def verify_logs(

@@ -6,10 +6,10 @@ A check fails past a far stricter level, and too small a sample is never a pass.
 from msgspec.structs import replace
 
 from housebook.analysis.rng.battery import LEAST_ROUNDS, TESTS
-from housebook.compliance.checks.context import CheckContext, some
+from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.monitor.alerts import judge
 from housebook.compliance.profile import Requirement
-from housebook.compliance.result import CheckResult, Return, gravest
+from housebook.compliance.result import CheckResult, Return, not_measured, some
 from housebook.engine.rules import Rules
 from housebook.games.returns import theoretical_returns
 from housebook.games.table import game_of, maths_of
@@ -40,9 +40,7 @@ def shuffle(context: CheckContext, requirement: Requirement) -> CheckResult:
         )
     if verdict.p_value is None:
         needed = f"{LEAST_ROUNDS:,}" if verdict.rounds < LEAST_ROUNDS else "more at one table, with one deck"
-        return CheckResult(
-            "warn", f"Too few rounds to judge: {verdict.rounds:,}, and the tests need {needed}.", details
-        )
+        return not_measured(f"Too few rounds to judge: {verdict.rounds:,}, and the tests need {needed}.")
     tested = (
         f"{len(verdict.tests)} tests of the cards of {rounds}, judged together (p = {verdict.p_value:.3g})"
     )
@@ -78,9 +76,11 @@ def return_monitor(context: CheckContext, requirement: Requirement) -> CheckResu
         return result
     evidence = "A game that was played is not analysed, so its return was not judged."
     details = [*some(unanalysed), *result.details]
-    return CheckResult(
-        gravest("warn", result.status), f"{evidence} {result.evidence}" if rows else evidence, details
-    )
+    if rows:
+        evidence += f" {result.evidence}"
+    if result.measured and result.status != "pass":
+        return replace(result, evidence=evidence, details=details)
+    return replace(not_measured(evidence, details), next_step="Have a lab analyse that game.")
 
 
 def _judged(requirement: Requirement, rows: list[Return], played: list[Rules]) -> CheckResult:
@@ -90,9 +90,7 @@ def _judged(requirement: Requirement, rows: list[Return], played: list[Rules]) -
             return CheckResult(
                 "pass", "Only showdowns were played. The whole pot is paid out, as the replay checks."
             )
-        return CheckResult(
-            "warn", "Too few rounds to judge: none was settled against the house in the period."
-        )
+        return not_measured("Too few rounds to judge: none was settled against the house in the period.")
     alerts = sorted((row for row in rows if row.status in ("high", "low")), key=lambda row: row.p_value)
     unjudged = [row for row in rows if row.status == "too_few"]
     details = some([_alert(row) for row in alerts]) + some(
@@ -113,11 +111,14 @@ def _judged(requirement: Requirement, rows: list[Return], played: list[Rules]) -
         return CheckResult("warn", f"{evidence} {_now_and_then(warn_chance)}", details)
     if len(unjudged) == len(rows):
         most = max(row.rounds for row in rows)
-        return CheckResult("warn", f"Too few rounds to judge: {most:,}, and a game needs {least:,}.", details)
+        return not_measured(f"Too few rounds to judge: {most:,}, and a game needs {least:,}.", details)
+    if short := sum(row.whole for row in unjudged):
+        wagers = f"{short:,} of the {sum(row.whole for row in rows):,} games and side bets that were played"
+        return not_measured(f"Too few rounds to judge {wagers}. The others raised no alert.", details)
     evidence = f"{judged}: the return of each is within its {requirement.limits['level']} band."
     if unjudged:
         evidence += f" {counted(len(unjudged), 'other has', 'others have')} too few rounds to judge."
-    return CheckResult("warn" if any(row.whole for row in unjudged) else "pass", evidence, details)
+    return CheckResult("pass", evidence, details)
 
 
 def _alert(row: Return) -> str:

@@ -8,10 +8,8 @@ from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.period_stats import PeriodStats
-from housebook.compliance.result import Return
+from housebook.compliance.result import Return, finding_lines
 from housebook.engine.errors import Damage
-
-MAX_DETAILS = 20  # of one kind; any more are counted
 
 
 @dataclass
@@ -38,6 +36,8 @@ class CheckContext:
     def tenures(self) -> list[TableEvent]:
         """For each set of rules that was in force at a table during the period, what put it there."""
         start, end = self.period.bounds
+        if start > self.history.now:  # it has not begun, or had not when the log was closed
+            return []
         found: list[TableEvent] = []
         current: dict[str, TableEvent] = {}
         for event in self.history.events:
@@ -57,19 +57,13 @@ class CheckContext:
         played = [digest for _, digest, _ in self.stats.rounds]
         return list(dict.fromkeys([*(event.tenure.rules for event in self.tenures), *played]))
 
+    @property
+    def played(self) -> bool:
+        return bool(self.stats.rounds)
+
     def named(self, digest: str) -> str:
         return f"{self.log.rules(digest).name} ({digest[:8]})"
 
     def found(self, *codes: str) -> list[str]:
         """What `verify` found, anywhere in the log, as lines of evidence."""
-        findings = [finding for finding in self.verdict.findings if not codes or finding.code in codes]
-        lines = []
-        for finding in findings:
-            places = ([] if finding.seq is None else [f"entry {finding.seq}"]) + [finding.round or ""]
-            lines.append(f"{', '.join(filter(None, [finding.code, *places]))}: {finding.message}")
-        return some(lines)
-
-
-def some(lines: list[str]) -> list[str]:
-    more = len(lines) - MAX_DETAILS
-    return lines if more <= 0 else [*lines[:MAX_DETAILS], f"And {more:,} more."]
+        return finding_lines([it for it in self.verdict.findings if not codes or it.code in codes])

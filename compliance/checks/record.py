@@ -1,17 +1,22 @@
 """Checks that the record is whole, and that nothing in it is out of the ordinary."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from housebook.audit.controls import snapshots
+from housebook.audit.controls.state import State, meter_key
 from housebook.audit.log import times
 from housebook.audit.log.entries import LogClosed, ShiftStarted
-from housebook.compliance.checks.context import CheckContext, some
+from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.profile import Requirement
-from housebook.compliance.result import CheckResult, Status, gravest
+from housebook.compliance.result import CheckResult, Status, gravest, not_measured, some
+from housebook.engine.currencies import DECIMALS
 from housebook.engine.hints import Hint, Hinted
+from housebook.engine.money import Currency
 from housebook.language.plurals import counted
+
+_NO_PLAY = "Nothing to judge: no round ended in the period."
 
 
 def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
@@ -90,13 +95,45 @@ def jackpot(context: CheckContext, requirement: Requirement) -> CheckResult:
                 f"{name}, in {currency.code}, is out of balance in {counted(account.faults, 'round')}, "
                 f"first in {', '.join(account.faulty_rounds)}."
             )
+    faults += _mixed_decimals(accounts)
     if faults:
         return CheckResult(
             "fail", "A meter does not agree with the stakes and the prizes.", [*faults, *details]
         )
-    if not accounts:
-        return CheckResult("pass", "No jackpot bet was made in the period, so no meter moved.")
-    return CheckResult("pass", "Every meter balances to the unit, round by round.", details)
+    if stranded := _stranded(context.stats.state):
+        evidence = f"{counted(len(stranded), 'meter holds', 'meters hold')} money that no player can win."
+        return CheckResult("warn", evidence, [*some(stranded), *details])
+    if accounts:
+        return CheckResult("pass", "Every meter balances to the unit, round by round.", details)
+    if not context.played:
+        return not_measured(_NO_PLAY)
+    rounds = counted(context.stats.rounds.total(), "round")
+    return CheckResult("pass", f"No jackpot bet was made in the period's {rounds}, so no meter moved.")
+
+
+def _mixed_decimals(meters: Iterable[tuple[str, Currency]]) -> list[str]:
+    decimals = defaultdict(list)
+    for name, currency in meters:
+        decimals[name, currency.code].append(currency.decimals)
+    return [
+        f"{name}, in {code}, was counted with {min(used)} and with {max(used)} decimals."
+        for (name, code), used in decimals.items()
+        if len(used) > 1
+    ]
+
+
+def _stranded(state: State) -> list[str]:
+    """Meters whose tables are all closed, or have other rules now."""
+    in_force = [state.rules.get(it.tenure.rules) for it in state.tables.values() if it.status != "closed"]
+    fed = {meter_key(rules) for rules in in_force if rules}
+    currencies = {meter_key(rules): rules.currency for rules in state.rules.values()}
+    lines = []
+    for key, meter in sorted(state.meters.items()):
+        name, _, code = key.partition("/")
+        if meter.amount and key not in fed:
+            held = currencies.get(key, Currency(code, DECIMALS.get(code, 2))).labelled(meter.amount)
+            lines.append(f"{name} holds {held}, and no table offers it.")
+    return lines
 
 
 def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
@@ -125,14 +162,18 @@ def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
                 statuses.append("warn")
                 details.append(f"{started.round} was left open in {origin}, and no adjustment settles it.")
     if left := len(statuses) - statuses.count("pass"):
-        evidence = f"{counted(left, 'round is', 'rounds are')} left open. Finish or void each, or adjust it."
+        evidence = f"{counted(left, 'round is', 'rounds are')} left open."
         return CheckResult(gravest(*statuses), evidence, some(details))
+    if not (statuses or context.played):
+        return not_measured(_NO_PLAY)
     in_play = f" {counted(len(statuses), 'round is', 'rounds are')} in play." if statuses else ""
     return CheckResult("pass", f"No round is left open.{in_play}", some(details))
 
 
 def voids(context: CheckContext, requirement: Requirement) -> CheckResult:
     """Each table is judged, and each of its gaming days, so that busy ones cannot hide a run of voids."""
+    if not context.played:
+        return not_measured(_NO_PLAY)
     rounds, voided, orderers = Counter[str](), Counter[str](), Counter[str]()
     for (table, _, _), number in context.stats.rounds.items():
         rounds[table] += number
@@ -182,7 +223,9 @@ def shift_restarts(context: CheckContext, requirement: Requirement) -> CheckResu
     shifts = context.log.events(ShiftStarted, period=context.period)
     days = Counter(context.log.calendar.gaming_day(shift.time) for shift in shifts)
     if not days:
-        return CheckResult("pass", "No shift began in the period.")
+        return (
+            CheckResult("pass", "No shift began in the period.") if context.played else not_measured(_NO_PLAY)
+        )
     busiest, most = days.most_common(1)[0]
     limit = requirement.limits["warn_per_day"]
     return CheckResult(

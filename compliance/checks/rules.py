@@ -9,8 +9,9 @@ from housebook.analysis.edge import NEAR_BEST_ALLOWANCE
 from housebook.analysis.side_bets import least_long_run_return, side_bet_odds, worst_stakes
 from housebook.audit.log.entries import Tenure
 from housebook.compliance.checks.context import CheckContext
+from housebook.compliance.credentials import shared_approvals
 from housebook.compliance.profile import Requirement
-from housebook.compliance.result import CheckResult, Status, gravest
+from housebook.compliance.result import CheckResult, Status, gravest, not_measured, some
 from housebook.engine.rules import Jackpot, Rules
 from housebook.games.description import wager_label
 from housebook.games.returns import house_edge
@@ -19,6 +20,7 @@ from housebook.language.plurals import counted
 
 _APPROVAL_FINDINGS = ("unapproved_rules", "own_proposal", "change_overdue", "change_too_early")
 _BASES = {"wagered": "per unit wagered", "ante": "per Ante"}
+_FIRST_PASSWORDS = "The log cannot show whether an admin kept the password that a user was first given."
 
 
 def approved_rules(context: CheckContext, requirement: Requirement) -> CheckResult:
@@ -52,8 +54,13 @@ def approved_rules(context: CheckContext, requirement: Requirement) -> CheckResu
         ]
     if faults := faults + context.found(*_APPROVAL_FINDINGS):
         return CheckResult("fail", "Rules were in force that had not been approved.", [*faults, *details])
+    if doubts := _one_person(context):
+        evidence = f"One person could have both proposed and approved {counted(len(doubts), 'change')}."
+        return CheckResult("warn", evidence, [*some(doubts), *details])
     if not context.rules_hashes:
-        return CheckResult("pass", "No rules were in force in the period, and no round was played.")
+        return not_measured(
+            "Nothing to judge: no rules were in force in the period, and no round was played."
+        )
     evidence = (
         f"{counted(len(context.rules_hashes), 'rules version')} and "
         f"{counted(context.stats.rounds.total(), 'round')}: "
@@ -61,7 +68,19 @@ def approved_rules(context: CheckContext, requirement: Requirement) -> CheckResu
         + " The profile lists their hashes."
         * bool(listed)
     )
-    return CheckResult("pass", evidence, details)
+    return CheckResult("pass", evidence, [*details, _FIRST_PASSWORDS])
+
+
+def _one_person(context: CheckContext) -> list[str]:
+    """Of the approvals that the period's rules rest on, and any other that was given in it."""
+    relied_on = {event.tenure.change for event in context.tenures}
+    relied_on |= {change for _, _, change in context.stats.rounds}
+    return [
+        f"{approval.change} was proposed by {proposer} and approved by {approval.by}, while "
+        f"{' and '.join(holders)} had made a token or set the password for each."
+        for approval, proposer, holders in shared_approvals(context.log)
+        if approval.change in relied_on or context.period.holds(approval.time)
+    ]
 
 
 def _four_eyes(tenure: Tenure) -> bool:
@@ -99,7 +118,7 @@ def least_return(context: CheckContext, requirement: Requirement) -> CheckResult
             doubts.append(f"{line} That {'is' if under else 'may be'} under the minimum.")
             side_bet_short |= theory.side_bet
     if not context.rules_hashes:
-        return CheckResult("pass", "No rules were in force in the period.")
+        return not_measured("Nothing to judge: no rules were in force in the period.")
     lows = {digest: theory.low for digest, theory in theories if not theory.side_bet}
     sentences = []
     if lows:

@@ -79,14 +79,14 @@ manual:
     clause: GLI-19 v3.0, 2.3.2
     mark: secondary
     asks: Software and configuration are checked by digest, daily and on demand.
-    how: Run `housebook digest` each day, and compare it with the digest of the version that was approved.
+    how: Take a digest each day, and compare it with that of the version that was approved.
   rng_review:
     title: The generator and the shuffle
     clause: GLI-19 v3.0, 3.2.3 and 3.3
     mark: secondary
     asks: An unbiased shuffle, from a cryptographic generator with fresh entropy at intervals.
     how: >
-      Have a lab review the source and the output of `housebook rng dump`. No log can prove that a shift's
+      Have a lab review the source and a dump of the generator's output. No log can prove that a shift's
       key was random.
   disabling_play:
     title: Disabling play
@@ -94,14 +94,13 @@ manual:
     mark: secondary
     asks: Play can be disabled, with the time and the reason recorded. A running round may finish.
     how: >
-      Confirm that staff can use `housebook table suspend`, and read the reasons in `housebook report
-      events`.
+      Confirm that staff can suspend a table, and read the reasons in the events report.
   rules_shown:
     title: Caps explained to players
     clause: GLI-19 v3.0, 4.7.4
     mark: secondary
     asks: Any cap on winnings is explained in the rules.
-    how: Compare what players are shown with `housebook rules show`.
+    how: Compare what players are shown with the rules in force.
   simultaneous_wins:
     title: Simultaneous jackpot wins
     clause: GLI-19 v3.0, 2.9.4 and 4.13
@@ -113,4 +112,4 @@ manual:
     clause: GLI-19 v3.0, 4.16 and A.6.4
     mark: secondary
     asks: The regulator is told of an interrupted round that was refunded.
-    how: Confirm that each round in `housebook report voids` was reported.
+    how: Confirm that each round in the voids report was reported.

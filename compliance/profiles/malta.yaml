@@ -89,7 +89,7 @@ manual:
     clause: GLI-19 v3.0, 2.3.2
     mark: secondary
     asks: Software and configuration are checked by digest, daily and on demand.
-    how: Run `housebook digest` each day, and compare it with the digest of the version that was approved.
+    how: Take a digest each day, and compare it with that of the version that was approved.
     note: Borrowed as good practice, and not known to be a demand in Malta.
   rng_review:
     title: The generator and the shuffle
@@ -97,6 +97,6 @@ manual:
     mark: secondary
     asks: An unbiased shuffle, from a cryptographic generator with fresh entropy at intervals.
     how: >
-      Have a lab review the source and the output of `housebook rng dump`. No log can prove that a shift's
+      Have a lab review the source and a dump of the generator's output. No log can prove that a shift's
       key was random.
     note: Borrowed as good practice, and not known to be a demand in Malta.

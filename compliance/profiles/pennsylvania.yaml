@@ -3,8 +3,8 @@ format: 1
 name: pennsylvania
 title: Pennsylvania, 58 Pa. Code
 description: >
-  It covers sections 810a.5, 811a.7 and 811a.9, and is not the whole of the code. The other checks are
-  borrowed, and say so.
+  It covers sections 810a.5, 811a.7 and 811a.9, names the rules on progressives, and is not the whole of the
+  code. The other checks are borrowed, and say so.
 
 checks:
   integrity:
@@ -54,7 +54,9 @@ checks:
     clause: GLI-19 v3.0, 2.9.4 and 4.13
     mark: secondary
     asks: No contribution to a jackpot is lost, and no payoff is rounded down unless the rest carries over.
-    note: Borrowed as good practice, and not known to be a demand in Pennsylvania.
+    note: >
+      Borrowed as good practice. Pennsylvania has its own rules on progressives, in 58 Pa. Code chapter 819a
+      and section 605a.7, and a pass here does not show that they are met.
   open_rounds:
     clause: GLI-19 v3.0, 4.16 and A.6.4
     mark: secondary
@@ -87,19 +89,34 @@ manual:
     asks: Play can be recreated for ten years, and the regulator can query and export the records.
     how: >
       Confirm that every log of the last ten years is kept, with its verifier key, and still passes
-      `housebook verify`.
+      verification.
+  interactive_progressives:
+    title: Progressives in interactive games
+    clause: 58 Pa. Code chapter 819a (55 Pa.B. 261)
+    mark: primary
+    asks: Progressive wagers in interactive games meet the chapter's standards.
+    how: If a jackpot is offered online, compare its rules and the jackpot report with the chapter.
+    note: Only the notice that adds the chapter was read, and not its sections, so no check here follows them.
+  table_progressives:
+    title: Progressives at tables
+    clause: 58 Pa. Code 605a.7(a)
+    mark: primary
+    asks: >
+      A progressive at a live or electronic table has a meter that players can see, meters of the awards
+      paid, and a guard against unauthorised changes to them.
+    how: If a jackpot is offered on the floor, inspect those meters, and compare them with the jackpot report.
   report_form:
     title: The form of reports
     clause: 58 Pa. Code 811a.9
     mark: secondary
     asks: Reports show title, operator, version, period, time made, filters, page x of y and totals.
-    how: Print the pages of `housebook report`, and confirm that the regulator accepts their form.
+    how: Print each report, and confirm that the regulator accepts their form.
   software_digest:
     title: Software and configuration
     clause: GLI-19 v3.0, 2.3.2
     mark: secondary
     asks: Software and configuration are checked by digest, daily and on demand.
-    how: Run `housebook digest` each day, and compare it with the digest of the version that was approved.
+    how: Take a digest each day, and compare it with that of the version that was approved.
     note: Borrowed as good practice, and not known to be a demand in Pennsylvania.
   rng_review:
     title: The generator and the shuffle
@@ -107,6 +124,6 @@ manual:
     mark: secondary
     asks: An unbiased shuffle, from a cryptographic generator with fresh entropy at intervals.
     how: >
-      Have a lab review the source and the output of `housebook rng dump`. No log can prove that a shift's
+      Have a lab review the source and a dump of the generator's output. No log can prove that a shift's
       key was random.
     note: Borrowed as good practice, and not known to be a demand in Pennsylvania.

@@ -52,7 +52,7 @@ checks:
       Actual against theoretical return, with a tolerance from volatility, also by stake, with alerts both
       ways.
     note: >
-      The guide suggests a daily check over the last 30 days: give that period with --from.
+      The guide suggests a daily check over the last 30 days, so check that period too.
     # level: 99%
     # fail_one_in: 1000000
     # least_rounds: 1000
@@ -91,13 +91,13 @@ manual:
     clause: UK Gambling Commission, RTS 9, guidance 9A
     mark: primary
     asks: Jackpot rules state the funding, the seed, any ceiling, and what happens with simultaneous wins.
-    how: Compare what players are shown with `housebook rules show`.
+    how: Compare what players are shown with the rules in force.
   software_digest:
     title: Software and configuration
     clause: GLI-19 v3.0, 2.3.2
     mark: secondary
     asks: Software and configuration are checked by digest, daily and on demand.
-    how: Run `housebook digest` each day, and compare it with the digest of the version that was approved.
+    how: Take a digest each day, and compare it with that of the version that was approved.
     note: Borrowed as good practice, and not known to be a demand in Great Britain.
   rng_review:
     title: The generator and the shuffle
@@ -105,6 +105,6 @@ manual:
     mark: secondary
     asks: An unbiased shuffle, from a cryptographic generator with fresh entropy at intervals.
     how: >
-      Have a lab review the source and the output of `housebook rng dump`. No log can prove that a shift's
+      Have a lab review the source and a dump of the generator's output. No log can prove that a shift's
       key was random.
     note: Borrowed as good practice, and not known to be a demand in Great Britain.

@@ -9,11 +9,14 @@ from markupsafe import Markup, escape
 from msgspec import Meta
 
 from housebook.audit.log.times import Calendar
+from housebook.audit.log.zones import ZONES_VERSION, zone_label
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.profile import Mark
 from housebook.compliance.result import STATUSES, Check, Compliance, Return, ReturnStatus, Status
+from housebook.engine.hints import Hint, worded
 from housebook.engine.side_bets import JACKPOT
 from housebook.games.description import MAIN
+from housebook.language.plurals import counted
 from housebook.language.text import printable
 from housebook.present import pages
 from housebook.present.replies import AmountText
@@ -24,6 +27,32 @@ SCOPE = "This is evidence gathered from the log. It is no approval by a regulato
 MARKS = "Primary: from the regulator's own text. Secondary: from a summary. Own: no regulator's demand."
 
 _RESULTS = {"within": "within", "high": "TOO HIGH", "low": "TOO LOW", "too_few": "too few rounds"}
+_LIMITS = {
+    "hashes": "only the rules listed ({:,})",
+    "minimum": "a return of at least {}",
+    "basis": "the return is per {}",
+    "side_bets": "a side bet under the minimum is a {}",
+    "level": "a confidence level of {}",
+    "fail_one_in": "fails past 1 in {:,}",
+    "least_rounds": "needs {:,} rounds",
+    "warn_minutes": "warns after {:,} minutes",
+    "fail_minutes": "fails after {:,} minutes",
+    "warn_share": "warns above {} of rounds",
+    "warn_count": "a warning needs {:,} voids",
+    "fail_share": "fails above {} of rounds",
+    "fail_count": "a failure needs {:,} voids",
+    "warn_per_day": "warns above {:,} a day",
+    "fail_per_day": "fails above {:,} a day",
+}
+_LIMIT_VALUES = {"wagered": "unit wagered", "ante": "Ante", "warn": "warning", "fail": "failure"}
+# A printed page is read away from any terminal.
+_ON_PAPER = {
+    Hint.KEY_OPTION: "",
+    Hint.CHECKPOINT_OPTION: "",
+    Hint.FINDING_CODE: "",
+    Hint.VERIFY_LISTS_FINDINGS: "",
+    Hint.REPORT_VOIDS: "The voids report gives the reasons.",
+}
 
 
 class ProfileReply(TypedDict):
@@ -40,6 +69,8 @@ class CheckReply(TypedDict):
     status: Status
     evidence: str
     details: list[str]
+    measured: Annotated[bool, Meta(description="False if there was nothing, or too little, to look at.")]
+    next_step: str | None
     title: str
     clause: str
     mark: Mark
@@ -81,6 +112,7 @@ class ComplianceReply(TypedDict):
     version: str
     made: str
     timezone: str
+    tzdata: str
     period: PeriodReply
     rounds: int
     counts: dict[Status, int]
@@ -98,12 +130,13 @@ def compliance_json(result: Compliance) -> ComplianceReply:
         "version": result.version,
         "made": result.made,
         "timezone": result.timezone,
+        "tzdata": ZONES_VERSION,
         "period": {"from": result.period.start, "to": result.period.end},
         "rounds": result.rounds,
         "counts": {status: result.count(status) for status in STATUSES},
         "checks": [_check_json(check) for check in result.checks],
         "returns": [_return_json(row) for row in result.returns],
-        "verify": (result.verdict),
+        "verify": result.verdict,
     }
 
 
@@ -114,6 +147,8 @@ def _check_json(check: Check) -> CheckReply:
         "status": answer.status,
         "evidence": answer.evidence,
         "details": answer.details,
+        "measured": answer.measured,
+        "next_step": answer.next_step or None,
         "title": requirement.title,
         "clause": requirement.clause,
         "mark": requirement.mark,
@@ -154,20 +189,38 @@ def _return_json(row: Return) -> ReturnReply:
 
 def headline(reply: ComplianceReply) -> str:
     counts = ", ".join(f"{reply['counts'][status]} {status}" for status in STATUSES)
-    return f"{'No check failed' if reply['ok'] else 'NOT OK'}: {counts}."
+    unjudged = f" {counted(n, 'check')} had too little to judge." if (n := not_judged(reply)) else ""
+    return f"{'No check failed' if reply['ok'] else 'NOT OK'}: {counts}.{unjudged}"
+
+
+def not_judged(reply: ComplianceReply) -> int:
+    return sum(check["status"] == "warn" and not check["measured"] for check in reply["checks"])
+
+
+def status_label(check: CheckReply) -> str:
+    return "not judged" if check["status"] == "warn" and not check["measured"] else check["status"]
+
+
+def period_text(reply: ComplianceReply) -> str:
+    shown, start, end = Calendar(reply["timezone"]).shown, reply["period"]["from"], reply["period"]["to"]
+    sides = [f"from {shown(start)}" if start else "", f"until {shown(end)}" if end else ""]
+    return " ".join(filter(None, sides)) or "the whole log"
 
 
 def facts(reply: ComplianceReply) -> list[tuple[str, str]]:
     shown, verdict, profile = Calendar(reply["timezone"]).shown, reply["verify"], reply["profile"]
-    start, end = reply["period"]["from"], reply["period"]["to"]
-    sides = [f"from {shown(start)}" if start else "", f"until {shown(end)}" if end else ""]
     mode = {"live": "live", "test": "A TEST LOG", None: "unknown"}[verdict.mode]
     known = [
         ("Profile", profile["title"] + ("" if profile["shipped"] else " (the operator's own file)")),
         ("Operator", reply["operator"] or "unknown"),
         ("Log", f"{verdict.origin or verdict.log} ({mode})"),
         ("Key fingerprint", verdict.fingerprint),
-        ("Period", " ".join(filter(None, sides)) or "the whole log"),
+        (
+            "Signed head",
+            verdict.root and f"{counted(verdict.entries, 'entry', 'entries')}, root {verdict.root}",
+        ),
+        ("Period", period_text(reply)),
+        ("Time zone", zone_label(reply["timezone"])),
         ("Rounds", f"{reply['rounds']:,}" if reply["rounds"] or not verdict.ok else "No Activity"),
         ("Made", f"{shown(reply['made'])}, by Housebook {reply['version']}"),
     ]
@@ -182,14 +235,14 @@ def limits_line(check: CheckReply) -> str:
         "Housebook's own limits, and no regulator's": own,
     }
     return " ".join(
-        f"{whose}: {', '.join(f'{key} {_limit(limits[key])}' for key in keys)}."
+        f"{whose}: {'; '.join(_limit(key, limits[key]) for key in keys)}."
         for whose, keys in sides.items()
         if keys
     )
 
 
-def _limit(value: object) -> str:
-    return f"({len(value)} listed)" if isinstance(value, list) else str(value)
+def _limit(key: str, value: Any) -> str:
+    return _LIMITS[key].format(len(value) if isinstance(value, list) else _LIMIT_VALUES.get(value, value))
 
 
 def check_lines(check: CheckReply) -> list[str]:
@@ -198,7 +251,8 @@ def check_lines(check: CheckReply) -> list[str]:
     if check["status"] == "pass":
         return [check["evidence"], source]
     about = " ".join(filter(None, [source, check["note"], limits_line(check)]))
-    return [check["evidence"], *(f"- {detail}" for detail in check["details"]), about]
+    step = [f"Next: {check['next_step']}"] if check["next_step"] else []
+    return [check["evidence"], *(f"- {detail}" for detail in check["details"]), *step, about]
 
 
 def returns_by_wager(reply: ComplianceReply) -> list[list[ReturnReply]]:
@@ -240,7 +294,7 @@ def return_plot(rows: list[Return]) -> Markup:
 
 def _prose(text: str) -> Markup:
     """A command between backticks is set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(worded(text, _ON_PAPER))))))
 
 
 def page(result: Compliance) -> str:
@@ -256,6 +310,7 @@ def page(result: Compliance) -> str:
         cells=return_cells,
         theory_line=theory_line,
         limits_line=limits_line,
+        label=status_label,
         prose=_prose,
         basis=RETURN_BASIS,
         scope=SCOPE,

@@ -17,7 +17,6 @@ from housebook.present.compliance.digest import as_file
 from housebook.present.maths import par_sheet
 from housebook.present.replies import as_plain
 from housebook.present.reports import render
-from housebook.reports import Report
 
 MANIFEST = "SHA256SUMS"
 
@@ -28,7 +27,7 @@ profile.yaml            the profile that the log was checked against
 reports/                performance, changes, events, jackpots and voids, for the same period
 rules/                  each rules document in force in the period; its SHA-256 is its hash in the log
 par-sheets/             the mathematics of each of those that is played against the house
-head.checkpoint         the log's signed head
+head.checkpoint         the signed head that the result and every report rest on
 verifier.pub            the key that the log names for itself
 digest.json             checksums of the code that made this pack
 SHA256SUMS              the digest of every other file
@@ -64,7 +63,7 @@ def evidence_pack(evidence: Evidence) -> bytes:
 def _files(evidence: Evidence) -> Iterator[tuple[str, bytes]]:
     result, made = evidence.result, evidence.reports
     reply = compliance.compliance_json(result)
-    yield "README.txt", _readme(reply, made[0]).encode()
+    yield "README.txt", _readme(reply).encode()
     yield "compliance.html", compliance.page(result).encode()
     yield "compliance.json", f"{json.dumps(as_plain(reply), indent=2)}\n".encode()
     yield "profile.yaml", result.profile.text.encode()
@@ -84,13 +83,17 @@ def _files(evidence: Evidence) -> Iterator[tuple[str, bytes]]:
     yield "digest.json", as_file(evidence.code)
 
 
-def _readme(reply: compliance.ComplianceReply, report: Report) -> str:
+def _readme(reply: compliance.ComplianceReply) -> str:
     notes = [compliance.headline(reply), compliance.SCOPE]
     if not reply["verify"].ok:
         notes.append("The log does not verify. What could not be read of it is missing from this pack.")
-    elif report.source.head and report.source.head.size > reply["verify"].entries:
-        notes.append("Play went on while this pack was made, so its reports rest on a later signed head.")
+    notes += [f"{it['title']}: {it['evidence']}" for it in reply["checks"] if it["status"] == "fail"]
     facts = [f"{name + ':':17}{printable(value)}" for name, value in compliance.facts(reply)]
     return "\n\n".join(
-        ["Evidence pack", "\n".join(facts), *(textwrap.fill(note, 105) for note in notes), _CONTENTS]
+        [
+            "Evidence pack",
+            "\n".join(facts),
+            *(textwrap.fill(printable(note), 105) for note in notes),
+            _CONTENTS,
+        ]
     )

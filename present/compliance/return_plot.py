@@ -18,15 +18,18 @@ _SKIPPED = 0.05  # of the rounds: the first few swing so far that they would fla
 
 def plot(rows: list[Return]) -> Markup:
     """`rows` are those of one game under one rules version, all of its play being the first."""
-    whole = rows[0]
-    running, groups = _running(whole), _groups([row for row in rows if row.status != "too_few"])
-    return charts.svg(running, f"{whole.title}: actual and expected return, round by round") + charts.svg(
-        groups, f"{whole.title}: actual minus expected return, by table and stake"
-    )
+    groups = _groups([row for row in rows if row.status != "too_few"])
+    label = f"{rows[0].title}: actual minus expected return, by table and stake"
+    return running_plot(rows[0], narrow=False) + charts.svg(groups, label)
 
 
-def _running(whole: Return) -> Figure:
-    figure, axes = charts.axes(height=2.3)
+def running_plot(whole: Return, narrow: bool) -> Markup:
+    """The first of those alone. A `narrow` one is drawn for a phone, so that its words need not shrink."""
+    return charts.svg(_running(whole, narrow), f"{whole.title}: actual and expected return, round by round")
+
+
+def _running(whole: Return, narrow: bool) -> Figure:
+    figure, axes = charts.axes(3.3, 2.6) if narrow else charts.axes(height=2.3)
     trail = np.array([point for point in whole.trail if point.rounds >= _SKIPPED * whole.rounds])
     rounds, wagered, paid, expected, variance = trail.T
     # The band is worked out for the whole period, and drawn back in proportion to the volatility so far.
@@ -38,10 +41,10 @@ def _running(whole: Return) -> Figure:
     axes.plot(rounds, 1 + paid / wagered, color=colour, linewidth=1.3, label="Actual")
     axes.plot(rounds[-1], whole.returned / whole.wagered, "o", color=colour, markersize=4, clip_on=False)
     axes.set(xlabel="Rounds", ylabel="Return per unit wagered", xlim=(0, rounds[-1]))
-    axes.xaxis.set(major_locator=MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set(major_locator=MaxNLocator(3 if narrow else 10, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside upper right", ncols=3, frameon=False, fontsize=9)
+    figure.legend(loc="outside upper right", ncols=3, frameon=False, fontsize=9, columnspacing=1)
     return figure
 
 

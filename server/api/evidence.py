@@ -60,7 +60,7 @@ async def checkpoint(request: Request) -> CheckpointReply:
 async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Verdict:
     """Check the signature, every control and every payout. Damage is in the reply, and is no error."""
     service, by = current_user(request)
-    return (await service.verify(by, anchors.key, anchors.checkpoints)).result
+    return await service.verify(by, anchors.key, anchors.checkpoints)
 
 
 @router.post("/comply")
@@ -68,7 +68,7 @@ async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Verdic
 async def check_compliance(request: Request, inquiry: Inquiry) -> ComplianceReply:
     """Check the log against a jurisdiction's profile. A failed check is in the reply, and is no error."""
     service, by = current_user(request)
-    return compliance_json((await service.comply(by, jobs.ComplyRequest(**inquiry.model_dump()))).result)
+    return compliance_json(await service.comply(by, jobs.ComplyRequest(**inquiry.model_dump())))
 
 
 @router.post("/comply/pack", response_class=Response, responses=file_reply("The pack.", "application/zip"))
@@ -77,7 +77,7 @@ async def evidence_pack(request: Request, inquiry: Inquiry) -> Response:
     """That check with its reports, rules, PAR sheets and signed head, as one zip for an inspector."""
     service, by = current_user(request)
     checked = await service.comply(by, jobs.ComplyRequest(**inquiry.model_dump()))
-    pack = await service.job(jobs.evidence_pack, service.path, checked.result)
+    pack = await service.job(jobs.evidence_pack, service.path, service.as_it_stands(checked))
     return download(pack, "evidence.zip", "application/zip")
 
 

@@ -35,9 +35,9 @@ async def evidence_page(request: Request) -> Response:
 
 def _page(request: Request, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
-    last, key = service.verification, service.floor.journal.keys.signer().verifier
-    lines = detail_lines(last.result) if last else []
-    return page(request, "evidence.html", sent, verification=last, lines=lines, key=key)
+    runs, key = service.verifications, service.floor.journal.keys.signer().verifier
+    shown = {"failures": runs.earlier_failures, "verification": runs.latest, "detail_lines": detail_lines}
+    return page(request, "evidence.html", sent, key=key, **shown)
 
 
 @router.post("/evidence/verify")

@@ -14,7 +14,6 @@ from housebook.compliance.result import Return
 from housebook.engine.errors import Refusal, message_of
 from housebook.engine.hints import Hinted
 from housebook.engine.rules import Rules
-from housebook.present.compliance import checks as compliance
 from housebook.present.compliance.digest import as_file
 from housebook.present.disputes import found, reconciliation
 from housebook.present.disputes.dispute_check import checked_lines
@@ -116,6 +115,7 @@ def reconcile(
     )
 
 
-def return_plot(rows: list[Return]) -> str:
-    """An image holds one plot, so this is the first: the running return. The page's table has the rest."""
-    return "".join(str(compliance.return_plot(rows)).partition("</svg>")[:2])
+def return_plot(whole: Return, narrow: bool) -> str:
+    from housebook.present.compliance.return_plot import running_plot
+
+    return str(running_plot(whole, narrow))

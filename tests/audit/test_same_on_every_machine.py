@@ -18,16 +18,17 @@ from housebook.floor import create
 from housebook.floor.floor import Floor
 from housebook.floor.meter_decimals import MeterDecimals
 from housebook.floor.rollover import rollover
+from housebook.settings.spellings import currency
 from support.casino import Casino, Clock, played
-from support.refusals import refused
-from support.reports import report
 from support.commands import run
 from support.compliance import answers, checked
+from support.refusals import refused
+from support.reports import report
 from support.rule_files import rules_of
 
-FORINTS = rules_of("currency: HUF", "caribbean-stud-progressive")
+FORINTS = replace(rules_of("", "caribbean-stud-progressive"), currency=currency("HUF"))
 IN_FILLERS = replace(FORINTS, currency=Currency("HUF", 2))  # as release 1.0 read it under Babel 2.18
-ONE = {"jackpot": 1}
+ONE = {"jackpot": 100}
 
 
 def in_another_process(code, **env):
@@ -56,8 +57,8 @@ def test_rules_in_other_decimals_cannot_be_proposed_for_a_running_meter(tmp_path
         casino.play(2, side_bets=ONE)
         with refused("meter_decimals", "counts HUF with 2 decimals, and these rules with 0"):
             casino.approve_rules("second", FORINTS)
-        elsewhere = rules_of("currency: HUF\nside_bets: {jackpot: {meter: new}}", "caribbean-stud-progressive")
-        casino.approve_rules("second", elsewhere)
+        elsewhere = rules_of("side_bets: {jackpot: {meter: new}}", "caribbean-stud-progressive")
+        casino.approve_rules("second", replace(elsewhere, currency=FORINTS.currency))
         casino.play(1, "second", side_bets=ONE)
 
 
@@ -95,7 +96,7 @@ def test_a_meter_that_was_already_read_in_two_units_verifies_and_fails_complianc
 
 @pytest.mark.parametrize("name", ["europe/malta", "posix/Europe/Malta", "right/Europe/Malta", "localtime"])
 def test_a_new_log_takes_only_the_packages_names(tmp_path, name):
-    with refused("bad_timezone", "Europe/Malta"):
+    with refused("bad_timezone", "Europe/Malta" if "/" in name else "not a time zone"):
         create.create_log(tmp_path / "t.db", timezone=name)
     assert not list(tmp_path.iterdir())
 

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -8,7 +9,6 @@ import pytest
 
 from housebook import games
 from housebook.rules.loader import shipped_variants
-from support import reference_data
 from support.casino import PASSWORD, as_rules
 from support.commands import one_json, run, run_json
 
@@ -44,7 +44,7 @@ def test_every_shipped_variant_plays_replays_and_verifies(db, variant):
 
 
 def test_a_seed_deals_the_defined_cards(db):
-    case = reference_data.load("shuffle.json")[0]
+    case = json.loads((Path(__file__).parents[1] / "engine/data/shuffle.json").read_bytes())[0]
     run("play", "--db", db, "--rules", "caribbean-stud", "--rounds", 1, "--seed", case["seed_text"])
     (told,) = replays(db, 1)
     assert (told["seed"], told["commitment"]) == (case["round_seed"], case["commitment"])

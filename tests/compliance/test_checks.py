@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from housebook.audit.log.reader import read
-from housebook.audit.verification.verify import verify
+from housebook.audit.verification.verify import verify_open
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.profile import TITLES, schema, shipped_profiles
 from housebook.engine.errors import Refusal
@@ -37,6 +37,7 @@ def honest(tmp_path_factory):
         casino.play(30, "euro")
         casino.play(5, "pot")
         casino.approve_rules("main", "caribbean-stud")
+        casino.approve_rules("moved", "caribbean-stud-progressive")  # or nobody could win the meter
         casino.clock.advance(DAY)
         casino.play(10)
     return casino.path
@@ -101,7 +102,10 @@ def test_a_period_takes_its_own_rounds_and_the_rules_in_force_then(honest):
         35,
         ["caribbean-stud", "caribbean-stud-progressive", "showdown-five", "test"],
     )
-    assert seen(start="2026-03-03") == (10, ["caribbean-stud", "showdown-five", "test"])
+    assert seen(start="2026-03-03") == (
+        10,
+        ["caribbean-stud", "caribbean-stud-progressive", "showdown-five", "test"],
+    )
     assert seen(end="2026-02-01") == (0, [])
     with pytest.raises(Refusal, match="reversed"):
         seen(start="2026-03-03", end="2026-03-01")
@@ -286,7 +290,7 @@ def test_an_open_round_is_in_play_then_a_warning_then_a_failure(casino):
         return answer(casino.path, "open_rounds", now=casino.clock.after(60 * minutes), **period).status
 
     assert [after(minutes) for minutes in (1, 31, 1441)] == ["pass", "warn", "fail"]
-    assert (after(1441, end="2026-02-28"), after(1441, start="2026-03-02")) == ("pass", "fail")
+    assert (after(1441, end="2026-02-28"), after(1441, start="2026-03-02")) == ("warn", "fail")
     casino.close()
     assert after(1) == "warn"
 
@@ -320,12 +324,12 @@ def test_a_period_that_reaches_into_another_log_is_a_warning(casino, tmp_path):
 def test_play_that_goes_on_during_the_check_does_not_fail_it(casino, monkeypatch):
     def verify_after_more_play(*args):
         casino.play(5)
-        return verify(*args)
+        return verify_open(*args)
 
     casino.play(3)
-    monkeypatch.setattr("housebook.compliance.comply.verify", verify_after_more_play)
+    monkeypatch.setattr("housebook.compliance.comply.verify_open", verify_after_more_play)
     result = checked(casino.path)
-    assert (result.ok, result.rounds, result.verdict.rounds) == (True, 3, 8)
+    assert (result.ok, result.rounds, result.verdict.rounds) == (True, 3, 3)
 
 
 def test_one_tables_voids_warn_and_then_fail_however_busy_the_others_are(casino):

@@ -50,8 +50,10 @@ def test_the_terminal_shows_every_check_and_whose_limits_they_are(db):
     output = " ".join(run("comply", "--db", db, "--profile", "malta").stdout.split())
     assert "PASS Least theoretical return" in output
     assert "[Malta, Player Protection Directive, art. 22; secondary]" in output
-    assert "Housebook's own limits, and no regulator's: level 99%" in output
-    assert output.endswith("No check failed: 0 fail, 2 warn, 2 manual, 8 pass.")
+    assert "Housebook's own limits, and no regulator's: a confidence level of 99%" in output
+    assert output.endswith(
+        "No check failed: 0 fail, 2 warn, 2 manual, 8 pass. 2 checks had too little to judge."
+    )
 
 
 def test_a_test_log_exits_with_1_and_says_what_it_is(tmp_path):

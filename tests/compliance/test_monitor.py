@@ -130,8 +130,8 @@ def test_a_gross_overpayment_is_an_alert_even_with_too_few_rounds():
     assert (row.status, row.grave) == ("high", True)
 
 
-@pytest.mark.parametrize("earlier_rounds", [0, 1000])
-def test_one_royal_flush_at_the_top_stake_with_the_jackpot_is_never_grave(earlier_rounds):
+@pytest.mark.parametrize(("earlier_rounds", "status"), [(0, "too_few"), (1000, "high")])
+def test_one_royal_flush_at_the_top_stake_with_the_jackpot_is_never_grave(earlier_rounds, status):
     rules = as_rules("caribbean-stud-progressive")
     monitor = monitored(rules, [("main", (Stake("p1", 500, {"jackpot": 100}),))] * earlier_rounds, "s")
     lucky = round_of(
@@ -144,7 +144,7 @@ def test_one_royal_flush_at_the_top_stake_with_the_jackpot_is_never_grave(earlie
     assert not any(row.grave for row in rows)
     jackpot = next(row for row in rows if row.wager == "jackpot")
     assert jackpot.furthest_round == "main-9999"
-    assert jackpot.one_round_explains or jackpot.status != "high"
+    assert (jackpot.status, jackpot.one_round_explains) == (status, status == "high")
 
 
 def test_the_trail_stays_short_and_ends_at_the_totals():
