@@ -12,10 +12,11 @@ from housebook.audit.log.entries import Role
 from housebook.audit.log.reader import read
 from housebook.cli import auth, options
 from housebook.cli.auth import WriteOptions
-from housebook.cli.output import listing
+from housebook.cli.output import listing, say
 from housebook.present.office.staff import (
     NewTokenReply,
     RevokedTokenReply,
+    UserReply,
     tokens_json,
     user_json,
     users_json,
@@ -32,6 +33,12 @@ _tables = click.option(
 
 def _state(db: Path) -> State:
     return read(db, lambda log: snapshots.current(log).state)
+
+
+def _done(write: WriteOptions, reply: UserReply, line: str) -> None:
+    write.done(reply, line)
+    for warning in () if write.as_json else reply["warnings"]:
+        say(f"Warning: {warning}", colour="yellow", err=True)
 
 
 @click.group()
@@ -65,7 +72,7 @@ def add(write: WriteOptions, name: str, role: Role, tables: tuple[str, ...], no_
         password = None if no_password else auth.new_password(name)
         name = floor.staff.add(by, name, role, password, tables, request_id=write.request_id)
         hint = " They have no table yet: see `housebook user assign`." * (role == "dealer" and not tables)
-        write.done(user_json(floor.state, name), f"Added {name}, with the role {role}.{hint}")
+        _done(write, user_json(floor.state, name), f"Added {name}, with the role {role}.{hint}")
 
 
 @user.command()
@@ -81,7 +88,7 @@ def assign(write: WriteOptions, name: str, tables: tuple[str, ...]) -> None:
     """
     with write.signed_in() as (floor, by):
         found = user_json(floor.state, floor.staff.assign(by, name, tables, request_id=write.request_id))
-    write.done(found, f"{found['user']} deals at {', '.join(found['tables']) or 'no table'}.")
+    _done(write, found, f"{found['user']} deals at {', '.join(found['tables']) or 'no table'}.")
 
 
 @user.command()

@@ -98,6 +98,7 @@ class GuardedRoute(APIRoute):
                 # An upload is parsed to a temporary file as it comes, and never held whole.
                 body = await (request.form() if access.body_bytes else request.body())
                 if access.roles:
+                    context.form = None if is_api else await request.form()
                     context.identify(request)  # again, since a body can be held back until after a revocation
                     await _check_csrf(request, context)
                 if takes_json and isinstance(body, bytes) and body:
@@ -148,7 +149,7 @@ async def _check_csrf(request: Request, context: RequestContext) -> None:
         return
     sent = request.headers.get("x-csrf-token") or (await request.form()).get("csrf")
     if not (isinstance(sent, str) and sent.isascii() and hmac.compare_digest(sent, context.csrf)):
-        raise Refusal("bad_csrf_token", "That form is out of date. Load the page again, and repeat it.")
+        raise Refusal("bad_csrf_token", "That form is out of date, so nothing was done.")
 
 
 def _parsed(request: Request, body: bytes) -> Any:

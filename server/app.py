@@ -17,7 +17,7 @@ from housebook.engine.hints import worded
 from housebook.present.replies import ErrorDetail, ErrorReply
 from housebook.server import api, console
 from housebook.server.access import GuardedRoute
-from housebook.server.context import context_of
+from housebook.server.context import context_of, wants_page
 from housebook.server.errors import Wait, status_of
 from housebook.server.guard import STATIC, Guard
 from housebook.server.replies import Json
@@ -51,7 +51,7 @@ def create_app(service: Service) -> FastAPI:
         if not (isinstance(route, GuardedRoute) or (isinstance(route, Mount) and route.path == STATIC)):
             raise TypeError(f"{route} would have no check of roles. Make it with `access.router`.")
         app.router.routes.append(route)
-    app.add_middleware(Guard, service, refused)
+    app.add_middleware(Guard, service, refused, console.SignedOutForms())
     return app
 
 
@@ -60,11 +60,13 @@ def refused(request: Request, refusal: Refusal) -> Response:
     status, context = status_of(refusal), context_of(request)
     context.refused = refusal.code
     path = request.scope["path"]
-    if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
+    if not wants_page(request):
         error = ErrorDetail(code=refusal.code, message=worded(message_of(refusal), IN_API))
         if isinstance(refusal, InvalidRules):
             error["problems"] = list(refusal.problems)
         response: Response = Json(ErrorReply(error=error), status)
+    elif refusal.code == "sign_in_needed" and context.form:  # it ended while the form was arriving
+        response = console.sign_in_again_page(request)
     elif refusal.code == "sign_in_needed":
         query = request.scope["query_string"].decode("latin-1")
         wanted = quote(path) + (f"?{query}" if query else "") if request.method == "GET" else "/"

@@ -2,11 +2,13 @@
 
 import secrets
 
+from starlette.datastructures import FormData
 from starlette.requests import HTTPConnection
 
 from housebook.audit.log.entries import Role
 from housebook.engine.errors import Refusal
 from housebook.server.service import Service
+from housebook.server.sessions import Session
 
 MAX_BODY_BYTES = 1 << 20
 MAX_OPEN_BODY_BYTES = 16 << 10  # before signing in
@@ -24,6 +26,7 @@ class RequestContext:
         self.csrf = ""  # only with a cookie; a browser never sends a token unasked
         self.body_bytes = MAX_OPEN_BODY_BYTES
         self.refused: str | None = None  # the code, for the operational log
+        self.form: FormData | None = None  # once it is read, so that an error page can give it back
 
     def identify(self, request: HTTPConnection) -> None:
         floor = self.service.floor
@@ -36,7 +39,11 @@ class RequestContext:
         session = self.service.sessions.find(request)
         if session is None:
             raise Refusal("sign_in_needed", "Sign in, or send a token as `Authorization: Bearer TOKEN`.")
-        self.user, self.role, self.csrf = session.user, floor.state.users[session.user].role, session.csrf
+        self.use_session(session)
+
+    def use_session(self, session: Session) -> None:
+        self.user, self.csrf = session.user, session.csrf
+        self.role = self.service.floor.state.users[session.user].role
 
 
 def context_of(request: HTTPConnection) -> RequestContext:
@@ -50,6 +57,11 @@ def is_cross_site(request: HTTPConnection) -> bool:
         return site not in ("same-origin", "none")
     origin = request.headers.get("origin")
     return origin is not None and origin.partition("://")[2] != request.headers.get("host")
+
+
+def wants_page(request: HTTPConnection) -> bool:
+    """A browser's request, and not a program's."""
+    return not request.scope["path"].startswith("/api/") and "text/html" in request.headers.get("accept", "")
 
 
 def current_user(request: HTTPConnection) -> tuple[Service, str]:

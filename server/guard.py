@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from housebook.engine.errors import Refusal
 from housebook.floor.logging import logger
-from housebook.server.context import MAX_BODY_BYTES, SAFE_METHODS, RequestContext, is_cross_site
+from housebook.server.context import MAX_BODY_BYTES, SAFE_METHODS, RequestContext, is_cross_site, wants_page
 from housebook.server.service import Service
 
 OPEN_PATHS = ("/healthz", "/openapi.json", "/login")
@@ -33,9 +33,14 @@ _TOKEN = re.compile(r"(hb_[0-9a-f]{12}_)\w+")
 
 class Guard:
     def __init__(
-        self, app: ASGIApp, service: Service, refuse: Callable[[Request, Refusal], Response]
+        self,
+        app: ASGIApp,
+        service: Service,
+        refuse: Callable[[Request, Refusal], Response],
+        signed_out: ASGIApp,
     ) -> None:
-        self._app, self._service, self._refuse = app, service, refuse
+        """`signed_out` answers the console's own forms when they come with no sign-in."""
+        self._app, self._service, self._refuse, self._signed_out = app, service, refuse, signed_out
         self._log = logger().bind()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,8 +63,8 @@ class Guard:
             await send(message)
 
         try:
-            _admit(request, context)
-            await self._app(scope, _limited(request, context, receive), send_with_headers)
+            app = self._app if _admit(request, context) else self._signed_out
+            await app(scope, _limited(request, context, receive), send_with_headers)
         except ClientDisconnect:
             context.refused = "disconnected"
         except Exception as error:
@@ -85,17 +90,25 @@ class Guard:
             )
 
 
-def _admit(request: Request, context: RequestContext) -> None:
+def _admit(request: Request, context: RequestContext) -> bool:
+    """False for a form of our own pages whose sign-in has ended. Anything else that may not pass raises."""
     path = request.scope["path"]
     is_open = path in OPEN_PATHS or path.startswith(f"{STATIC}/")
     if is_open:
         with suppress(Refusal):
             context.identify(request)
     else:
-        context.identify(request)
+        try:
+            context.identify(request)
+        except Refusal as refusal:
+            is_own_form = request.method == "POST" and wants_page(request) and not is_cross_site(request)
+            if is_own_form and refusal.code == "sign_in_needed":
+                return False
+            raise
         context.body_bytes = MAX_BODY_BYTES
     if (is_open or context.csrf) and request.method not in SAFE_METHODS and is_cross_site(request):
         raise Refusal("cross_site", "That was sent from another site's page, so it was not done.")
+    return True
 
 
 def _limited(request: Request, context: RequestContext, receive: Receive) -> Receive:

@@ -9,6 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
@@ -27,7 +28,14 @@ FAILURE_SECONDS = 15 * 60
 MAX_FAILURES = {"name at address": 5, "address": 50, "name": 100}
 MAX_SIGN_INS_WAITING = 16
 
-_Keys = tuple[tuple[str, str], ...]
+_Name = tuple[str, str | None]  # with the stamp of its password
+_Key = tuple[str, _Name | None, str | None]  # one of MAX_FAILURES, and the name and address that it counts
+_Keys = tuple[_Key, ...]
+
+
+class Lockout(NamedTuple):
+    until: float
+    everywhere: bool  # or only at some addresses
 
 
 @dataclass
@@ -45,15 +53,15 @@ class Sessions:
         self._floor, self.clock = floor, clock
         self._sessions: dict[str, Session] = {}
         self._attempts: deque[tuple[float, _Keys]] = deque()
-        self._failures: Counter[tuple[str, str]] = Counter()
+        self._failures: Counter[_Key] = Counter()
         self._waiting = 0
         self._hasher = ThreadPoolExecutor(1, "sign-in")  # a hash takes 64 MiB, and a core that tables need
 
-    async def sign_in(self, request: HTTPConnection, response: Response, name: str, password: str) -> str:
-        """Check the password, set the cookie on `response`, and return the user's name."""
+    async def sign_in(self, request: HTTPConnection, response: Response, name: str, password: str) -> Session:
+        """Check the password, and set the cookie on `response`."""
         name, address = name.strip().lower()[:100], request.client.host if request.client else ""
         stamp = self._floor.staff.password_stamp(name)  # before the check, in case it changes meanwhile
-        attempt = self._admit(f"{name} {stamp}", address)  # so that a new password ends a lock-out
+        attempt = self._admit((name, stamp), address)  # so that a new password ends a lock-out
         self._waiting += 1
         try:
             user = await asyncio.wrap_future(self._hasher.submit(self._floor.staff.sign_in, name, password))
@@ -66,15 +74,16 @@ class Sessions:
         if attempt in self._attempts:
             self._forget(attempt)
         self._sessions.pop(request.cookies.get(cookie_name(request), ""), None)
+        session = self._begin(user, stamp)
         response.set_cookie(
             cookie_name(request),
-            self._begin(user, stamp).key,
+            session.key,
             secure=_is_tls(request),
             httponly=True,
             samesite="strict",
         )
         logger().info("signed_in", user=user)
-        return user
+        return session
 
     def sign_out(self, request: HTTPConnection, response: Response) -> None:
         self._sessions.pop(request.cookies.get(cookie_name(request), ""), None)
@@ -111,16 +120,38 @@ class Sessions:
         self._sessions[session.key] = session
         return session
 
-    def _admit(self, name: str, address: str) -> tuple[float, _Keys]:
-        """An attempt counts as a failure until it succeeds, so many at once gain nothing."""
+    def lockouts(self) -> dict[str, Lockout]:
+        """The users whose name is refused for too many failures."""
+        self._forget_old()
+        found: dict[str, Lockout] = {}
+        for key, until in self._locked().items():
+            if (name := key[1]) and name[1] == self._floor.staff.password_stamp(name[0]):
+                here = Lockout(until, everywhere=key[2] is None)
+                found[name[0]] = max(here, found.get(name[0], here), key=lambda it: it[::-1])
+        return found
+
+    def _locked(self) -> dict[_Key, float]:
+        """Each count that is at its limit, and when its oldest failure stops counting."""
+        return {
+            key: time + FAILURE_SECONDS
+            for time, keys in reversed(self._attempts)
+            for key in keys
+            if self._failures[key] >= MAX_FAILURES[key[0]]
+        }
+
+    def _forget_old(self) -> None:
         now = self.clock()
         while self._attempts and self._attempts[0][0] + FAILURE_SECONDS <= now:
             self._forget(self._attempts[0])
-        keys = tuple(zip(MAX_FAILURES, (f"{name} {address}", address, name), strict=True))
+
+    def _admit(self, name: _Name, address: str) -> tuple[float, _Keys]:
+        """An attempt counts as a failure until it succeeds, so many at once gain nothing."""
+        self._forget_old()
+        now = self.clock()
+        keys: _Keys = (("name at address", name, address), ("address", None, address), ("name", name, None))
         for key in keys:
             if self._failures[key] >= MAX_FAILURES[key[0]]:
-                first = next(time for time, counted in self._attempts if key in counted)
-                seconds = math.ceil(first + FAILURE_SECONDS - now)
+                seconds = math.ceil(self._locked()[key] - now)
                 message = f"Too many sign-ins have failed. Try again in {math.ceil(seconds / 60)} min."
                 raise Wait("too_many_sign_ins", message, seconds)
         if self._waiting >= MAX_SIGN_INS_WAITING:

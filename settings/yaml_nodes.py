@@ -8,6 +8,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from housebook.settings.problems import InvalidRules, Problem, quoted
+from housebook.settings.yaml_syntax import NOT_CHECKED, syntax_error
 
 MAX_BYTES = 256 * 1024
 MAX_CHARACTERS = 4_096  # in one key or value
@@ -70,13 +71,14 @@ def compose(content: bytes, file: str) -> tuple[MappingNode, str]:
     """The file's one mapping, and its text."""
     try:
         composer, text = _decode(content)
-        root = _parse(composer, text)
+        root = _parse(composer, text, file)
         if not isinstance(root, MappingNode):
             what = "is empty" if root is None else "is not made of keys and values"
-            raise _Unreadable(1, f"the file {what}. A rule file has lines such as `name: vip-room`")
+            message = f"the file {what}. A rule file has lines such as `name: vip-room`"
+            raise InvalidRules([Problem(file, 1, message)])
         _inspect(root, 1, _Limits())
     except _Unreadable as error:
-        raise InvalidRules([Problem(file, error.line, error.message)]) from None
+        raise InvalidRules([Problem(file, error.line, f"{error.message}. {NOT_CHECKED}")]) from None
     return root, text
 
 
@@ -132,7 +134,7 @@ def _decode(content: bytes) -> tuple[_Composer, str]:
     return composer, text
 
 
-def _parse(composer: _Composer, text: str) -> Node | None:
+def _parse(composer: _Composer, text: str, file: str) -> Node | None:
     try:
         root = composer.get_node() if composer.check_node() else None
         if composer.check_node():
@@ -141,30 +143,10 @@ def _parse(composer: _Composer, text: str) -> Node | None:
                 "a second YAML document starts here, and a rule file holds one. Remove the `---`",
             )
     except yaml.MarkedYAMLError as error:
-        raise _syntax(error, text) from None
+        raise syntax_error(error, _LINE_END.split(text.rstrip()), file) from None
     except (ValueError, OverflowError):
         raise _Unreadable(composer.line + 1, "an escape such as \\U, or a number, is out of range") from None
     return root
-
-
-def _syntax(error: yaml.MarkedYAMLError, text: str) -> _Unreadable:
-    lines = _LINE_END.split(text.rstrip())
-    line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
-    message = f"this is not valid YAML: {(error.problem or '')[:200]}"
-    if error.context and error.context_mark:
-        message += f" ({error.context[:200]}, from line {error.context_mark.line + 1})"
-    if "\t" in lines[line - 1]:
-        message += ". Use spaces in place of the tab"
-    elif lines[line - 1].startswith("```"):
-        message += ". Remove the lines of ``` that came with the pasted text"
-    elif "\xa0" in "".join(lines[max(line - 2, 0) : line]):  # after a colon, it trips the next line
-        message += ". Use ordinary spaces in place of the no-break space (U+00A0)"
-    elif error.problem == "could not find expected ':'" and error.context_mark:
-        line = error.context_mark.line + 1
-        message += ". A key needs a colon, and then a space"
-    elif error.problem == "mapping values are not allowed here":
-        message += '. Check the indentation, and put a value that holds ": " in quotes, such as "100 : 1"'
-    return _Unreadable(line, message)
 
 
 def _inspect(node: Node, depth: int, limits: _Limits) -> None:

@@ -1,21 +1,21 @@
 """A search for rounds: the facts as people type them, and the matches as JSON and as rows."""
 
-import re
-from datetime import timedelta
 from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta
 
 from housebook.audit.disputes.owed import approved
 from housebook.audit.disputes.search import Match, Query
+from housebook.audit.disputes.time_window import WEEKDAYS
 from housebook.audit.log.entries import Mode, RoundVoided, table_of
 from housebook.audit.log.findings import Finding
-from housebook.audit.log.times import Calendar, Period
+from housebook.audit.log.times import Calendar
 from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Outcome
 from housebook.language.words import ENGLISH
 from housebook.present.disputes.story import RoundAdjustmentReply, adjustment_json, status_of
+from housebook.present.disputes.typed_times import read_times
 from housebook.present.replies import AmountText, PageReply, RoundStatus
 from housebook.settings import spellings
 
@@ -29,13 +29,11 @@ OUTCOMES: dict[Outcome | Literal["open"], tuple[str, ...]] = {  # each with its 
     "open": (),
 }
 
-TABLE_HEADINGS = ("Round", "Time", "Seat", "Player", "Hand", "Outcome", "Net", "Notes")
+TABLE_HEADINGS = ("Round", "Time", "Gaming day", "Seat", "Player", "Hand", "Outcome", "Net", "Notes")
 CSV_HEADINGS = (
     *("round", "time", "local_time", "day", "table", "seat", "player", "category", "outcome"),
-    *("net", "adjusted", "currency", "mode", "notes"),
+    *("net", "adjusted", "currency", "mode", "notes", "weekday"),
 )
-
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 class MatchReply(TypedDict):
@@ -43,6 +41,7 @@ class MatchReply(TypedDict):
     time: str
     local_time: str
     day: str
+    weekday: Annotated[str, Meta(description="Of the gaming day, such as `tuesday`.")]
     table: str
     seat: int
     player: str
@@ -51,6 +50,7 @@ class MatchReply(TypedDict):
     outcome: Outcome | None
     net: AmountText | None
     adjusted: AmountText
+    net_after_adjustments: AmountText | None
     currency: str
     mode: Mode
     void_reason: str | None
@@ -71,35 +71,20 @@ def read_query(
     start: str | None = None,
     end: str | None = None,
     day: str | None = None,
+    weekday: str | None = None,
     hand: str | None = None,
     outcome: str | None = None,
 ) -> Query:
     """Each fact as it was typed, or None. Times are in the operator's zone unless they name one."""
+    period, window = read_times(calendar, start, end, day, weekday)
     return Query(
         player=player,
         table=None if table is None else table.strip().lower(),
-        period=calendar.period(start, end, day and _dated(day, calendar)),
+        period=period,
+        window=window,
         hand=None if hand is None else _category(hand.strip()),
         outcome=None if outcome is None else _outcome(outcome.strip()),
     )
-
-
-def _dated(day: str, calendar: Calendar) -> str:
-    """A player remembers "last Tuesday night": the latest such gaming day before today."""
-    said = re.fullmatch(r"(?:last +)?([a-z]{3,9})(?: +(?:night|evening))?", day.strip().lower())
-    for number, name in enumerate(_WEEKDAYS):
-        if said and name.startswith(said[1]):
-            yesterday = calendar.day("yesterday")
-            return (yesterday - timedelta(days=(yesterday.weekday() - number) % 7)).isoformat()
-    return day
-
-
-def period_line(period: Period, calendar: Calendar) -> str | None:
-    """What a day or a weekday was taken to mean."""
-    ends = [
-        f"{word} {calendar.shown(time)}" for word, time in zip(("from", "until"), period, strict=True) if time
-    ]
-    return f"Rounds that started {' '.join(ends)}." if ends else None
 
 
 def _category(text: str) -> Category:
@@ -118,12 +103,14 @@ def _outcome(text: str) -> Outcome | Literal["open"]:
 def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
     """`net` is as it was recorded, and `adjusted` is the sum of the approved adjustments beside it."""
     started, settled, currency = match.started, match.settled, match.rules.currency
+    day = calendar.gaming_day(started.time)
     adjusted = sum(made.amount for made, _ in approved(match.adjustments, currency))
     return {
         "round": started.round,
         "time": started.time,
         "local_time": calendar.local(started.time).isoformat(timespec="seconds"),
-        "day": calendar.gaming_day(started.time).isoformat(),
+        "day": day.isoformat(),
+        "weekday": WEEKDAYS[day.weekday()],
         "table": table_of(started.round),
         "seat": match.seat,
         "player": started.seats[match.seat - 1].player,
@@ -132,6 +119,7 @@ def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
         "outcome": settled.outcome if settled else None,
         "net": currency.text(settled.net) if settled else None,
         "adjusted": currency.text(adjusted),
+        "net_after_adjustments": currency.text(settled.net + adjusted) if settled else None,
         "currency": currency.code,
         "mode": mode,
         "void_reason": match.ended.reason if isinstance(match.ended, RoundVoided) else None,
@@ -151,6 +139,7 @@ def table_row(found: MatchReply, calendar: Calendar) -> list[str]:
     return [
         found["round"],
         calendar.shown(found["time"]),
+        found["weekday"].title(),
         str(found["seat"]),
         found["player"],
         ENGLISH.category(found["category"]) if found["category"] else "",

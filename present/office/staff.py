@@ -1,12 +1,13 @@
 """Users and tokens, as replies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta
 
 from housebook.audit.controls.state import State
-from housebook.audit.log.entries import Role
+from housebook.audit.log.entries import ChangeProposed, Role
+from housebook.settings.problems import nearest
 
 
 class UserReply(TypedDict):
@@ -14,6 +15,19 @@ class UserReply(TypedDict):
     role: Role
     status: Literal["active", "disabled"]
     tables: list[str]
+    warnings: Annotated[list[str], Meta(description="Of tables that do not exist, or are closed.")]
+
+
+class LockoutReply(TypedDict):
+    until: str
+    everywhere: Annotated[bool, Meta(description="If not, only where the wrong passwords came from.")]
+
+
+class AccountReply(UserReply):
+    """A user as the running service knows them. The log alone holds neither of the further facts."""
+
+    has_password: bool
+    locked_out: LockoutReply | None
 
 
 class TokenReply(TypedDict):
@@ -40,7 +54,24 @@ def user_json(state: State, name: str) -> UserReply:
         "role": user.role,
         "status": "disabled" if user.disabled else "active",
         "tables": list(user.tables),
+        "warnings": [] if user.disabled else list(_table_warnings(state, user.tables)),
     }
+
+
+def _table_warnings(state: State, names: Sequence[str]) -> Iterator[str]:
+    """A table may be given before it opens, so a name that is nobody's is not refused."""
+    proposals = (change.proposal for change in state.changes.values())
+    for name in names:
+        if name in state.tables and state.tables[name].status == "closed":
+            yield f"The table {name} is closed for good."
+    if unknown := [name for name in names if name not in state.tables]:
+        coming = {name for it in proposals if isinstance(it, ChangeProposed) for name in it.replaces}
+        for name in unknown:
+            if name not in coming:
+                close = nearest(name, [*state.tables, *coming])
+                yield f"There is no table {name}, and none is proposed." + f" Did you mean {close}?" * bool(
+                    close
+                )
 
 
 def users_json(state: State) -> list[UserReply]:

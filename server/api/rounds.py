@@ -28,6 +28,9 @@ router = access.router(API, "Rounds")
 
 
 class Search(Period, Paging):
+    """`from` and `to` may be times alone, such as 18:00 and 02:00: on `day`, or with none, on every day."""
+
+    weekday: str | None = Field(default=None, description="Every such gaming day, such as `tuesday`.")
     player: str | None = Field(default=None, description="The reference, exactly as it was logged.")
     table: str | None = None
     hand: str | None = Field(default=None, description="The category after any exchange, such as `flush`.")

@@ -9,17 +9,16 @@ from pydantic import Field
 from housebook.audit.log.entries import MAX_TABLES_NAMED, Role
 from housebook.floor.inputs import user_name
 from housebook.present.office.staff import (
+    AccountReply,
     NewTokenReply,
     RevokedTokenReply,
     TokenReply,
-    UserReply,
     tokens_json,
-    user_json,
-    users_json,
 )
 from housebook.present.replies import PageReply
 from housebook.server import access
 from housebook.server.access import API, READERS, allow
+from housebook.server.accounts import accounts
 from housebook.server.api.requests import NO_ID, NO_REASON, MaybeReasoned, Paging, Write, page_of
 from housebook.server.context import current_user
 
@@ -50,55 +49,55 @@ class TokenFor(Write):
 
 @router.get("/users")
 @allow("admin", *READERS)
-async def list_users(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[UserReply]:
+async def list_users(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[AccountReply]:
     """Users by name, disabled ones too."""
     service, _ = current_user(request)
-    users = await service.transact(lambda: users_json(service.floor.state))
+    users = await accounts(service)
     return page_of([(user["user"], user) for user in users], paging)
 
 
 @router.post("/users")
 @allow("admin")
-async def add_user(request: Request, new: NewUser) -> UserReply:
+async def add_user(request: Request, new: NewUser) -> AccountReply:
     """Add a user. A name is never used twice."""
     service, by = current_user(request)
     name = await service.write(
         service.floor.staff.add, by, new.user, new.role, new.password, new.tables, request_id=new.request_id
     )
-    return user_json(service.floor.state, name)
+    return (await accounts(service, name))[0]
 
 
 @router.post("/users/{user}/tables")
 @allow("admin")
-async def assign_tables(request: Request, user: UserName, asked: Assignment) -> UserReply:
+async def assign_tables(request: Request, user: UserName, asked: Assignment) -> AccountReply:
     """Replace a dealer's list of tables."""
     service, by = current_user(request)
     name = await service.write(
         service.floor.staff.assign, by, user, asked.tables, request_id=asked.request_id
     )
-    return user_json(service.floor.state, name)
+    return (await accounts(service, name))[0]
 
 
 @router.post("/users/{user}/password")
 @allow("admin")
-async def set_password(request: Request, user: UserName, asked: NewPassword) -> UserReply:
+async def set_password(request: Request, user: UserName, asked: NewPassword) -> AccountReply:
     """Replace a user's password, which signs them out of the console. Their tokens go on working."""
     service, by = current_user(request)
     name = await service.write(
         service.floor.staff.set_password, by, user, asked.password, request_id=asked.request_id
     )
-    return user_json(service.floor.state, name)
+    return (await accounts(service, name))[0]
 
 
 @router.post("/users/{user}/disable")
 @allow("admin")
-async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = NO_REASON) -> UserReply:
+async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = NO_REASON) -> AccountReply:
     """End a user's sessions and tokens, at once and for good."""
     service, by = current_user(request)
     name = await service.write(
         service.floor.staff.disable, by, user, asked.reason, request_id=asked.request_id
     )
-    return user_json(service.floor.state, name)
+    return (await accounts(service, name))[0]
 
 
 @router.get("/tokens")

@@ -1,4 +1,4 @@
-"""The back office's pages. The application takes `routes` and `error_page` from here."""
+"""The back office's pages. The application takes the routes, and the pages for refusals, from here."""
 
 from pathlib import Path
 
@@ -18,9 +18,10 @@ from housebook.server.console import (
     users,
 )
 from housebook.server.console.pages import error_page
+from housebook.server.console.signed_out import SignedOutForms, sign_in_again_page
 from housebook.server.guard import STATIC
 
-__all__ = ["error_page", "routes"]
+__all__ = ["SignedOutForms", "error_page", "routes", "sign_in_again_page"]
 
 _PARTS = (account, tables, editor, changes, rounds, reconcile, compliance, reports, evidence, users)
 

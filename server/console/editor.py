@@ -7,6 +7,8 @@ from hashlib import sha256
 
 from fastapi import Request, Response
 
+from housebook.audit.controls.state import State
+from housebook.audit.controls.tables import require_no_schedule, require_not_closed
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, rules_hash
 from housebook.floor.inputs import table_names
@@ -108,13 +110,16 @@ def _narrower(comment: re.Match[str]) -> str:
 async def edit(request: Request) -> Response:
     """Each of the editor's buttons. Only a manager's `propose` is taken by the floor."""
     (service, by), form = current_user(request), await Form.of(request)
-    yaml, button, preview = form.text("yaml"), form.text("do"), None
+    yaml, button, preview, obstacles = form.text("yaml"), form.text("do"), None, []
     with form:
         if button == "save":
             return download(yaml, jobs.SENT_RULES, "application/yaml")
+        obstacles = await service.transact(lambda: _obstacles(service.floor.state, form.tables()))
         loaded = await service.short_job(jobs.load_rules, None, yaml)
         if button == "par-sheet":
             return await _par_sheet(service, loaded.rules, form, as_csv=False)
+        if obstacles:
+            raise obstacles[0]
         state, tables = service.floor.state, await rules_at_tables(service)
         replaces = {name: tables[name][0] if name in tables else None for name in table_names(form.tables())}
         # The warnings that the approver would get, while the proposer can still act on them.
@@ -125,7 +130,16 @@ async def edit(request: Request) -> Response:
                 return await _propose(service, by, form, loaded, _stamp(parts))
         effects = await service.short_job(jobs.effect_of, parts)
         preview = {"effects": effects, "warnings": loaded.warnings, "stamp": _stamp(parts)}
-    return await _editor(request, form, yaml, preview)
+    return await _editor(request, form, yaml, preview, obstacles)
+
+
+def _obstacles(state: State, tables: Sequence[str]) -> list[Refusal]:
+    """What would stop any rules for these tables, when they are proposed or when they are approved."""
+    found: list[Refusal] = []
+    for name in tables:
+        for control in (require_not_closed, require_no_schedule):
+            control(state, name, lambda code, message: found.append(Refusal(code, message)))
+    return found
 
 
 async def _propose(service: Service, by: str, form: Form, loaded: Loaded, stamp: str) -> Response:
@@ -153,7 +167,9 @@ def _stamp(parts: Sequence[Replacement]) -> str:
     return sha256(repr(seen).encode()).hexdigest()
 
 
-async def _editor(request: Request, form: Form, yaml: str, preview: object = None) -> Response:
+async def _editor(
+    request: Request, form: Form, yaml: str, preview: object = None, obstacles: Sequence[Refusal] = ()
+) -> Response:
     return page(
         request,
         "editor.html",
@@ -163,5 +179,6 @@ async def _editor(request: Request, form: Form, yaml: str, preview: object = Non
         own_file=jobs.SENT_RULES,
         problems=form.refusal.problems if isinstance(form.refusal, InvalidRules) else (),
         preview=preview,
+        obstacles=obstacles,
         tables=await rules_at_tables(context_of(request).service),
     )

@@ -8,6 +8,7 @@ from starlette.datastructures import ImmutableMultiDict, UploadFile
 from starlette.requests import Request
 
 from housebook.engine.errors import Refusal
+from housebook.server.context import wants_page
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Form:
     @classmethod
     async def of(cls, request: Request) -> Self:
         values = await request.form() if request.method == "POST" else request.query_params
-        return cls(request.scope["path"], values, "text/html" in request.headers.get("accept", ""))
+        return cls(request.scope["path"], values, wants_page(request))
 
     def __enter__(self) -> None:
         pass
@@ -34,9 +35,13 @@ class Form:
             return True
         return False
 
-    def at(self, action: str) -> "Form":
+    def is_at(self, action: str, **fixed: str) -> bool:
+        """`fixed` tells apart forms that share an action, such as Suspend and Resume."""
+        return action == self.action and all(self.text(name) == value for name, value in fixed.items())
+
+    def at(self, action: str, **fixed: str) -> "Form":
         """What the page's form with this action should hold: this, if it is the one that was sent."""
-        if action != self.action:
+        if not self.is_at(action, **fixed):
             return Form(action)
         self.placed = True
         return self

@@ -17,6 +17,7 @@ from housebook.language.text import printable
 from housebook.language.words import ENGLISH
 from housebook.present.games.cards import face
 from housebook.server.console.forms import Form
+from housebook.server.console.unsent import unsent_form
 from housebook.server.console.wording import as_logged, plain, with_suits
 from housebook.server.context import context_of
 from housebook.server.errors import Wait, status_of
@@ -74,6 +75,7 @@ def page(request: Request, template: str, sent: Form | None = None, /, **values:
     frame = {
         "context": context,
         "sent": sent,
+        "unsent": unsent_form(request),
         "created": service.floor.state.created,
         "when": service.calendar.shown,
         "done": _DONE.get(request.query_params.get("done", "")),

@@ -8,6 +8,7 @@ from fastapi import Request, Response
 
 from housebook.audit.disputes import dispute_file, search
 from housebook.audit.disputes.replay import replay
+from housebook.audit.disputes.time_window import WEEKDAYS
 from housebook.audit.log.entries import read_round_id, table_of
 from housebook.audit.log.reader import Log
 from housebook.engine.notation import Language
@@ -17,6 +18,7 @@ from housebook.present.disputes import found
 from housebook.present.disputes.statement import statement
 from housebook.present.disputes.steps import steps
 from housebook.present.disputes.story import story, story_json
+from housebook.present.disputes.typed_times import times_line
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work
@@ -31,7 +33,7 @@ router = access.router()
 
 PAGE_SEATS = 50
 
-_FACTS = ("player", "table", "from", "from_time", "to", "to_time", "hand", "outcome", "order")
+_FACTS = ("player", "table", "from", "from_time", "to", "to_time", "weekday", "hand", "outcome", "order")
 
 
 def _query(service: Service, form: Form) -> search.Query:
@@ -39,8 +41,9 @@ def _query(service: Service, form: Form) -> search.Query:
         service.calendar,
         player=form.text("player") or None,  # a reference may really end in a space
         table=form.given("table"),
-        start=form.moment("from"),
-        end=form.moment("to"),
+        start=f"{form.text('from')} {form.text('from_time')}".strip() or None,
+        end=f"{form.text('to')} {form.text('to_time')}".strip() or None,
+        weekday=form.given("weekday"),
         hand=form.given("hand"),
         outcome=form.given("outcome"),
     )
@@ -52,12 +55,13 @@ async def search_page(request: Request) -> Response:
     (service, _), form = current_user(request), await Form.of(request)
     if round := form.given("round"):
         return see(f"/rounds/{quote(read_round_id(round), safe='')}")
-    results, similar, newest_first = None, [], form.text("order") != "oldest"
+    results, understood, similar, newest_first = None, None, [], form.text("order") != "oldest"
     with form:
         query, after = _query(service, form), form.given("after")
         if form.text("format") == "csv":
             sheet = await service.job(work.rounds_csv, service.path, query, newest_first)
             return download(sheet, "rounds.csv", "text/csv")
+        understood = times_line(service.calendar, query.period, query.window)
         results = await service.short_job(
             jobs.find_rounds, service.path, query, PAGE_SEATS, after, newest_first
         )
@@ -69,6 +73,8 @@ async def search_page(request: Request) -> Response:
         "rounds.html",
         form,
         results=results,
+        understood=understood,
+        weekdays=WEEKDAYS,
         similar=similar,
         facts=facts,
         link=lambda **changed: f"/rounds?{urlencode(facts | changed)}",

@@ -6,9 +6,10 @@ from typing import Any
 from fastapi import Request, Response
 
 from housebook.engine.errors import Refusal
-from housebook.present.office.staff import tokens_json, users_json
+from housebook.present.office.staff import tokens_json
 from housebook.server import access
 from housebook.server.access import EVERYONE, READERS, allow
+from housebook.server.accounts import accounts
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import current_user
@@ -18,10 +19,10 @@ router = access.router()
 
 async def _staff(request: Request) -> dict[str, Any]:
     service, _ = current_user(request)
-    state = service.floor.state
+    state, users = service.floor.state, await accounts(service)
     return await service.transact(
         lambda: {
-            "users": {user["user"]: user for user in users_json(state)},
+            "users": {user["user"]: user for user in users},
             "tokens": list(tokens_json(state)),
             "tables": sorted(name for name, table in state.tables.items() if table.status != "closed"),
         }

@@ -180,7 +180,7 @@ LAUGHS = "a: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for
         (variant("ante: !money {min: 5}"), 3, "tag"),
         (variant("ante:\n\tmin: 5"), 4, "tab"),
         (variant("seats:4\nbet_multiple: 2"), 3, "then a space"),
-        (variant("seats:\xa04\nbet_multiple: 2"), 4, "no-break space"),
+        (variant("seats:\xa04\nbet_multiple: 2"), 3, "no-break space"),
         (f"```yaml\n{variant()}```", 1, "pasted"),
         (variant("ante: {min: 5"), 3, "not valid YAML"),
         (variant("ante: *limits"), 3, "undefined alias"),

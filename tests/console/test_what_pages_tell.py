@@ -1,0 +1,93 @@
+"""Pages say what a careful person needs before they act."""
+
+import re
+
+from housebook.server.sessions import FAILURE_SECONDS, MAX_FAILURES
+from support.casino import PASSWORD, Casino, signed_in
+from support.commands import run
+from support.service import Served, ok
+
+RULES = "name: ours\nextends: showdown-five"
+
+
+def test_check_passes_neither_a_closed_table_nor_one_with_a_scheduled_change(casino, person):
+    casino.approve_rules("shut")
+    casino.floor.office.set_status("manager1", "shut", "closed", "Gone")
+    change = casino.approve_rules("soon", at=casino.clock.after(10**8))
+    manager = person("manager1")
+    for yaml in (RULES, f"{RULES}\nseats: 99"):
+        reply = manager.send("/editor", "/editor", yaml=yaml, other_tables="shut, soon, fine")
+        said = manager.words(reply)
+        assert reply.is_client_error and "are valid" not in said and "Propose the change" not in said
+        assert "shut is closed for good" in said and f"{change} is scheduled for soon" in said
+    assert "Line 3: seats" in said and not re.search(r"\d problem", said)
+
+
+def test_the_proposer_and_the_approver_are_told_of_a_shipped_name_on_edited_rules(casino, person):
+    manager = person("manager1")
+    yaml = "name: caribbean-stud\ndescription: Caribbean stud for seven seats, with no exchange\n"
+    fields = {"yaml": f"{yaml}extends: caribbean-stud\nseats: 3", "other_tables": "three", "reason": "New"}
+    checked = manager.send("/editor", "/editor", **fields)
+    for reply in (checked, manager.send(checked, "/editor", **fields, do="propose")):
+        assert "still have its name" in reply.text and "still have its description" in reply.text
+
+
+def test_a_second_managers_suspend_never_comes_back_as_a_filled_in_resume(casino, person):
+    casino.approve_rules("twice")
+    second = person("manager2")
+    page = second.get("/tables/twice")
+    casino.floor.office.set_status("manager1", "twice", "suspended", "First")
+    reply = second.send(page, "/tables/twice/status", status="suspended", reason="Cards are marked")
+    resume = re.search(r"<details( open)?>\s*<summary>Resume.*?</details>", reply.text, re.DOTALL)
+    assert "already suspended" in reply.text and "Cards are marked" in reply.text
+    assert not resume[1] and "Cards are marked" not in resume[0] and "already" not in resume[0]
+
+
+def test_revoking_a_token_takes_a_second_step(casino, person):
+    id, _ = casino.floor.staff.create_token("admin", "auditor")
+    page = person("admin").get("/users/auditor").text
+    assert re.search(rf"<details>\s*<summary>Revoke this token</summary>\s*<form[^>]*{id}/revoke", page)
+
+
+def test_a_user_who_cannot_sign_in_is_not_shown_as_active(tmp_path, person):
+    with Casino(tmp_path) as casino, Served(casino.floor) as served:
+        served.service.sessions.clock = lambda: casino.clock() / 1000
+        casino.floor.staff.add("admin", "server", "dealer", None)
+        for name in ("manager1", "auditor"):
+            for _ in range(MAX_FAILURES["name at address"]):
+                served.client().post("/login", data={"user": name, "password": "a wrong guess"})
+        admin = person("admin", at=served)
+        users = admin.read("/users")
+        for row in ("manager1 Manager Locked out", "manager2 Manager Active", "server Dealer No password"):
+            assert row in users
+        assert "address that they came from until 2026-03-01 13:15:00 CET" in admin.read("/users/manager1")
+
+        def listed(key):
+            return [it["user"] for it in ok(served.api("admin").get("/users"))["items"] if it[key]]
+
+        assert listed("locked_out") == ["auditor", "manager1"] and "server" not in listed("has_password")
+        casino.floor.staff.set_password("admin", "auditor", PASSWORD)
+        assert listed("locked_out") == ["manager1"]
+        casino.clock.advance(FAILURE_SECONDS)
+        assert listed("locked_out") == []
+
+
+def test_a_dealers_mistyped_or_closed_table_is_warned_of_everywhere(tmp_path, person):
+    warning = "There is no table mian, and none is proposed. Did you mean main?"
+    with Casino(tmp_path) as casino, Served(casino.floor) as served:
+        casino.approve_rules()
+        casino.approve_rules("soon", at=casino.clock.after(100))
+        casino.approve_rules("shut")
+        casino.floor.office.set_status("manager1", "shut", "closed", "Gone")
+        admin = person("admin", at=served)
+        assert warning in admin.words(
+            admin.send("/users/dealer", "/users/dealer/tables", other_tables="mian")
+        )
+        assert "Check their tables" in admin.read("/users")
+        tables = {"tables": ["main", "mian", "shut", "soon"]}
+        said = ok(served.api("admin").post("/users/dealer/tables", json=tables))["warnings"]
+        assert said == ["The table shut is closed for good.", warning]
+    user, env = signed_in("admin")
+    assign = ("user", "assign", "dealer", "--db", casino.path, *user, "--table")
+    assert warning in run(*assign, "mian", env=env).stderr
+    assert "Warning" not in run(*assign, "main", env=env).output
