@@ -1,9 +1,11 @@
 """The arrays and the counting, against the engine and against literal enumeration."""
 
+import json
 import random
 from collections import Counter
 from itertools import combinations
 from math import comb
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +16,7 @@ from housebook.engine.rules import Deck
 from housebook.games.caribbean.maths import dealer, draws
 from housebook.games.caribbean.maths.positions import positions
 from housebook.games.caribbean.payouts import LOWEST_QUALIFYING
-from support import counting, reference_data
+from support import counting
 
 ACE_KING = LOWEST_QUALIFYING["ace_king"]
 DECKS = {
@@ -55,7 +57,7 @@ def test_batch_strengths_are_the_engines_for_every_hand(deck):
 
 @pytest.mark.parametrize("name", [*DECKS, "best five of six"])
 def test_hand_counts_are_the_reference_ones(name):
-    wanted = reference_data.load("figures.json")["hand_counts"][name]
+    wanted = json.loads((Path(__file__).parents[1] / "engine/data/hand_counts.json").read_bytes())[name]
     found = side_bets.hand_counts(DECKS[name]) if name in DECKS else side_bets.hand_counts(Deck(1, 0, ()), 6)
     assert found == {category: hands for category, hands in wanted.items() if hands}
 
