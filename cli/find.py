@@ -13,11 +13,12 @@ from housebook.audit.disputes.search import has_played, search, similar_players
 from housebook.audit.log.files import staged_output
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.reader import Log, read
-from housebook.audit.log.times import Calendar, Period
+from housebook.audit.log.times import Calendar
 from housebook.cli import options
 from housebook.cli.output import emit, say, streamed_table
 from housebook.present import spreadsheet
 from housebook.present.disputes import found
+from housebook.present.disputes.typed_times import times_line
 
 Rows = Callable[[], Iterator[found.MatchReply]]
 
@@ -27,7 +28,7 @@ class _Searched(NamedTuple):
     mode: str
     seats: int
     findings: list[Finding]
-    period: Period
+    times: str | None  # what the typed times were taken to mean
     similar: list[str] | None  # None unless the player is unknown
 
 
@@ -38,6 +39,7 @@ class _Searched(NamedTuple):
 @click.option("--from", "start", metavar="TIME", help="Rounds that started at this time or later.")
 @click.option("--to", "end", metavar="TIME", help="Rounds that started before it. A bare date is included.")
 @click.option("--day", metavar="DATE", help="A gaming day: 2026-03-01, today, yesterday or a weekday.")
+@click.option("--weekday", metavar="DAY", help="Every such gaming day, such as tuesday.")
 @click.option("--hand", metavar="CATEGORY", help='The hand after any exchange, such as flush or "two pair".')
 @click.option("--outcome", help=f"One of {', '.join(found.OUTCOMES)}.")
 @click.option("--last", type=click.IntRange(1, 10**12), metavar="N", help="Only the latest N, newest first.")
@@ -51,6 +53,7 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
     \b
     Example:
       housebook rounds find --db casino.db --player p1 --day tuesday --hand flush
+      housebook rounds find --db casino.db --weekday tuesday --from 18:00 --to 02:00
     """
     options.check_ending(csv, ".csv")
     # Matches wait in a file, since the job may run again and there may be millions of them.
@@ -66,7 +69,8 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
             similar = None
             if query.player is not None and not count and not has_played(log, query.player):
                 similar = similar_players(log, query.player)
-            return _Searched(log.calendar, log.created.mode, count, findings, query.period, similar)
+            times = times_line(log.calendar, query.period, query.window)
+            return _Searched(log.calendar, log.created.mode, count, findings, times, similar)
 
         def rows() -> Iterator[found.MatchReply]:
             spool.seek(0)
@@ -97,8 +101,8 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
 def _show(searched: _Searched, rows: Rows, csv: Path | None) -> None:
     if searched.mode == "test":
         say("TEST LOG: these rounds were not played for real money.", colour="yellow")
-    if period := found.period_line(searched.period, searched.calendar):
-        say(period)
+    if searched.times:
+        say(searched.times)
     if searched.seats and not csv:
         streamed_table(
             found.TABLE_HEADINGS,

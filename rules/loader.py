@@ -17,12 +17,14 @@ from housebook.rules import resolving, schemas
 from housebook.rules.finding import RuleFile, find, find_beside, shipped
 from housebook.rules.inheritance import inherit
 from housebook.rules.schemas import Kind
+from housebook.rules.shipped_labels import stale_labels
 from housebook.rules.writing import as_commented_yaml, as_yaml, lines_as_yaml, paytable_as_yaml
 from housebook.settings import pay_lines, pays, spellings
 from housebook.settings.pay_lines import Lines
 from housebook.settings.problems import InvalidRules, Keys, Place, Problem, quoted
 from housebook.settings.reader import Settings, read_settings
 from housebook.settings.yaml_nodes import compose, layers
+from housebook.settings.yaml_syntax import WronglyIndented
 
 __all__ = [
     "InvalidRules",
@@ -131,6 +133,9 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
         # A file that names no game is at fault. Any game then serves to find its other problems.
         reader = _Reader(_game_named(file) or next(iter(GAMES)))
         settings = reader.variant(file) if kind == "variant" else reader.paytable(file)
+    except WronglyIndented as error:
+        found = error.with_the_rest(lambda moved: _validate(file._replace(content=moved), kind).problems)
+        return Validation(file.label, kind or "variant", tuple(found))
     except InvalidRules as error:
         return Validation(file.label, kind or "variant", error.problems)
     rules = resolving.resolve(settings, reader.game) if kind == "variant" else None
@@ -145,9 +150,9 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
         return Validation(file.label, kind, (), tuple(notes), None, paytable, sources, line)
     place = settings.place(("paytable",))
     line = place.line if place.file == file.label else settings.place(()).line
-    return Validation(
-        file.label, kind, (), tuple(resolving.warnings(settings, rules)), rules, None, sources, line
-    )
+    labels = stale_labels(file, settings, rules, lambda name: load(name).rules)
+    warnings = (*resolving.warnings(settings, rules), *labels)
+    return Validation(file.label, kind, (), warnings, rules, None, sources, line)
 
 
 def _validate_lines(file: RuleFile) -> Validation:

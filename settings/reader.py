@@ -185,6 +185,14 @@ class _Converter:
         elif re.search(r":\S", written):
             hint = "Put a space after the colon"
             self.settings.unknown.add(keys)
+        elif (
+            "$ref" not in names and (table := self.paytable_above()) and (hand := spellings.category(written))
+        ):
+            hint, close = (
+                f"Check its indentation: it belongs in {'.'.join(table)}, level with the line above",
+                None,
+            )
+            self.settings.unknown.add((*table, hand))
         else:
             hint = self.hint(written, close, known)
         if "enum" in names:
@@ -193,6 +201,11 @@ class _Converter:
             self.settings.unknown.add((*keys, spellings.category(close) or close))
         self.settings.problems.append(place.problem(f"unknown key {quoted(written)}{where}. {hint}"))
         return None
+
+    def paytable_above(self) -> Keys:
+        """The table that the last key read was a line of, if it was one."""
+        last = next(reversed(self.settings.places))
+        return last[:-1] if last and spellings.category(last[-1]) else ()
 
     def hint(self, written: str, close: str | None, known: list[str]) -> str:
         homes = dict.fromkeys(

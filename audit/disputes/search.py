@@ -11,6 +11,7 @@ from msgspec import Struct
 from housebook.audit.controls.history import History
 from housebook.audit.disputes.owed import Adjustment
 from housebook.audit.disputes.replay import require_latest
+from housebook.audit.disputes.time_window import TimeWindow
 from housebook.audit.log.entries import (
     AdjustmentProposed,
     RoundEnded,
@@ -44,6 +45,7 @@ class Query(Struct, frozen=True, kw_only=True):
     player: str | None = None  # exactly as it was logged
     table: str | None = None
     period: Period = Period()  # when the round started
+    window: TimeWindow | None = None  # likewise, by weekday and hour
     hand: Category | None = None  # after any exchange
     outcome: Outcome | Literal["open"] | None = None
 
@@ -102,6 +104,8 @@ def search(
             findings.append(Finding(damage.code, seq, str(subject), message_of(damage)))
             continue
         if not query.period.holds(started.time) or query.table not in (None, table_of(started.round)):
+            continue
+        if query.window and not query.window.holds(log.calendar, started.time):
             continue
         for seat in range(from_seat + 1 if started.seq == from_seq else 1, len(started.seats) + 1):
             settled = ended.result.seats[seat - 1] if ended else None
