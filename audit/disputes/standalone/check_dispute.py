@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Check a Housebook dispute file without Housebook: signature, inclusion proofs, commitment and deal.
 
-It does not check the payout, the ranking of the hands, or that the rules allowed each stake and decision.
+It does not check any payout, side bets and jackpots included, the ranking of the hands, or that the rules
+allowed each stake and decision.
 It needs Python 3.9 or later and `pip install cryptography`.
 Exit status: 0 these checks pass, 1 one fails, 2 a file cannot be read.
 """
@@ -21,7 +22,8 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 MAX_FILE_BYTES = 2**20
-DEALER = 0
+DEALER, BOARD = 0, -1  # holders of cards; seats count from 1
+FORMATS = (1, 2)  # of entries
 # A part that is missing or of the wrong type fails the check like any other fault.
 FAILURES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -93,11 +95,27 @@ def shuffled(deck: dict[str, Any], seed: bytes, client_seed: str) -> list[str]:
     return cards
 
 
+def first_hands(rules: Any, seats: int) -> dict[int, int]:
+    """How many cards each holder is dealt, in the order of dealing."""
+    game = rules["game"]
+    require(
+        game in ("caribbean", "showdown", "banked") and rules["semantics"] == 1,
+        "the rules are newer than this script",
+    )
+    if game == "banked":
+        each, dealer, board = (rules["cards"][holder] for holder in ("seat", "dealer", "board"))
+    else:
+        each, dealer, board = (5, 5, 0) if game == "caribbean" else (rules["cards"], 0, 0)
+    require(0 < each <= 7 and 0 <= dealer <= 5 and 0 <= board <= 5, "the rules deal hands that no game has")
+    counts = {**dict.fromkeys(range(1, seats + 1), each), DEALER: dealer, BOARD: board}
+    return {holder: count for holder, count in counts.items() if count}
+
+
 def check_deal(rules: Any, start: Any, decisions: list[Any], end: Any) -> dict[int, list[str]]:
     """Deal again from the seed, and compare every card on record. Returns each holder's last hand."""
     require(len(start["seats"]) <= 7, "the round has more seats than a table")
     deck = shuffled(rules["deck"], bytes.fromhex(end["seed"]), start.get("client_seed", ""))
-    seats, caribbean = list(range(1, len(start["seats"]) + 1)), rules["game"] == "caribbean"
+    caribbean = rules["game"] == "caribbean"
     deal: list[dict[str, Any]] = []
 
     def draw(holder: int, count: int) -> list[str]:
@@ -105,12 +123,12 @@ def check_deal(rules: Any, start: Any, decisions: list[Any], end: Any) -> dict[i
         deal.append({"cards": deck[position : position + count], "position": position, "to": holder})
         return deck[position : position + count]
 
-    holders = [*seats, DEALER] if caribbean else seats
-    hands = {holder: draw(holder, 5 if caribbean else rules["cards"]) for holder in holders}
+    hands = {holder: draw(holder, count) for holder, count in first_hands(rules, len(start["seats"])).items()}
     require(start["positions"] == [dealt["position"] for dealt in deal], "the hands are at wrong positions")
     require(start.get("upcard") == (hands[DEALER][-1] if caribbean else None), "the upcard is not as dealt")
     for made in decisions:
         if made["action"] == "exchange":
+            require(caribbean, "this game has no exchange")
             kept = [card for place, card in enumerate(hands[made["seat"]], 1) if place not in made["places"]]
             hands[made["seat"]] = kept + draw(made["seat"], len(made["places"]))
             require(made["position"] == deal[-1]["position"], "an exchange is at a wrong position")
@@ -119,7 +137,8 @@ def check_deal(rules: Any, start: Any, decisions: list[Any], end: Any) -> dict[i
     recorded = {seat: settled["hand"]["cards"] for seat, settled in enumerate(result["seats"], 1)}
     if "dealer" in result:
         recorded[DEALER] = result["dealer"]["cards"]
-    require(recorded == hands, "the hands that were settled are not those that the seed deals")
+    held = {holder: cards for holder, cards in hands.items() if holder != BOARD}
+    require(recorded == held, "the hands that were settled are not those that the seed deals")
     return hands
 
 
@@ -140,7 +159,7 @@ def check(file: Any, given_key: str | None) -> list[str]:
         require(
             root_of(item["entry"].encode(), seq, size, item["proof"]) == root, f"entry {seq} is not signed"
         )
-        require(entry["v"] == 1, f"entry {seq} is newer than this script")
+        require(entry["v"] in FORMATS, f"entry {seq} is newer than this script")
 
     require(start["kind"] == "round.started", "the round's start is missing")
     require(end["kind"] in ("round.settled", "round.voided"), "the round's end is missing")
@@ -152,10 +171,10 @@ def check(file: Any, given_key: str | None) -> list[str]:
 
     require(sha256(file["rules"].encode()).hexdigest() == start["rules"], "the rules are not the round's")
     rules = parse(file["rules"])
-    require(rules["semantics"] == 1, "the rules are newer than this script")
     commitment = sha256(bytes.fromhex(end["seed"])).hexdigest()
     require(commitment == start["commitment"], "the seed is not the one committed to")
     hands = check_deal(rules, start, decisions, end)
+    names = {DEALER: "dealer", BOARD: "board"}
     return [
         f"Round {file['round']} of a {first['mode'].upper()} log, {origin}, at {start['time']}",
         f"Signature: good, by the key with the fingerprint {sha256(key.encode()).hexdigest()}",
@@ -163,7 +182,7 @@ def check(file: Any, given_key: str | None) -> list[str]:
         f"Rules: {rules['name']}, as the round's start names them",
         "Commitment: good",
         "Deal: good. The final hands:",
-        *(f"  {f'seat {at}' if at else 'dealer'}: {' '.join(cards)}" for at, cards in hands.items()),
+        *(f"  {names.get(at, f'seat {at}')}: {' '.join(cards)}" for at, cards in hands.items()),
     ]
 
 
@@ -205,6 +224,7 @@ def main(arguments: list[str] | None = None) -> int:
     for line in proved:
         say(line)
     say("PASSED. This script does not check the payout or the ranking. `housebook dispute check` does.")
+    say("Nor does it check side bets, a jackpot's meter, or that the rules allowed each stake and decision.")
     if key is None:
         say("The key came from the file itself. Give --key, with a copy obtained elsewhere.")
     return 0
