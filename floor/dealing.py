@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from housebook import games
 from housebook.audit.controls import rounds as controls
 from housebook.audit.controls.authority import check_role
+from housebook.audit.controls.meters import check_room_for_bets
 from housebook.audit.controls.state import OpenRound, meter_key, refuse
 from housebook.audit.log.entries import (
     HOUSE,
@@ -24,10 +25,10 @@ from housebook.engine.cards import Cards
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.round import Move, Result, Stake
 from housebook.engine.rules import Rules
+from housebook.engine.side_bets import JACKPOT
 from housebook.floor.inputs import TypedStake
 from housebook.floor.journal import Journal
 from housebook.floor.logging import logger
-from housebook.engine.side_bets import JACKPOT
 from housebook.floor.meter_decimals import MeterDecimals
 from housebook.floor.shifts import Shifts
 
@@ -110,6 +111,7 @@ class Dealing:
         play = controls.opening_play(rules, stakes, client_seed)
         if any(JACKPOT in stake.side_bets for stake in stakes):
             self._meter_decimals.require(rules)
+            check_room_for_bets(state, rules, stakes, refuse)
         if client_seed and seen_commitment is None:
             raise Refusal(
                 "commitment_needed", "A start with a client seed must name the commitment that it saw."
