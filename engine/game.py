@@ -39,6 +39,8 @@ class PlayedHand(NamedTuple):
     meter: int | None
     language: Language
     any_stake: bool
+    board: Cards = ()
+    decisions: tuple[Move, ...] = ()
 
 
 class Game(ABC, Generic[R]):
@@ -52,7 +54,7 @@ class Game(ABC, Generic[R]):
     noun: str  # for messages, such as "a showdown"
     actions: tuple[Action, ...]
     timeout_actions: tuple[Action, ...]  # for a seat that runs out of time; the first is the default
-    wagers: tuple[WagerName, ...]
+    wagers: tuple[WagerName, ...]  # those that the game itself names; an operator may name more
     side_bet_names: tuple[SideBet, ...] = ()
 
     # The newest behaviour, which new rules get. A change that would alter any outcome takes the next
@@ -61,6 +63,7 @@ class Game(ABC, Generic[R]):
     min_seats = 1
     draw_action: Action | None = None  # the one that gives up `Move.places` for new cards
     show_action: Action | None = None  # the one that may come with `Move.show`
+    raise_action: Action | None = None  # the one that comes with `Move.multiple`
     pays_whole_pot = False  # the seats play each other, and the house keeps nothing
     settles_hands = False  # whether it has `settle_hand`
 
@@ -99,10 +102,14 @@ class Game(ABC, Generic[R]):
 
     def decisions(self, play: RoundState, seat: int, result: Result | None) -> tuple[str, ...]:
         """A seat's decisions in order, as replies spell them."""
-        return tuple(move.action for move in play.moves if move.seat == seat)
+        return tuple(move.word for move in play.moves if move.seat == seat)
 
     def draw_sizes(self, rules: R) -> list[int]:
         """How many cards `draw_action` may give up."""
+        return []
+
+    def multiples(self, rules: R, play: RoundState) -> list[int]:
+        """How many Antes the seat whose turn it is may raise."""
         return []
 
     def side_bets(self, rules: R) -> dict[SideBet, SideBetOffer]:

@@ -12,6 +12,7 @@ from typing import Literal, get_args
 
 from housebook.engine.cards import JOKER, PACK, RANKS, SUITS, Card, Cards
 from housebook.engine.errors import Refusal
+from housebook.engine.round import Move
 from housebook.engine.rules import Deck
 
 Language = Literal["en", "de", "es", "uk"]  # Ukrainian writes cards as English does
@@ -75,8 +76,15 @@ _ALSO_WRITTEN = {*_SYMBOLS, *"🃏öüéí‐‑–“”„‘’«»"}
 _PRINTED = frozenset((*PACK, JOKER))
 
 
-def read_hand(text: str, language: Language = "en", *, most: int = 7) -> Cards:
-    """Five to `most` cards, in the order written. `check_deck` says whether a deck holds them."""
+def read_hand(text: str, language: Language = "en", *, most: int = 7, least: int = 5) -> Cards:
+    """`least` to `most` cards, or just `most` if that is fewer. `check_deck` says if a deck holds them."""
+    cards = read_cards(text, language)
+    check_count(cards, most, f"The hand {text.strip()!r}", least)
+    return cards
+
+
+def read_cards(text: str, language: Language = "en") -> Cards:
+    """Any number of cards, in the order written."""
     if len(text) > MAX_CHARACTERS:
         raise Refusal(
             "hand_too_long", f"A hand is written in {MAX_CHARACTERS} characters at most, not {len(text)}."
@@ -84,16 +92,26 @@ def read_hand(text: str, language: Language = "en", *, most: int = 7) -> Cards:
     cards = tuple(text.split())
     if language == "es" or not _PRINTED.issuperset(cards):
         cards = _scan(unicodedata.normalize("NFC", text.translate(_UNSEEN)), language)
-    check_count(cards, most, f"The hand {text.strip()!r}")
     return cards
 
 
-def check_count(cards: Cards, most: int, whose: str) -> None:
-    if not 5 <= len(cards) <= most:
+def check_count(cards: Cards, most: int, whose: str, least: int = 5) -> None:
+    least = min(least, most)
+    if not least <= len(cards) <= most:
         small = ("no cards", "one card", "two cards", "three cards", "four cards")
         held = f"{small[len(cards)]} ({len(cards)})" if len(cards) < 5 else f"{len(cards)} cards"
-        needed = "5" if most == 5 else f"5 to {most}"
-        raise Refusal("card_count", f"{whose} has {held}, and needs {needed} cards.")
+        needed = f"needs {most} cards" if least == most else f"needs {least} to {most} cards"
+        raise Refusal(
+            "card_count", f"{whose} has {held}, and {needed if most else 'this game deals it none'}."
+        )
+
+
+def read_decision(text: str, seat: int = 1) -> Move:
+    """A decision as `Move.word` spells it, such as `fold` or `raise:3`. Its game says if it is offered."""
+    match = re.fullmatch(r"([a-z]{1,20})(?:\s*[:\s]\s*([1-9][0-9]{0,5})\s*[x×]?)?", text.strip().lower())
+    if not match:
+        raise Refusal("bad_decision", f"{text[:40]!r} is not a decision. Write one such as fold or raise:2.")
+    return Move(seat, match[1], multiple=int(match[2] or 0))
 
 
 def read_rank(text: str, language: Language = "en") -> str:

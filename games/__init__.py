@@ -1,7 +1,9 @@
 """One folder for each game. The rest of Housebook plays them through these functions and `table.py`."""
 
 from housebook.games.rounds import (
+    board_size,
     cards_out,
+    dealer_size,
     decide,
     faults,
     hand_size,
@@ -18,7 +20,9 @@ from housebook.games.rounds import (
 )
 
 __all__ = [
+    "board_size",
     "cards_out",
+    "dealer_size",
     "decide",
     "faults",
     "hand_size",

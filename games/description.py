@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from housebook import games
 from housebook.engine.money import Currency, percentage
+from housebook.engine.pays import spelled_out
 from housebook.engine.round import Result
 from housebook.engine.rules import Deck, Jackpot, Limits, Rules
 from housebook.engine.side_bets import JACKPOT
@@ -21,7 +22,7 @@ class Description(NamedTuple):
     """Statements, the PAR sheet, reports and the console are all written from this."""
 
     terms: list[Term]
-    paytables: dict[str, Pays]  # by MAIN, or a side bet's name
+    paytables: dict[str, Pays]  # by MAIN, a side bet's name, or a wager's name and case, such as `ante.win`
     wild_cards: list[str]  # sentences for a player
 
 
@@ -34,19 +35,24 @@ def describe(words: Words, rules: Rules) -> Description:
         *narrator.terms(words, rules),
         Term("Cards", [_cards(rules.deck)]),
         Term(
-            "Time to decide", [f"{timeout.seconds} seconds, then {timeout.action}" if timeout else "No limit"]
+            "Time to decide",
+            [f"{timeout.seconds} seconds, then {narrator.on_timeout(rules)}" if timeout else "No limit"],
         ),
     ]
     paytables = {MAIN: main} if (main := narrator.paytable(rules)) else {}
+    paytables |= {f"{pays.wager}.{pays.case}": pays for pays in narrator.wager_paytables(words, rules)}
     for name, offer in games.side_bets(rules).items():
         label, note = narrator.label(ENGLISH, rules, name), side_bets.note(name, offer)
         sentences = list(side_bets.sentences(words, rules.currency, name, offer))
         if isinstance(offer.terms, Jackpot):
             terms += _jackpot(rules.currency, offer.terms, label, sentences)
-            paytables[name] = Pays(name, "Jackpot", "Prize", offer.terms.prizes, note=note)
+            paytables[name] = Pays(
+                name, "Jackpot", "Prize", offer.terms.prizes, note=note, ranking=offer.ranking
+            )
         else:
             terms.append(Term(label, [_range(rules.currency, offer.limits)], sentences, side_bet=name))
-            paytables[name] = Pays(name, label, "Pays", offer.terms.pays, note=note)
+            lines = spelled_out(offer.terms.pays, offer.ranking, rules.deck.allows_five_of_a_kind)
+            paytables[name] = Pays(name, label, "Pays", lines, note=note, ranking=offer.ranking)
     return Description(terms, paytables, list(_wild_cards(words, rules.deck)))
 
 

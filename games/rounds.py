@@ -4,15 +4,16 @@ Live play, a restart after a crash and replay all come through here.
 """
 
 import re
+from collections.abc import Sequence
 
 from housebook.engine import shuffle
 from housebook.engine.cards import Cards
 from housebook.engine.deal_plan import DealPlan
 from housebook.engine.errors import Refusal
 from housebook.engine.game import PlayedHand, check_stakes
-from housebook.engine.notation import Language
+from housebook.engine.notation import Language, check_count, read_decision
 from housebook.engine.playable import Fault, table_faults
-from housebook.engine.round import Action, Meter, Move, Result, RoundState, SideBet, Stake
+from housebook.engine.round import BOARD, DEALER, Action, Meter, Move, Result, RoundState, SideBet, Stake
 from housebook.engine.rules import Jackpot, Rules
 from housebook.engine.side_bets import SideBetOffer
 from housebook.games.table import GAME_BY_TYPE, game_of
@@ -62,6 +63,8 @@ def decide(rules: Rules, play: RoundState, move: Move) -> RoundState:
         raise Refusal("bad_places", "Only an exchange names places in the hand.")
     if move.show and move.action != game.show_action and move.action in game.actions:
         raise Refusal("action_not_offered", "Only a call can ask to show a beaten hand.")
+    if move.multiple and move.action != game.raise_action and move.action in game.actions:
+        raise Refusal("multiple_not_offered", f"Only a raise has a multiple, and a {move.action} has none.")
     return game.decide(rules, play, move)
 
 
@@ -87,6 +90,14 @@ def hand_size(rules: Rules) -> int:
     return len(opening_plan(rules, min_seats(rules)).shown(1, {}))
 
 
+def dealer_size(rules: Rules) -> int:
+    return len(opening_plan(rules, min_seats(rules)).shown(DEALER, {}))
+
+
+def board_size(rules: Rules) -> int:
+    return len(opening_plan(rules, min_seats(rules)).shown(BOARD, {}))
+
+
 def cards_out(rules: Rules, play: RoundState, seed: bytes, client_seed: str) -> Cards:
     """The shuffled deck, as far as the round has dealt."""
     return shuffle.deal(rules.deck.cards, seed, client_seed, play.dealt)
@@ -105,8 +116,10 @@ def settle_hand(
     rules: Rules,
     ante: int,
     player: Cards,
-    dealer: Cards,
+    dealer: Cards = (),
     *,
+    board: Cards = (),
+    decisions: Sequence[str] = (),
     after_exchange: Cards | None = None,
     exchanged: int | None = None,
     fold: bool = False,
@@ -117,6 +130,7 @@ def settle_hand(
 ) -> Result:
     """The result of a round with one seat, from hands that were dealt elsewhere, in the order dealt.
 
+    `decisions` are in order, spelled like `raise:2` or `fold`, and `fold` adds a last one of those.
     `after_exchange` is the whole hand after an exchange, and `exchanged` the number of cards drawn,
     needed only where the hands leave it open. `meter` is what the meter shows when the hand is paid.
     `language` is the notation in which a refusal names cards. `any_stake` lifts the table's limits.
@@ -128,5 +142,10 @@ def settle_hand(
         )
         raise Refusal("not_caribbean", f"{rules.name} is {game.noun}, which {why}.")
     stake = Stake("", ante, side_bets or {})
-    hand = PlayedHand(stake, player, dealer, after_exchange, exchanged, fold, meter, language, any_stake)
+    moves = tuple(map(read_decision, decisions))
+    if board:
+        check_count(board, board_size(rules), "The board")
+    hand = PlayedHand(
+        stake, player, dealer, after_exchange, exchanged, fold, meter, language, any_stake, board, moves
+    )
     return game.settle_hand(rules, hand)

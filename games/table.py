@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from housebook.engine.game import Game
 from housebook.engine.round import Action, SideBet, WagerName
 from housebook.engine.rules import Rules
+from housebook.games.banked.play import Banked
 from housebook.games.caribbean.play import Caribbean
 from housebook.games.showdown.play import Showdown
 
@@ -44,6 +45,12 @@ GAMES = {
         narrator="housebook.games.showdown.narrator:ShowdownNarrator",
         strategy="housebook.games.showdown.strategies:showdown_strategy",
     ),
+    "banked": GameParts(
+        Banked(),
+        rule_format="housebook.games.banked.rule_format:BankedFormat",
+        narrator="housebook.games.banked.narrator:BankedNarrator",
+        strategy="housebook.games.banked.strategies:banked_strategy",
+    ),
 }
 
 
@@ -71,6 +78,7 @@ def all_actions() -> list[Action]:
 
 
 def all_wagers() -> list[WagerName]:
+    """Those that games name themselves. Operators name more, as they do side bets."""
     return list(dict.fromkeys(name for parts in GAMES.values() for name in parts.play.wagers))
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from housebook import games
 from housebook.engine.cards import Card, Cards
 from housebook.engine.money import Currency
-from housebook.engine.round import Action, Hand, Outcome, Result, RoundState, SideBet, Wager
+from housebook.engine.round import BOARD, Action, Hand, Outcome, Result, RoundState, SideBet, Wager
 from housebook.engine.rules import Rules
 from housebook.games.table import game_of
 
@@ -32,6 +32,8 @@ class View(Struct, frozen=True):
     dealer: Hand | None
     seats: tuple[SeatView, ...]
     exchange_sizes: list[int]  # how many cards the seat whose turn it is may give up
+    board: Cards  # as far as it is face up
+    multiples: list[int]  # of the Ante, that the seat whose turn it is may raise
 
 
 class RoundView(View, frozen=True):
@@ -75,4 +77,6 @@ def view(rules: Rules, play: RoundState, deck: Cards, result: Result | None, vie
         dealer=result.dealer if result and result.seats[0].outcome != "void" else None,
         seats=tuple(seats),
         exchange_sizes=game.draw_sizes(rules) if game.draw_action in options else [],
+        board=tuple(filter(None, plan.shown(BOARD, plan.face_up(deck)))),
+        multiples=game.multiples(rules, play) if options else [],
     )

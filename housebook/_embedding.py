@@ -78,10 +78,15 @@ class Dealer:
         request_id: str,
         places: Iterable[int] = (),
         show: bool = False,
+        multiple: int | None = None,
     ) -> dict[str, Any]:
-        """Log `bet`, `fold`, `exchange` or `call`, and return that seat's view. The last one settles."""
+        """Log one of the view's `options`, and return that seat's view. The last decision settles.
+
+        A `raise` needs one of the view's `multiples`.
+        """
         round, request_id = checked((round, request_id), tuple[str, str])
-        move = checked({"seat": seat, "action": action, "places": list(places), "show": show}, Move)
+        given = {"seat": seat, "action": action, "places": list(places), "show": show}
+        move = checked(given if multiple is None else given | {"multiple": multiple}, Move)
         return dict(view_json(self._tables.decide(self._user, round, move, request_id=request_id)))
 
     def view(self, round: str, seat: int | None = None) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from housebook.engine.money import Currency
-from housebook.engine.ranking import Category, category_of, ranks_of
+from housebook.engine.ranking import Category, category_of, ranking_of, ranks_of
 from housebook.language.words import N_, Words
 
 _GROUP = N_("The rank of the set decides: {higher} beat {lower}.")
@@ -34,6 +34,8 @@ _DECIDER: dict[Category, dict[int, str]] = {
 
 def why(words: Words, one: int, other: int) -> str:
     """What decides between two strengths, given in either order."""
+    if one == other and ranking_of(one) == "three_card":
+        return words.gettext("The three cards are equal in rank. A suit never breaks a tie.")
     if one == other:
         return words.gettext(
             "The best five cards are equal in rank. Neither a suit nor a sixth card breaks a tie."

@@ -12,7 +12,8 @@ from housebook.engine.cards import RANKS, Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency, Ratio, percentage
 from housebook.engine.notation import LANGUAGES, Language, write_cards
-from housebook.engine.ranking import Category, category_of, ranks_of
+from housebook.engine.pays import ACE_KING, HIGHS, PAIRS, LeastHand, Pay, category_of_least
+from housebook.engine.ranking import Category, category_of, ranks_of, strength_of
 from housebook.engine.round import Outcome
 from housebook.engine.rules import Prize
 
@@ -66,8 +67,21 @@ class Words:
         found = self._catalog.get((context, message)) or self._catalog.get((None, message), message)
         return found.format(**values)
 
-    def category(self, category: Category) -> str:
-        return self.gettext(_CATEGORIES[category][0])
+    def category(self, hand: LeastHand) -> str:
+        """A category, or another line of a paytable, such as `Pair of tens or better`."""
+        if hand in PAIRS or hand in HIGHS:
+            return self.or_better(hand)
+        return self.gettext(_CATEGORIES[category_of_least(hand)][0])
+
+    def or_better(self, hand: LeastHand) -> str:
+        is_category = hand in _CATEGORIES
+        name = self.category(hand) if is_category else self._least(hand)
+        return self.gettext("{hand} or better", hand=name)
+
+    def _least(self, hand: LeastHand) -> str:
+        if hand == ACE_KING:
+            return self.gettext("High card (Ace-King)")
+        return self.hand(strength_of(category_of_least(hand), [(PAIRS | HIGHS)[hand]]))
 
     def hand(self, strength: int) -> str:
         """Such as `Pair of jacks`, or `Full house (queens over fives)`."""
@@ -79,7 +93,7 @@ class Words:
             top=self.rank(ranks[0]),
             group=self.ranks(ranks[0]),
             pair=self.ranks(ranks[0], "pair of"),
-            second=self.ranks(ranks[3]),
+            second=self.ranks(ranks[:4][-1]),
         )
 
     def rank(self, rank: str) -> str:
@@ -98,10 +112,15 @@ class Words:
     def odds(self, odds: Ratio) -> str:
         return self.gettext("{won} to {staked}", won=odds[0], staked=odds[1])
 
-    def reward(self, currency: Currency, reward: Ratio | Prize) -> str:
+    def pay(self, pay: Pay) -> str:
+        if isinstance(pay, str):
+            return self.gettext("push") if pay == "push" else self.gettext("lost")
+        return self.odds(pay)
+
+    def reward(self, currency: Currency, reward: Pay | Prize) -> str:
         """What one line of a paytable pays."""
         if not isinstance(reward, Prize):
-            return self.odds(reward)
+            return self.pay(reward)
         if reward.amount:
             return self.money(currency, reward.amount)
         percent = self.number(percentage(reward.share_millionths).removesuffix("%"))

@@ -18,10 +18,10 @@ T = TypeVar("T")
 AmountText = Annotated[str, Meta(description="A decimal string, never a number.", examples=["5.00"])]
 RoundStatus = Literal["open", "settled", "void"]
 ActionText = Annotated[str, Meta(extra_json_schema={"enum": all_actions()})]
-WagerText = Annotated[str, Meta(extra_json_schema={"enum": all_wagers()})]
-SideBetStakes = Annotated[
-    dict[str, AmountText], Meta(extra_json_schema={"propertyNames": {"enum": all_side_bets()}})
-]
+_OWN_NAME = {"type": "string", "description": "A name that the table's rules give."}
+WagerText = Annotated[str, Meta(extra_json_schema={"anyOf": [{"enum": all_wagers()}, _OWN_NAME]})]
+SIDE_BET_NAMES: dict[str, Any] = {"propertyNames": {"anyOf": [{"enum": all_side_bets()}, _OWN_NAME]}}
+SideBetStakes = Annotated[dict[str, AmountText], Meta(extra_json_schema=SIDE_BET_NAMES)]
 
 
 class PageReply(TypedDict, Generic[T]):

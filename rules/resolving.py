@@ -46,6 +46,8 @@ def resolve(settings: Settings, game: str) -> Rules:
         causes = (*rule_format.causes.get(keys[0], ()), *_CAUSES.get(keys[0], ()))
         if keys[:3] == (*JACKPOT_KEYS, "prizes"):
             causes += ((*JACKPOT_KEYS, "reset"),)
+        if rule_format.follows_from_doubt(settings, keys):
+            continue
         # A missing hand is certain even beside a hand at fault, since that has a stand-in.
         if not any(map(settings.in_doubt, causes if keys == ("paytable",) else (keys, *causes))):
             settings.problems.append(_blame(settings, keys, causes).problem(message))

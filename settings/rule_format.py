@@ -47,6 +47,10 @@ class RuleFormat(ABC, Generic[R]):
         """Where there are pays by least hand, and the ranking of each. See `settings.pay_lines`."""
         return {}
 
+    def follows_from_doubt(self, settings: Settings, keys: Keys) -> bool:
+        """Whether a fault at `keys` may only follow from a value that could not be read, beyond `causes`."""
+        return False
+
     def warnings(self, rules: R) -> Iterable[RuleWarning]:
         return ()
 

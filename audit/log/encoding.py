@@ -20,7 +20,7 @@ from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.versions import NEWEST_FORMAT, RELEASED_FORMAT, has_newer_semantics
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import canonical_json
-from housebook.games.table import GAMES, all_actions, all_side_bets, all_wagers
+from housebook.games.table import GAMES, all_actions
 
 MAX_ENTRY_BYTES = 8 * 2**20
 
@@ -134,8 +134,6 @@ def schemas() -> dict[str, Any]:
     actions = {action for parts in GAMES.values() for action in parts.play.timeout_actions}
     types["Timeout"]["properties"]["action"] = {"enum": sorted(actions)}
     types["RoundDecided"]["properties"]["action"] = {"enum": sorted(all_actions())}
-    types["Wager"]["properties"]["name"] = {"enum": sorted(all_wagers())}
-    types["Stake"]["properties"]["side_bets"]["propertyNames"] = {"enum": sorted(all_side_bets())}
     for game in (parts.play for parts in GAMES.values()):
         types[game.rules_type.__name__]["properties"]["semantics"] = {
             "enum": list(range(1, game.semantics + 1))

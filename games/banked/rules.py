@@ -5,9 +5,8 @@ from typing import Literal
 
 from housebook.engine.pays import LeastHand, PayLines
 from housebook.engine.ranking import Ranking
-from housebook.engine.rules import Record, Rules
+from housebook.engine.rules import Record, Rules, SideBets
 from housebook.games.banked.streets import Position, Street, first_position
-from housebook.games.caribbean.rules import SideBets
 
 PayKey = Literal["win", "tie", "lose", "no_game", "pays", "bonus"]
 AGAINST_DEALER: tuple[PayKey, ...] = ("win", "tie", "lose", "no_game")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from housebook.engine.round import Action
+from housebook.engine.round import Action, Move
 from housebook.engine.rules import Record
 
 Choice = tuple[Action, int]  # an action, and for a raise its multiple of the Ante
@@ -56,6 +56,12 @@ class Position:
         if street.otherwise == "check":
             return choices | {("check", 0): self._next(stakes, withdrawn)}
         return choices | {("fold", 0): Position(self.streets, len(self.streets), stakes, withdrawn, True)}
+
+    @property
+    def offered(self) -> str:
+        """Such as `raise:3, raise:4 or check`."""
+        *others, last = (Move(0, action, multiple=multiple).word for action, multiple in self.choices)
+        return f"{', '.join(others)} or {last}"
 
     def _next(self, stakes: dict[str, int], withdrawn: frozenset[str]) -> "Position":
         return _from_street(self.streets, self.index + 1, stakes, withdrawn)

@@ -45,8 +45,12 @@ class ViewReply(TypedDict):
     turn: Annotated[int | None, Meta(description="The seat to decide.")]
     options: list[ActionText]
     exchange_sizes: Annotated[list[int], Meta(description="How many cards that seat may exchange.")]
+    multiples: Annotated[list[int], Meta(description="How many Antes that seat may raise.")]
     deadline: Annotated[str | None, Meta(description="When the rules' timeout decides for that seat.")]
     upcard: str | None
+    board: Annotated[
+        list[str], Meta(description="The cards that every hand shares, as far as they are face up.")
+    ]
     dealer: HandReply | None
     seats: list[SeatViewReply]
 
@@ -62,8 +66,10 @@ def view_json(view: RoundView) -> ViewReply:
         "turn": view.turn,
         "options": list(view.options),
         "exchange_sizes": view.exchange_sizes,
+        "multiples": view.multiples,
         "deadline": view.deadline,
         "upcard": view.upcard,
+        "board": list(view.board),
         "dealer": _hand(view.dealer) if view.dealer else None,
         "seats": [_seat(view.currency, seat) for seat in view.seats],
     }

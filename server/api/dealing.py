@@ -8,11 +8,13 @@ from pydantic import Field
 from housebook.audit.log.entries import MAX_PLAYER_CHARACTERS
 from housebook.audit.log.records import record_of
 from housebook.engine.errors import Refusal
+from housebook.engine.playable import MAX_MULTIPLE
 from housebook.engine.round import Move
 from housebook.floor.dealing import NextRound
 from housebook.floor.inputs import TypedStake
-from housebook.games.table import all_actions, all_side_bets
+from housebook.games.table import all_actions
 from housebook.present.games.views import ViewReply, view_json
+from housebook.present.replies import SIDE_BET_NAMES
 from housebook.server import access
 from housebook.server.access import API, allow
 from housebook.server.api.requests import Amount, Body, RoundId, Seat, TableName, Write
@@ -23,9 +25,8 @@ router = access.router(API, "Dealing")
 
 if TYPE_CHECKING:
     ActionName = str
-    SideBetName = str
 else:
-    ActionName, SideBetName = Literal[*all_actions()], Literal[*all_side_bets()]
+    ActionName = Literal[*all_actions()]
 
 
 class Stake(Body):
@@ -36,7 +37,7 @@ class Stake(Body):
         examples=["p1"],
     )
     ante: Amount
-    side_bets: dict[SideBetName, Amount] = Field(default_factory=dict)
+    side_bets: dict[str, Amount] = Field(default_factory=dict, json_schema_extra=SIDE_BET_NAMES)
 
 
 class Start(Write):
@@ -57,6 +58,9 @@ class Decision(Write):
         default_factory=list, max_length=5, description="The cards to exchange, from 1, in rising order."
     )
     show: bool = Field(default=False, description="With a call: show the hand even if it is beaten.")
+    multiple: int | None = Field(
+        default=None, ge=1, le=MAX_MULTIPLE, description="With a raise: one of the view's `multiples`."
+    )
 
 
 class OpenRoundReply(TypedDict):
@@ -94,7 +98,7 @@ async def start_round(request: Request, table: TableName, start: Start) -> ViewR
 async def decide(request: Request, round: RoundId, decision: Decision) -> ViewReply:
     """Log a seat's decision. The last one settles the round. The reply is that seat's view."""
     service, by = current_user(request)
-    move = Move(decision.seat, decision.action, tuple(decision.places), decision.show)
+    move = Move(decision.seat, decision.action, tuple(decision.places), decision.show, decision.multiple or 0)
     view = await service.transact(
         lambda: service.floor.tables.decide(by, round, move, request_id=decision.request_id)
     )

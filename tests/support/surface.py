@@ -179,7 +179,8 @@ def schema_keys(schema, components, path="", *, is_request=False):
     types = {schema["type"]} if "type" in schema else {JSON_TYPES[type(value)] for value in values}
     yield from (f"{path} is {name}" for name in types if path)
     yield from (f"{path} = {value}" for value in values)
-    yield from (f"{path} has the key {name}" for name in schema.get("propertyNames", {}).get("enum", ()))
+    for names in schema.get("propertyNames", {}).get("anyOf", [schema.get("propertyNames", {})]):
+        yield from (f"{path} has the key {name}" for name in names.get("enum", ()))
     for choice in schema.get("anyOf", ()):
         yield from inner_keys(choice, path=path)
     if schema.get("items"):
