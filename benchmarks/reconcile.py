@@ -1,12 +1,14 @@
-"""`reconcile` takes time in proportion to its rows."""
+"""`reconcile` takes time in proportion to its rows, and little more for a workbook than for CSV."""
 
 import csv
 import io
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from figures import Figure, fastest, show
-from openpyxl import Workbook, load_workbook
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
 
 from housebook.analysis.rng.samples import deals
 from housebook.engine.rules import Rules
@@ -41,11 +43,14 @@ def _csv(rows: Rows) -> bytes:
     return text.getvalue().encode()
 
 
-def _xlsx(rows: Rows) -> bytes:
+def _xlsx(rows: Rows, number_format: str = "General") -> bytes:
     book, file = Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet()
-    for row in [HEADER, *rows]:
-        sheet.append(row)
+    sheet.append(HEADER)
+    for *cells, net in rows:
+        last = WriteOnlyCell(sheet, net)
+        last.number_format = number_format
+        sheet.append([*cells, last])
     book.save(file)
     return file.getvalue()
 
@@ -56,37 +61,41 @@ def _check(rules: Rules, content: bytes, rows: int) -> None:
         raise RuntimeError("reconcile did not find what was planted")
 
 
-def _only_read(content: bytes) -> None:
-    for _ in load_workbook(io.BytesIO(content), read_only=True).worksheets[0].values:
-        pass
+def _cpu_seconds(*jobs: Callable[[], None], repeats: int = 3) -> list[float]:
+    """Each job's least CPU time, with that of the process which reads a workbook."""
+    times = [float("inf")] * len(jobs)
+    for _ in range(repeats):
+        for index, job in enumerate(jobs):
+            began = sum(os.times()[:4])
+            job()
+            times[index] = min(times[index], sum(os.times()[:4]) - began)
+    return times
 
 
 def measure() -> Iterator[Figure]:
     rules = load("caribbean-stud").rules
     rows = _rows(rules)
+    large = {}
     for kind, save in ("CSV", _csv), ("xlsx", _xlsx):
         jobs = [partial(_check, rules, save(rows[:count]), count) for count in (SMALL, LARGE)]
-        small, large = fastest(*jobs, repeats=1)
+        seconds = fastest(*jobs, repeats=1)
+        large[kind] = jobs[1]
         yield Figure(
             f"`reconcile`, a row of {LARGE:,} in {kind}",
             f"a row of {SMALL:,}",
-            (large / LARGE) / (small / SMALL),
+            (seconds[1] / LARGE) / (seconds[0] / SMALL),
             "lower",
             1.5,
-            detail=f"{large:.2f} s and {small:.2f} s",
+            detail=f"{seconds[1]:.2f} s and {seconds[0]:.2f} s",
         )
-    content = _xlsx(rows[:SMALL])
-    ours, floor = fastest(partial(_check, rules, content, SMALL), partial(_only_read, content), repeats=2)
-    detail = f"{ours:.2f} s and {floor:.2f} s"
-    yield Figure(
-        f"`reconcile`, {SMALL:,} rows of xlsx",
-        "openpyxl reading them",
-        ours / floor,
-        "lower",
-        None,
-        None,
-        detail,
-    )
+    # A currency format, an error or a formula costs a second pass over the sheet.
+    large["xlsx with a currency format"] = partial(_check, rules, _xlsx(rows, '"$"#,##0.00'), LARGE)
+    floor, *others = _cpu_seconds(*large.values(), repeats=2)
+    for kind, ours in zip(list(large)[1:], others, strict=True):
+        detail = f"{ours:.2f} s and {floor:.2f} s of CPU"
+        yield Figure(
+            f"`reconcile`, {LARGE:,} rows of {kind}", "CSV", ours / floor, "lower", 1.5, None, detail
+        )
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ _MARKS = {"point": ".", "comma": ","}
 @click.option("--sheet", metavar="NAME", help="Check only this sheet of a workbook.")
 @click.option("--decimal-mark", type=click.Choice(list(_MARKS)), help="How to read an amount like 1,250.")
 @click.option("--dates", type=click.Choice(get_args(DateOrder)), help="How to read a date like 01/02/2026.")
+@click.option("--reverse-signs", is_flag=True, help="The nets are the house's: a player's win is negative.")
 @click.option("-o", "--output", type=options.FILE, help="Also write the findings to this CSV file.")
 @options.as_json
 @click.pass_context
@@ -52,10 +53,13 @@ def reconcile(
     sheet: str | None,
     decimal_mark: str | None,
     dates: DateOrder | None,
+    reverse_signs: bool,
     output: Path | None,
     as_json: bool,
 ) -> None:
-    """Settle each row of a CSV or xlsx file under our rules, and list what was mispaid or impossible.
+    """Settle each row of a spreadsheet under our rules, and list what was mispaid or impossible.
+
+    FILE is CSV, xlsx, xls or ods.
 
     A row is one seat. Its columns are round, ante, player and dealer (two hands), decision and net (the
     player's), and optionally date, time, table, seat, after_exchange, exchanged, five_plus_one, jackpot,
@@ -75,7 +79,7 @@ def reconcile(
         raise Refusal("bad_column", "Give each --column once, as in --column net=Result.")
     if output and output.exists() and file.exists() and output.samefile(file):
         raise Refusal("file_exists", f"{output} is the file to check. Choose another name for the findings.")
-    reading = ImportOptions(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates)
+    reading = ImportOptions(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates, reverse_signs)
     with click.open_file(file, "rb") as opened, progress("Reconciling"), hinting(**_HINTS):
         report = check.reconcile(rules, opened, str(file), reading)
     reply = reconciliation.report_json(report, _HINTS)

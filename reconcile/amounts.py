@@ -18,18 +18,21 @@ _FIGURES = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}' ])(?:\d{{2,3}}\2)*\d{{3}})(?:[{mark}](\d+))?")
     for mark, group in (".,", ",.")
 }
+_CREDIT_OR_DEBIT = re.compile(r"^[CD]R(?![A-Z])\.?|(?<![A-Z])[CD]R\.?$", re.IGNORECASE)
 _NOISE = Decimal("1e-6")  # of a unit: what sums of binary fractions leave behind
 
 
 @lru_cache(maxsize=4096)
 def read_amount(cell: Cell, currency: Currency, decimal_mark: str | None = None) -> int:
     if isinstance(cell, Number):
-        if is_currency(cell.currency):
+        if cell.currency and is_currency(cell.currency):
             check_currency(cell.currency, currency)
         return _units(cell.value, str(cell.value), currency)
     if len(cell) > 200:  # normalising takes the square of the length, at worst
         raise _not_an_amount(cell)
     text = unicodedata.normalize("NFKC", cell).translate(_SAME)
+    if booked := _CREDIT_OR_DEBIT.search(text):
+        text = ("-" if booked[0][0] in "Dd" else "+") + text[: booked.start()] + text[booked.end() :]
     if re.fullmatch(r"[-+]?\d[.,]\d{1,20}[eE][-+]?\d\d?", text):
         return _units(Decimal(text.replace(",", ".")), cell, currency)
     parts = _PARTS.fullmatch(text) if len(text) <= 60 else None

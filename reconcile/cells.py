@@ -25,9 +25,35 @@ class Number(NamedTuple):
 
 
 Cell = str | Number
-Row = tuple[int, Sequence[Cell]]  # counted from 1
 
 UNCALCULATED = "=?"  # stands for a formula that was saved without its value
+
+
+class Row(NamedTuple):
+    number: int  # counted from 1
+    cells: Sequence[Cell]  # a merged cell is repeated in every place that it covers
+    unmerged: Sequence[Cell] | None = None  # without those repeats, if it has any
+
+    @property
+    def own(self) -> Sequence[Cell]:
+        """What was typed in this row."""
+        return self.cells if self.unmerged is None else self.unmerged
+
+    @property
+    def as_headings(self) -> Sequence[Cell]:
+        """A heading that is merged across several columns names only the first."""
+        if self.unmerged is None:
+            return self.cells
+        beside = zip(self.cells, self.unmerged, ["", *self.cells], strict=False)
+        return [cell if own or cell != left else "" for cell, own, left in beside]
+
+
+class Place(NamedTuple):
+    sheet: str | None
+    row: int
+
+    def __str__(self) -> str:
+        return f"row {self.row}" + (f" of {self.sheet!r}" if self.sheet is not None else "")
 
 
 class Sheet(NamedTuple):

@@ -5,17 +5,18 @@ from contextlib import suppress
 from typing import IO
 
 from housebook.engine.errors import Refusal, at_place
-from housebook.engine.round import Result
 from housebook.engine.rules import Rules
 from housebook.games.table import game_of
 from housebook.reconcile import dates, non_data_rows
 from housebook.reconcile.amounts import read_amount
-from housebook.reconcile.cells import MAX_ROWS, Cell, Sheet, letters, too_many_rows
-from housebook.reconcile.columns import Headings, Layout, decisions_in
+from housebook.reconcile.cells import MAX_ROWS, Cell, Place, Row, Sheet, too_many_rows
+from housebook.reconcile.columns import Headings, Layout
 from housebook.reconcile.delimited import read_delimited
+from housebook.reconcile.payouts import Payouts
 from housebook.reconcile.report import UNREADABLE, Finding, ImportOptions, Report
-from housebook.reconcile.rounds import HOURS_APART, Place, Rounds
+from housebook.reconcile.rounds import HOURS_APART, Rounds
 from housebook.reconcile.seats import Fault, Seat
+from housebook.reconcile.workbooks.reader import COMPOUND_FILE, ZIP, read_workbook
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_UNREADABLE = 100_000  # cells; a row of two bytes can have five, and each finding is kept
@@ -27,7 +28,7 @@ def reconcile(
     name: str,
     options: ImportOptions | None = None,
 ) -> Report:
-    """Check a CSV or xlsx file, whichever its bytes are. `name` is only for messages.
+    """Check a CSV, xlsx, xls or ods file, whichever its bytes are. `name` is only for messages.
 
     A file that cannot be read, or holds no round, is refused. A bad row is a finding.
     """
@@ -51,25 +52,13 @@ def reconcile(
 def _sheets(content: bytes, chosen: str | None, headings: Headings) -> list[Sheet]:
     if len(content) > MAX_FILE_BYTES:
         raise Refusal("file_too_large", f"It is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Refusal(
-            "not_a_spreadsheet",
-            "It is an old .xls workbook, or has a password. Save it as plain xlsx or CSV.",
-        )
     if not content.strip():
         raise Refusal("no_rounds", "It is empty. Nothing was checked.")
-    if not content.startswith(b"PK\x03\x04"):
-        if chosen is not None:
-            raise Refusal("no_such_sheet", "It is not a workbook, so it has no sheets to choose from.")
-        return [read_delimited(content, headings.recognised)]
-    from housebook.reconcile.workbook import read_workbook
-
-    sheets = read_workbook(content)
-    wanted = [sheet for sheet in sheets if chosen is None or str(sheet.name).casefold() == chosen.casefold()]
-    if not wanted:
-        names = ", ".join(repr(sheet.name) for sheet in sheets[:20])
-        raise Refusal("no_such_sheet", f"It has no sheet {chosen!r}. Its sheets are {names}.")
-    return wanted
+    if content.startswith((ZIP, COMPOUND_FILE)):
+        return read_workbook(content, chosen)
+    if chosen is not None:
+        raise Refusal("no_such_sheet", "It is not a workbook, so it has no sheets to choose from.")
+    return [read_delimited(content, headings)]
 
 
 class _Check:
@@ -77,14 +66,15 @@ class _Check:
         self._report, self._options, self._headings = report, options, headings
         self._dates = dates.Dates(options.dates)
         self._rounds = Rounds(report.rules, options.language, self._dates)
+        self._payouts = Payouts(report)
         self._open_dates: list[Finding] = []  # findings, unless the file settles its order of dates
         self._sheets: dict[str | None, int] = {}  # in their order
         self._headless: list[non_data_rows.NoHeader] = []
         self._rows_read = self._unreadable = 0
-        self._reversed = 0  # mispaid rows that record minus what is due
         self._sums = [0, 0]  # the nets written on this sheet, and since its last row of totals
         self._sums_known = True  # unless a net could not be read
         self._width = 0  # of the first row of rounds under the header
+        self._above: Sequence[Cell] = ()  # the last row of rounds
 
     def sheet(self, sheet: Sheet) -> None:
         report = self._report
@@ -103,17 +93,19 @@ class _Check:
         if layout.unused:
             report.notes.append(f"Columns not read: {', '.join(map(repr, layout.unused))}.")
         self._sums, self._sums_known, self._width = [0, 0], True, 0
-        for number, cells in sheet.rows:
+        self._dates.last_day = None
+        for row in sheet.rows:
             self._rows_read += 1
             if self._rows_read > MAX_ROWS:
                 raise too_many_rows()
-            place = Place(sheet.name, number)
-            if decisions_in(layout.cell(cells, "decision")):
-                self._row(place, layout, cells)
-            elif not self._headings.fault(again := self._headings.layout(cells)):
+            place = Place(sheet.name, row.number)
+            if self._headings.decisions_in(layout.cell(row.cells, "decision")):
+                if not _continues_the_row_above(layout, row):
+                    self._row(place, layout, row.cells)
+            elif not self._headings.fault(again := self._headings.layout(row.as_headings)):
                 layout, self._width = again, 0  # as on each page of a printout, or in joined files
-            elif not self._passed_over(place, layout, cells):
-                self._row(place, layout, cells)
+            elif not self._passed_over(place, layout, row.own):
+                self._row(place, layout, row.cells)
 
     def _passed_over(self, place: Place, layout: Layout, cells: Sequence[Cell]) -> bool:
         """Whether a row with no decision is one of totals or a remark, and not a round with gaps."""
@@ -121,12 +113,13 @@ class _Check:
             return True
         if non_data_rows.has_a_hand(layout, cells, self._options.language):
             return False
-        if remark := non_data_rows.remark_in(cells):
+        if remark := non_data_rows.remark_in(self._headings, layout, cells, self._above):
             self._report.notes.append(f"Passed over as a remark: {place}, {remark[:60]!r}.")
             return True
         currency, total = self._report.rules.currency, None
         with suppress(Refusal):
             total = read_amount(layout.cell(cells, "net"), currency, self._options.decimal_mark)
+            total = -total if self._options.reverse_signs else total
         if not non_data_rows.says_total(cells) and (layout.cell(cells, "round") or total not in self._sums):
             return False
         note = f"Passed over as totals: {place}."
@@ -141,14 +134,8 @@ class _Check:
     def _row(self, place: Place, layout: Layout, cells: Sequence[Cell]) -> None:
         report = self._report
         report.rows += 1
-        seat = Seat(report.rules, self._options, layout, cells)
-
-        def finding(fault: Fault) -> Finding:
-            at = layout.places.get(fault.column or "")
-            cell = None if at is None else f"{letters(at)}{place.row}"
-            labels = seat.round, seat.table, seat.seat, seat.time
-            return Finding(fault.code, fault.message, place.sheet, place.row, cell, *labels, seat.net)
-
+        seat, self._above = Seat(report.rules, self._options, layout, place, cells, self._dates), cells
+        finding = seat.finding
         self._width = self._width or len(cells)
         if place.sheet is None and (
             any(cells[layout.width :]) or len(cells) > max(layout.width, self._width)
@@ -163,24 +150,18 @@ class _Check:
             return
         self._sums = [total + (seat.net or 0) for total in self._sums]
         self._sums_known &= seat.net is not None
-        if first := self._rounds.copy_of(place, seat):
+        if first := self._rounds.copy_of(seat):
             message = f"The row repeats {first}, and is left out of the totals."
             report.findings.append(finding(Fault("duplicate_round", message, "round")))
             return
-        try:
-            if seat.time and self._dates.is_open(seat.time):
-                self._open_dates.append(finding(Fault("ambiguous_date", "", seat.time_column)))
-        except Refusal as refusal:
-            seat.faults.append(Fault(refusal.code, refusal.message, seat.time_column))
-        dealer, clashes = self._rounds.join(place, seat)
-        result = seat.settle(dealer)
-        report.findings += map(finding, seat.faults + clashes)
-        if seat.faults:
-            self._count_unreadable(seat.faults)
-        if result and seat.net is not None and (fault := self._compare(result, seat.net)):
-            mispaid = finding(fault)
-            mispaid.expected, mispaid.result = result.seats[0].net, None if seat.dealer_unknown else result
-            report.findings.append(mispaid)
+        if seat.date_is_open:
+            self._open_dates.append(finding(Fault("ambiguous_date", "", seat.time_column)))
+        joined = self._rounds.join(seat)
+        result = seat.settle(joined.dealer)
+        if faults := [*seat.faults, joined.clash] if joined.clash else seat.faults:
+            report.findings += map(finding, faults)
+            self._count_unreadable(faults)
+        self._payouts.add(seat, joined.round, result)
 
     def _count_unreadable(self, faults: list[Fault]) -> None:
         self._unreadable += sum(fault.code in UNREADABLE for fault in faults)
@@ -192,27 +173,11 @@ class _Check:
                 f"The first is in {Place(first.sheet, first.row)}: {first.message}",
             )
 
-    def _compare(self, result: Result, recorded: int) -> Fault | None:
-        report, due = self._report, result.seats[0].net
-        report.checked += 1
-        report.expected += due
-        report.recorded += recorded
-        if recorded == due:
-            return None
-        report.overpaid += max(recorded - due, 0)
-        report.underpaid += max(due - recorded, 0)
-        self._reversed += recorded == -due
-        code, currency = "overpaid" if recorded > due else "underpaid", report.rules.currency
-        message = (
-            f"{code.capitalize()} by {currency.labelled(abs(recorded - due))}: the net is recorded as "
-            f"{currency.text(recorded)}, and the rules give {currency.text(due)}."
-        )
-        return Fault(code, message, "net")
-
     def finish(self) -> Report:
         report = self._report
         if len(self._headless) == len(self._sheets) or not (report.rows or report.findings):
             raise self._nothing_to_check()
+        self._payouts.finish()
         if not self._dates.order:
             report.findings += self._open_dates
         for finding in report.findings:
@@ -227,10 +192,6 @@ class _Check:
                 f"An id that comes again {HOURS_APART} hours or more apart is taken as another round: "
                 f"{len(reused):,} in all, first in {reused[0]}."
             )
-        if self._reversed > max(2, report.checked / 2):
-            report.notes.append(
-                "Most rows record minus what is due. The net is the player's, not the house's."
-            )
         return report
 
     def _nothing_to_check(self) -> Refusal:
@@ -239,3 +200,8 @@ class _Check:
         nearest = max(self._headless, key=lambda sheet: sheet.columns).finding
         where = "" if nearest.sheet is None else f"Sheet {nearest.sheet!r}: "
         return Refusal(nearest.code, where + nearest.message)
+
+
+def _continues_the_row_above(layout: Layout, row: Row) -> bool:
+    """Whether every cell that is read is merged with one above, as where a seat takes two rows."""
+    return row.unmerged is not None and not any(layout.cell(row.own, column) for column in layout.places)

@@ -21,6 +21,8 @@ _HEADINGS = {
     "mano del crupier, cartas del crupier, рука дилера, карти дилера, dealer, Geber, crupier, дилер, круп’є",
     "decision": "decision, Entscheidung, рішення",
     "net": "net, player net, netto, neto, нетто",
+    "won": "won, win, amount won, gewonnen, Gewinn, ganado, ganancia, виграш",
+    "lost": "lost, loss, amount lost, verloren, Verlust, perdido, pérdida, програш",
     "date": "date, Datum, fecha, дата",
     "time": "time, timestamp, date time, Zeit, Uhrzeit, hora, час",
     "table": "table, Tisch, mesa, стіл",
@@ -66,7 +68,7 @@ class Layout(NamedTuple):
     width: int
 
     def cell(self, cells: Sequence[Cell], column: str) -> Cell:
-        at = self.places[column]
+        at = self.places.get(column, len(cells))
         return cells[at] if at < len(cells) else ""
 
 
@@ -86,13 +88,22 @@ class Headings:
             raise Refusal("bad_column", "Map each column once, to a heading of its own.")
         self._known = {key: known for key, known in _KNOWN.items() if known[0] not in self._mapped} | own
 
-    def recognised(self, cells: Sequence[Cell]) -> int:
-        return len(self.layout(cells).places)
+    required = REQUIRED
+
+    def column_of(self, heading: str) -> str | None:
+        return self._known.get(_key(heading), (None,))[0]
+
+    def decisions_in(self, cell: Cell) -> tuple[str, ...]:
+        return decisions_in(cell)
+
+    def looks_like_round(self, cells: Sequence[Cell]) -> bool:
+        return looks_like_round(cells)
 
     def fault(self, layout: Layout) -> str:
         """What keeps a row from being the header, if anything, as the end of a sentence about it."""
         mapped = self._mapped
-        missing = [column for column in dict.fromkeys((*REQUIRED, *mapped)) if column not in layout.places]
+        found = {*layout.places, *(["net"] if "won" in layout.places and "lost" in layout.places else [])}
+        missing = [column for column in dict.fromkeys((*REQUIRED, *mapped)) if column not in found]
         if missing:
             names = ", ".join(repr(mapped[column]) if column in mapped else column for column in missing)
             others = ", ".join(map(repr, layout.unused[:20]))
@@ -108,6 +119,10 @@ class Headings:
                 known, units[at] = known or self._known.get(_key(unit[1])), unit[2]
             if known:
                 claims.setdefault(known[0], []).append((known[1], at))
+        for column in {"won", "lost"} - set(self._mapped) if "net" in claims else ():
+            claims.pop(column, None)
+        if {"won", "lost"} <= set(self._mapped):
+            claims.pop("net", None)
         places, doubled = {}, []
         for column, claimed in claims.items():
             (rank, places[column]), *others = sorted(claimed)

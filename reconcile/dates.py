@@ -3,9 +3,14 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import cache, lru_cache
 from typing import Literal, get_args
 
+from babel.dates import get_month_names
+
 from housebook.engine.errors import Refusal
+from housebook.engine.notation import LANGUAGES
+from housebook.reconcile.cells import words_of
 
 DateOrder = Literal["day-first", "month-first"]
 
@@ -13,13 +18,20 @@ _DATE = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?", re.ASCII)  # a date that has lost its format: days since day 0
 _DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::[\d.]+)?(?: ?([ap])\.?m\b\.?)?", re.ASCII | re.IGNORECASE)
+_CLOCK_AND_ZONE = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[-+]\d\d:?\d\d(?!\d))?")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)?Z?|([T ].*))?", re.ASCII)
+# A time of day and no more: 22:05:09.5+01:00, 22.05, 22h05, 2205, 10 pm, or a fraction of a day.
+_TIME_OF_DAY = re.compile(
+    r"\D*(\d\d?([:.h]\d\d){0,2}([.,]\d+)?|([01]?\d|2[0-3])[0-5]\d([0-5]\d)?)\D*([-+]\d\d?(:?\d\d)?\D*)?",
+    re.ASCII,
+)
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
 def readings(text: str) -> dict[DateOrder | None, str]:
     """The time with its date year first, for each order that makes sense of it.
 
-    The key is None where order is no question. Other spellings, such as `1 March 2026`, stay as written.
+    The key is None where order is no question. A time of day, or `1 March 2026`, stays as written.
     """
     clock = _CLOCK.search(text[:100])
     if (
@@ -27,13 +39,19 @@ def readings(text: str) -> dict[DateOrder | None, str]:
         or not re.search(r"\d", text)
         or (clock and (int(clock[1]) > 24 or int(clock[2]) > 59))
     ):
-        raise _not_a_time(text)
+        raise not_a_time(text)
     if _SERIAL.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * 86400)
         return {None: str(_DAY_ZERO + timedelta(seconds=seconds)).removesuffix(" 00:00:00")}
+    if compact := _COMPACT.fullmatch(text):
+        hours = ":".join(filter(None, compact.group(4, 5, 6)))
+        with suppress(Refusal):
+            return readings(f"{'-'.join(compact.group(1, 2, 3))}{hours and ' '}{hours}{compact[7] or ''}")
     match = _DATE.search(text)
     if not match or (len(match[0]) <= 8 and match[2] == "." and int(match[3]) > 12):  # or 22.15.09 o'clock
-        return {None: text}
+        if _TIME_OF_DAY.fullmatch(text) or _spelled_day(text):
+            return {None: text}
+        raise not_a_time(text)
     first, second, last = (int(match[group]) for group in (1, 3, 4))
     year = last if len(match[4]) == 4 else 2000 + last
     orders: dict[DateOrder | None, tuple[int, int, int]]
@@ -48,8 +66,36 @@ def readings(text: str) -> dict[DateOrder | None, str]:
         with suppress(ValueError):
             found[order] = f"{text[: match.start()]}{date(*parts)}{text[match.end() :]}"
     if not found:
-        raise _not_a_time(text)
+        raise not_a_time(text)
     return found
+
+
+@cache
+def _months() -> dict[str, int]:
+    """By name, short or long, in each language."""
+    widths: tuple[Literal["wide", "abbreviated"], ...] = "wide", "abbreviated"
+    contexts: tuple[Literal["format", "stand-alone"], ...] = "format", "stand-alone"
+    names = {
+        words_of(name)[0]: month
+        for language in LANGUAGES
+        for width in widths
+        for context in contexts
+        for month, name in get_month_names(width, context, language).items()
+    }
+    return {name[:3]: month for name, month in names.items()} | names | {"mrz": 3}  # as Excel has März
+
+
+def _spelled_day(text: str) -> date | None:
+    """The date in `14 March 2026`, `Mar 14, 26` or `14-Mar`. Without a year, it is in 2000, a leap year."""
+    parts = re.findall(r"\d+|[^\W\d]+", " ".join(words_of(_CLOCK_AND_ZONE.sub("", text))))
+    months = [_months()[part] for part in parts if part in _months()]  # Spanish `mar` is Tuesday too
+    figures = [part for part in parts if part.isdecimal()]
+    if not (months and 1 <= len(figures) <= 2):
+        return None
+    day, year = map(int, (figures[::-1] if len(figures[0]) == 4 else figures) + ["0"] * (2 - len(figures)))
+    with suppress(ValueError, OverflowError):
+        return date(year if year > 99 else 2000 + year, months[-1], day)
+    return None
 
 
 def joined(day: str, time: str) -> str:
@@ -57,6 +103,7 @@ def joined(day: str, time: str) -> str:
     return f"{day.removesuffix(' 00:00:00')} {time}"
 
 
+@lru_cache(maxsize=1024)
 def has_date(text: str) -> bool:
     return bool(minutes(text, None))
 
@@ -76,11 +123,9 @@ def minutes(text: str, order: DateOrder | None) -> dict[str, int]:
             clock, day = _CLOCK.search(read), _YEAR_FIRST.search(read)
             hour = 0 if not clock else int(clock[1]) % 12 if clock[3] else int(clock[1])
             minute = 60 * (hour + 12 * (clock[3] in ("p", "P"))) + int(clock[2]) if clock else 0
-            if day:
-                with suppress(ValueError):
-                    counts[way] = date.fromisoformat(day[0]).toordinal() * 1440 + minute
-            elif re.search(r"\d\W*[^\W\d]{3}|[^\W\d]{3}\W*\d", spelled := _CLOCK.sub("", read).strip()):
-                counts[spelled.casefold()] = minute  # a month by its name
+            with suppress(ValueError):
+                if known := date.fromisoformat(day[0]) if day else _spelled_day(read):
+                    counts[way] = known.toordinal() * 1440 + minute
     return counts
 
 
@@ -90,6 +135,7 @@ class Dates:
     def __init__(self, stated: DateOrder | None) -> None:
         self._stated = stated
         self._shown: set[DateOrder] = set()
+        self.last_day: str | None = None  # in the sheet's `date` column
 
     @property
     def order(self) -> DateOrder | None:
@@ -117,5 +163,5 @@ def choose(text: str, order: DateOrder | None) -> str:
     return found.popitem()[1]
 
 
-def _not_a_time(text: str) -> Refusal:
+def not_a_time(text: str) -> Refusal:
     return Refusal("bad_time", f"{text[:40]!r} is not a time. Write it like 2026-03-01 22:05.")

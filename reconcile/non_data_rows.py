@@ -5,14 +5,13 @@ Only a row that cannot be a round is passed over.
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language, read_hand
 from housebook.reconcile.cells import MAX_COLUMNS, MAX_TITLE_ROWS, Cell, Sheet, words_of
-from housebook.reconcile.columns import REQUIRED, Headings, Layout, decisions_in, looks_like_round
+from housebook.reconcile.columns import Headings, Layout
 from housebook.reconcile.report import Finding
 
 _TOTALS = frozenset(
@@ -21,6 +20,7 @@ _TOTALS = frozenset(
         "разом всього усього підсумок сума"
     )
 )
+_CARD = re.compile(r"(?<![^\W_])(10|[2-9TJQKA])[cdhs](?![^\W_])|[♣♦♥♠]|\([tdcp]\)", re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -37,37 +37,55 @@ class NoHeader(NamedTuple):
 def find_header(sheet: Sheet, headings: Headings) -> Header | NoHeader:
     """Reads the sheet's rows up to and with its header."""
     strays: list[int] = []
-    columns, row, fault = 0, 1, ""
-    for number, cells in islice(sheet.rows, MAX_TITLE_ROWS + 1):
-        layout = headings.layout(cells)
+    columns, nearest, fault = 0, 1, ""
+    for row in islice(sheet.rows, MAX_TITLE_ROWS + 1):
+        layout = headings.layout(row.as_headings)
         if not headings.fault(layout):
-            above = f"This round is above the header in row {number}."
+            above = f"This round is above the header in row {row.number}."
             return Header(layout, [Finding("bad_row", above, sheet.name, stray) for stray in strays])
-        if looks_like_round(cells):
-            strays.append(number)
+        if headings.looks_like_round(row.cells):
+            strays.append(row.number)
         if len(layout.places) > columns:
-            columns, row, fault = len(layout.places), number, headings.fault(layout)
+            columns, nearest, fault = len(layout.places), row.number, headings.fault(layout)
     if columns:
-        message = f"The header in row {row} {fault}"
+        message = f"The header in row {nearest} {fault}"
     else:
-        message = f"There is no header that names the columns {', '.join(REQUIRED)}."
+        message = f"There is no header that names the columns {', '.join(headings.required)}."
         message += f" It can have {MAX_TITLE_ROWS} rows above it, and {MAX_COLUMNS} columns."
-    return NoHeader(
-        Finding("bad_header", message, sheet.name, row), columns, bool(strays) or columns >= len(REQUIRED) - 1
-    )
+    has_rounds = bool(strays) or columns >= len(headings.required) - 1
+    return NoHeader(Finding("bad_header", message, sheet.name, nearest), columns, has_rounds)
 
 
 def is_ruled_line(cells: Sequence[Cell]) -> bool:
     return all(re.fullmatch(r"[-=_*–—.`]*", str(cell)) for cell in cells)
 
 
-def remark_in(cells: Sequence[Cell]) -> str | None:
-    """Such as `Page 1 of 2`. A lone round id is not one, and nor is a row with another separator."""
-    first, *others = (str(cell) for cell in cells if cell)
-    prose = " " in first and sum(word.isalpha() and len(word) > 1 for word in words_of(first)) >= 2
-    if not (first.startswith("#") or (prose and not others)) or re.fullmatch(r"#\S+", first):
+def remark_in(headings: Headings, layout: Layout, cells: Sequence[Cell], above: Sequence[Cell]) -> str | None:
+    """Such as `Page 1 of 2`, `Records: 9`, or `Checked by` and a name. `above` is the last round.
+
+    It starts with words. What is left of a round starts as the one above it does, or has its figures.
+    """
+    (at, first), *others = ((at, str(cell)) for at, cell in enumerate(cells) if cell)
+    remark = " ".join([first, *(text for _, text in others)])
+    if any(map(headings.decisions_in, [*re.split(r"[,;\t|]", first), *cells])):
         return None
-    return None if any(map(decisions_in, [*re.split(r"[,;\t|]", first), *others])) else first
+    if re.match(r"#(\s|$|\S+\s)", first):
+        return remark
+    words = [word for word in words_of(first) if word.isalpha() and len(word) > 1]
+    is_id = re.fullmatch(r"[^\s:=]*\d\S*", first) or headings.column_of(" ".join(words)) == "round"
+    as_above = at < len(above) and _shape(first) == _shape(str(above[at]))
+    figures = sum(_has_digit(layout.cell(cells, column)) for column in ("round", "ante", "net"))
+    if not words or is_id or as_above or figures > 1 + _has_digit(first) or (others and says_total(cells)):
+        return None
+    return remark
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text.casefold())
+
+
+def _has_digit(cell: Cell) -> bool:
+    return bool(re.search(r"\d", str(cell)))
 
 
 def says_total(cells: Sequence[Cell]) -> bool:
@@ -75,10 +93,11 @@ def says_total(cells: Sequence[Cell]) -> bool:
 
 
 def has_a_hand(layout: Layout, cells: Sequence[Cell], language: Language) -> bool:
-    """Even a misspelt one, unless it stands alone, as a remark in that column would."""
+    """Even a misspelt one."""
     for hand in (str(layout.cell(cells, column)) for column in ("player", "dealer")):
-        with suppress(Refusal):
+        try:
             return bool(read_hand(hand, language))
-        if len(hand) >= 10 and sum(map(bool, cells)) > 1 and not says_total([hand]):
-            return True
+        except Refusal:
+            if len(_CARD.findall(hand[:200])) > 1:
+                return True
     return False

@@ -16,6 +16,7 @@ UNREADABLE = frozenset(
         "bad_card",
         "bad_decision",
         "bad_header",
+        "bad_id",
         "bad_row",
         "bad_time",
         "exchange_ambiguous",
@@ -33,6 +34,7 @@ class ImportOptions(Struct, frozen=True):
     sheet: str | None = None  # by default, every sheet
     decimal_mark: str | None = None  # "." or ","
     dates: DateOrder | None = None
+    reverse_signs: bool = False  # the nets are the house's
 
 
 class Finding(Struct, gc=False):
@@ -48,6 +50,7 @@ class Finding(Struct, gc=False):
     recorded: int | None = None
     expected: int | None = None
     result: Result | None = None  # of a mispaid seat, as the rules settle it
+    explanation: str | None = None  # in its place, where other seats change what is due
 
 
 class Report(Struct):

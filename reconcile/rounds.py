@@ -10,6 +10,7 @@ from housebook.engine.cards import Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language, check_deck, write_cards
 from housebook.engine.rules import Rules
+from housebook.reconcile.cells import Place
 from housebook.reconcile.dates import Dates, minutes
 from housebook.reconcile.seats import Fault, Seat
 
@@ -17,14 +18,6 @@ HOURS_APART = 6  # from which two rows with one id are two rounds
 
 _APART = HOURS_APART * 60
 _Id = tuple[str | None, str, str]
-
-
-class Place(NamedTuple):
-    sheet: str | None
-    row: int
-
-    def __str__(self) -> str:
-        return f"row {self.row}" + (f" of {self.sheet!r}" if self.sheet is not None else "")
 
 
 class _Seated(NamedTuple):
@@ -36,38 +29,56 @@ class _Seated(NamedTuple):
     uses_upcard: bool  # in a side bet
 
 
+class Round:
+    """The seats of one deal that have been read so far."""
+
+    __slots__ = ("seats",)
+
+    def __init__(self) -> None:
+        self.seats: list[_Seated] = []
+
+
+class Joined(NamedTuple):
+    round: Round | None = None  # None if the row cannot be placed, or does not fit
+    dealer: Cards | None = None  # as the earlier rows give it
+    clash: Fault | None = None
+
+
 class Rounds:
     """A round is known by its sheet, table and id, and by its time where ids start again each day."""
 
     def __init__(self, rules: Rules, language: Language, dates: Dates) -> None:
         self._rules, self._language, self._dates = rules, language, dates
-        self._latest: dict[_Id, list[_Seated]] = {}
+        self._latest: dict[_Id, Round] = {}
         # Rounds whose id came again, by stretches of time, so that no row is compared with every day's.
-        self._earlier: dict[tuple[_Id, str, int], tuple[int, list[_Seated]]] = {}
+        self._earlier: dict[tuple[_Id, str, int], tuple[int, Round]] = {}
         self.reused: list[Place] = []  # where an id began another round
+        self._unplaced = 0
         self._rows: dict[bytes, Place] = {}
 
     def __len__(self) -> int:
-        return len(self._latest) + len(self.reused)
+        return len(self._latest) + len(self.reused) + self._unplaced
 
-    def copy_of(self, place: Place, seat: Seat) -> Place | None:
+    def copy_of(self, seat: Seat) -> Place | None:
         """An earlier row, on any sheet, that says just the same."""
         if not (seat.round and seat.player):
             return None
         said = seat.table, seat.round, seat.seat, seat.player, seat.dealer, seat.after, seat.decisions
         digest = blake2b(repr((said, seat.ante, seat.side_bets, seat.net)).encode(), digest_size=16).digest()
-        first = self._rows.setdefault(digest, place)
-        return None if first is place else first
+        first = self._rows.setdefault(digest, seat.place)
+        return None if first is seat.place else first
 
-    def join(self, place: Place, seat: Seat) -> tuple[Cards | None, list[Fault]]:
-        """Seat a row at its round. Returns the dealer's hand as the earlier rows give it, and any clash."""
-        if not seat.round:
-            return None, []
-        key = place.sheet, (seat.table or "").casefold(), seat.round.casefold()
-        others = self._latest[key] = self._seats_at(key, seat.time, place)
+    def join(self, seat: Seat) -> Joined:
+        """Seat a row at its round. One whose id, table, seat or date was not read clashes with no other."""
+        if not (seat.round and seat.identified):
+            self._unplaced += bool(seat.round)
+            return Joined()
+        key = seat.place.sheet, (seat.table or "").casefold(), seat.round.casefold()
+        round = self._latest[key] = self._round_at(key, seat.dated_time, seat.place)
+        others = round.seats
         new = _Seated(
-            place,
-            seat.time,
+            seat.place,
+            seat.dated_time,
             seat.seat and seat.seat.casefold().lstrip("0"),
             tuple(map(intern, seat.held)),
             seat.dealer and tuple(map(intern, seat.dealer)),
@@ -75,26 +86,30 @@ class Rounds:
         )
         shown = next((other for other in others if other.dealer), None)
         clash = next(self._clashes(others, shown, new), None) if others else None
+        if clash and seat.id_fault:
+            return Joined(clash=seat.id_fault)
         if not clash:
             others.append(new)
-        return shown.dealer if shown else None, [clash] if clash else []
+        return Joined(None if clash else round, shown.dealer if shown else None, clash)
 
-    def _seats_at(self, key: _Id, time: str | None, place: Place) -> list[_Seated]:
-        """Those of the round with this id at about this time."""
-        latest = self._latest.get(key, [])
-        if not (latest and time and latest[0].time) or time == latest[0].time:
+    def _round_at(self, key: _Id, time: str | None, place: Place) -> Round:
+        """The one with this id at about this time."""
+        if not (latest := self._latest.get(key)):
+            return Round()
+        began = latest.seats[0].time
+        if not (time and began) or time == began:
             return latest
-        before, now = minutes(latest[0].time, self._dates.order), minutes(time, self._dates.order)
+        before, now = minutes(began, self._dates.order), minutes(time, self._dates.order)
         if not (before and now):
             return latest
         for way, minute in before.items():
             self._earlier[key, way, minute // _APART] = minute, latest
         for (way, minute), step in product(now.items(), (0, -1, 1)):
-            began, seats = self._earlier.get((key, way, minute // _APART + step), (0, []))
-            if seats and abs(minute - began) < _APART:
-                return seats
+            start, round = self._earlier.get((key, way, minute // _APART + step), (0, None))
+            if round and abs(minute - start) < _APART:
+                return round
         self.reused.append(place)
-        return []
+        return Round()
 
     def _clashes(self, others: list[_Seated], shown: _Seated | None, new: _Seated) -> Iterator[Fault]:
         for other in others:

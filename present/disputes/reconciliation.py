@@ -1,6 +1,7 @@
 """A reconciliation, as JSON and in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Annotated, TypedDict
 
 from msgspec import Meta
@@ -14,7 +15,7 @@ from housebook.reconcile.report import Finding, Report
 
 CSV_COLUMNS = (
     *("sheet", "row", "cell", "round", "table", "seat", "time"),
-    *("code", "expected", "recorded", "message", "explanation"),
+    *("code", "expected", "recorded", "message", "explanation", "owed"),
 )
 
 
@@ -31,6 +32,9 @@ class RowFindingReply(TypedDict):
     recorded: AmountText | None
     message: str
     explanation: str | None
+    owed: Annotated[
+        AmountText | None, Meta(description="To the player. It is negative if they were overpaid.")
+    ]
 
 
 class ReconciliationReply(TypedDict):
@@ -72,7 +76,7 @@ def report_json(report: Report, hints: Mapping[str, str] | None = None) -> Recon
 
 
 def finding_json(report: Report, finding: Finding, hints: Mapping[str, str] | None = None) -> RowFindingReply:
-    text = report.rules.currency.text
+    text, expected, recorded = report.rules.currency.text, finding.expected, finding.recorded
     return {
         "sheet": finding.sheet,
         "row": finding.row,
@@ -82,16 +86,34 @@ def finding_json(report: Report, finding: Finding, hints: Mapping[str, str] | No
         "seat": finding.seat,
         "time": finding.time,
         "code": finding.code,
-        "expected": None if finding.expected is None else text(finding.expected),
-        "recorded": None if finding.recorded is None else text(finding.recorded),
+        "expected": None if expected is None else text(expected),
+        "recorded": None if recorded is None else text(recorded),
         "message": _message(finding, hints),
         "explanation": _explanation(report, finding),
+        "owed": None if expected is None or recorded is None else text(expected - recorded),
     }
 
 
 def csv_rows(reply: ReconciliationReply) -> Iterator[list[object]]:
     yield list(CSV_COLUMNS)
     yield from (list(finding.values()) for finding in reply["findings"])
+
+
+def record_rows(reply: ReconciliationReply, sha256: str, by: str, time: str) -> Iterator[list[object]]:
+    """A table that can be filed by itself: a row of totals, then the findings and the notes."""
+    whole: Mapping[str, object] = reply
+    about = {
+        "code": "totals",
+        "message": " ".join(summary_lines(reply)),
+        **{key: whole[key] for key in ("expected", "recorded", "overpaid", "underpaid", "currency", "file")},
+        **{"file_sha256": sha256, "rules": reply["rules_name"], "rules_hash": reply["rules_hash"]},
+        **{"checked_by": by, "checked_at": time},
+    }
+    notes = ({"code": "note", "message": note} for note in reply["notes"])
+    columns = list(dict.fromkeys([*CSV_COLUMNS, *about]))
+    rows: Iterable[Mapping[str, object]] = chain([about], reply["findings"], notes)
+    yield list(columns)
+    yield from ([row.get(column) for column in columns] for row in rows)
 
 
 def finding_lines(reply: ReconciliationReply) -> Iterator[str]:
@@ -129,4 +151,6 @@ def _message(finding: Finding, hints: Mapping[str, str] | None) -> str:
 
 
 def _explanation(report: Report, finding: Finding) -> str | None:
-    return " ".join(explain(Words(), report.rules, finding.result, 1)) if finding.result else None
+    return (
+        " ".join(explain(Words(), report.rules, finding.result, 1)) if finding.result else finding.explanation
+    )

@@ -26,19 +26,20 @@ router = access.router(API, "Evidence")
 class Upload(GivenRules):
     """The file, and exactly one of `shipped`, `yaml` and `hash` for the rules."""
 
-    file: UploadFile = Field(description="CSV or xlsx, with the columns that `housebook reconcile` takes.")
+    file: UploadFile = Field(description="CSV, xlsx, xls or ods, as `housebook reconcile` takes it.")
     lang: Language = Field(default="en", description="The notation of the cards.")
     column: list[str] = Field(default_factory=list, description="The sheet's own heading, as `net=Result`.")
     sheet: str | None = Field(default=None, description="Check only this sheet of a workbook.")
     decimal_mark: Literal["point", "comma"] | None = None
     dates: DateOrder | None = None
+    reverse_signs: bool = Field(default=False, description="The nets are the house's, and not the player's.")
 
     def reading(self) -> ImportOptions:
         columns = {name: heading for name, _, heading in (text.partition("=") for text in self.column)}
         if len(columns) < len(self.column) or not all(columns.values()):
             raise Refusal("bad_column", "Give each column once, as in net=Result.")
         mark = {"point": ".", "comma": ",", None: None}[self.decimal_mark]
-        return ImportOptions(self.lang, columns, self.sheet, mark, self.dates)
+        return ImportOptions(self.lang, columns, self.sheet, mark, self.dates, self.reverse_signs)
 
 
 @router.post("/reconcile")

@@ -4,9 +4,11 @@ import asyncio
 import shutil
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import NamedTuple
 from uuid import uuid4
 
 from fastapi import Request, Response
+from starlette.datastructures import ImmutableMultiDict
 
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES
@@ -15,14 +17,16 @@ from housebook.reconcile.columns import COLUMNS, REQUIRED
 from housebook.reconcile.report import ImportOptions
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
-from housebook.server.console import work
+from housebook.server.console import reconcile_job
 from housebook.server.console.editor import rules_at_tables, rules_named
 from housebook.server.console.forms import Form
-from housebook.server.console.pages import page
+from housebook.server.console.pages import page, see
 from housebook.server.context import MAX_UPLOAD_BYTES, current_user
 from housebook.server.replies import download
 
 router = access.router()
+
+MAX_RESULTS_KEPT = 10  # for each user
 
 _HINTS = {
     "ambiguous_amount": "Choose the decimal mark under “How the file is written”.",
@@ -34,12 +38,27 @@ _HINTS = {
 }
 
 
-def _kept(request: Request) -> dict[str, tuple[str, bytes]]:
-    """The id and the CSV of each user's last findings. The uploaded file itself is never kept."""
-    if not hasattr(request.app.state, "findings"):
-        request.app.state.findings = {}
-    kept: dict[str, tuple[str, bytes]] = request.app.state.findings
+class _Kept(NamedTuple):
+    result: reconcile_job.Reconciled
+    typed: list[tuple[str, str]]  # the form, to check another file in the same way
+
+
+def _kept(request: Request) -> dict[str, _Kept]:
+    """The user's latest results by id, oldest first. An uploaded file itself is never kept."""
+    if not hasattr(request.app.state, "reconciled"):
+        request.app.state.reconciled = {}
+    kept: dict[str, _Kept] = request.app.state.reconciled.setdefault(current_user(request)[1], {})
     return kept
+
+
+def _find(request: Request, id: str) -> _Kept:
+    if id not in (kept := _kept(request)):
+        raise Refusal(
+            "not_found",
+            f"Your last {MAX_RESULTS_KEPT} results are kept until the service stops, and this is not one. "
+            "Upload the file again.",
+        )
+    return kept[id]
 
 
 def _reading(form: Form) -> ImportOptions:
@@ -49,13 +68,17 @@ def _reading(form: Form) -> ImportOptions:
         form.given("sheet"),
         form.choice("decimal_mark", {"": None, "point": ".", "comma": ","}),
         form.choice("dates", {"": None, "day-first": "day-first", "month-first": "month-first"}),
+        form.choice("signs", {"": False, "reversed": True}),
     )
 
 
 @router.get("/reconcile")
 @allow(*READERS)
-async def reconcile_page(request: Request) -> Response:
-    return await _page(request)
+async def reconcile_page(request: Request, id: str = "") -> Response:
+    if not id:
+        return await _page(request)
+    result, typed = _find(request, id)
+    return await _page(request, Form("/reconcile", ImmutableMultiDict(typed)), result, id)
 
 
 @router.post("/reconcile")
@@ -68,16 +91,19 @@ async def reconcile_upload(request: Request) -> Response:
         with NamedTemporaryFile(prefix="housebook-") as copy:
             await asyncio.to_thread(lambda: shutil.copyfileobj(upload.file, copy))
             copy.flush()
-            name = str(upload.filename)
-            result = await service.job(work.reconcile, rules, Path(copy.name), name, reading, _HINTS)
-        id = uuid4().hex
-        _kept(request)[by] = id, result.csv
-        return await _page(request, form, result=result, id=id)
+            now = service.calendar.shown(service.floor.journal.now)
+            sent = reconcile_job.Upload(Path(copy.name), str(upload.filename), by, now)
+            result = await service.job(reconcile_job.reconcile, rules, sent, reading, _HINTS)
+        id, kept = uuid4().hex, _kept(request)
+        kept[id] = _Kept(result, [item for item in form.values.multi_items() if isinstance(item[1], str)])
+        if len(kept) > MAX_RESULTS_KEPT:
+            del kept[next(iter(kept))]
+        return see(f"/reconcile?id={id}")  # an address of its own, to which the browser can go back
     return await _page(request, form)
 
 
 async def _page(
-    request: Request, sent: Form | None = None, result: work.Reconciled | None = None, id: str = ""
+    request: Request, sent: Form | None = None, result: reconcile_job.Reconciled | None = None, id: str = ""
 ) -> Response:
     service, _ = current_user(request)
     stored = await service.transact(lambda: dict(service.floor.state.rules))
@@ -100,6 +126,7 @@ async def _page(
         sent,
         result=result,
         id=id,
+        others={other: kept.result for other, kept in reversed(_kept(request).items()) if other != id},
         choices=choices,
         columns=COLUMNS,
         required=REQUIRED,
@@ -110,7 +137,6 @@ async def _page(
 @router.get("/reconcile/findings")
 @allow(*READERS)
 async def save_findings(request: Request, id: str = "") -> Response:
-    kept, content = _kept(request).get(current_user(request)[1], (None, b""))
-    if kept != id:
-        raise Refusal("not_found", "Only your latest findings are kept. Upload the file again.")
-    return download(content, "findings.csv", "text/csv")
+    result = _find(request, id).result
+    name = f"reconciliation_{Path(result.shown['file']).stem[:60]}_{result.time[:10]}.csv"
+    return download(result.csv, name, "text/csv")

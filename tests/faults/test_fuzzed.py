@@ -12,7 +12,7 @@ from housebook.audit.log import encoding
 from housebook.audit.log.notes import MAX_NOTE_BYTES
 from housebook.engine import notation
 from housebook.engine.errors import Refusal
-from housebook.reconcile import check
+from housebook.reconcile import payouts, seats
 from housebook.rules import loader
 from support import fuzzing
 from support.forgery import spelled
@@ -43,11 +43,11 @@ PLANTED = {
     "entries": (encoding, "encode", lambda real: lambda entry: real(entry) + b" "),
     "log": ("housebook.audit.verification.segment_checks", "recompute_result", lambda _: crash),
     "rows": (
-        check._Check,
-        "_compare",
+        payouts.Payouts,
+        "_count",
         lambda real: lambda self, *args: setattr(self._report, "overpaid", 1) or real(self, *args),
     ),
-    "workbook": (check, "letters", lambda _: crash),
+    "workbook": (seats, "letters", lambda _: crash),
     "profile": ("housebook.compliance.profile", "_automatic", lambda _: crash),
     "values": (fuzzing, "read_amount", lambda real: lambda *args: real(*args) + 1),
 }

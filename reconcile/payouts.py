@@ -1,0 +1,106 @@
+"""Compare what each seat was paid with what it is due, and keep the totals."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from housebook import games
+from housebook.engine.round import Result
+from housebook.engine.side_bets import JACKPOT
+from housebook.reconcile.cells import Place
+from housebook.reconcile.jackpots import JackpotSeat, Share, meter_shares, takes_a_share
+from housebook.reconcile.report import Finding, Report
+from housebook.reconcile.rounds import Round
+from housebook.reconcile.seats import Fault, Seat
+
+
+class _Waiting(NamedTuple):
+    jackpot: JackpotSeat
+    net: Finding  # at the seat's net, and kept only if that is wrong
+    blank: bool
+
+
+class Payouts:
+    """A seat whose due can depend on others waits for `finish`, since a round's rows may be anywhere."""
+
+    def __init__(self, report: Report) -> None:
+        self._report, self._jackpot = report, games.jackpot(report.rules)
+        self._waiting: dict[Round, list[_Waiting]] = defaultdict(list)
+        self._unsettled: dict[Round, Place] = {}  # a row that may have won on the jackpot
+        self._reversed = 0  # mispaid rows that record minus what is due
+
+    def add(self, seat: Seat, round: Round | None, result: Result | None) -> None:
+        if result is None or seat.net is None:
+            if round and seat.may_bet_jackpot:
+                self._unsettled.setdefault(round, seat.place)
+            return
+        due = result.seats[0].net
+        bets = result.seats[0].wagers if self._jackpot else ()
+        category = next((bet.category for bet in bets if bet.name == JACKPOT), None)
+        waits = bool(round and self._jackpot and category in self._jackpot.prizes)
+        if seat.net == due and not waits:
+            self._count(due, due)
+            return
+        net = seat.finding(Fault("", "", "net"))
+        net.result = None if seat.cards_unknown else result
+        if round and category and waits:
+            alone = JackpotSeat(seat.place.row, category, seat.meter, due, seat.net)
+            self._waiting[round].append(_Waiting(alone, net, seat.net_is_blank))
+        else:
+            self._compare(net, seat.net, due, seat.net_is_blank)
+
+    def finish(self) -> None:
+        report = self._report
+        if terms := self._jackpot:
+            for round, seats in self._waiting.items():
+                shares, notes = meter_shares(terms, [seat.jackpot for seat in seats], report.rules.currency)
+                report.notes += (_on_sheet(note, seats[0].net.sheet) for note in notes)
+                for seat, share in zip(seats, shares, strict=True):
+                    depends = takes_a_share(terms, seat.jackpot.category)
+                    self._compare_share(seat, share, self._unsettled.get(round) if depends else None)
+        if self._reversed > max(2, report.checked / 2):
+            report.notes.append(
+                "Most rows record minus what is due. The net is the player's, not the house's: "
+                "check the file again with its signs reversed."
+            )
+
+    def _compare_share(self, seat: _Waiting, share: Share, unsettled: Place | None) -> None:
+        net, recorded, due = seat.net, seat.jackpot.recorded, seat.jackpot.due_alone + share.change
+        if unsettled and recorded != due:
+            self._unreadable(net, f"What the jackpot owes depends on {unsettled}, which was not checked.")
+            return
+        if share.change:
+            net.result, net.explanation = None, share.why
+        self._compare(net, recorded, due, seat.blank)
+
+    def _compare(self, net: Finding, recorded: int, due: int, blank: bool) -> None:
+        if blank and due:  # only a push may leave both cells empty
+            self._unreadable(net, "The won and lost cells are both empty.")
+            return
+        self._count(recorded, due)
+        if recorded == due:
+            return
+        currency = self._report.rules.currency
+        self._reversed += recorded == -due
+        net.code, net.expected = "overpaid" if recorded > due else "underpaid", due
+        net.message = (
+            f"{net.code.capitalize()} by {currency.labelled(abs(recorded - due))}: the net is recorded as "
+            f"{currency.text(recorded)}, and the rules give {currency.text(due)}."
+        )
+        self._report.findings.append(net)
+
+    def _unreadable(self, net: Finding, message: str) -> None:
+        net.code, net.message, net.result = "missing_value", message, None
+        self._report.findings.append(net)
+
+    def _count(self, recorded: int, due: int) -> None:
+        report = self._report
+        report.checked += 1
+        report.expected += due
+        report.recorded += recorded
+        if recorded != due:
+            report.overpaid += max(recorded - due, 0)
+            report.underpaid += max(due - recorded, 0)
+
+
+def _on_sheet(note: str, sheet: str | None) -> str:
+    return note if sheet is None else f"Sheet {sheet!r}: {note}"
