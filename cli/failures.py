@@ -68,10 +68,11 @@ def plain_failures(ctx: click.Context) -> Iterator[None]:
 
 
 def _fail(ctx: click.Context, code: str, message: str, status: int = 2) -> None:
-    if ctx.meta.get(WANTS_JSON):
-        from housebook.cli.output import emit
+    with suppress(OSError):  # if even this cannot be written, the status is all that is left
+        if ctx.meta.get(WANTS_JSON):
+            from housebook.cli.output import emit
 
-        emit({"error": {"code": code, "message": message}}, err=True)
-    else:
-        click.echo(f"Error: {printable(message, lines=True)}", err=True)
+            emit({"error": {"code": code, "message": message}}, err=True)
+        else:
+            click.echo(f"Error: {printable(message, lines=True)}", err=True)
     ctx.exit(status)

@@ -1,6 +1,11 @@
 """The entry point. A command's module is imported only when it runs, so that `--help` starts quickly."""
 
 import importlib
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import click
 
@@ -35,6 +40,16 @@ COMMANDS = {
 }
 
 
+@contextmanager
+def _if_output_fails() -> Iterator[None]:
+    """A closed pipe or a full disk. Python and click would exit with 1, which is the status of a finding."""
+    try:
+        yield
+    except OSError:
+        sys.stdout = sys.stderr = io.StringIO()  # or Python would flush them, and fail, on its way out
+        sys.exit(2)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -50,10 +65,18 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl([(name, line) for name, (_, _, line) in COMMANDS.items()])
 
+    def main(self, *args: Any, **named: Any) -> Any:
+        with _if_output_fails():  # while click shows a usage error
+            return super().main(*args, **named)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _if_output_fails():  # during --help or --version
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
         from housebook.cli.failures import plain_failures
 
-        with plain_failures(ctx):
+        with _if_output_fails(), plain_failures(ctx):
             return super().invoke(ctx)
 
 

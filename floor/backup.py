@@ -1,5 +1,6 @@
 """A verified copy of a log. It only reads the log, so it works while the service is running."""
 
+import sqlite3
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -7,7 +8,7 @@ from sqlite_utils import Database
 from housebook.audit.controls import snapshots
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.state import refuse
-from housebook.audit.log.access import beside, read_file
+from housebook.audit.log.access import read_file
 from housebook.audit.log.files import staged
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verdict import Verdict
@@ -15,24 +16,35 @@ from housebook.audit.verification.verify import Progress, verify
 from housebook.engine.errors import Damage, Refusal
 from housebook.floor.credentials import Credentials, SignIn
 from housebook.floor.keys import PrivateFiles
+from housebook.floor.new_log import claiming
+
+_WRITE_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC")
 
 
 def backup(
     path: Path, to: Path, key_file: Path | None, sign_in: SignIn, progress: Progress | None = None
 ) -> Verdict:
-    """The copy takes its name only if it verifies, and extends the head that the log had beforehand."""
-    if beside(to, "-wal").exists():
-        raise Refusal("file_exists", f"{beside(to, '-wal')} is in the way. Use another name.")
-    key, head, state = read(path, lambda log: (log.verifier, log.note, snapshots.current(log).state))
-    credentials = Credentials(PrivateFiles.of(path, key_file).credentials, key.name)
+    origin, state = read(path, lambda log: (log.verifier.name, snapshots.current(log).state))
+    credentials = Credentials(PrivateFiles.of(path, key_file).credentials, origin)
     check_role(state, sign_in(credentials, state), ("admin",), refuse)
-    with staged(to, replace=False) as draft:
+    return verified_copy(path, to, progress)
+
+
+def verified_copy(path: Path, to: Path, progress: Progress | None = None) -> Verdict:
+    """The copy takes its name only if it verifies, and extends the head that the log had beforehand."""
+    key, head = read(path, lambda log: (log.verifier, log.note))
+    with claiming(to), staged(to, replace=False) as draft:
 
         def copy(db: Database) -> None:
             # Copying the file itself would miss whatever is still in its -wal.
             draft.write_bytes(b"")
             db.conn.execute("COMMIT")
-            db.conn.execute("VACUUM INTO ?", [str(draft.resolve())])
+            try:
+                db.conn.execute("VACUUM INTO ?", [str(draft.resolve())])
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname not in _WRITE_ERRORS:
+                    raise
+                raise Refusal("write_failed", f"{to} could not be written: {error}.") from None
 
         read_file(path, copy)
         verdict = verify(draft, key, [head], progress)

@@ -236,6 +236,7 @@ class Dealing:
         """When the seat whose turn it is runs out of time."""
         if rules.timeout is None:
             return None
+        self._opened_ms = min(self._opened_ms, self._journal.now_ms)  # the clock may have been put back since
         return max(milliseconds(round.last_time), self._opened_ms) + 1000 * rules.timeout.seconds
 
     def catch_up(self, table: str) -> Move | None:

@@ -17,6 +17,7 @@ from housebook.audit.controls import apply, snapshots
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import State
 from housebook.audit.log import layout
+from housebook.audit.log.access import beside
 from housebook.audit.log.encoding import encode
 from housebook.audit.log.entries import HOUSE, MAX_REQUEST_CHARACTERS, AnyEntry, Header, Request
 from housebook.audit.log.reader import Log, read
@@ -25,8 +26,9 @@ from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.rules import canonical_json
 from housebook.floor.keys import Keys, PrivateFiles
-from housebook.floor.locks import HeadCopy, lost_head, require_not_retired, sole_writer
+from housebook.floor.locks import HeadCopy, require_whole, sole_writer
 from housebook.floor.logging import logger
+from housebook.floor.retirement import Retirement
 from housebook.floor.store import Store
 
 T = TypeVar("T")
@@ -58,8 +60,7 @@ class Journal:
                 # The lock comes first: without it, a log that crashed would be copied to be read.
                 held.enter_context(sole_writer(path))
                 self.keys = Keys.load(files.key, read(path, lambda log: log.verifier))
-                require_not_retired(path, files.retired)
-                self._head_copy = HeadCopy(files.head_copy)
+                self._head_copy = HeadCopy(files)
                 held.callback(self._head_copy.close)
                 self._load()
                 self._held = held.pop_all()
@@ -79,13 +80,9 @@ class Journal:
         snapshot = snapshots.current(log)
         if differences := layout.schema_differences(log.db, snapshot.state.layout):
             raise Damage("schema_changed", Hinted(f"In {self.path}, {differences[0]}. ", Hint.VERIFY))
-        if lost_head(log, self._head_copy.read(), self.files.head_copy):
-            raise Refusal(
-                "log_behind",
-                f"{self.path} is behind the last head that its key signed, kept in {self.files.head_copy}. "
-                "It was restored or cut short, and writing to it would sign a second history. "
-                "Find the whole log, or start a new one from this with `housebook rollover`.",
-            )
+        if not snapshot.state.successor_key:  # a closed log can be opened, and refuses each entry itself
+            Retirement(self.path, self.files, self.keys.origin).require_none()
+        require_whole(log, self.path, self.files, self._head_copy.read())
         return snapshot
 
     @property
@@ -125,6 +122,9 @@ class Journal:
         outcomes: list[tuple[Any, BaseException | None]] = []
         self._worker = threading.get_ident()
         try:
+            if self._store and self._store.is_detached:
+                logger().warning("log_reopened", log=str(self.path), reason="a file was deleted or replaced")
+                self._drop_store()
             if self._store is None and not self._closed:
                 self._load()
             store = self.store
@@ -139,10 +139,8 @@ class Journal:
         except BaseException as error:
             outcomes = [(None, error)] * len(jobs)  # first, since closing or saying why may fail too
             # Memory may now be ahead of the file. It is dropped, and read again at the next write.
-            failed, self._store = self._store, None
             with suppress(Exception):
-                if failed:
-                    failed.close()
+                self._drop_store()
                 outcomes = [(None, self._failure(error)) for _ in jobs]
         finally:
             self._worker = None
@@ -211,6 +209,9 @@ class Journal:
         if seq is None:
             return request, None
         earlier = self.store.log().entry(seq)
+        if not earlier.request or earlier.request.id != request_id:
+            message = f"Entry {seq} is filed under a request id that it does not have. "
+            raise Damage("index_mismatch", Hinted(message, Hint.VERIFY))
         if earlier.request != request:
             raise Refusal(
                 "request_conflict", f"The request id {request_id!r} was used for a different request."
@@ -223,8 +224,17 @@ class Journal:
                 return
             self._closed = True
             with self._held:
-                if store := self._store:
-                    self._store = None
-                    if store.size != self._size_at_load:
-                        store.finish(self.state)
-                    store.close()
+                if self._store and self._store.size != self._size_at_load:
+                    self._store.save_snapshot(self.state)
+                wal = beside(self.path, "-wal")
+                if not self._drop_store() and wal.exists():
+                    message = (
+                        f"The newest entries of {self.path} are still in {wal}, perhaps because a reader has "
+                        "it open. Keep the two files together, or make one with `housebook backup`."
+                    )
+                    logger().warning("wal_not_merged", wal=str(wal), message=message)
+
+    def _drop_store(self) -> bool:
+        """Returns whether the main file is known to hold every entry."""
+        store, self._store = self._store, None
+        return store is not None and store.close()

@@ -30,17 +30,30 @@ class PrivateFiles(NamedTuple):
         return self.key.with_suffix(".head")
 
     @property
-    def credentials(self) -> Path:
-        return self.key.with_suffix(".secrets")
+    def head_copies(self) -> list[Path]:
+        return self._beside_key(".head")
 
     @property
-    def retired(self) -> Path:
-        """Names the successor of a log that could not be closed with an entry of its own."""
-        return self.key.with_suffix(".retired")
+    def credentials(self) -> Path:
+        places = self._beside_key(".secrets")
+        found = next(filter(Path.exists, places), places[0])
+        return found.resolve() if found.is_symlink() else found  # replacing a link would fork the file
+
+    @property
+    def retired_markers(self) -> list[Path]:
+        return self._beside_key(".retired")
 
     @property
     def all(self) -> tuple[Path, ...]:
-        return self.key, self.head_copy, self.credentials, self.retired
+        return self.key, *(self.key.with_suffix(ending) for ending in (".head", ".secrets", ".retired"))
+
+    def _beside_key(self, ending: str) -> list[Path]:
+        """Beside the name that was given and, if that is a link, beside the key itself."""
+        given, real = self.key.with_suffix(ending), self.key.resolve().with_suffix(ending)
+        same = given.resolve() == real.resolve() or (
+            given.exists() and real.exists() and given.samefile(real)
+        )
+        return [given] if same or not self.key.is_symlink() else [given, real]
 
 
 class Keys(msgspec.Struct, frozen=True):
@@ -81,6 +94,13 @@ class Keys(msgspec.Struct, frozen=True):
                 "Name the right one with --key-file.",
             )
         return keys
+
+    @classmethod
+    def holds(cls, path: Path, verifier: Verifier) -> bool:
+        """Whether `path` is the key file of the log that `verifier` belongs to."""
+        with suppress(Refusal):
+            return path.is_file() and bool(cls.load(path, verifier))
+        return False
 
     def save(self, path: Path) -> None:
         with staged(path, replace=False, private=True) as draft:

@@ -1,33 +1,42 @@
 """Starting a new log from an old one: for a key change, an archive, a lost key or a restore.
 
-A log never changes its key and never signs two histories, so all four end the same way.
+A log never changes its key and never signs two histories, so all four end the same way:
+
+1. The successor is written in full, as a hidden draft, with its private files.
+2. The old log is retired, by a file beside its key.
+3. If its key can sign and nothing of it is lost, it is closed. Only this step cannot be undone.
+4. The draft is renamed.
+
+After a kill at any point, the same command finishes the work.
 """
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from housebook.audit.controls import snapshots
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.staff import active_admins
 from housebook.audit.controls.state import State, refuse
+from housebook.audit.log.encoding import encode
 from housebook.audit.log.entries import HOUSE, Follows, LogCarried, LogClosed, LogCreated
-from housebook.audit.log.files import write_whole
 from housebook.audit.log.notes import Verifier
-from housebook.audit.log.reader import Log, read
-from housebook.audit.log.times import Calendar, stamp_ms
-from housebook.engine.errors import Damage, Refusal
-from housebook.floor import create, inputs
+from housebook.audit.log.reader import read
+from housebook.audit.log.times import stamp_ms
+from housebook.engine.errors import Refusal
+from housebook.floor import inputs
 from housebook.floor.credentials import Credentials, SignIn, hash_password
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.floor import Floor
 from housebook.floor.journal import Clock, system_clock
 from housebook.floor.keys import Keys, PrivateFiles
-from housebook.floor.locks import HeadCopy, lost_head, sole_writer
-from housebook.floor.shifts import unsealed
+from housebook.floor.locks import HeadCopy, sole_writer
+from housebook.floor.new_log import NewLog, claiming
+from housebook.floor.retirement import Retirement
+from housebook.floor.successor import Authority, Predecessor, Successor, as_found, successor_of
+
+Recover = Callable[[list[str], Path], tuple[str, str]]
 
 
 class RolledOver(NamedTuple):
@@ -37,15 +46,6 @@ class RolledOver(NamedTuple):
     key_file: Path
 
 
-class _Old(NamedTuple):
-    created: LogCreated
-    state: State
-    follows: Follows
-    shift_keys: dict[int, bytes]  # those not yet revealed that could be unsealed
-    can_close: bool  # whether its key may sign one last entry
-    closed: LogClosed | None
-
-
 def rollover(
     path: Path,
     to: Path,
@@ -53,121 +53,149 @@ def rollover(
     key_file: Path | None = None,
     new_key_file: Path | None = None,
     sign_in: SignIn,
-    recover: Callable[[list[str], Path], tuple[str, str]],
+    recover: Recover,
     clock: Clock = system_clock,
 ) -> RolledOver:
     """`sign_in` names the admin. If the password file is lost, `recover` picks one and a new password."""
     files = PrivateFiles.of(path, key_file)
-    new_files = PrivateFiles.of(to, new_key_file or (key_file and key_file.with_name(f"{to.stem}.key")))
-    create.require_free(to)
-    old = _examine(path, files)
-    credentials = Credentials(files.credentials, old.created.origin)
-    passwords, tokens = dict(credentials.hashes.passwords), credentials.hashes.tokens
-    recovered = None
-    if files.credentials.exists() or not old.state.users:
-        by = sign_in(credentials, old.state)
-        check_role(old.state, by, ("admin",), refuse)
-    else:
-        name, password = recover(active_admins(old.state), files.credentials)
-        by, recovered = HOUSE, inputs.user_name(name)
-        check_role(old.state, recovered, ("admin",), refuse)
-        passwords[recovered] = hash_password(password)
-
-    with ExitStack() as undo:
-        if old.closed:
-            keys = _successor_keys(path, old.closed, new_files, recovered)
-        else:
-            create.require_free(to, *new_files.all)
-            keys = Keys.generate()
-            create.save_keys(new_files, keys, undo)
-        if (passwords or tokens) and not new_files.credentials.exists():
-            Credentials(new_files.credentials, keys.origin).update(passwords, tokens)
-        if old.can_close and not recovered:
-            _close(path, files, by, keys, clock)
-            undo.pop_all()  # the old log now names this key, so it must stay
-            old = _examine(path, files)
-        now = stamp_ms(clock())
-        if old.closed and not recovered:
-            # Made again, the successor is the same to the byte, so its key signs no second history.
-            now, by = old.closed.time, old.closed.by
-        calendar = Calendar(old.created.timezone, old.created.day_starts)
-        created = create.first_entry(keys, now, old.created.mode, old.created.operator, calendar, old.follows)
-        carried = _carry(old, now, by, recovered, set(tokens))
-        create.write_log(to, new_files, keys, [created, carried])
-        undo.pop_all()
-    # A log that is closed, behind its head or without its key already takes no entries. Any other would
-    # pay the meters out a second time, and play on with open cards that its successor has revealed.
-    if not old.closed and old.follows.gap != "known" and files.key.exists():
-        write_whole(files.retired, f"{keys.origin}\n".encode())
-    return RolledOver(created, old.follows, carried, new_files.key)
+    new_key_file = new_key_file or (key_file and key_file.with_name(f"{to.stem}.key"))
+    new = NewLog(to, PrivateFiles.of(to, new_key_file))
+    with claiming(to):
+        with _held(path, files) as old:
+            authority = _authority(
+                old.state, Credentials(files.credentials, old.created.origin), sign_in, recover
+            )
+            retirement, now = Retirement(path, files, old.created.origin), stamp_ms(clock())
+            if old.closed:
+                made = successor_of(old, _named_keys(path, old.closed, new, authority), authority, now)
+                retirement.record(made.keys.origin, to)
+                new.make_again(made.contents)
+                return _rolled_over(made, new)
+            _make_way(new, retirement)
+            if not (old.is_whole and files.key.exists()) or authority.recovered_admin:
+                made = successor_of(old, Keys.generate(), authority, now)
+                with _prepared(made, new, retirement):
+                    new.publish()
+                return _rolled_over(made, new)
+        with Floor(path, files.key, clock=clock) as floor:
+            return _close(floor, authority.by, new)
 
 
-def _examine(path: Path, files: PrivateFiles) -> _Old:
-    verifier = read(path, lambda log: log.verifier)
-    keys = Keys.load(files.key, verifier) if files.key.exists() else None
+def roll_over_open_log(floor: Floor, by: str, to: Path, new_key_file: Path) -> RolledOver:
+    """For a writer that is running. If it is refused, play goes on. Otherwise open the new log next."""
+    with claiming(to):
+        return _close(floor, by, NewLog(to, PrivateFiles.of(to, new_key_file)))
+
+
+def _rolled_over(made: Successor, new: NewLog) -> RolledOver:
+    return RolledOver(made.created, made.follows, made.carried, new.files.key)
+
+
+@contextmanager
+def _held(path: Path, files: PrivateFiles) -> Iterator[Predecessor]:
+    """No writer can move the log, or a copy of it, on from what is found here."""
     with ExitStack() as held:
         held.enter_context(sole_writer(path))
-        copy = (
-            held.enter_context(closing(HeadCopy(files.head_copy))).read() if files.head_copy.exists() else ""
-        )
-        return read(path, lambda log: _as_found(log, files, keys, copy))
+        keys = Keys.load(files.key, read(path, lambda log: log.verifier)) if files.key.exists() else None
+        copies = {}
+        if any(map(Path.exists, files.head_copies)):
+            copies = held.enter_context(closing(HeadCopy(files))).read()
+        yield read(path, lambda log: as_found(log, keys, copies))
 
 
-def _as_found(log: Log, files: PrivateFiles, keys: Keys | None, head_copy: str) -> _Old:
-    state = snapshots.current(log).state
-    lost = lost_head(log, head_copy, files.head_copy)
-    follows = Follows(
-        origin=log.created.origin,
-        verifier_key=str(log.verifier),
-        head=log.note,
-        gap="known" if lost else "none" if head_copy or state.successor_key else "unknown",
-        lost_head=lost,
-    )
-    shift_keys = {}
-    if keys:
-        for number, shift in state.shifts.items():
-            with suppress(Damage):
-                shift_keys[number] = unsealed(log.db, keys, number, shift.commitment)
-    last = log.entry(log.head.size - 1)
-    closed = last if isinstance(last, LogClosed) else None
-    whole = follows.gap == "none" and len(shift_keys) == len(state.shifts)
-    return _Old(log.created, state, follows, shift_keys, bool(keys) and whole and not closed, closed)
+def _authority(state: State, credentials: Credentials, sign_in: SignIn, recover: Recover) -> Authority:
+    if credentials.path.exists() or not state.users:
+        by = sign_in(credentials, state)
+        check_role(state, by, ("admin",), refuse)
+        return Authority(by, credentials.hashes.passwords, credentials.hashes.tokens)
+    name, password = recover(active_admins(state), credentials.path)
+    admin = inputs.user_name(name)
+    check_role(state, admin, ("admin",), refuse)
+    return Authority(HOUSE, {admin: hash_password(password)}, {}, admin)
 
 
-def _successor_keys(path: Path, closed: LogClosed, new_files: PrivateFiles, recovered: str | None) -> Keys:
+def _named_keys(path: Path, closed: LogClosed, new: NewLog, authority: Authority) -> Keys:
     """A closed log has one successor, which can only be made again: after a crash, or if it was lost."""
-    successor = Verifier.parse(closed.successor_key)
-    with suppress(Refusal):
-        if not (recovered and (new_files.head_copy.exists() or new_files.credentials.exists())):
-            return Keys.load(new_files.key, successor)
+    successor, files = Verifier.parse(closed.successor_key), new.files
+    would_differ = authority.recovered_admin and (files.head_copy.exists() or files.credentials.exists())
+    if Keys.holds(files.key, successor) and not would_differ:
+        return Keys.load(files.key, successor)
+    found = [
+        key
+        for key in files.key.parent.glob("*.key")
+        if os.access(key, os.R_OK) and Keys.holds(key, successor)
+    ]
+    whose = f", whose key is {found[0]}" if found else ""
     raise Refusal(
         "log_closed",
-        f"{path} was already rolled over, to {successor.name}. Go on from that log. "
-        "If it is lost and has no backup, repeat that rollover with the same --to.",
+        f"{path} was already rolled over, to {successor.name}{whose}. Go on from that log. "
+        "If it was never made, or is lost and has no backup, repeat that rollover with the same --to.",
     )
 
 
-def _close(path: Path, files: PrivateFiles, by: str, successor: Keys, clock: Clock) -> None:
-    with Floor(path, files.key, clock=clock) as floor:
-        journal = floor.journal
-
-        def work() -> None:
-            apply_due_changes(journal)
-            if not journal.state.open_rounds:
-                floor.dealing.shifts.end()
-            journal.add(LogClosed(**journal.header(by), successor_key=str(successor.signer().verifier)))
-
-        journal.transact(work)
+def _make_way(new: NewLog, retirement: Retirement) -> None:
+    """The old log is not closed, so an earlier attempt that left a draft can be undone."""
+    if left := new.drafted():
+        retirement.withdraw(left.origin)
+    retirement.require_none()
+    new.make_way(retirement.origin)
 
 
-def _carry(old: _Old, now: str, by: str, recovered: str | None, working_tokens: set[str]) -> LogCarried:
-    carried = old.state.carried()
-    return LogCarried(
-        **create.header(1, now, by),
-        carried=replace(
-            carried, tokens={id: user for id, user in carried.tokens.items() if id in working_tokens}
-        ),
-        left_open=tuple(round.started for _, round in sorted(old.state.open_rounds.items())),
-        shift_keys={str(number): key.hex() for number, key in old.shift_keys.items()},
-        recovered_admin=recovered,
-    )
+@contextmanager
+def _prepared(made: Successor, new: NewLog, retirement: Retirement) -> Iterator[None]:
+    """Steps 1 and 2, which are undone if they or the body fail."""
+    try:
+        new.draft(made.contents)
+        retirement.record(made.keys.origin, new.path)
+        yield
+    except BaseException:
+        with suppress(OSError):  # the next attempt tries again
+            if new.drafted():
+                retirement.withdraw(made.keys.origin)
+            new.discard()
+        raise
+
+
+def _close(floor: Floor, by: str, new: NewLog) -> RolledOver:
+    journal, keys = floor.journal, Keys.generate()
+    retirement = Retirement(journal.path, journal.files, journal.keys.origin)
+
+    def close() -> Successor:
+        check_role(journal.state, by, ("admin",), refuse)
+        apply_due_changes(journal)
+        if not journal.state.open_rounds:
+            floor.dealing.shifts.end()
+        entry = LogClosed(**journal.header(by), successor_key=str(keys.signer().verifier))
+        (last,) = map(journal.state.versioned, journal.rehearse(entry))
+        created, hashes = journal.store.log().created, floor.staff.credentials.hashes
+        head = journal.store.note_after(encode(last))
+        follows = Follows(origin=created.origin, verifier_key=created.verifier_key, head=head, gap="none")
+        old = Predecessor(created, journal.state, follows, {}, entry)
+        made = successor_of(old, keys, Authority(by, hashes.passwords, hashes.tokens), entry.time)
+        try:
+            _make_way(new, retirement)
+            with _prepared(made, new, retirement):
+                journal.add(last)
+        except OSError as error:  # as a refusal, it does not fail the requests that share this commit
+            raise Refusal(
+                "write_failed", f"{new.path} could not be made: {error}. Nothing was changed."
+            ) from None
+        return made
+
+    try:
+        made = journal.transact(close)
+    except BaseException:
+        # A commit that failed may still be on the disk, so the key that it names stays. If it is there,
+        # the log refuses entries by itself.
+        with suppress(OSError):
+            retirement.withdraw(keys.origin)
+        raise
+    try:
+        new.publish()
+    except (OSError, Refusal) as error:
+        raise Refusal(
+            "write_failed",
+            f"{journal.path} is closed and its successor is ready, but could not be named {new.path}: "
+            f"{str(error).rstrip('.')}. Mend that, then repeat this rollover with the same --to.",
+        ) from None
+    return _rolled_over(made, new)

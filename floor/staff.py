@@ -81,9 +81,10 @@ class Staff:
 
     def set_password(self, by: str, name: str, password: str, *, request_id: str | None = None) -> str:
         user, hashed = inputs.user_name(name), hash_password(password)
-        # The entry goes first here, since the log cannot tell an old password from a new one.
+        # The entry goes first here, since the log cannot tell an old password from a new one. Saving the file
+        # as it is beforehand keeps the entry out if the file cannot be written.
         asked = (request_id, by, "user password", user)
-        if not self._act(asked, lambda header: PasswordSet(**header, user=user)):
+        if not self._act(asked, lambda header: PasswordSet(**header, user=user), self.credentials.update):
             self._journal.transact(lambda: self.credentials.update(passwords={user: hashed}))
         else:
             self._require_same_password(user, password)

@@ -1,5 +1,6 @@
 """The writer's connection: entries go into the file under a new signed head, or not at all."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Error as SQLiteError
@@ -8,22 +9,25 @@ from housebook.audit.controls import snapshots
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import State
 from housebook.audit.log import layout
+from housebook.audit.log.access import beside
 from housebook.audit.log.entries import AnyEntry, RoundStarted
 from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.merkle import Frontier, leaf_hash
 from housebook.audit.log.notes import Head, Signer
 from housebook.audit.log.reader import Log
+from housebook.floor.recent_requests import RecentRequests
 
 
 class Store:
     def __init__(self, path: Path, signer: Signer, frontier: Frontier) -> None:
+        self._files = [str(beside(path, ending)) for ending in ("", "-wal", "-shm")]
         self.db = layout.connect(f"{path.resolve().as_uri()}?mode=rw")
         self._signer, self._frontier = signer, frontier
         self.size = self._signed_size = frontier.size
         self._rows: list[tuple[object, ...]] = []
         self._leaves: list[bytes] = []
         self._players: list[tuple[int, str]] = []
-        self._requests: dict[str, int] = {}
+        self._requests: RecentRequests | None = None  # read when the first id is looked up
         self._statements: list[tuple[str, tuple[object, ...]]] = []
         try:
             if not self.size:
@@ -32,6 +36,7 @@ class Store:
             self.db.execute("PRAGMA synchronous = FULL")
             self.db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops short of the disk
             self.db.execute("SELECT count(*) FROM head")  # makes the -wal, by which readers know of us
+            self._opened = self._identities()
         except BaseException:
             self.db.close()
             raise
@@ -40,14 +45,31 @@ class Store:
     def head(self) -> Head:
         return Head(self._signer.verifier.name, self._frontier.size, self._frontier.root())
 
+    @property
+    def is_detached(self) -> bool:
+        """Whether a file that SQLite has open was deleted or replaced. SQLite would write on into it."""
+        try:
+            return self._identities() != self._opened
+        except FileNotFoundError:
+            return True
+
+    def _identities(self) -> list[tuple[int, int]]:
+        return [(status.st_dev, status.st_ino) for status in map(os.stat, self._files)]
+
+    def note_after(self, text: bytes) -> str:
+        """The signed head that a commit would make if this entry were appended first."""
+        frontier = Frontier(self._frontier.size, self._frontier.peaks)
+        frontier.extend([*self._leaves, leaf_hash(text)])
+        return self._signer.sign(str(Head(self._signer.verifier.name, frontier.size, frontier.root())))
+
     def append(self, entry: AnyEntry, text: bytes) -> None:
         leaf = leaf_hash(text)
         self._leaves.append(leaf)
         self._rows.append((self.size, text.decode(), leaf, *layout.columns(entry)))
         if type(entry) is RoundStarted:
             self._players += layout.player_rows(entry)
-        if entry.request:
-            self._requests[entry.request.id] = self.size
+        if entry.request and self._requests:
+            self._requests.add(entry.request.id, self.size)
         self.size += 1
 
     def keep_sealed(self, shift: int, sealed: bytes) -> None:
@@ -61,8 +83,12 @@ class Store:
         self._statements += [(statement, ()) for statement in layout.upgrade_statements(before, after)]
 
     def seq_of_request(self, request_id: str) -> int | None:
+        """A recent request is known from the signed entries, and an older one from its look-up column."""
+        self._requests = self._requests or RecentRequests(self.log())
+        if (seq := self._requests.seq_of(request_id)) is not None:
+            return seq
         row = self.db.conn.execute("SELECT seq FROM entries WHERE request = ?", [request_id]).fetchone()
-        return row[0] if row else self._requests.get(request_id)
+        return row[0] if row else None
 
     def log(self) -> Log:
         """The log as it will be once committed, proved against the tree in memory."""
@@ -83,7 +109,7 @@ class Store:
             connection.executemany("INSERT OR REPLACE INTO tree VALUES (?, ?, ?)", nodes)
         for statement in self._statements:
             connection.execute(*statement)
-        self._rows, self._leaves, self._players, self._requests, self._statements = [], [], [], {}, []
+        self._rows, self._leaves, self._players, self._statements = [], [], [], []
 
     def commit(self, state: State) -> str | None:
         """Returns the new signed head once it is on disk, or None if there was nothing to write."""
@@ -96,6 +122,8 @@ class Store:
         if self.size // snapshots.EVERY > self._signed_size // snapshots.EVERY:
             self._write_snapshot(state)
         self.db.conn.execute("COMMIT")
+        if self.is_detached:
+            raise OSError("its file or its -wal was deleted or replaced while it was open")
         self._signed_size = self.size
         return note
 
@@ -108,15 +136,25 @@ class Store:
         )
         self.db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", stored)
 
-    def finish(self, state: State) -> None:
-        """Leave one file, from which the next writer starts at once. Neither step is needed for safety."""
+    def save_snapshot(self, state: State) -> None:
+        """So that the next writer starts at once. It is not needed for safety."""
         with suppress(SQLiteError):
             self.db.conn.execute("BEGIN IMMEDIATE")
             self._write_snapshot(state)
             self.db.conn.execute("COMMIT")
-            self.db.conn.execute("PRAGMA busy_timeout = 1000")
-            self.db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def close(self) -> None:
-        """Whatever was not committed is rolled back."""
-        self.db.close()
+    def checkpoint(self) -> bool:
+        """Move the -wal's entries into the main file. False if a reader kept some from moving."""
+        self.db.conn.execute("PRAGMA busy_timeout = 1000")
+        _, frames, moved = self.db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return bool(0 <= frames == moved)
+
+    def close(self) -> bool:
+        """Whatever was not committed is rolled back. Returns whether the main file has all the rest."""
+        try:
+            self.db.conn.rollback()
+            return self.checkpoint()  # which also saves the entries of a -wal that was deleted
+        except SQLiteError:
+            return False
+        finally:
+            self.db.close()

@@ -6,7 +6,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,10 @@ def serve(path: Path, key_file: Path | None, host: str, port: int, *, ready: Rea
     ):
         server = Server(service, lambda: ready(address_of(listener), _warnings(floor, listener)))
         signals.enter_context(_stopping_on_signals(server))  # until the log is closed
-        server.run([listener])
+        with suppress(SystemExit):  # how later versions of uvicorn give up, where earlier ones return
+            server.run([listener])
+        if not server.started:
+            raise Refusal("cannot_start", "The service could not start. The lines above say why.")
     logger().info("stopped")
 
 
@@ -58,7 +61,8 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._ready()
+        if self.started:
+            self._ready()
 
     async def on_tick(self, counter: int) -> bool:
         if counter % 10 == 0:  # once a second

@@ -13,11 +13,16 @@ from sqlite_utils import Database
 
 from housebook.audit.log import layout
 from housebook.audit.log.layouts import newest_layout
+from housebook.audit.log.open_logs import is_open_here, no_new_writer
 from housebook.engine.errors import Damage, Refusal
 
 T = TypeVar("T")
 
 _ATTEMPTS = 5
+
+
+class _WriterCame(Exception):
+    """Another thread has opened the log for writing, so its file must not be copied."""
 
 
 def beside(path: Path, ending: str) -> Path:
@@ -26,6 +31,8 @@ def beside(path: Path, ending: str) -> Path:
 
 
 def writer_is_running(path: Path) -> bool:
+    if is_open_here(path):  # even if its lock file has been deleted
+        return True
     try:
         with beside(path, ".lock").open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -50,6 +57,8 @@ def read_file(path: Path, job: Callable[[Database], T]) -> T:
         try:
             with _connected(path, shared) as db:
                 result = job(db)
+        except _WriterCame:
+            continue
         except Exception as error:
             if shared or _signs_of_change(path) == before:
                 if isinstance(error, sqlite3.DatabaseError):
@@ -80,7 +89,10 @@ def _connected(path: Path, shared: bool) -> Iterator[Database]:
         elif beside(path, "-wal").exists():
             # A crash left this. `immutable` would ignore it, and `mode=ro` would write beside the log.
             copy = Path(stack.enter_context(TemporaryDirectory(prefix="housebook-"))) / "log.db"
-            shutil.copyfile(path, copy)
+            with no_new_writer:
+                if is_open_here(path):
+                    raise _WriterCame
+                shutil.copyfile(path, copy)
             shutil.copyfile(beside(path, "-wal"), f"{copy}-wal")
             uri = f"{copy.as_uri()}?mode=ro"
         else:

@@ -9,14 +9,15 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from housebook.audit.log.entries import Entry
+from housebook.audit.log.entries import Entry, LogCarried
 from housebook.audit.log.schema_growth import IsNew, growth
 from housebook.engine.errors import Refusal
-from housebook.engine.rules import Rules
+from housebook.engine.rules import Rules, canonical_json
 from housebook.games.table import game_of
 
 RELEASED_FORMAT = 1  # the newest that is frozen
 NEWEST_FORMAT = RELEASED_FORMAT + 1
+FORMAT_1_ENTRY_BYTES = 8 * 2**20  # from format 2 on, what a rollover carries may be larger
 
 
 @cache
@@ -52,6 +53,8 @@ def version_of(value: Entry | Rules) -> int:
         if not is_beyond(value):
             break
         version += 1
+    if version == 1 and type(value) is LogCarried and len(canonical_json(value)) > FORMAT_1_ENTRY_BYTES:
+        return 2
     return version
 
 

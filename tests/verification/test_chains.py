@@ -246,6 +246,7 @@ def test_an_unknown_gap_is_stated(casino):
 def test_a_log_that_went_on_after_its_rollover_is_a_finding(restored):
     backup, later, whole = restored
     whole.replace(backup)
+    backup.with_suffix(".retired").unlink()
     with Floor(backup) as floor:
         floor.office.set_status("manager1", "main", "suspended", "Still in use")
     assert findings(backup, later) == [{"written_after_rollover"}] * 2

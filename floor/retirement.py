@@ -1,0 +1,83 @@
+"""The note, beside a key, of which log succeeds that key's log.
+
+A backup lacks the entry that closed its log, and some logs cannot be closed at all. This file is what
+keeps both from being played on, or rolled over a second time.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from housebook.audit.log.files import staged, sync_folder
+from housebook.engine.errors import Refusal
+from housebook.floor.keys import PrivateFiles
+
+
+class _Successor(msgspec.Struct, frozen=True):
+    origin: str
+    log: str | None = None  # where it was created
+
+
+class _Retired(msgspec.Struct):
+    housebook_private: Literal["retired/1"]
+    # By origin, since a successor is often given the names that its predecessor had.
+    successors: dict[str, _Successor]
+
+
+class Retirement:
+    def __init__(self, log: Path, files: PrivateFiles, origin: str) -> None:
+        self._log, self.origin = log, origin
+        self._places = files.retired_markers
+        beside_the_log = log.resolve().with_suffix(".retired")
+        self._readable = [*self._places, beside_the_log]
+        if not files.key.exists():  # it may turn up again, anywhere
+            self._places = [beside_the_log, *self._places]
+
+    def marker(self) -> Path | None:
+        """The file that retires this log, if any does."""
+        return next((marker for marker in self._readable if self.origin in self._read(marker)), None)
+
+    def require_none(self) -> None:
+        if marker := self.marker():
+            successor = self._read(marker)[self.origin]
+            where = f", created as {successor.log}" if successor.log else ""
+            raise Refusal(
+                "log_closed",
+                f"{self._log} was already rolled over, as {marker} notes, and takes no more entries. "
+                f"Use its successor, {successor.origin}{where}. "
+                "If that rollover did not finish, repeat it with the same --to.",
+            )
+
+    def record(self, origin: str, log: Path) -> None:
+        successor = _Successor(origin, bytes(log.absolute()).decode(errors="replace"))
+        for marker in self._places:
+            # The first is the one that counts. The rest are there for other ways to the same key.
+            with suppress(*(() if marker == self._places[0] else (OSError, Refusal))):
+                self._write(marker, self._read(marker) | {self.origin: successor})
+
+    def withdraw(self, origin: str) -> None:
+        """For a successor that never came to exist."""
+        for marker in self._readable:
+            successors = self._read(marker)
+            if (successor := successors.pop(self.origin, None)) and successor.origin == origin:
+                self._write(marker, successors)
+
+    def _read(self, marker: Path) -> dict[str, _Successor]:
+        if not marker.exists():
+            return {}
+        content = marker.read_bytes()
+        try:
+            return msgspec.json.decode(content, type=_Retired).successors
+        except ValueError:  # release 1.0 wrote the successor's origin alone
+            named = content.decode(errors="replace").strip()[:200]
+            return {} if named == self.origin else {self.origin: _Successor(named)}
+
+    def _write(self, marker: Path, successors: dict[str, _Successor]) -> None:
+        if successors:
+            with staged(marker, replace=True) as draft:
+                draft.write_bytes(msgspec.json.encode(_Retired("retired/1", successors)) + b"\n")
+        else:
+            marker.unlink()
+            sync_folder(marker.parent)
