@@ -13,7 +13,7 @@ from housebook.engine.errors import Refusal, at_place
 from housebook.engine.notation import LANGUAGES
 from housebook.engine.round import SideBet
 from housebook.engine.rules import Rules
-from housebook.games.table import all_side_bets, narrator_of
+from housebook.games.table import narrator_of
 from housebook.language.words import Words
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -46,7 +46,7 @@ side_bet = click.option(
     "side_bet_texts",
     multiple=True,
     metavar="NAME=AMOUNT",
-    help=f"{' or '.join(all_side_bets())}.",
+    help="A side bet that the rules offer, such as jackpot=1. Repeatable.",
 )
 
 

@@ -10,7 +10,7 @@ from housebook.audit.log.entries import MAX_REASON_CHARACTERS, TABLE_NAME, USER_
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.round import Move, SideBet, Stake
-from housebook.games.table import all_actions, all_side_bets
+from housebook.games.table import all_actions
 
 T = TypeVar("T")
 
@@ -34,21 +34,14 @@ class TypedStake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def stakes(given: Sequence[Stake | TypedStake]) -> tuple[Stake | TypedStake, ...]:
-    sound = tuple(checked(stake, type(stake)) for stake in given)
-    for name in (name for stake in sound for name in stake.side_bets):
-        _require_known(name, "side bet", all_side_bets())
-    return sound
+    return tuple(checked(stake, type(stake)) for stake in given)
 
 
 def move(given: Move) -> Move:
     sound = checked(given, Move)
-    _require_known(sound.action, "action", all_actions())
+    if sound.action not in all_actions():
+        raise Refusal("bad_value", f"That cannot be logged: no game has the action {sound.action[:40]!r}.")
     return sound
-
-
-def _require_known(name: str, what: str, known: list[str]) -> None:
-    if name not in known:
-        raise Refusal("bad_value", f"That cannot be logged: no game has the {what} {name[:40]!r}.")
 
 
 def checked(value: object, kind: type[T]) -> T:

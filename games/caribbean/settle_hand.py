@@ -32,7 +32,7 @@ def settle_played_hand(game: Game[CaribbeanRules], rules: CaribbeanRules, hand: 
         play = game.decide(rules, play, Move(1, "exchange", places))
     elif hand.exchanged is not None:
         raise Refusal("exchange_incomplete", "An exchange needs the hand that the player held after it.")
-    play = game.decide(rules, play, Move(1, "fold" if hand.fold else "bet"))
+    play = game.decide(rules, play, Move(1, _last_action(hand)))
     deck = player + dealer + drawn
     if hand.meter is not None:
         side_bets = with_meter_as_shown(rules.name, rules.currency, rules.side_bets, hand.meter)
@@ -40,6 +40,20 @@ def settle_played_hand(game: Game[CaribbeanRules], rules: CaribbeanRules, hand: 
     result = game.settle(rules, play, deck, None, False)
     refuse_share_of_meter(rules.side_bets, result)
     return result
+
+
+def _last_action(hand: PlayedHand) -> str:
+    """Where the decisions are spelled out, they must agree with the rest of what is given."""
+    words = [move.word for move in hand.decisions]
+    last = "fold" if hand.fold or words[-1:] == ["fold"] else "bet"
+    exchange = ["exchange"] if hand.after_exchange is not None else []
+    if words not in ([], exchange, [last], [*exchange, last]):
+        raise Refusal(
+            "action_not_offered",
+            f"The decisions cannot be {', '.join(words)}: a seat may exchange, if its hand after that is "
+            "given, and then it bets or folds.",
+        )
+    return last
 
 
 def _without_limits(rules: CaribbeanRules) -> CaribbeanRules:
