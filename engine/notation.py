@@ -64,12 +64,13 @@ _FORMS = {
 }
 _EXAMPLES = {
     "en": "In English a card is written Ah, 10h, A♥ or JK",
-    "de": "In German a card is written Treff-As, Pik-Zehner or Joker",
+    "de": "In German a card is written Treff-As, Pik-Zehner, B♥ or Joker",
     "es": "In Spanish a card is written As(d), 10(p) or Comodín, with the suits t, d, c (hearts) and p",
 }
 _JOKER = re.compile("joker|jk|comod[ií]n|🃏")
 _BETWEEN = re.compile(r"""(?:[\s,;./|&\-\[\](){}"'“”„‘’«»]|\b(?:and|und|y)\b)*""")
 _GERMAN_SUIT = re.compile("|".join(_SUITS["de"]))
+_GERMAN_CORNER = re.compile(rf"\b[bd](?=\s*[{''.join(_SYMBOLS)}])|(?<=[{''.join(_SYMBOLS)}])[bd]\b")
 # Marks that come along unseen with pasted text: emoji styling, zero-width spaces, byte-order marks.
 _UNSEEN = dict.fromkeys([0xFE0E, 0xFE0F, 0xFEFF, 0x200B, 0x200E, 0x200F, 0x2060])
 _ALSO_WRITTEN = {*_SYMBOLS, *"🃏öüéí‐‑–“”„‘’«»"}
@@ -184,6 +185,8 @@ def _scan(text: str, language: Language) -> Cards:
     lower = text.lower()
     # German has no short form of its own, so a hand that names no German suit is in the English one.
     notation = "es" if language == "es" else "de" if language == "de" and _GERMAN_SUIT.search(lower) else "en"
+    if language == "de" and notation == "en":  # as German packs print the Bube and the Dame
+        lower = _GERMAN_CORNER.sub(lambda corner: "j" if corner[0] == "b" else "q", lower)
     cards, suit, at = [], "", 0
     while (between := _BETWEEN.match(lower, at)) and (at := between.end()) < len(lower):
         if match := _JOKER.match(lower, at):

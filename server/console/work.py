@@ -1,6 +1,6 @@
 """The console's own jobs, for a worker's process. Those that the API shares are in `server.jobs`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple, TypeVar
@@ -15,15 +15,13 @@ from housebook.engine.errors import Refusal, message_of
 from housebook.engine.hints import Hinted
 from housebook.engine.rules import Rules
 from housebook.present.compliance.digest import as_file
-from housebook.present.disputes import found, reconciliation
+from housebook.present.disputes import found
 from housebook.present.disputes.dispute_check import checked_lines
 from housebook.present.spreadsheet import csv_bytes
-from housebook.reconcile.report import ImportOptions
 
 T = TypeVar("T")
 
 MAX_CSV_SEATS = 250_000
-MAX_FINDINGS_SHOWN = 200  # of a reconciliation; its CSV has them all
 
 
 class Sent(NamedTuple):
@@ -88,31 +86,6 @@ def rounds_csv(path: Path, query: search.Query, newest_first: bool) -> bytes:
             yield [row.get(heading) for heading in found.CSV_HEADINGS]
 
     return read(path, lambda log: csv_bytes(rows(log)))
-
-
-class Reconciled(NamedTuple):
-    shown: reconciliation.ReconciliationReply  # with only the first findings
-    ok: bool
-    findings: int
-    summary: list[str]
-    csv: bytes
-
-
-def reconcile(
-    rules: Rules, file: Path, name: str, options: ImportOptions, hints: Mapping[str, str]
-) -> Reconciled:
-    from housebook.reconcile import check
-
-    with file.open("rb") as opened:
-        report = check.reconcile(rules, opened, name, options)
-    reply = reconciliation.report_json(report, hints)
-    return Reconciled(
-        {**reply, "findings": reply["findings"][:MAX_FINDINGS_SHOWN]},
-        report.ok,
-        len(report.findings),
-        reconciliation.summary_lines(reply),
-        csv_bytes(reconciliation.csv_rows(reply)),
-    )
 
 
 def return_plot(whole: Return, narrow: bool) -> str:

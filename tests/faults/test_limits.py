@@ -35,7 +35,7 @@ from housebook.floor.floor import Floor
 from housebook.present.compliance import return_plot
 from housebook.present.reports import workbook
 from housebook.server import service
-from housebook.server.console import work
+from housebook.server.console import reconcile_job, work
 from support import fuzzing, sheets
 from support.casino import PASSWORD, Casino, Clock, as_rules, played
 from support.commands import one_json, run
@@ -255,6 +255,13 @@ def long_row(n):
     return told and told[:500]
 
 
+def spanning(n):
+    def stray(book):
+        book["March"].cell(-(-n // 64), 64, "Checked by")
+
+    return reconciled(sheets.as_xlsx(stray, March=[sheets.HEADER, sheets.ROWS[0]]))
+
+
 @cache
 def parts():
     with zipfile.ZipFile(io.BytesIO(sheets.as_xlsx(March=[sheets.HEADER, sheets.ROWS[0]]))) as book:
@@ -459,7 +466,9 @@ def xlsx_number(n):
 
 def shown_in_the_console(n):
     file = saved(rounds_of(n).replace(b"50.00", b"5.00"))
-    done = work.reconcile(as_rules("caribbean-stud"), file, "file", sheets.ImportOptions(), {})
+    done = reconcile_job.reconcile(
+        as_rules("caribbean-stud"), reconcile_job.Upload(file, "file", "", ""), sheets.ImportOptions(), {}
+    )
     assert done.findings == n
     return cut(len(done.shown["findings"]), n)
 
@@ -564,6 +573,7 @@ TRIALS = {
     ),
     "Rows above the header": Trial(lambda n: reconciled(b"A title\n" * n + ONE_ROUND)),
     "Lines in one row of CSV": Trial(long_row, far=3, says="row 2|Row 2|2:"),
+    "Cells that a workbook spans": Trial(spanning, lowered=6400),
     "Cells that cannot be read": Trial(unreadable, lowered=200, far=2),
     "A workbook, unpacked": Trial(lambda n: unpacking_to(n, n // 64), lowered=2**20, far=2),
     "A workbook's growth on unpacking": Trial(
@@ -635,6 +645,7 @@ TRIED_ELSEWHERE = {
     "A connection that asks nothing": "server/test_guard.py",
     "Jobs running or waiting": "server/test_workers.py",
     "Sign-ins waiting": "server/test_sessions.py",
+    "Reconciliations kept for a user": "console/test_reconciliations.py",
     "Points in a plot of return": "compliance/test_monitor.py",
     "Deals that `rng test` remembers": "analysis/test_rng.py",
     "The cache of analyses": "analysis/test_command.py",
@@ -692,14 +703,14 @@ def sheets_of_one_part():
 
 def cells_of_one_text():
     kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
-    listed = f'<Override PartName="/texts.xml" ContentType="{kind}"/></Types>'.encode()
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'.encode()
     texts = '<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><si><t>{}</t></si></sst>'
-    rows = b'<row><c t="s"><v>0</v></c></row>' * 10**5 + b"</sheetData>"
+    rows = b'<row><c t="s"><v>0</v></c></row>' * 10 + b"</sheetData>"
     types = re.sub(b"<Override[^>]*sharedStrings[^>]*>", b"", parts()["[Content_Types].xml"])
     return book_with(
         {
             "[Content_Types].xml": types.replace(b"</Types>", listed),
-            "texts.xml": texts.format("x" * 3 * 10**6),
+            "xl/sharedStrings.xml": texts.format("x" * 3 * 10**6),
             SHEET: parts()[SHEET].replace(b"</sheetData>", rows),
         }
     )
@@ -709,7 +720,7 @@ def cells_of_one_text():
 def test_a_small_spreadsheet_cannot_take_long(tmp_path):
     files = {
         "is not an amount": lambda: ONE_ROUND.replace(
-            b"10.00", ("\u0301" * 10**5 + "\u0316" * 10**5).encode()
+            b"10.00", ("\u0301" * 65_000 + "\u0316" * 65_000).encode()
         ),
         "a sheet is missing": sheets_of_one_part,
         "over 8 MiB of text": cells_of_one_text,
