@@ -17,15 +17,23 @@ from housebook.audit.log.entries import (
     RulesStored,
 )
 from housebook.audit.log.layouts import newest_layout
-from housebook.audit.log.versions import NEWEST_FORMAT, RELEASED_FORMAT, has_newer_semantics
+from housebook.audit.log.versions import (
+    FORMAT_1_ENTRY_BYTES,
+    NEWEST_FORMAT,
+    RELEASED_FORMAT,
+    has_newer_semantics,
+)
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import canonical_json
 from housebook.games.table import GAMES, all_actions
 
-MAX_ENTRY_BYTES = 8 * 2**20
+MAX_ENTRY_BYTES = FORMAT_1_ENTRY_BYTES
+# Release 1.0 can fetch a row of up to 64 MiB. It would take a larger one for damage, not for a newer format.
+MAX_CARRIED_BYTES = 63 * 2**20
 
 _decode = msgspec.json.Decoder(AnyEntry).decode
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+_CARRIED = re.compile(rb'\{"by":"[^"]*","carried":')
 _WITH_MORE_CHECKS = frozenset({ChangeProposed, LogCarried, RulesStored, LogUpgraded})
 
 
@@ -66,7 +74,9 @@ def encode(entry: Entry) -> bytes:
 
 def _valid(text: bytes) -> AnyEntry:
     if len(text) > MAX_ENTRY_BYTES:
-        raise Refusal("unreadable_entry", f"it is over the limit of {MAX_ENTRY_BYTES} bytes")
+        limit = MAX_CARRIED_BYTES if _CARRIED.match(text) else MAX_ENTRY_BYTES
+        if len(text) > limit:
+            raise Refusal("unreadable_entry", f"it is over the limit of {limit} bytes")
     try:
         entry: AnyEntry = _decode(text)
         datetime.fromisoformat(entry.time)

@@ -638,6 +638,8 @@ TRIALS = {
 
 # These need a cluster, dying workers or held threads, which the tests of their own part set up.
 TRIED_ELSEWHERE = {
+    "What a rollover carries": "floor/test_one_history.py",
+    "Entries searched for a retry's request id": "floor/test_nothing_is_lost.py",
     "Tries at a segment whose worker dies": "verification/test_parallel.py",
     "The wait for a scheduler": "verification/test_cluster.py",
     "The wait on a cluster with no worker": "verification/test_cluster.py",
