@@ -638,6 +638,7 @@ TRIALS = {
 
 # These need a cluster, dying workers or held threads, which the tests of their own part set up.
 TRIED_ELSEWHERE = {
+    "A jackpot meter, with its reserve": "floor/test_amounts_stay_exact.py",
     "What a rollover carries": "floor/test_one_history.py",
     "Entries searched for a retry's request id": "floor/test_nothing_is_lost.py",
     "Tries at a segment whose worker dies": "verification/test_parallel.py",
