@@ -18,6 +18,7 @@ ROLES: dict[type, tuple[Role, ...]] = {
     kinds.TableStatusSet: _MANAGER,
     kinds.ChangeProposed: _MANAGER,
     kinds.AdjustmentProposed: ("manager", "auditor"),
+    kinds.MeterProposed: ("manager", "auditor"),
     kinds.ChangeApproved: _MANAGER,
     kinds.ChangeRejected: _MANAGER,
     kinds.ChangeCancelled: ("manager", "auditor"),
