@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from msgspec import Meta
 
+from housebook.engine.money import Currency
 from housebook.engine.round import Action, Meter, Move, Result, Stake
 from housebook.engine.rules import Record, Rules
 from housebook.games.table import any_rules_type
@@ -215,14 +216,53 @@ class AdjustmentProposed(Entry, frozen=True, kw_only=True, tag="adjustment.propo
     player_note: Reason | None = None  # for the player's statement, which never shows the reason
 
 
-Proposal = ChangeProposed | AdjustmentProposed
+MeterAction = Literal["open", "correct", "move"]
+
+
+class MeterProposed(Entry, frozen=True, kw_only=True, tag="meter.proposed"):
+    """An opening balance for a jackpot meter, an amount to add to it, or an amount to move to another."""
+
+    change: ChangeId  # numbered with the adjustments
+    action: MeterAction
+    meter: TableName
+    to: TableName | None = None
+    amount: Amount | None = None  # none for a move of everything
+    reserve: Amount = 0
+    currency: Annotated[str, _whole("[A-Z]{3}")]
+    decimals: Annotated[int, Meta(ge=0, le=8)]
+    seen: Meter | None = None  # the meter as it then stood, if it had a balance
+    reason: Reason
+
+    @property
+    def money(self) -> Currency:
+        return Currency(self.currency, self.decimals)
+
+    def key_of(self, meter: str) -> str:
+        return f"{meter}/{self.currency}"
+
+    @property
+    def keys(self) -> list[str]:
+        """Of the meters that it changes, as the state files them."""
+        return [self.key_of(name) for name in (self.meter, self.to) if name]
+
+
+class MeterChange(Record, frozen=True):
+    """What an approval did to one meter. None is no balance."""
+
+    name: TableName
+    before: Meter | None = None
+    after: Meter | None = None
+
+
+Proposal = ChangeProposed | AdjustmentProposed | MeterProposed
 
 
 class ChangeApproved(Entry, frozen=True, kw_only=True, tag="change.approved"):
-    """A second person agrees to a rule change or an adjustment."""
+    """A second person agrees to a rule change, an adjustment or a change to a meter."""
 
     change: ChangeId
     reason: Reason | None = None
+    meters: tuple[MeterChange, ...] = ()
 
 
 class ChangeRejected(Entry, frozen=True, kw_only=True, tag="change.rejected"):
@@ -398,6 +438,7 @@ AnyEntry = (
     | TableStatusSet
     | ChangeProposed
     | AdjustmentProposed
+    | MeterProposed
     | ChangeApproved
     | ChangeRejected
     | ChangeCancelled
