@@ -27,12 +27,12 @@ def scratch() -> Path:
 
 
 @cache
-def log_of(rounds: int) -> Path:
-    """Single-seat rounds of caribbean-stud at the table `main`, by the player `p1`, over many days."""
-    path, rules = scratch() / f"{rounds}.db", load("caribbean-stud").rules
+def log_of(rounds: int, variant: str = "caribbean-stud", strategy: str = "basic") -> Path:
+    """Single-seat rounds at the table `main`, by the player `p1`, over many days."""
+    path, rules = scratch() / f"{variant}-{strategy}-{rounds}.db", load(variant).rules
     ticks = count(milliseconds(f"{FIRST_DAY}T00:00:00.000Z"), 86_400_000 // ROUNDS_A_DAY)
     create_log(path, clock=ticks.__next__)
     with Floor(path, clock=ticks.__next__) as floor:
         floor.office.set_rules(TESTER, "main", rules, ())
-        autoplay.play(floor, TESTER, "main", (Stake("p1", rules.ante.min),), rounds)
+        autoplay.play(floor, TESTER, "main", (Stake("p1", rules.ante.min),), rounds, strategy)
     return path

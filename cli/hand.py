@@ -9,10 +9,11 @@ import click
 from housebook.cli import options
 from housebook.cli.options import hinting, naming
 from housebook.cli.output import emit, say
-from housebook.engine.cards import MAX_DECKS, MAX_JOKERS, RANKS
+from housebook.engine.cards import MAX_DECKS, MAX_JOKERS, RANKS, Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.notation import MAX_CHARACTERS, Language, read_hand, read_rank
+from housebook.engine.ranking import RANKINGS, Ranking
 from housebook.engine.rules import Deck
 from housebook.language.words import Words
 from housebook.present.games import hands
@@ -22,7 +23,7 @@ def _deck_hints() -> AbstractContextManager[None]:
     return hinting(
         card_repeated="If the game has more decks, say so with --decks.",
         too_many_jokers="Say how many it has with --jokers.",
-        card_count="Put each hand in quotes.",
+        card_count="Put each hand in quotes. For fewer than five cards, see --board and --ranking.",
         bad_card="Choose it with --lang.",
     )
 
@@ -31,6 +32,14 @@ def _deck_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         options.as_json,
         options.hand_language,
+        click.option("--board", metavar="CARDS", help="Up to five cards that every hand shares."),
+        click.option(
+            "--ranking",
+            type=click.Choice(list(RANKINGS), case_sensitive=False),
+            default="five_card",
+            show_default=True,
+            help="With three cards, three of a kind beats a straight, which beats a flush.",
+        ),
         click.option("--wild", multiple=True, metavar="RANK", help="A rank that is wild. May be repeated."),
         click.option(
             "--jokers", type=click.IntRange(0, MAX_JOKERS), default=0, metavar="N", help="Jokers in all."
@@ -43,15 +52,26 @@ def _deck_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _deck(decks: int, jokers: int, wild: tuple[str, ...], language: Language) -> Deck:
+def _table(
+    decks: int, jokers: int, wild: tuple[str, ...], ranking: Ranking, board: str | None, language: Language
+) -> hands.Table:
+    if ranking == "three_card" and (decks > 1 or jokers or wild or board is not None):
+        raise click.UsageError("The three_card ranking has one deck, no wild cards and no board.")
     with naming("--wild"):
         ranks = {read_rank(text, language) for text in wild}
-    return Deck(decks, jokers, tuple(sorted(ranks, key=RANKS.index)))
+    with hinting(bad_card="Choose it with --lang."), naming("--board"):
+        shared = () if board is None else read_hand(board, language, most=5, least=1)
+    return hands.Table(Deck(decks, jokers, tuple(sorted(ranks, key=RANKS.index))), ranking, shared)
+
+
+def _read(table: hands.Table, text: str, language: Language) -> Cards:
+    least, most = table.hand_sizes
+    return read_hand(text, language, most=most, least=least)
 
 
 @click.group()
 def hand() -> None:
-    """Rank and compare poker hands of five to seven cards.
+    """Rank and compare poker hands of five to seven cards, or of three.
 
     \b
     Example:
@@ -63,7 +83,14 @@ def hand() -> None:
 @click.argument("texts", metavar="HAND...", nargs=-1, required=True)
 @_deck_options
 def rank(
-    texts: tuple[str, ...], decks: int, jokers: int, wild: tuple[str, ...], language: Language, as_json: bool
+    texts: tuple[str, ...],
+    decks: int,
+    jokers: int,
+    wild: tuple[str, ...],
+    ranking: Ranking,
+    board: str | None,
+    language: Language,
+    as_json: bool,
 ) -> None:
     """Name each hand and its best five cards. With - it reads a hand from each line of standard input.
 
@@ -74,13 +101,13 @@ def rank(
       housebook hand rank "7h 5s 4d 8s 4h 7d 8c"
       housebook hand rank --lang es --jokers 1 "As(d), A(t), A(c), A(p) y Comodín"
     """
-    words, deck = Words(language), _deck(decks, jokers, wild, language)
-    if "-" not in texts and all(len(text) < len("AsKsQsJsTs") for text in texts):
+    words, table = Words(language), _table(decks, jokers, wild, ranking, board, language)
+    if "-" not in texts and all(len(text) < len("As") * table.hand_sizes[0] for text in texts):
         texts = (" ".join(texts),)  # none is long enough for a hand, so this is one hand without quotes
     for number, argument in enumerate(texts, 1):
         for place, text in _lines() if argument == "-" else [(f"Hand {number}", argument)]:
             with _deck_hints(), naming(place):
-                ranked = hands.rank_json(words, deck, read_hand(text, language))
+                ranked = hands.rank_json(words, table, _read(table, text, language))
             if as_json:
                 emit(ranked)
             else:
@@ -119,6 +146,8 @@ def compare(
     decks: int,
     jokers: int,
     wild: tuple[str, ...],
+    ranking: Ranking,
+    board: str | None,
     language: Language,
     as_json: bool,
 ) -> None:
@@ -127,16 +156,19 @@ def compare(
     \b
     Example:
       housebook hand compare "As Kd 9c 5h 3s" "Ah Kc 9d 5s 3h" --pot 1.01
+      housebook hand compare "Ah 9h" "Kc Kd" --board "Qh 7h 2h Js 8c"
+      housebook hand compare "4c 5d 6h" "As Js 8s" --ranking three_card
     """
-    words, deck, currency = Words(language), _deck(decks, jokers, wild, language), Currency("", 2)
+    words, currency = Words(language), Currency("", 2)
+    table = _table(decks, jokers, wild, ranking, board, language)
     with naming("--pot"):
         units = None if pot is None else Currency("the pot", currency.decimals).units(pot)
     held = []
     with _deck_hints():
         for number, text in enumerate(texts, 1):
             with naming(f"Hand {number}"):
-                held.append(read_hand(text, language))
-        result, lines = hands.compare(words, deck, held, currency, units)
+                held.append(_read(table, text, language))
+        result, lines = hands.compare(words, table, held, currency, units)
     if as_json:
         emit(result)
         return

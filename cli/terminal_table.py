@@ -9,6 +9,7 @@ from housebook import games
 from housebook.audit.disputes.replay import replay
 from housebook.cli.output import say
 from housebook.engine.errors import Refusal
+from housebook.engine.notation import read_decision
 from housebook.engine.round import Action, Move, Stake
 from housebook.engine.rules import Rules
 from housebook.floor.autoplay import PlaySummary
@@ -78,16 +79,22 @@ class TerminalTable:
         return self._show_result(round_id)
 
     def _show_stakes(self, view: RoundView) -> None:
-        money = view.currency.labelled
+        rules, money = self._floor.state.rules[view.rules_hash], view.currency.labelled
         for seat in view.seats:
-            side_bets = "".join(f", {name} {money(stake)}" for name, stake in seat.side_bets.items())
-            self._say(f"Seat {seat.seat} stakes: Ante {money(seat.ante)}{side_bets}.")
-        if timeout := self._floor.state.rules[view.rules_hash].timeout:
+            wagers = (
+                f"{narrator_of(rules).label(self._words, rules, name)} {money(antes * seat.ante)}"
+                for name, antes in game_of(rules).opening_stakes(rules).items()
+            )
+            side_bets = (f"{name} {money(stake)}" for name, stake in seat.side_bets.items())
+            self._say(f"Seat {seat.seat} stakes: {', '.join([*wagers, *side_bets])}.")
+        if timeout := rules.timeout:
             self._say(f"Each decision has {timeout.seconds} seconds.")
 
     def _show_hand(self, view: RoundView, seat: int) -> None:
         if view.upcard:
             self._say(f"The dealer shows {view.upcard}.")
+        if view.board:
+            self._say(f"The board shows {' '.join(view.board)}.")
         if hand := view.seats[seat - 1].hand:
             self._say(f"Seat {seat} holds {' '.join(hand.cards)}: {self._words.hand(hand.strength)}.")
 
@@ -112,23 +119,30 @@ def _question(rules: Rules, view: RoundView) -> str:
         choices[-1] += (
             " all five" if view.exchange_sizes == [games.hand_size(rules)] else " PLACES (like e 1 4)"
         )
+    if view.multiples:
+        choices[0] += f" {'/'.join(map(str, view.multiples))} × the Ante"
+        choices[0] += f" (like r {view.multiples[0]})" * (len(view.multiples) > 1)
     return f"{', '.join(choices)} or [q]uit"
 
 
-def _answers(rules: Rules) -> dict[str, Action]:
+def _answers(rules: Rules, view: RoundView) -> dict[str, Action]:
     """Another game's action is taken too, so that the refusal can say that these rules lack it."""
     game = game_of(rules)
-    answers = {word: action for action in (*all_actions(), *game.actions) for word in (action, action[0])}
+    actions = (*reversed(all_actions()), *game.actions, *view.options)  # the later gets an initial
+    answers = {word: action for action in actions for word in (action, action[0])}
     return (
         answers | dict(narrator_of(rules).aliases) | ({"show": game.show_action} if game.show_action else {})
     )
 
 
 def _move(rules: Rules, view: RoundView, seat: int, answer: str) -> Move:
-    """Cards to exchange are named by their places, or as they were shown."""
-    word, *named = re.findall(r"[^\s,]+", answer) or [""]
-    if (action := _answers(rules).get(word)) is None:
+    """Cards to exchange are named by their places, or as they were shown. A raise takes its multiple."""
+    word, *named = re.findall(r"^[a-z]+|[^\s,:]+", answer) or [""]
+    if (action := _answers(rules, view).get(word)) is None:
         raise Refusal("bad_answer", f"Answer {', '.join(view.options)} or quit.")
+    if action == game_of(rules).raise_action:
+        only = map(str, view.multiples if len(view.multiples) == 1 else ())
+        return read_decision(" ".join([action, *(named or only)]), seat)
     hand = view.seats[seat - 1].hand
     held: list[str | None] = [card.lower() for card in hand.cards] if hand else []
     places = []

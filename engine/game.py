@@ -108,6 +108,10 @@ class Game(ABC, Generic[R]):
         """How many cards `draw_action` may give up."""
         return []
 
+    def opening_stakes(self, rules: R) -> dict[WagerName, int]:
+        """What a seat puts down before the deal, in Antes, apart from side bets."""
+        return {"ante": 1}
+
     def multiples(self, rules: R, play: RoundState) -> list[int]:
         """How many Antes the seat whose turn it is may raise."""
         return []

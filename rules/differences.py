@@ -79,7 +79,16 @@ def differences(before: Rules, after: Rules) -> list[Difference]:
         )
     topics = {keys: _topic(keys, settings) for keys in new | old}
     order, found = [*settings, *topics.values()], []
-    for keys in sorted(topics, key=lambda keys: order.index(topics[keys])):
+    names = list(dict.fromkeys(keys[:2] for keys in topics))
+
+    def place(keys: Keys) -> tuple[int, ...]:
+        """The changes to one wager, street or side bet stand together."""
+        if not topics[keys].startswith(group := f"{keys[0]}.*"):
+            return (order.index(topics[keys]),)
+        first = next(at for at, topic in enumerate(order) if topic.startswith(group))
+        return first, names.index(keys[:2]), order.index(topics[keys])
+
+    for keys in sorted(topics, key=place):
         # A key that a game has no words for must still be shown to the approver.
         setting = settings.get(topics[keys]) or Setting(f"The setting {'.'.join(keys)}")
         was, now = _given(setting, old.get(keys)), _given(setting, new.get(keys))

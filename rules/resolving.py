@@ -86,5 +86,9 @@ def _blame(settings: Settings, keys: Keys, causes: tuple[Keys, ...]) -> Place:
     if keys == ("paytable",) and table.file not in (*shipped("paytable"), *shipped("variant")):
         return table
     outward = [keys[:length] for length in range(len(keys) - 1, 0, -1)]
-    places = [settings.places[each] for each in (keys, *causes, *outward) if each in settings.places]
+    # A key that is missing belongs in what should hold it.
+    holders = [each for each in outward if len(each) > 1 and keys not in settings.places]
+    places = [
+        settings.places[each] for each in (keys, *holders, *causes, *outward) if each in settings.places
+    ]
     return next((place for place in places if place.file == settings.file), settings.place(keys))

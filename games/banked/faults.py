@@ -87,7 +87,8 @@ def _wagers(rules: BankedRules) -> Iterator[Fault]:
         if terms.stake is not None:
             yield from range_faults((*path, "stake"), terms.stake, 1, MAX_MULTIPLE)
         elif name not in placed:
-            yield Fault(path, f"no street places the wager {name}. Name it on a street, or give it a `stake`")
+            message = f"no street places the wager {name}. Name it on a street, or give it a `stake`"
+            yield Fault((*path, "stake"), message)
         yield from _pays(rules, name, terms)
 
 
@@ -102,7 +103,7 @@ def _pays(rules: BankedRules, name: str, terms: WagerTerms) -> Iterator[Fault]:
         elif key == "bonus" and any(isinstance(pay, str) for pay in lines.values()):
             yield Fault(path, f"{where} takes odds only. Leave out the hands that earn no bonus")
     if terms.pays is None and not rules.cards.dealer and not set(terms.paytables) & set(AGAINST_DEALER):
-        yield Fault(("wagers", name), f"the wager {name} needs `pays`, since the dealer holds no cards")
+        yield Fault(("wagers", name, "pays"), f"the wager {name} needs `pays`: the dealer holds no cards")
 
 
 def _streets(rules: BankedRules) -> Iterator[Fault]:
@@ -160,12 +161,12 @@ def _showdowns(rules: BankedRules) -> Iterator[Fault]:
 
 
 def _most_antes(rules: BankedRules) -> int:
-    """The most that one wager can stake or win."""
-    most = 1
+    """No seat can stake or win more in one round."""
+    most = 0
     for name, terms in rules.wagers.items():
         raises = [
             multiple for street in rules.streets if street.wager == name for multiple in street.multiples
         ]
-        odds = max([1, *map(most_won, terms.paytables.values())])
-        most = max(most, max([terms.stake or 1, *raises]) * odds)
+        odds = max([1, *map(most_won, terms.paytables.values())]) + most_won(terms.bonus or {})
+        most += max([terms.stake or 1, *raises]) * odds
     return most

@@ -22,6 +22,7 @@ from housebook.engine.round import (
     SideBet,
     Stake,
     Wager,
+    WagerName,
     paid,
     seat_result,
 )
@@ -56,6 +57,9 @@ class Banked(Game[BankedRules]):
 
     def options(self, rules: BankedRules, play: RoundState) -> tuple[Action, ...]:
         return tuple(dict.fromkeys(action for action, _ in position_to_act(rules, play).choices))
+
+    def opening_stakes(self, rules: BankedRules) -> dict[WagerName, int]:
+        return rules.opening.stakes
 
     def multiples(self, rules: BankedRules, play: RoundState) -> list[int]:
         return [multiple for _, multiple in position_to_act(rules, play).choices if multiple]

@@ -65,7 +65,7 @@ class BankedFormat(RuleFormat[BankedRules]):
 
     def follows_from_doubt(self, settings: Settings, keys: Keys) -> bool:
         """A wager and the street that places it are each at fault if the other could not be read."""
-        if keys[0] == "wagers" and len(keys) == 2:
+        if keys[0] == "wagers" and keys[2:] == ("stake",):
             return any(
                 other[:1] == ("streets",) and other[2:] not in (("board",), ("raise",))
                 for other in settings.unknown

@@ -22,8 +22,7 @@ def settle_played_hand(game: Game[BankedRules], rules: BankedRules, hand: Played
     check_count(hand.dealer, rules.cards.dealer, "The dealer's hand")
     check_count(hand.board, rules.cards.board, "The board")
     check_deck(rules.deck, [hand.player, hand.dealer, hand.board], hand.language)
-    unlimited = replace(rules, ante=Limits(1, MAX_UNITS), side_bets=without_limits(rules.side_bets))
-    check_stakes(game, unlimited if hand.any_stake else rules, (hand.stake,))
+    check_stakes(game, _without_limits(rules) if hand.any_stake else rules, (hand.stake,))
     play, deck = _decided(game, rules, hand), hand.player + hand.dealer + hand.board
     if hand.meter is not None:
         side_bets = with_meter_as_shown(rules.name, rules.currency, rules.side_bets, hand.meter)
@@ -31,6 +30,10 @@ def settle_played_hand(game: Game[BankedRules], rules: BankedRules, hand: Played
     result = game.settle(rules, play, deck, None, False)
     refuse_share_of_meter(rules.side_bets, result)
     return result
+
+
+def _without_limits(rules: BankedRules) -> BankedRules:
+    return replace(rules, ante=Limits(1, MAX_UNITS), side_bets=without_limits(rules.side_bets))
 
 
 def _decided(game: Game[BankedRules], rules: BankedRules, hand: PlayedHand) -> RoundState:
