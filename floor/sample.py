@@ -42,7 +42,15 @@ max_payout: 50000
 """
 DAYS = 7
 
-_TABLES = {"main": "caribbean-exchange", "jackpot": "caribbean-stud-progressive", "showdown": "showdown-five"}
+_TABLES = {
+    "main": "caribbean-exchange",
+    "jackpot": "caribbean-stud-progressive",
+    "showdown": "showdown-five",
+    "holdem": "ultimate-texas-holdem",
+    "three-card": "three-card-poker",
+}
+# Best play at these would have to be worked out first, and the demo should start at once.
+_STRATEGIES = {"holdem": "always-bet", "three-card": "always-bet"}
 _DAY_MS = timedelta(days=1) // timedelta(milliseconds=1)
 _SITTINGS_A_DAY = 4
 _ROUNDS_A_SITTING = 36  # over 1,000 a week at each table, which is enough for the return monitor
@@ -77,7 +85,8 @@ def fill(path: Path, vip: Loaded, *, with_passwords: bool) -> dict[str, str | No
         for sitting in range(DAYS * _SITTINGS_A_DAY):
             clock.now = max(clock.now, clock.began + sitting * _DAY_MS // _SITTINGS_A_DAY)
             for name, loaded in tables.items():
-                autoplay.play(floor, "dealer", name, _stakes(loaded.rules, sitting), _ROUNDS_A_SITTING)
+                stakes, player = _stakes(loaded.rules, sitting), _STRATEGIES.get(name, "basic")
+                autoplay.play(floor, "dealer", name, stakes, _ROUNDS_A_SITTING, player)
         _incidents(floor, clock.began + (DAYS + 1) * _DAY_MS)
     return passwords
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from housebook import games
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Table, Tenure, table_of
 from housebook.engine.money import Currency
@@ -48,6 +49,7 @@ class Live(Struct):
 class Performance(Struct, frozen=True):
     takings: dict[Place, Takings] = {}
     wagers: dict[tuple[str, str], Stakes] = {}
+    main_wagers: dict[tuple[str, str], Stakes] = {}  # the main game's, by each wager's own name
     adjustments: dict[Currency, int] = {}  # approved in the period, and paid to players
     live: list[Live] = []
     rules: dict[str, Rules] = {}
@@ -64,7 +66,7 @@ class PerformanceBuilder(ReportBuilder):
     def __init__(self, scan: PeriodScan) -> None:
         super().__init__(scan)
         self._takings: dict[Place, Takings] = defaultdict(Takings)
-        self._wagers: dict[tuple[str, str], Stakes] = defaultdict(Stakes)
+        self._wagers: dict[tuple[str, str], Stakes] = defaultdict(Stakes)  # by rules and the wager's name
         self._adjustments: Counter[Currency] = Counter()
         self._live: list[Live] = []
         self._current: dict[str, Live] = {}
@@ -88,12 +90,8 @@ class PerformanceBuilder(ReportBuilder):
             takings.paid_on_voids += sum(wager.net for wager in wagers)
             return
         takings.rounds += 1
-        side_bets = {name for stake in started.seats for name in stake.side_bets}
         for wager in wagers:
-            for sums in (
-                takings,
-                self._wagers[started.rules, wager.name if wager.name in side_bets else MAIN],
-            ):
+            for sums in (takings, self._wagers[started.rules, wager.name]):
                 sums.wagered += wager.stake
                 sums.won += wager.stake + wager.net
 
@@ -133,9 +131,17 @@ class PerformanceBuilder(ReportBuilder):
         live = [one for one in self._live if one.until is None or one.until > start]
         digests = {one.tenure.rules for one in live} | {place.rules for place in self._takings}
         rules = {digest: found for digest in sorted(digests) if (found := scan.rules(digest))}
+        wagers, main_wagers = defaultdict[tuple[str, str], Stakes](Stakes), {}
+        for (digest, name), stakes in self._wagers.items():
+            if name not in games.side_bets(rules[digest]):
+                main_wagers[digest, name] = stakes
+                name = MAIN
+            wagers[digest, name].wagered += stakes.wagered
+            wagers[digest, name].won += stakes.won
         return Performance(
             takings=dict(self._takings),
-            wagers=dict(self._wagers),
+            wagers=dict(wagers),
+            main_wagers=main_wagers,
             adjustments=dict(self._adjustments),
             live=sorted(live, key=lambda one: one.table),
             rules=rules,

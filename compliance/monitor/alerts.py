@@ -11,7 +11,8 @@ from housebook.games.description import MAIN, wager_label
 
 def judge(monitor: Monitor, warn_chance: float, fail_chance: float, least_rounds: int) -> list[Return]:
     """Honest play raises any alert at all with at most `warn_chance`, and a grave one with `fail_chance`."""
-    groups = monitor.groups()
+    # A group in which every stake was withdrawn has no return.
+    groups = {group: totals for group, totals in monitor.groups().items() if totals.wagered}
     warn_each = warn_chance / _distinct((g, t) for g, t in groups.items() if t.rounds >= least_rounds)
     fail_each = fail_chance / _distinct(groups.items())
     versions = {digest: place for place, digest in enumerate(monitor.rules)}

@@ -82,8 +82,8 @@ class Monitor:
         self._room = _MAX_WAITING
 
     def add(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
-        """Voids are left out, since they win the house nothing, and so are games with no mathematics."""
-        if type(ended) is RoundSettled and maths_of(rules):
+        """Voids are left out, since they win the house nothing, and so is a main game with no mathematics."""
+        if type(ended) is RoundSettled and (maths_of(rules) or any(it.side_bets for it in started.seats)):
             self.rules[started.rules] = rules
             self._waiting[started.rules].append((started, ended))
             self._room -= 1

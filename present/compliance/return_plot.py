@@ -30,7 +30,9 @@ def running_plot(whole: Return, narrow: bool) -> Markup:
 
 def _running(whole: Return, narrow: bool) -> Figure:
     figure, axes = charts.axes(3.3, 2.6) if narrow else charts.axes(height=2.3)
-    trail = np.array([point for point in whole.trail if point.rounds >= _SKIPPED * whole.rounds])
+    trail = np.array(
+        [point for point in whole.trail if point.wagered and point.rounds >= _SKIPPED * whole.rounds]
+    )
     rounds, wagered, paid, expected, variance = trail.T
     # The band is worked out for the whole period, and drawn back in proportion to the volatility so far.
     scale = np.sqrt(variance / variance[-1]) if variance[-1] else 1

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
+from housebook import games
 from housebook.engine.rules import Rules
 from housebook.games.description import MAIN, describe, paytable_name
+from housebook.games.table import game_of
 from housebook.language.sections import Column, Row, Section
 from housebook.language.words import ENGLISH
 from housebook.present.reports.tables import CURRENCY, added_up, summable, totals_of
-from housebook.reports.performance import Performance, Takings
+from housebook.reports.performance import Performance, Stakes, Takings
 
 _RULES = (Column("rules", "Rules", "text"), Column("rules_hash", "Hash", "hash"))
 _PAYTABLE = Column("paytable", "Paytable", "text")
@@ -26,6 +28,11 @@ _TAKINGS = (
     Column("paid_on_voids", "Paid on voids", "money"),
     _HOUSE_WIN,
 )
+_ABOUT_RETURN = (
+    "The main wager is every stake and fee but the side bets. Actual return strays far from theory over few "
+    "rounds, and players seldom play best: a compliance check allows for both."
+)
+_ABOUT_MAIN_WAGERS = "A bonus has no stake of its own, and a stake that was withdrawn was not wagered."
 
 
 def sections(found: Performance) -> Iterator[Section]:
@@ -42,7 +49,8 @@ def sections(found: Performance) -> Iterator[Section]:
     yield split("paytables", "By paytable", *_RULES, _PAYTABLE)
     yield split("tables", "By table", Column("table", "Table"), *_RULES)
     yield split("days", "By gaming day", Column("day", "Gaming day"))
-    yield _wagers(found)
+    yield _wagers(found, "wagers", "Actual return", found.wagers, _ABOUT_RETURN)
+    yield _wagers(found, "main_wagers", "Main game, by wager", found.main_wagers, _ABOUT_MAIN_WAGERS)
     yield _theory(found)
     yield _live(found)
 
@@ -51,7 +59,7 @@ def _named(found: Performance, digest: str) -> Row:
     rules = found.rules.get(digest)
     if rules is None:
         return {"rules_hash": digest}
-    paytable = paytable_name(rules) or "none"
+    paytable = paytable_name(rules) or ("none" if game_of(rules).pays_whole_pot else "in the rules")
     return {"rules": rules.name, "rules_hash": digest, "paytable": paytable, "currency": rules.currency}
 
 
@@ -85,19 +93,15 @@ def _with_return(rows: list[Row]) -> list[Row]:
     return [row | {_ACTUAL.key: row["won"] / row["wagered"] if row["wagered"] else None} for row in rows]
 
 
-def _wagers(found: Performance) -> Section:
+def _wagers(
+    found: Performance, key: str, title: str, sums: dict[tuple[str, str], Stakes], note: str
+) -> Section:
     columns = (*_RULES, Column("wager", "Wager"), CURRENCY, _WAGERED, _WON, _ACTUAL)
     rows = [
-        _named(found, digest) | {"wager": game} | asdict(stakes)
-        for (digest, game), stakes in found.wagers.items()
+        _named(found, digest) | {"wager": name} | asdict(stakes) for (digest, name), stakes in sums.items()
     ]
     rows.sort(key=lambda row: (row["rules"], row["rules_hash"], row["wager"] != MAIN, row["wager"]))
-    note = (
-        "The main wager is every stake and fee but the side bets. Actual return strays far from "
-        "theory over few rounds, and players seldom play best: `housebook comply` allows for both."
-    )
-    totals = _with_return(totals_of(rows, columns))
-    return Section("wagers", "Actual return", columns, _with_return(rows), totals, note)
+    return Section(key, title, columns, _with_return(rows), _with_return(totals_of(rows, columns)), note)
 
 
 def _theory(found: Performance) -> Section:
@@ -129,18 +133,20 @@ def _theory(found: Performance) -> Section:
 
 
 def _pays(rules: Rules, wager: str) -> str | None:
-    description = describe(ENGLISH, rules)
-    if wager not in description.paytables:
-        return None
-    lines = [
-        f"{hand.replace('_', ' ')} {ENGLISH.reward(rules.currency, reward)}".removesuffix(
-            f" {rules.currency.code}"
-        )
-        for hand, reward in description.paytables[wager].lines
-    ]
-    return "; ".join(
-        lines + [term.short for term in description.terms if term.short and (term.side_bet or MAIN) == wager]
-    )
+    """A side bet's paytable, or all of the main game's, and the terms that change what it pays."""
+    description, side_bets = describe(ENGLISH, rules), games.side_bets(rules)
+    parts = []
+    for name, pays in description.paytables.items():
+        if (name if name in side_bets else MAIN) == wager:
+            lines = "; ".join(
+                f"{hand.replace('_', ' ')} {ENGLISH.reward(rules.currency, reward)}".removesuffix(
+                    f" {rules.currency.code}"
+                )
+                for hand, reward in pays.lines
+            )
+            parts.append(f"{pays.title} ({lines})" if pays.case else lines)
+    parts += [term.short for term in description.terms if term.short and (term.side_bet or MAIN) == wager]
+    return "; ".join(parts) or None
 
 
 def _live(found: Performance) -> Section:

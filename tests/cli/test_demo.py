@@ -13,6 +13,10 @@ def test_the_demo_runs_twice_and_what_it_suggests_works(tmp_path, monkeypatch):
         True,
         False,
     )
+    tables = one_json("report", "events", "--db", result["log"])["sections"]["events"]["rows"]
+    assert {"ultimate-texas-holdem", "three-card-poker"} <= {
+        row["after"].split()[0] for row in tables if row["kind"] == "rules.in_force"
+    }
     said = run("demo").stdout
     assert "payout_mismatch" in said
     suggestions = [shlex.split(line)[1:] for line in said.partition("Try next")[2].strip().splitlines()]
