@@ -127,7 +127,8 @@ def some(lines: list[str]) -> list[str]:
 
 def finding_lines(findings: Sequence[Finding]) -> list[str]:
     def line(finding: Finding) -> str:
-        place = ", ".join(filter(None, [finding.seq is not None and f"Entry {finding.seq}", finding.round]))
+        entry = None if finding.seq is None else f"Entry {finding.seq}"
+        place = ", ".join(filter(None, [entry, finding.round]))
         return Hinted(f"{place}: " if place else "", finding.message, Hint.FINDING_CODE, code=finding.code)
 
     return some(list(map(line, findings)))

@@ -9,7 +9,7 @@ from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.result import Compliance
 
-T = TypeVar("T", Verdict, Compliance)
+T = TypeVar("T", bound=Verdict | Compliance)
 
 _WHOLE_LOG = Period()
 

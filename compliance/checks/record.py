@@ -130,8 +130,8 @@ def _stranded(state: State) -> list[str]:
     lines = []
     for key, meter in sorted(state.meters.items()):
         name, _, code = key.partition("/")
-        if meter.amount and key not in fed:
-            held = currencies.get(key, Currency(code, DECIMALS.get(code, 2))).labelled(meter.amount)
+        if (amount := meter.amount + meter.reserve) and key not in fed:
+            held = currencies.get(key, Currency(code, DECIMALS.get(code, 2))).labelled(amount)
             lines.append(f"{name} holds {held}, and no table offers it.")
     return lines
 
