@@ -10,6 +10,7 @@ TOPICS = (
     "analysis_speed",
     "writer",
     "verify",
+    "banked",
     "disputes",
     "reconcile",
     "comply",
