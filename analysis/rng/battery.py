@@ -22,17 +22,17 @@ _Kind = tuple[int, int, int]  # decks, jokers, and the length of the opening
 Status = Literal["pass", "fail", "too_small"]
 
 TESTS = {
-    "chi_square": "How often each card is among the first ten",
+    "chi_square": "How often each card is in the opening",
     "positions": "Which of the cards left is dealt, at every position",
     "poker": "How many ranks the first hand holds",
     "suits": "How many suits the first hand holds",
-    "runs": "Rising runs in the first ten cards",
-    "interplay_correlation": "Each of the first ten cards against each other one",
-    "serial_correlation": "The first ten cards against those of the five rounds before",
-    "overlaps": "Cards that the first ten share with the round before",
+    "runs": "Rising runs in the opening",
+    "interplay_correlation": "Each card of the opening against each other one",
+    "serial_correlation": "The opening's cards against those of the five rounds before",
+    "overlaps": "Cards that the opening shares with the round before",
     "colour_runs": "Runs of red and black in the top card",
     "coupon_collector": "Rounds until the top card has shown every suit",
-    "duplicates": "Rounds that open with the same ten cards",
+    "duplicates": "Rounds that have the same opening",
 }
 
 
