@@ -1,19 +1,20 @@
 """`housebook change`: rule changes and adjustments, under four eyes."""
 
+from itertools import islice
 from pathlib import Path
 
 import click
 
 from housebook.audit.controls.history import History
-from housebook.audit.controls.proposals import ChangeRecord
-from housebook.audit.log.reader import read
+from housebook.audit.controls.proposals import WAITING, ChangeRecord
+from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import Calendar
 from housebook.cli import auth, options
 from housebook.cli.auth import WriteOptions
 from housebook.cli.output import emit, listing, say
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import change_id
-from housebook.present.office.listings import change_json, change_outcome, localised
+from housebook.present.office.listings import ChangeReply, change_json, change_outcome, localised
 from housebook.present.office.proposal import ChangeWithEffectReply, review_json, review_lines
 from housebook.reports.review import review
 from housebook.rules import loader
@@ -37,9 +38,11 @@ def change() -> None:
     """
 
 
-def _review(db: Path, named: str, calendar: Calendar, as_json: bool) -> ChangeWithEffectReply:
+def _review(
+    db: Path, named: str, calendar: Calendar, as_json: bool, *, all_others: bool = False
+) -> ChangeWithEffectReply:
     """Unless JSON is wanted, this also shows the proposal and its effect."""
-    reply = review_json(review(db, change_id(named)))
+    reply = review_json(review(db, change_id(named), all_others=all_others))
     for line in () if as_json else (*review_lines(reply, calendar), ""):
         say(line)
     return reply
@@ -104,7 +107,7 @@ def rollback(write: WriteOptions, table: str, reason: str | None, at: str | None
 @auth.reason(required=False)
 @click.option("--yes", is_flag=True, help="Do not ask first, even at a terminal.")
 def approve(write: WriteOptions, named: str, reason: str | None, yes: bool) -> None:
-    """See what a proposal changes and what that does to the house edge, then approve it.
+    """See a proposal, what it does to the house edge or to the seat, and any warnings. Then approve it.
 
     \b
     Example:
@@ -118,7 +121,7 @@ def approve(write: WriteOptions, named: str, reason: str | None, yes: bool) -> N
     if reply["status"] == "pending" and not write.as_json:
         say(change_outcome(reply, floor.calendar))
     if not yes:
-        write.confirm(f"Approve {change_id(named)}?")
+        write.confirm(f"Approve {change_id(named)}{', despite the warnings' * bool(reply['warnings'])}?")
     with Floor(write.db, write.key_file) as floor:
         record = floor.office.approve(by, named, reason, request_id=write.request_id)
     approved = change_json(record)
@@ -171,7 +174,7 @@ def show(named: str, db: Path, as_json: bool) -> None:
       housebook change show C1 --db casino.db
     """
     calendar = read(db, lambda log: log.calendar)
-    reply = _review(db, named, calendar, as_json)
+    reply = _review(db, named, calendar, as_json, all_others=True)
     if as_json:
         emit(_with_effects(reply))
     else:
@@ -181,17 +184,25 @@ def show(named: str, db: Path, as_json: bool) -> None:
 @change.command("list")
 @options.db
 @click.option("--waiting", is_flag=True, help="Only those that are pending, stale or scheduled.")
+@options.last
 @options.as_json
-def list_changes(db: Path, waiting: bool, as_json: bool) -> None:
+def list_changes(db: Path, waiting: bool, last: int | None, as_json: bool) -> None:
     """List rule changes and adjustments, oldest first.
 
     \b
     Example:
       housebook change list --db casino.db --waiting
     """
-    records, calendar = read(db, lambda log: (History(log).changes.values(), log.calendar))
-    found = [change_json(record) for record in records if record.is_waiting or not waiting]
-    keys = ("id", "status", "summary", "proposed", "proposed_by", "approved_by", "at", "reason")
-    listing(
-        found if as_json else localised(found, calendar, "proposed", "at"), keys, as_json, "There are none."
-    )
+
+    def listed(log: Log) -> list[ChangeReply]:
+        history = History(log)
+        latest = islice(history.change_ids(*(WAITING if waiting else ()), newest_first=True), last)
+        return [change_json(history.change(name)) for name in reversed(list(latest))]
+
+    found, calendar = read(db, lambda log: (listed(log), log.calendar))
+    shown = [
+        row | {"in_force_from": row["took_effect"] or (row["at"] if row["status"] in WAITING else None)}
+        for row in ([] if as_json else localised(found, calendar, "proposed", "at", "took_effect"))
+    ]
+    keys = ("id", "status", "summary", "proposed", "proposed_by", "approved_by", "in_force_from", "reason")
+    listing(found if as_json else shown, keys, as_json, "There are none.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import click
 
-from housebook.audit.disputes.search import has_played, search, similar_players
+from housebook.audit.disputes.search import Query, has_played, is_proved, search, similar_players
 from housebook.audit.log.files import staged_output
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.reader import Log, read
@@ -30,6 +30,7 @@ class _Searched(NamedTuple):
     findings: list[Finding]
     times: str | None  # what the typed times were taken to mean
     similar: list[str] | None  # None unless the player is unknown
+    proved: bool
 
 
 @click.command()
@@ -66,11 +67,12 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
             for match in islice(search(log, query, findings, newest_first=last is not None), last):
                 print(json.dumps(found.match_json(match, log.calendar, log.created.mode)), file=spool)
                 count += 1
-            similar = None
-            if query.player is not None and not count and not has_played(log, query.player):
+            similar, proved = None, is_proved(log, query)
+            if query.player is not None and not count and not findings and not has_played(log, query.player):
                 similar = similar_players(log, query.player)
+                proved = is_proved(log, Query(player=query.player))
             times = times_line(log.calendar, query.period, query.window)
-            return _Searched(log.calendar, log.created.mode, count, findings, times, similar)
+            return _Searched(log.calendar, log.created.mode, count, findings, times, similar, proved)
 
         def rows() -> Iterator[found.MatchReply]:
             spool.seek(0)
@@ -93,7 +95,15 @@ def find(db: Path, last: int | None, csv: Path | None, as_json: bool, **facts: s
         if as_json:
             emit({"finding": finding}, err=True)
         else:
-            say(f"{finding.round} is left out, and might match. {finding.message}", colour="red", err=True)
+            say(
+                f"{finding.round or 'Any round there'} is left out, and might match. {finding.message}",
+                colour="red",
+                err=True,
+            )
+    if not searched.proved and as_json:
+        emit({"unproved": found.UNPROVED}, err=True)
+    elif not searched.proved:
+        say(f"Unproved: {found.UNPROVED}", colour="yellow", err=True)
     if searched.findings:
         raise click.exceptions.Exit(1)
 

@@ -34,6 +34,7 @@ start = click.option(
 )
 end = click.option("--to", "end", metavar="TIME", help="The end. A bare date includes that gaming day.")
 day = click.option("--day", metavar="DATE", help="One gaming day: a date, today or yesterday.")
+last = click.option("--last", type=click.IntRange(1, 10**12), metavar="N", help="Only the latest N.")
 checkpoints = click.option(
     "--checkpoint",
     "checkpoint_files",

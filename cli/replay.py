@@ -9,7 +9,7 @@ from housebook.audit.controls.history import History
 from housebook.audit.disputes.owed import add_later_adjustments
 from housebook.audit.disputes.replay import Replay
 from housebook.audit.disputes.replay import replay as replay_round
-from housebook.audit.log.entries import LogClosed, read_round_id
+from housebook.audit.log.entries import read_round_id
 from housebook.audit.log.reader import Log, read
 from housebook.cli import options
 from housebook.cli.output import emit, say
@@ -32,7 +32,7 @@ def replay_typed(log: Log, rounds: Sequence[str], later: Sequence[Path] = ()) ->
     def follow(after: Log) -> tuple[str, str | None]:
         if after is not log:
             add_later_adjustments(after, log.created.origin, replays)
-        return str(after.verifier), next((entry.successor_key for entry in after.events(LogClosed)), None)
+        return str(after.verifier), History(after).state.successor_key
 
     successors = dict([follow(log), *(read(path, follow) for path in later)])
     return replays, any(key and key not in successors for key in successors.values())

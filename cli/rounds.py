@@ -8,9 +8,12 @@ from housebook.audit.log.entries import read_round_id
 from housebook.cli import auth
 from housebook.cli.auth import WriteOptions
 from housebook.cli.find import find
+from housebook.cli.output import say
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
 from housebook.present.games.views import view_json
-from housebook.present.office.listings import change_json, change_outcome
+from housebook.present.office.listings import change_outcome
+from housebook.present.office.proposal import seat_lines, warnings_json
+from housebook.reports.cautions import cautions
 from housebook.settings import spellings
 
 _round = click.argument("round_id", metavar="ROUND", callback=lambda _, __, typed: read_round_id(typed))
@@ -74,6 +77,8 @@ def adjust(
 ) -> None:
     """Propose to correct what a seat was paid. It counts once another manager has approved it.
 
+    It shows the seat's net, what replay says is owed, and its other adjustments, and warns of a repeat.
+
     \b
     Example:
       housebook rounds adjust main-42 --seat 1 --amount 25 --reason "Complaint 17" \\
@@ -93,5 +98,11 @@ def adjust(
             player_note=player_note,
             request_id=write.request_id,
         )
-    found = change_json(record)
+        found = floor.journal.transact(
+            lambda: warnings_json(record, cautions(floor.office.history(), record))
+        )
+    for line in (
+        () if write.as_json else (*seat_lines(found), *(f"Warning: {it}" for it in found["warnings"]))
+    ):
+        say(line)
     write.done(found, f"{found['summary']}. {change_outcome(found, floor.calendar)}", reason)

@@ -206,4 +206,10 @@ def _in_force(
         raise click.UsageError("RULES is missing. Give it, or name a table's rules with --db and --table.")
     from housebook.audit.controls.history import rules_in_force
 
-    return rules_in_force(db, table_name, at)
+    held = rules_in_force(db, table_name, at)
+    if not held.proved:
+        unproved = (
+            "Release 1.0 wrote to this test log. Only `housebook verify` shows that no rules are hidden."
+        )
+        say(f"Unproved: {unproved}", colour="yellow", err=True)
+    return held

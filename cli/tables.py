@@ -1,18 +1,26 @@
 """`housebook table`."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
-from housebook.audit.controls import snapshots
 from housebook.audit.controls.history import History
 from housebook.audit.log.entries import TableStatus
 from housebook.audit.log.reader import Log, read
 from housebook.cli import auth, options
 from housebook.cli.auth import WriteOptions
-from housebook.cli.output import listing
+from housebook.cli.output import listing, say
 from housebook.floor.inputs import REASON_NOTICE
-from housebook.present.office.listings import TableEventReply, localised, table_history_json, tables_json
+from housebook.present.office.listings import (
+    HISTORY_UNPROVED,
+    TableEventReply,
+    localised,
+    table_history_json,
+    table_json,
+    tables_json,
+)
+from housebook.reports.cautions import closing_warnings
 
 _name = click.argument("name", metavar="TABLE")
 
@@ -37,9 +45,7 @@ def list_tables(db: Path, as_json: bool) -> None:
     Example:
       housebook table list --db casino.db
     """
-    tables, calendar = read(
-        db, lambda log: (tables_json(History(log), snapshots.current(log).state), log.calendar)
-    )
+    tables, calendar = read(db, lambda log: (tables_json(History(log)), log.calendar))
     shown = localised(tables, calendar, "since")
     for row in shown:
         waiting = row["scheduled"]
@@ -66,8 +72,9 @@ def list_tables(db: Path, as_json: bool) -> None:
 @table.command()
 @click.argument("name", metavar="[TABLE]", required=False)
 @options.db
+@options.last
 @options.as_json
-def history(name: str | None, db: Path, as_json: bool) -> None:
+def history(name: str | None, db: Path, last: int | None, as_json: bool) -> None:
     """Say what was in force at a table, or at each, from when, on whose word, and why.
 
     \b
@@ -77,8 +84,9 @@ def history(name: str | None, db: Path, as_json: bool) -> None:
 
     def events(log: Log) -> list[TableEventReply]:
         known = History(log)
-        names = sorted({event.table for event in known.events}) if name is None else [name]
-        return [row for one in names for row in table_history_json(known, one)]
+        names = known.table_names if name is None else [name]
+        latest = slice(-last if last else None, None)
+        return [row for one in names for row in table_history_json(known, one, latest)]
 
     found, calendar = read(db, lambda log: (events(log), log.calendar))
     shown = [
@@ -87,21 +95,31 @@ def history(name: str | None, db: Path, as_json: bool) -> None:
     ]
     keys = ("time", "event", "rules", "change", "proposed_by", "by", "reason")
     listing(found if as_json else shown, keys if name else ("table", *keys), as_json, "There are no tables.")
+    if not all(row["proved"] for row in found):
+        say(f"Unproved: {HISTORY_UNPROVED}", colour="yellow", err=True)
 
 
-def _set_status(write: WriteOptions, name: str, status: TableStatus, reason: str | None) -> None:
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}", colour="yellow")
+
+
+def _set_status(
+    write: WriteOptions, name: str, status: TableStatus, reason: str | None, told: Sequence[str] = ()
+) -> None:
     if reason is None and write.is_at_terminal:
         reason = click.prompt(f"Reason ({REASON_NOTICE})", err=True)
     # An alarm that stops a table must not fail for want of words, so the log says that it gave none.
     why = "No reason was given" if reason is None else reason
     with write.signed_in() as (floor, by):
-        floor.office.set_status(by, name, status, why, request_id=write.request_id)
-        tables = floor.journal.transact(lambda: tables_json(History(floor.journal.store.log()), floor.state))
-    reply = next(table for table in tables if table["table"] == name)
+        warnings = floor.office.set_status(by, name, status, why, request_id=write.request_id)
+        reply = floor.journal.transact(lambda: table_json(floor.office.history(), name))
+    if not write.as_json:
+        _warn(warning for warning in warnings if warning not in told)
     still = f" {reply['open_round']} is still open, and may finish." * bool(
         reply["open_round"] and status != "open"
     )
-    write.done(reply, f"The table {name} is {reply['status']}.{still}", reason)
+    write.done({**reply, "warnings": warnings}, f"The table {name} is {reply['status']}.{still}", reason)
 
 
 @table.command()
@@ -136,11 +154,20 @@ def resume(write: WriteOptions, name: str, reason: str | None) -> None:
 @auth.writes
 @_name
 @auth.reason(required=False)
-def close(write: WriteOptions, name: str, reason: str | None) -> None:
+@click.option("--yes", is_flag=True, help="Do not ask first, even at a terminal.")
+def close(write: WriteOptions, name: str, reason: str | None, yes: bool) -> None:
     """Close a table for good. An open round may finish, and the name is never used again.
+
+    It warns of a jackpot meter that would be left with no table, and of changes that name this one.
 
     \b
     Example:
       housebook table close vip --reason "The room has shut" --db casino.db --user manager1
     """
-    _set_status(write, name, "closed", reason)
+    told = []
+    if write.is_at_terminal and not yes:
+        told = read(write.db, lambda log: closing_warnings(History(log).state, name))
+    if told:
+        _warn(told)
+        write.confirm(f"Close {name} for good?")
+    _set_status(write, name, "closed", reason, told)

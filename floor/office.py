@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from housebook.audit.controls.authority import ROLES, check_role
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord
-from housebook.audit.controls.rounds import not_open
 from housebook.audit.controls.state import refuse
 from housebook.audit.controls.tables import no_such_table, require_no_schedule
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
-from housebook.audit.log.records import record_of
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
@@ -19,14 +17,21 @@ from housebook.floor import inputs
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import IdempotencyInput, Journal
 from housebook.floor.meter_decimals import MeterDecimals
+from housebook.reports.cautions import Cautions, cautions, closes_every_table, closing_warnings
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
 Decision = type[kinds.ChangeApproved] | type[kinds.ChangeRejected] | type[kinds.ChangeCancelled]
+# Called with nothing else writing, just before an act that the controls allow. It may refuse.
+Confirm = Callable[[ChangeRecord, Cautions], None]
 
 
 class Office:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
+
+    def history(self) -> History:
+        """Only inside a transaction, and only until the next entry is added."""
+        return History(self._journal.store.log(), self._journal.now, self._journal.state)
 
     def propose(
         self,
@@ -115,6 +120,7 @@ class Office:
         currency: Currency | None = None,
         *,
         player_note: str | None = None,
+        confirm: Confirm | None = None,
         request_id: str | None = None,
     ) -> ChangeRecord:
         """Propose to pay a seat `amount` more, or if it is negative, less. It is a decimal, as typed."""
@@ -150,16 +156,13 @@ class Office:
             currency,
             *inputs.if_given(note),
         )
-        return self._change(kinds.AdjustmentProposed, asked, make)
+        return self._change(kinds.AdjustmentProposed, asked, make, confirm)
 
     def _currency_of(self, round_id: str, seat: int, origin: str | None, named: Currency | None) -> Currency:
         state, log = self._journal.state, self._journal.store.log()
         started = None
         if origin is None:
-            record = record_of(log, round_id)
-            if record is None:
-                raise not_open(state, round_id)
-            started = record.started
+            started = self.history().round(round_id).started
         elif log.carried and origin == state.earlier_logs[-1]:
             started = next((left for left in log.carried.left_open if left.round == round_id), None)
         if started is None:
@@ -173,12 +176,13 @@ class Office:
 
     def _only_currency(self, table: str) -> Currency:
         """For a round that this log does not hold: its table's currency, unless that is in any doubt."""
-        state = self._journal.state
-        events = History(self._journal.store.log(), self._journal.now).events
-        held = {
-            e for event in events if event.table == table for e in (event.tenure.rules, event.tenure.replaced)
-        }
-        currencies = {state.rules[digest].currency for digest in held if digest in state.rules and digest}
+        state, history = self._journal.state, self.history()
+        currencies = {rules.currency for rules in state.rules.values() if table in state.tables}
+        if len(currencies) > 1:
+            held = {
+                it for event in history.of_table(table) for it in (event.tenure.rules, event.tenure.replaced)
+            }
+            currencies = {state.rules[digest].currency for digest in held if digest and digest in state.rules}
         if len(currencies) != 1:
             raise Refusal(
                 "currency_needed", Hinted("This log cannot tell that round's currency. ", Hint.GIVE_CURRENCY)
@@ -186,9 +190,15 @@ class Office:
         return currencies.pop()
 
     def approve(
-        self, by: str, change: str, reason: str | None = None, *, request_id: str | None = None
+        self,
+        by: str,
+        change: str,
+        reason: str | None = None,
+        *,
+        confirm: Confirm | None = None,
+        request_id: str | None = None,
     ) -> ChangeRecord:
-        return self._decide(kinds.ChangeApproved, by, change, reason, request_id)
+        return self._decide(kinds.ChangeApproved, by, change, reason, request_id, confirm)
 
     def check_approval(self, by: str, change: str) -> None:
         """Refuse now what `approve` would refuse, before a person is asked to read the proposal."""
@@ -211,21 +221,40 @@ class Office:
         return self._decide(kinds.ChangeCancelled, by, change, reason, request_id)
 
     def _decide(
-        self, kind: Decision, by: str, change: str, reason: str | None, request_id: str | None
+        self,
+        kind: Decision,
+        by: str,
+        change: str,
+        reason: str | None,
+        request_id: str | None,
+        confirm: Confirm | None = None,
     ) -> ChangeRecord:
         named, why = inputs.change_id(change), inputs.optional_reason(reason)
         asked = (request_id, by, kinds.KINDS[kind], named, why)
-        return self._change(kind, asked, lambda header: [kind(**header, change=named, reason=why)])
+        return self._change(kind, asked, lambda header: [kind(**header, change=named, reason=why)], confirm)
 
     def set_status(
         self, by: str, table: str, status: TableStatus, reason: str, *, request_id: str | None = None
-    ) -> None:
-        why = inputs.reason(reason)
+    ) -> list[str]:
+        """Returns what closing the table warns of. A schedule that is left with no table is cancelled."""
+        journal, why = self._journal, inputs.reason(reason)
 
         def make(header: Header) -> list[AnyEntry]:
-            return [kinds.TableStatusSet(**header, table=inputs.table_name(table), status=status, reason=why)]
+            name, state = inputs.table_name(table), journal.state
+            cancelled = [
+                kinds.ChangeCancelled(**journal.header(by), change=made.change, reason=f"{name} was closed")
+                for made in state.scheduled()
+                if status == "closed" and closes_every_table(state, made, name)
+            ]
+            return [*cancelled, kinds.TableStatusSet(**header, table=name, status=status, reason=why)]
 
-        self._act(kinds.TableStatusSet, (request_id, by, "table", table, status, why), make)
+        def work() -> list[str]:
+            apply_due_changes(journal)
+            warnings = closing_warnings(journal.state, table) if status == "closed" else []
+            self._act(kinds.TableStatusSet, (request_id, by, "table", table, status, why), make)
+            return warnings
+
+        return journal.transact(work)
 
     def set_rules(self, by: str, table: str, rules: Rules, sources: Sources) -> None:
         """Make sure that a table plays these rules. Only a test log takes them unapproved."""
@@ -252,11 +281,28 @@ class Office:
         self._journal.transact(work)
 
     def _change(
-        self, kind: type, asked: IdempotencyInput, make: Callable[[Header], list[AnyEntry]]
+        self,
+        kind: type,
+        asked: IdempotencyInput,
+        make: Callable[[Header], list[AnyEntry]],
+        confirm: Confirm | None = None,
     ) -> ChangeRecord:
+        def checked(header: Header) -> list[AnyEntry]:
+            # All that the answer is read from is proved first, so that damage refuses the act itself.
+            made, history = make(header), self.history()
+            history.log.entry(history.log.head.size - 1)
+            act, known = made[-1], history.index.proposals
+            record = ChangeRecord(act) if isinstance(act, kinds.Proposal) else None
+            if record is None and (name := getattr(act, "change", "")) in known:
+                record = history.change(name)
+            if confirm and record:
+                self._journal.rehearse(*made)
+                confirm(record, cautions(history, record))
+            return made
+
         def work() -> ChangeRecord:
-            change_id = getattr(self._act(kind, asked, make), "change", "")
-            return History(self._journal.store.log(), self._journal.now).change(change_id)
+            change_id = getattr(self._act(kind, asked, checked), "change", "")
+            return self.history().change(change_id)
 
         return self._journal.transact(work)
 

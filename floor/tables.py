@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import asdict
 
 from housebook.audit.controls.authority import check_role
-from housebook.audit.controls.rounds import not_open
+from housebook.audit.controls.history import History
 from housebook.audit.controls.state import OpenRound, refuse
 from housebook.audit.disputes.replay import replay_entries
 from housebook.audit.log.entries import AnyEntry, RoundVoided, table_of
-from housebook.audit.log.records import record_of
 from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
@@ -117,9 +116,7 @@ class Tables:
 
     def _logged(self, round_id: str, until: int | None = None) -> Deal:
         """A round worked out again from its entries, as it stood after entry `until`."""
-        record = record_of(self._journal.store.log(), round_id)
-        if record is None:
-            raise not_open(self._journal.state, round_id)
+        record = History(self._journal.store.log(), self._journal.now, self._journal.state).round(round_id)
         seed = bytes.fromhex(record.ended.seed) if record.ended else self._dealing.deal_of(round_id).seed
         later: list[AnyEntry] = [entry for entry in record.decisions if until is None or entry.seq <= until]
         # A settlement is part of the answer to the last decision, and a void is a step of its own.

@@ -9,6 +9,7 @@ from typing import Any
 
 from housebook.audit.controls import changes, lifecycle, rounds, shifts, staff, tables
 from housebook.audit.controls.authority import check_authority
+from housebook.audit.controls.office_index import OFFICE_KINDS, OfficeIndex
 from housebook.audit.controls.state import OnViolation, State, refuse
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry
@@ -54,7 +55,15 @@ def apply(state: State, entry: AnyEntry, flag: OnViolation = refuse) -> None:
     if entry.v != (version := state.version_for(entry)):
         lifecycle.wrong_version(entry, version, flag)
     check_authority(state, entry, flag)
-    _HANDLERS[type(entry)](state, entry, flag)
+    if type(entry) in OFFICE_KINDS:
+        before = state.changes.get(getattr(entry, "change", ""))
+        _HANDLERS[type(entry)](state, entry, flag)
+        if entry.seq == 0:
+            state.index = OfficeIndex()
+        if state.index:
+            state.index.add(entry, before)
+    else:
+        _HANDLERS[type(entry)](state, entry, flag)
     state.time = entry.time
     if entry.v > state.format:
         state.format = entry.v

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from housebook.audit.controls.proposals import ProposalStep
 from housebook.audit.controls.state import OnViolation, State
 from housebook.audit.controls.tables import (
     put_in_force,
@@ -113,8 +114,9 @@ def applied(state: State, entry: ChangeApplied, flag: OnViolation) -> None:
     take_effect(state, proposal, change.approval)
 
 
-def take_effect(state: State, proposal: ChangeProposed, approval: Approval) -> None:
-    tenure = Tenure(
+def tenure_from(proposal: ChangeProposed, approval: Approval | ProposalStep) -> Tenure:
+    """A change that is approved after its time is not dated back."""
+    return Tenure(
         rules=proposal.rules,
         since=max(proposal.at or "", approval.time),
         change=proposal.change,
@@ -122,9 +124,17 @@ def take_effect(state: State, proposal: ChangeProposed, approval: Approval) -> N
         approved_by=approval.by,
         reason=proposal.reason,
     )
+
+
+def take_effect(state: State, proposal: ChangeProposed, approval: Approval) -> None:
+    tenure = tenure_from(proposal, approval)
     for name in proposal.replaces:
         put_in_force(state, name, tenure)
     del state.changes[proposal.change]
+
+
+def closed_tables(state: State, proposal: ChangeProposed) -> list[str]:
+    return [name for name in proposal.replaces if (it := state.tables.get(name)) and it.status == "closed"]
 
 
 def stale_tables(state: State, proposal: ChangeProposed) -> list[str]:

@@ -1,56 +1,31 @@
 """What was in force at each table, who agreed to it, and what became of each proposal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
-from housebook.audit.controls import apply
-from housebook.audit.controls.changes import stale_tables, take_effect
-from housebook.audit.controls.proposals import ChangeRecord, Proposals
+from housebook.audit.controls.changes import closed_tables, stale_tables, take_effect, tenure_from
+from housebook.audit.controls.office_index import OfficeIndex, seat_key
+from housebook.audit.controls.proposals import WAITING, ChangeRecord, ChangeStatus, read_proposal
+from housebook.audit.controls.rounds import not_open
+from housebook.audit.controls.signed_state import index_of, signed_state
 from housebook.audit.controls.state import State
+from housebook.audit.controls.table_events import TableEvent, TableEvents
 from housebook.audit.controls.tables import no_such_table
-from housebook.audit.log import entries as kinds
 from housebook.audit.log import times
-from housebook.audit.log.entries import (
-    AdjustmentProposed,
-    AnyEntry,
-    ChangeProposed,
-    TableStatus,
-    Tenure,
-)
+from housebook.audit.log.entries import ChangeProposed, RoundStarted, Table, Tenure, table_of
 from housebook.audit.log.reader import Log, read
-from housebook.engine.errors import Refusal
+from housebook.audit.log.records import RoundRecord, record_of
+from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
-from housebook.engine.rules import Rules
+from housebook.engine.rules import Rules, rules_hash
 
-_KINDS: tuple[type[AnyEntry], ...] = (
-    kinds.LogCreated,
-    kinds.LogCarried,
-    kinds.LogClosed,
-    kinds.TableRulesSet,
-    kinds.TableStatusSet,
-    kinds.ChangeProposed,
-    kinds.AdjustmentProposed,
-    kinds.ChangeApproved,
-    kinds.ChangeRejected,
-    kinds.ChangeCancelled,
-    kinds.ChangeApplied,
-)
+__all__ = ["History", "InForce", "TableEvent", "rules_in_force"]
 
-
-class TableEvent(Struct, frozen=True):
-    """A table's rules or status changed. Both are given as they stood afterwards."""
-
-    table: str
-    time: str
-    seq: int | None  # None for an approved change that no entry has applied yet
-    event: Literal["rules", "carried", "suspended", "resumed", "closed"]
-    tenure: Tenure
-    status: TableStatus
-    by: str
-    reason: str | None
+SEATS = range(1, 8)
 
 
 class InForce(Struct, frozen=True):
@@ -61,140 +36,235 @@ class InForce(Struct, frozen=True):
     proposed_by: str | None
     approved_by: str | None
     reason: str | None
+    proved: bool = True  # False if other rules could be hidden: see `OfficeIndex.unproved_before`
 
 
 class History:
-    """Read from the proposals and table entries alone, so its cost does not grow with the rounds."""
+    """It reads only the entries that an answer needs. The signed state says which those are.
 
-    def __init__(self, log: Log, now: str | None = None) -> None:
-        self.log, self.now = log, now or times.now()
-        self._proposals = Proposals()
-        self.changes = self._proposals.records
-        self.events: list[TableEvent] = []
-        self._state = State()
-        self._closed: str | None = None
-        for entry in log.events(*_KINDS):
-            apply(self._state, entry, lambda *_: None)  # judging the controls is for `verify`
-            self._proposals.follow(entry)
-            self.events += self._table_events(entry)
-            if isinstance(entry, kinds.LogClosed):  # what became of a schedule is for its successor to say
-                self._closed, self.now = entry.time, min(self.now, entry.time)
-        self._look_ahead()
+    So an answer is true or raises `Damage`, and its cost follows neither the rounds nor the proposals.
+    """
+
+    def __init__(self, log: Log, now: str | None = None, state: State | None = None) -> None:
+        """`state` is for the writer, which holds it already."""
+        self.log, self._clock = log, now or times.now()
+        if state:
+            self.state = state
+
+    @cached_property
+    def state(self) -> State:
+        return signed_state(self.log)
 
     @property
-    def _follows_gap(self) -> bool:
-        follows = self.log.created.follows
-        return follows is not None and follows.gap != "none"
+    def index(self) -> OfficeIndex:
+        return index_of(self.log, self.state)
 
-    def _table_events(self, entry: AnyEntry) -> Iterator[TableEvent]:
-        tables = self._state.tables
-        if isinstance(entry, kinds.TableStatusSet) and (table := tables.get(entry.table)):
-            event = "resumed" if entry.status == "open" else entry.status
-            yield TableEvent(
-                entry.table, entry.time, entry.seq, event, table.tenure, table.status, entry.by, entry.reason
-            )
-        elif isinstance(entry, kinds.LogCarried):
-            for name, table in tables.items():
-                tenure = table.tenure
-                yield TableEvent(
-                    name, entry.time, entry.seq, "carried", tenure, table.status, entry.by, tenure.reason
-                )
-        elif isinstance(entry, kinds.TableRulesSet):
-            yield self._new_rules(entry.table, entry.seq, entry.by)
-        elif isinstance(entry, kinds.ChangeApplied) and (record := self.changes.get(entry.change)):
-            for name in record.proposal.replaces if isinstance(record.proposal, ChangeProposed) else ():
-                if name in tables and record.approved:
-                    self._proposals.took_effect(entry.change, tables[name].tenure.since)
-                    yield self._new_rules(name, entry.seq, record.approved.by)
-
-    def _new_rules(self, name: str, seq: int | None, by: str) -> TableEvent:
-        table = self._state.tables[name]
-        return TableEvent(
-            name, table.tenure.since, seq, "rules", table.tenure, table.status, by, table.tenure.reason
-        )
-
-    def _look_ahead(self) -> None:
-        """A change is in force from its time, even if no writer has run since to log that."""
-        due = self._state.due(self.now)
-        for proposal in due:
-            self._put_in_force(proposal)
-            self._proposals.took_effect(proposal.change, self.events[-1].time)
-        self.tables = dict(self._state.tables)
-        for record in self.changes.values():
-            if record.status == "pending" and isinstance(record.proposal, ChangeProposed):
-                record.status = "stale" if stale_tables(self._state, record.proposal) else "pending"
-        for proposal in self._state.scheduled():
-            self._put_in_force(proposal)
-
-    def _put_in_force(self, proposal: ChangeProposed) -> None:
-        if approval := self._state.changes[proposal.change].approval:
-            take_effect(self._state, proposal, approval)
-            self.events += [self._new_rules(name, None, approval.by) for name in proposal.replaces]
+    @cached_property
+    def now(self) -> str:
+        """A log that was rolled over stops there: what became of a schedule is for its successor to say."""
+        return min(self._clock, self.state.time) if self.state.successor_key else self._clock
 
     def rules(self, digest: str) -> Rules:
-        return self.log.rules(digest)
+        held = self.state.rules.get(digest)
+        return held if held and rules_hash(held) == digest else self.log.rules(digest)
 
-    def of_table(self, table: str) -> list[TableEvent]:
+    # Tables
+
+    @cached_property
+    def _approved(self) -> list[ChangeProposed]:
+        return self.state.scheduled()
+
+    @cached_property
+    def _floor(self) -> State:
+        """The tables now. A change is in force from its time, even if no writer has run since to log that."""
+        floor = State(tables=dict(self.state.tables))
+        for proposal in self._approved:
+            change = self.state.changes[proposal.change]
+            if change.approval and (proposal.at or "") <= self.now:
+                floor.changes[proposal.change] = change
+                take_effect(floor, proposal, change.approval)
+        return floor
+
+    @cached_property
+    def scheduled(self) -> dict[str, ChangeProposed]:
+        """The approved change whose time has not come, for each table that has one and is not closed."""
+        coming = (proposal for proposal in self._approved if (proposal.at or "") > self.now)
+        return {name: proposal for proposal in coming for name in self._not_closed(proposal)}
+
+    def _not_closed(self, proposal: ChangeProposed) -> list[str]:
+        closed = set(closed_tables(self.state, proposal))
+        return [name for name in proposal.replaces if name not in closed]
+
+    @property
+    def table_names(self) -> list[str]:
+        """With those that a scheduled change will open."""
+        return sorted(self._floor.tables.keys() | self.scheduled.keys())
+
+    def table(self, name: str) -> Table | None:
+        """As it stands now. A closed one keeps the rules that it closed with."""
+        table = self._floor.tables.get(name)
+        if table and table.status == "closed" and table.tenure.change:
+            with suppress(Damage):  # the state's word is proved too, and a list must still show the table
+                return Table(self.of_table(name)[-1].tenure, "closed")
+        return table
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        return {name: table for name in self._floor.tables if (table := self.table(name))}
+
+    def require_table(self, name: str) -> None:
+        if name not in self._floor.tables and name not in self.scheduled:
+            raise Refusal("no_such_table", no_such_table(self._floor, name))
+
+    def of_table(self, name: str) -> TableEvents:
         """Oldest first, ending with any change that is scheduled."""
-        events = [event for event in self.events if event.table == table]
-        if not events:
-            raise Refusal("no_such_table", no_such_table(self._state, table))
-        return events
+        self.require_table(name)
+        return TableEvents(self.log, self.index, name, self._coming.get(name, ()))
 
-    def tenure_at(self, table: str, time: str | None = None) -> Tenure:
-        tenures = [event.tenure for event in self.of_table(table)]
-        if time is None and table in self.tables:
-            return self.tables[table].tenure
-        for tenure in reversed(tenures):
-            if tenure.since <= (time or self.now):
-                return tenure
+    @cached_property
+    def _coming(self) -> dict[str, list[TableEvent]]:
+        floor, coming = State(tables=dict(self.state.tables)), dict[str, list[TableEvent]]()
+        for proposal in self._approved:
+            change = floor.changes[proposal.change] = self.state.changes[proposal.change]
+            if approval := change.approval:
+                take_effect(floor, proposal, approval)
+                for name in self._not_closed(proposal):
+                    tenure, status = floor.tables[name].tenure, floor.tables[name].status
+                    event = TableEvent(
+                        name, tenure.since, None, "rules", tenure, status, approval.by, tenure.reason
+                    )
+                    coming.setdefault(name, []).append(event)
+        return coming
+
+    @cached_property
+    def events(self) -> list[TableEvent]:
+        """Those of every table, in the log's order. Unlike the rest, this reads them all."""
+        events = [event for name in self.table_names for event in self.of_table(name)]
+        return sorted(events, key=lambda event: self.log.head.size if event.seq is None else event.seq)
+
+    def cancelled_schedules(self, table: str, last: int | None = None) -> list[ChangeRecord]:
+        """Changes for this table that were approved, and cancelled before their time. Oldest first."""
+        cancelled = self.index.cancelled_schedules.get(table, ())
+        return list(map(self.change, cancelled[-last:] if last else cancelled))
+
+    def tenure_at(self, name: str, time: str | None = None) -> Tenure:
+        if time is None and (table := self.table(name)):
+            return table.tenure
+        events = self.of_table(name)
+        if tenure := events.tenure_at(time or self.now):
+            return tenure
         follows = self.log.created.follows
         raise Refusal(
             "no_rules_then",
-            f"This log has rules for {table} only from {self.log.calendar.shown(tenures[0].since)}."
+            f"This log has rules for {name} only from {self.log.calendar.shown(events[0].tenure.since)}."
             + (f" Try the log before it, {follows.origin}." if follows else ""),
         )
 
-    def tenure_of(self, started: kinds.RoundStarted) -> Tenure | None:
+    def tenure_of(self, started: RoundStarted) -> Tenure | None:
         """What was in force at a round's table when it started, going by the order of the entries."""
-        table = kinds.table_of(started.round)
-        before = [e for e in self.events if e.table == table and e.seq is not None and e.seq < started.seq]
-        return before[-1].tenure if before else None
-
-    def change(self, change_id: str) -> ChangeRecord:
-        if change_id not in self.changes:
-            raise Refusal("no_such_change", Hinted(f"This log has no {change_id[:20]}. ", Hint.LIST_CHANGES))
-        return self.changes[change_id]
-
-    def adjustments(self, round_id: str, origin: str | None = None) -> list[ChangeRecord]:
-        """Every adjustment proposed for a round of this log, or with `origin`, of an earlier one."""
-        return [
-            record
-            for record in self.changes.values()
-            if isinstance(record.proposal, AdjustmentProposed)
-            and (record.proposal.round, record.proposal.origin) == (round_id, origin)
-        ]
+        return TableEvents(self.log, self.index, table_of(started.round)).tenure_after(started.seq)
 
     def in_force(self, table: str, time: str | None = None) -> InForce:
         if time:
             self._require_known(time)
         held = self.tenure_at(table, time)
-        rules = self.log.rules(held.rules)
-        return InForce(
-            rules, held.rules, held.since, held.change, held.proposed_by, held.approved_by, held.reason
-        )
+        # In a live log each set of rules has a numbered proposal, so none can be hidden.
+        proved = not (time and self.state.is_test and self.index.unproved_before)
+        who = (held.change, held.proposed_by, held.approved_by, held.reason)
+        return InForce(self.rules(held.rules), held.rules, held.since, *who, proved)
 
     def _require_known(self, time: str) -> None:
         created, shown = self.log.created, self.log.calendar.shown
-        if self._closed and time > self._closed:
-            message = f"This log was rolled over at {shown(self._closed)}. Ask the log that follows it."
+        if self.state.successor_key and time > self.state.time:
+            message = f"This log was rolled over at {shown(self.state.time)}. Ask the log that follows it."
             raise Refusal("no_rules_then", message)
-        if self._follows_gap and time < created.time:
+        if created.follows and created.follows.gap != "none" and time < created.time:
             raise Refusal(
                 "no_rules_then",
                 f"This log began at {shown(created.time)}, after a gap in which the rules may have changed. "
                 "Ask the log before it.",
             )
+
+    # Proposals
+
+    def status(self, change_id: str) -> ChangeStatus:
+        """From the state alone, so that a list can be filtered without reading what it leaves out."""
+        change = self.state.changes.get(change_id)
+        if change is None:
+            return self.index.withdrawn.get(change_id) or ("applied" if change_id[0] == "C" else "approved")
+        proposal = change.proposal
+        if not isinstance(proposal, ChangeProposed):
+            return "pending"
+        if change.approval:
+            return "applied" if (proposal.at or "") <= self.now else "scheduled"
+        overtaken = stale_tables(self._floor, proposal) or closed_tables(self.state, proposal)
+        return "stale" if overtaken else "pending"
+
+    def change(self, change_id: str) -> ChangeRecord:
+        if change_id not in self.index.proposals:
+            raise Refusal("no_such_change", Hinted(f"This log has no {change_id[:20]}. ", Hint.LIST_CHANGES))
+        record = read_proposal(self.log, self.index, change_id)
+        record.status = self.status(change_id)
+        if isinstance(proposal := record.proposal, ChangeProposed):
+            if record.status == "applied" and record.approved:
+                record.in_force = tenure_from(proposal, record.approved).since
+            elif record.is_waiting:
+                record.closed_tables = closed_tables(self.state, proposal)
+        return record
+
+    def change_ids(
+        self, *statuses: ChangeStatus, after: str | None = None, newest_first: bool = False
+    ) -> Iterator[str]:
+        """In the order proposed: all, or those with these statuses. `after` is an id to go on from."""
+        proposals = self.index.proposals
+        # Both are in the order proposed, and the first is usually far shorter.
+        source = self.state.changes if statuses and set(statuses) <= set(WAITING) else proposals
+        ids: Iterable[str] = reversed(source) if newest_first else source
+        if after is not None:
+            if after not in proposals:
+                message = f"{after[:40]!r} is not a cursor. Use the one from the page before."
+                raise Refusal("bad_cursor", message)
+            order = list(reversed(proposals) if newest_first else proposals)
+            ids = filter(source.__contains__, order[order.index(after) + 1 :])
+        return (name for name in ids if not statuses or self.status(name) in statuses)
+
+    @cached_property
+    def changes(self) -> dict[str, ChangeRecord]:
+        """Every proposal. Like `events`, this reads them all."""
+        return {name: self.change(name) for name in self.change_ids()}
+
+    def adjustment_ids(self, round_id: str, seat: int, origin: str | None = None) -> tuple[str, ...]:
+        return self.index.adjustments.get(seat_key(round_id, seat, origin), ())
+
+    def adjustments(self, round_id: str, origin: str | None = None) -> list[ChangeRecord]:
+        """Every adjustment proposed for a round of this log, or with `origin`, of an earlier one."""
+        ids = [name for seat in SEATS for name in self.adjustment_ids(round_id, seat, origin)]
+        return list(map(self.change, sorted(ids, key=lambda name: int(name[1:]))))
+
+    # Rounds
+
+    def require_round(self, round_id: str) -> None:
+        if not_open(self.state, round_id).code == "no_such_round":
+            message = Hinted(f"This log has no round {round_id[:60]!r}. ", Hint.FIND_ROUND)
+            raise Refusal("no_such_round", message)
+
+    def require_open(self, round_id: str, last_seq: int | None = None) -> None:
+        """For a round whose end was not found. `last_seq` is the last of its entries that was."""
+        round = self.state.open_rounds.get(table_of(round_id))
+        if round is None or round.started.round != round_id:
+            raise Damage("entry_missing", Hinted(f"The end of {round_id} is missing. ", Hint.VERIFY))
+        if last_seq not in (None, round.last_seq):
+            raise Damage("entry_missing", Hinted(f"Entry {round.last_seq} is missing. ", Hint.VERIFY))
+
+    def round(self, round_id: str) -> RoundRecord:
+        """All of a round's entries, as they were recorded."""
+        record = record_of(self.log, round_id)
+        if record is None:
+            self.require_round(round_id)
+            raise Damage("entry_missing", Hinted(f"The entries of {round_id} are missing. ", Hint.VERIFY))
+        if record.ended is None:
+            self.require_open(round_id, (record.decisions or [record.started])[-1].seq)
+        return record
 
 
 def rules_in_force(db: Path, table: str, at: str | None = None) -> InForce:

@@ -5,10 +5,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from housebook.audit.controls.office_index import OfficeIndex
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, Change, ChangeProposed, Proposal, table_of
+from housebook.audit.log.reader import Log
+from housebook.engine.errors import Damage
+from housebook.engine.hints import Hint, Hinted
 
 ChangeStatus = Literal["pending", "stale", "scheduled", "applied", "approved", "rejected", "cancelled"]
+WAITING: tuple[ChangeStatus, ...] = ("pending", "stale", "scheduled")
 
 
 class ProposalStep(Struct, frozen=True):
@@ -28,13 +33,12 @@ class ChangeRecord(Struct):
     approved: ProposalStep | None = None
     withdrawn: ProposalStep | None = None  # rejected or cancelled
     in_force: str | None = None  # from when, for a rule change that took effect
-    across_gap: bool = (
-        False  # proposed in an earlier log, and perhaps decided there, in entries that were lost
-    )
+    across_gap: bool = False  # proposed in an earlier log, and perhaps decided there, in lost entries
+    closed_tables: list[str] = []  # of a rule change that waits: those that have closed since it was made
 
     @property
     def is_waiting(self) -> bool:
-        return self.status in ("pending", "stale", "scheduled")
+        return self.status in WAITING
 
 
 DECISIONS = (kinds.ChangeApproved, kinds.ChangeRejected, kinds.ChangeCancelled)
@@ -81,6 +85,16 @@ class Proposals:
         if record := self.records.get(change):
             record.status, record.in_force = "applied", time
         return record
+
+
+def read_proposal(log: Log, index: OfficeIndex, change: str) -> ChangeRecord:
+    """As its own entries tell it. Whether it is stale or has taken effect is for `History` to say."""
+    proposals = Proposals()
+    for seq in (0, *index.proposals[change]):
+        proposals.follow(log.entry(seq))
+    if change not in proposals.records:
+        raise Damage("snapshot_mismatch", Hinted(f"{change} is not where the snapshot has it. ", Hint.VERIFY))
+    return proposals.records[change]
 
 
 def tables_of(proposal: Proposal) -> list[str]:

@@ -4,23 +4,26 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import msgspec
 from sqlite_utils import Database
 
 from housebook.audit.controls import apply
-from housebook.audit.controls.state import State
+from housebook.audit.controls.state import OnViolation, State, refuse
 from housebook.audit.log import merkle
-from housebook.audit.log.encoding import decode, is_newer
+from housebook.audit.log.encoding import decode, decode_all, is_newer
 from housebook.audit.log.notes import Head, Signer, Verifier
-from housebook.audit.log.reader import Log
+from housebook.audit.log.reader import Log, Row
 from housebook.audit.log.versions import NEWEST_FORMAT, RELEASED_FORMAT, newer_format
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
 
 EVERY = 10_000  # entries
 MAX_STATE_BYTES = 256 * 2**20  # unpacked
+
+_BATCH = 128  # entries
 
 # A checkpoint's first line has no space, so neither kind of note can pass for the other.
 _TITLE = "housebook snapshot"
@@ -89,30 +92,44 @@ def current(log: Log) -> Snapshot:
 
     All of it is checked against the head, so a writer that starts here never signs over tampering.
     """
-    start = _latest(log)
+    if log.db.execute("SELECT max(seq) FROM entries").fetchone()[0] != log.head.size - 1:
+        raise _root_mismatch()
+    return advance(log, latest(log), refuse)
+
+
+def advance(log: Log, start: Snapshot, flag: OnViolation) -> Snapshot:
+    """Apply the entries up to the head to `start`'s state, and prove that the two lead to the signed root."""
     state, frontier, problem = start.state, start.frontier, None
-    for row in log.rows("seq >= ?", [start.size]):
-        if row.seq != frontier.size:
+    rows = log.rows("seq >= ? AND seq < ?", [start.size, log.head.size])
+    while batch := list(islice(rows, _BATCH)):
+        texts = [row.text for row in batch]
+        if batch[-1].seq != frontier.size + len(batch) - 1:
             break
-        frontier.extend([merkle.leaf_hash(row.text)])
-        try:
-            if not problem:
-                apply(state, decode(row.text))
-        except Refusal as refusal:
-            broken = Damage(refusal.code, Hinted(f"Entry {row.seq} is not sound: {refusal} ", Hint.VERIFY))
-            newer = refusal.code == "newer_format" or (
-                refusal.code == "unreadable_entry" and is_newer(row.text)
-            )
-            problem = newer_format(row.seq) if newer else broken
-    last = log.db.execute("SELECT max(seq) FROM entries").fetchone()[0]
-    if (last, frontier.size, frontier.root()) != (log.head.size - 1, log.head.size, log.head.root):
-        raise Damage("root_mismatch", Hinted("The entries do not match the signed head. ", Hint.VERIFY))
+        frontier.extend(list(map(merkle.leaf_hash, texts)))
+        for row, entry in zip(batch, decode_all(texts) or repeat(None), strict=False):
+            try:
+                if not problem:
+                    apply(state, entry or decode(row.text), flag)
+            except Refusal as refusal:
+                problem = _unsound(row, refusal)
+    if (frontier.size, frontier.root()) != (log.head.size, log.head.root):
+        raise _root_mismatch()
     if problem:
         raise problem
     return Snapshot(frontier.size, frontier.peaks, state)
 
 
-def _latest(log: Log) -> Snapshot:
+def _root_mismatch() -> Damage:
+    return Damage("root_mismatch", Hinted("The entries do not match the signed head. ", Hint.VERIFY))
+
+
+def _unsound(row: Row, refusal: Refusal) -> Refusal:
+    if refusal.code == "newer_format" or (refusal.code == "unreadable_entry" and is_newer(row.text)):
+        return newer_format(row.seq)
+    return Damage(refusal.code, Hinted(f"Entry {row.seq} is not sound: {refusal} ", Hint.VERIFY))
+
+
+def latest(log: Log) -> Snapshot:
     for candidate in stored(log.db, "DESC"):
         with suppress(Refusal):  # it is only a cache, and `verify` reports a bad one
             if snapshot := candidate.open(log.verifier):

@@ -1,11 +1,14 @@
 """What a log's entries add up to. It holds no seed and no hidden card, so it can be stored and shown."""
 
 from collections.abc import Callable
+from copy import copy
+from typing import Self, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from housebook import games
+from housebook.audit.controls.office_index import OfficeIndex
 from housebook.audit.log.entries import (
     AnyEntry,
     AnyRules,
@@ -25,6 +28,8 @@ from housebook.engine.errors import Refusal
 from housebook.engine.round import Meter, RoundState
 from housebook.engine.rules import Rules
 
+S = TypeVar("S", bound=Struct)
+
 # How a broken control is reported, by code and message. The writer's raises, so that the entry is
 # never made. The verifier's takes note and returns, so that the rest of the log is still checked.
 OnViolation = Callable[[str, str], None]
@@ -32,6 +37,10 @@ OnViolation = Callable[[str, str], None]
 
 def refuse(code: str, message: str) -> None:
     raise Refusal(code, message)
+
+
+def ignore(code: str, message: str) -> None:
+    """For a reader that follows what was logged, and leaves the judging to `verify`."""
 
 
 class OpenRound(Struct, gc=False):
@@ -74,6 +83,16 @@ class State(Struct):
     to_settle: str | None = None  # the round whose last decision was the last entry
     meters: dict[str, Meter] = {}
 
+    index: OfficeIndex | None = None  # None after a snapshot of release 1.0, until `index_of` has made it
+
+    def copy(self) -> Self:
+        """One that entries can be applied to, while this stays as it is. Frozen records are shared."""
+        state = _with_own_containers(self)
+        state.shifts = {number: copy(shift) for number, shift in self.shifts.items()}
+        state.open_rounds = {table: copy(round) for table, round in self.open_rounds.items()}
+        state.index = self.index and _with_own_containers(self.index)
+        return state
+
     @property
     def is_test(self) -> bool:
         return self.created is not None and self.created.mode == "test"
@@ -96,7 +115,7 @@ class State(Struct):
 
     def scheduled(self) -> list[ChangeProposed]:
         """The approved rule changes that have not yet been applied."""
-        proposals = (change.proposal for change in self.changes.values() if change.approval)
+        proposals = [change.proposal for change in self.changes.values() if change.approval]
         return [proposal for proposal in proposals if isinstance(proposal, ChangeProposed)]
 
     def due(self, time: str) -> list[ChangeProposed]:
@@ -129,6 +148,11 @@ class State(Struct):
         if isinstance(made, ChangeProposed) or made.origin or not self.created:
             return change
         return replace(change, proposal=replace(made, origin=self.created.origin))
+
+
+def _with_own_containers(held: S) -> S:
+    own = {name: value.copy() for name, value in asdict(held).items() if isinstance(value, dict | set | list)}
+    return replace(held, **own)
 
 
 def meter_key(rules: Rules) -> str | None:

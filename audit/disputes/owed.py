@@ -69,12 +69,16 @@ def inputs_hold(replay: Replay) -> bool:
     return all(found.code in WRONG_RESULT or (found.code, found.seq) == excused for found in replay.findings)
 
 
-def account(replay: Replay, seat: int) -> Account:
-    """Adjustments count against a mispayment. On a seat that was paid rightly they leave no debt."""
+def account(replay: Replay, seat: int, adjusted: int | None = None) -> Account:
+    """Adjustments count against a mispayment. On a seat that was paid rightly they leave no debt.
+
+    `adjusted` is the sum of those approved, for a replay that does not list them.
+    """
     worked = replay.result.seats[seat - 1] if replay.result else None
     settled = replay.ended.result.seats if replay.ended else ()
     recorded = settled[seat - 1] if seat <= len(settled) else None
-    adjusted = sum(made.amount for made, _ in approved(adjustments(replay, seat), replay.rules.currency))
+    if adjusted is None:
+        adjusted = sum(made.amount for made, _ in approved(adjustments(replay, seat), replay.rules.currency))
     owed = None
     if worked and recorded and inputs_hold(replay):
         owed = worked.net - recorded.net - adjusted if worked.net != recorded.net else 0

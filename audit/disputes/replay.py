@@ -1,7 +1,7 @@
 """One round replayed on its own, from the log or from a dispute file."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 
@@ -94,41 +94,50 @@ def replay_entries(
 
 def replay(log: Log, round_id: str, history: History | None = None) -> Replay:
     """A round of the log. Entries that were altered are still replayed, so that both sides can be shown."""
-    findings: list[Finding] = []
+    history = history or History(log)
+    replayed = replay_alone(history, round_id)
+    with _as_finding(replayed.findings, round_id):
+        replayed.adjustments = history.adjustments(round_id)
+    return replayed
+
+
+def replay_alone(history: History, round_id: str) -> Replay:
+    """Without its adjustments."""
+    log, findings = history.log, list[Finding]()
     entries = _entries(log, round_id, findings)
     started = entries[0] if entries else None
     if not isinstance(started, RoundStarted) or started.round != round_id:
-        if entries or findings:
-            raise Damage("entry_missing", Hinted(f"The start of {round_id} cannot be read. ", Hint.VERIFY))
-        raise Refusal("no_such_round", Hinted(f"This log has no round {round_id[:60]!r}. ", Hint.FIND_ROUND))
+        if not entries and not findings:
+            history.require_round(round_id)
+        raise Damage("entry_missing", Hinted(f"The start of {round_id} cannot be read. ", Hint.VERIFY))
     shift_key = None
-    try:
+    with _as_finding(findings, round_id):
         shift_key = _shift_key(log, started.shift)
-    except Damage as damage:
-        findings.append(Finding(damage.code, None, round_id, message_of(damage)))
     replayed = replay_entries(log.rules(started.rules), started, entries[1:], shift_key)
-    if not replayed.ended and not replayed.findings:
-        try:
-            require_latest(log, started)
-        except Damage as damage:
-            findings.append(Finding(damage.code, None, round_id, message_of(damage)))
-    history = history or History(log)
-    tenure = history.tenure_of(started)
-    if tenure and (tenure.rules, tenure.change) == (started.rules, started.change):
-        replayed.tenure = tenure
-    else:
-        findings.append(Finding("unapproved_rules", started.seq, round_id, "These rules were not in force."))
-    replayed.adjustments = history.adjustments(round_id)
+    with _as_finding(replayed.findings, round_id):
+        if not replayed.ended and not replayed.findings:
+            history.require_open(round_id, entries[-1].seq)
+        if shift_key is None and not findings and started.shift not in history.state.shifts:
+            message = f"The entry that revealed the key of shift {started.shift} is missing. "
+            raise Damage("entry_missing", Hinted(message, Hint.VERIFY))
+        tenure = history.tenure_of(started)
+        if tenure and (tenure.rules, tenure.change) == (started.rules, started.change):
+            replayed.tenure = tenure
+        else:
+            message = "These rules were not in force."
+            findings.append(Finding("unapproved_rules", started.seq, round_id, message))
     replayed.findings[:0] = findings
     return replayed
 
 
-def require_latest(log: Log, started: RoundStarted) -> None:
-    """For a round that seems open. A table starts no round before it has ended the last."""
-    table, _, number = started.round.rpartition("-")
-    if number.isdecimal() and any(log.rows(ROUND_ROWS, [f"{table}-{int(number) + 1}"])):
-        message = Hinted(f"The end of {started.round} is missing, and its table played on. ", Hint.VERIFY)
-        raise Damage("entry_missing", message)
+@contextmanager
+def _as_finding(findings: list[Finding], round_id: str) -> Iterator[None]:
+    """Damage elsewhere in the log leaves the story to be told, but not as verified."""
+    try:
+        yield
+    except Damage as damage:
+        if (finding := Finding(damage.code, None, round_id, message_of(damage))) not in findings:
+            findings.append(finding)
 
 
 def _entries(log: Log, round_id: str, findings: list[Finding]) -> list[AnyEntry]:

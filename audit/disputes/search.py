@@ -1,41 +1,35 @@
 """Finding rounds from vague facts. Each entry is proved against the signed head, but none is replayed."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
 from housebook.audit.controls.history import History
+from housebook.audit.disputes import round_starts
 from housebook.audit.disputes.owed import Adjustment
-from housebook.audit.disputes.replay import require_latest
+from housebook.audit.disputes.round_starts import Start, proved_start
 from housebook.audit.disputes.time_window import TimeWindow
-from housebook.audit.log.entries import (
-    AdjustmentProposed,
-    RoundEnded,
-    RoundSettled,
-    RoundStarted,
-    RoundVoided,
-    table_of,
-)
+from housebook.audit.log.encoding import loosely
+from housebook.audit.log.entries import AdjustmentProposed, RoundEnded, RoundStarted, table_of
 from housebook.audit.log.findings import Finding
+from housebook.audit.log.periods import entries_of_period
 from housebook.audit.log.reader import Log, Row
 from housebook.audit.log.times import Period
 from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.ranking import Category
 from housebook.engine.round import Outcome, SeatResult
-from housebook.engine.rules import Rules
+from housebook.engine.rules import Rules, canonical_json
 
 MAX_DAMAGED = 100  # rounds that a search passes over before it gives up
 
+# A search for a player reads up to this many entries. Beyond that it uses the index of players, and says so.
+READ_FOR_A_PLAYER_UP_TO = 100_000
 
 _SUGGESTED = 5  # references
-_QUIET_ENTRIES = 10_000
-_OF_TABLE = """SELECT seq FROM entries INDEXED BY entries_by_subject
-               WHERE subject BETWEEN :table || '-1' AND :table || '-:'"""
 _CURSOR = re.compile(r"([0-9]{1,16})\.([1-9])")
 
 
@@ -70,12 +64,22 @@ class Page(Struct):
     matches: list[Match]
     next: str | None  # the cursor of the following page, if there is one
     findings: list[Finding]  # damaged rounds that were passed over, and might have matched
+    proved: bool  # as `is_proved` has it
 
 
 def page(log: Log, query: Query, limit: int, after: str | None = None, *, newest_first: bool = False) -> Page:
     findings: list[Finding] = []
     matches = list(islice(search(log, query, findings, after, newest_first=newest_first), limit + 1))
-    return Page(matches[:limit], matches[limit - 1].cursor if len(matches) > limit else None, findings)
+    following = matches[limit - 1].cursor if len(matches) > limit else None
+    return Page(matches[:limit], following, findings, is_proved(log, query))
+
+
+def is_proved(log: Log, query: Query) -> bool:
+    """Whether the search would notice a round that was hidden from it. What it does list is always proved."""
+    if query.player is None:
+        return True
+    stretches = round_starts.stretches_with_rounds(History(log), entries_of_period(log, query.period))
+    return sum(map(len, stretches)) <= READ_FOR_A_PLAYER_UP_TO
 
 
 def search(
@@ -84,41 +88,96 @@ def search(
     """Matching seats, in the order in which their rounds started. Damaged rounds go into `findings`."""
     history = History(log)
     if query.table is not None:
-        history.of_table(query.table)  # a mistyped table is refused, and not just found empty
-    adjustments: dict[tuple[str, int], list[Adjustment]] = defaultdict(list)
-    for record in history.changes.values():
-        if isinstance(made := record.proposal, AdjustmentProposed) and made.origin is None:
-            adjustments[made.round, made.seat].append((made, record))
+        history.require_table(query.table)  # a mistyped table is refused, and not just found empty
     from_seq, from_seat = _read_cursor(after) if after is not None else (None, 0)
-    may_match = _sieve(query)
-    for subject, first, last in _candidates(log, query, from_seq, newest_first):
-        try:
-            if last and not may_match(last.text) and log.is_signed(last):
-                continue
-            started, ended = _proved(log, first, last)
-            rules = log.rules(started.rules)
-        except Damage as damage:
-            if len(findings) == MAX_DAMAGED:
-                raise
-            seq = last.seq if last and log.is_signed(first) else first.seq
-            findings.append(Finding(damage.code, seq, str(subject), message_of(damage)))
-            continue
-        if not query.period.holds(started.time) or query.table not in (None, table_of(started.round)):
-            continue
-        if query.window and not query.window.holds(log.calendar, started.time):
-            continue
-        for seat in range(from_seat + 1 if started.seq == from_seq else 1, len(started.seats) + 1):
-            settled = ended.result.seats[seat - 1] if ended else None
-            if (
-                query.player in (None, started.seats[seat - 1].player)
-                and query.hand in (None, settled.hand.category if settled else None)
-                and query.outcome in (None, settled.outcome if settled else "open")
-            ):
-                yield Match(rules, started, ended, seat, settled, adjustments.get((started.round, seat), []))
+    may_start = _sieve(player=query.player)
+    for start in _starts(history, query, from_seq, newest_first):
+        if isinstance(start, Finding):
+            _note(findings, start)
+        elif may_start(start.row.text) or start.round or not log.is_signed(start.row):
+            try:
+                yield from _matches(history, query, start, from_seat + 1 if start.row.seq == from_seq else 1)
+            except Damage as damage:
+                _note(findings, _left_out(log, start, damage))
+
+
+def _starts(history: History, query: Query, from_seq: int | None, newest: bool) -> Iterator[Start | Finding]:
+    log, span = history.log, entries_of_period(history.log, query.period)
+    if from_seq is not None and newest:
+        span = range(span.start, min(span.stop, from_seq + 1))
+    elif from_seq is not None:
+        span = range(max(span.start, from_seq), span.stop)
+    if query.player is not None and not is_proved(log, query):
+        return round_starts.by_player(log, query.player, span, newest)
+    if query.table is not None:
+        return round_starts.by_number(history, query.table, span, newest)
+    return round_starts.by_reading(log, round_starts.stretches_with_rounds(history, span), newest)
+
+
+def _matches(history: History, query: Query, start: Start, first_seat: int) -> Iterator[Match]:
+    log = history.log
+    started = proved_start(log, start)
+    seats = [
+        seat
+        for seat, stake in enumerate(started.seats, 1)
+        if seat >= first_seat and query.player in (None, stake.player)
+    ]
+    if (
+        not seats
+        or not query.period.holds(started.time)
+        or query.table not in (None, table_of(started.round))
+    ):
+        return
+    if query.window and not query.window.holds(log.calendar, started.time):
+        return
+    last = _end_of(log, started.round)
+    if last is None:
+        history.require_open(started.round)
+    elif query.hand or query.outcome:
+        is_its_own = _sieve(round=started.round)(last.text) and b'"result":' in last.text
+        may_match = _sieve(category=query.hand, outcome=query.outcome)(last.text)
+        if is_its_own and not may_match and log.is_signed(last):
+            return
+    ended = last and _proved_end(log, started, last)
+    for seat in seats:
+        settled = ended.result.seats[seat - 1] if ended else None
+        category, outcome = (settled.hand.category, settled.outcome) if settled else (None, "open")
+        if query.hand in (None, category) and query.outcome in (None, outcome):
+            records = map(history.change, history.adjustment_ids(started.round, seat))
+            adjustments = [(it.proposal, it) for it in records if isinstance(it.proposal, AdjustmentProposed)]
+            yield Match(history.log.rules(started.rules), started, ended, seat, settled, adjustments)
+
+
+def _end_of(log: Log, round_id: str) -> Row | None:
+    return next(log.rows("subject = ? AND +kind IN ('round.settled', 'round.voided')", [round_id]), None)
+
+
+def _proved_end(log: Log, started: RoundStarted, row: Row) -> RoundEnded:
+    ended = log.proved(row)
+    if isinstance(ended, RoundEnded) and (ended.round, len(ended.result.seats)) == (
+        started.round,
+        len(started.seats),
+    ):
+        return ended
+    message = Hinted(f"The round at entry {started.seq} does not fit together. ", Hint.VERIFY)
+    raise Damage("misplaced_entry", message)
+
+
+def _left_out(log: Log, start: Start, damage: Damage) -> Finding:
+    name = start.round or str(loosely(start.row.text).get("round", ""))[:60] or None
+    last = _end_of(log, name) if name and log.is_signed(start.row) else None
+    return Finding(damage.code, (last or start.row).seq, name, message_of(damage))
+
+
+def _note(findings: list[Finding], finding: Finding) -> None:
+    if len(findings) == MAX_DAMAGED:
+        raise Damage(finding.code, finding.message)
+    findings.append(finding)
 
 
 def has_played(log: Log, player: str) -> bool:
-    return bool(log.db.execute("SELECT 1 FROM players WHERE player = ? LIMIT 1", [player]).fetchone())
+    """A no is proved as far as a search for the player alone would be."""
+    return any(True for _ in search(log, Query(player=player), []))
 
 
 def similar_players(log: Log, player: str) -> list[str]:
@@ -140,64 +199,7 @@ def _read_cursor(cursor: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _sieve(query: Query) -> Callable[[bytes], bool]:
-    """An entry has one spelling, so most settlements can be passed over without being decoded."""
-    facts = {"category": query.hand, "outcome": query.outcome}
-    needed = [f'"{key}":"{value}"'.encode() for key, value in facts.items() if value]
+def _sieve(**facts: str | None) -> Callable[[bytes], bool]:
+    """An entry has one spelling, so most can be passed over without being decoded."""
+    needed = [canonical_json({key: value})[1:-1] for key, value in facts.items() if value]
     return lambda text: all(map(text.__contains__, needed))
-
-
-def _candidates(
-    log: Log, query: Query, from_seq: int | None, newest_first: bool
-) -> Iterator[tuple[Any, Row, Row | None]]:
-    """Each round's id, start and end by the look-up columns, which `verify` checks."""
-    low, high = 0, log.head.size
-    if query.period != Period():
-        # A clock can step back, so the period's entries need not be next to each other.
-        span = (
-            "SELECT min(seq), max(seq) FROM entries INDEXED BY entries_by_time WHERE time >= ? AND time < ?"
-        )
-        low, high = log.db.execute(span, query.period.bounds).fetchone()
-        if low is None:
-            return
-    if from_seq is not None:
-        low, high = (low, min(high, from_seq)) if newest_first else (max(low, from_seq), high)
-    source, order, where = "entries AS started", "started.seq", ["+started.kind = 'round.started'"]
-    if query.player is not None:
-        source = "players INDEXED BY players_by_name CROSS JOIN entries AS started USING (seq)"
-        order = "players.seq"
-        where.append("players.player = :player")
-    if query.table is not None:
-        where.append("rtrim(started.subject, '0123456789') = :table || '-'")
-        # A quiet table's rounds are best fetched by name. A busy one's come sooner by reading in order.
-        crowded = f"{_OF_TABLE} LIMIT 1 OFFSET {_QUIET_ENTRIES}"
-        if not log.db.execute(crowded, {"table": query.table}).fetchone():
-            where.append(f"{order} IN ({_OF_TABLE})")
-    rows = log.db.execute(
-        f"""SELECT started.subject, started.seq, coalesce(CAST(started.entry AS BLOB), x''),
-                   ended.seq, coalesce(CAST(ended.entry AS BLOB), x'')
-            FROM {source} LEFT JOIN entries AS ended INDEXED BY entries_by_subject
-              ON ended.subject = started.subject AND ended.kind IN ('round.settled', 'round.voided')
-            WHERE {order} BETWEEN :low AND :high AND {" AND ".join(where)}
-            ORDER BY {order} {"DESC" if newest_first else ""}""",
-        {"low": low, "high": high, "player": query.player, "table": query.table},
-    )
-    for subject, seq, text, ended_seq, ended_text in rows:
-        yield subject, Row(seq, text), None if ended_seq is None else Row(ended_seq, ended_text)
-
-
-def _proved(log: Log, first: Row, last: Row | None) -> tuple[RoundStarted, RoundEnded | None]:
-    started, ended = log.proved(first), log.proved(last) if last else None
-    if isinstance(started, RoundStarted):
-        if ended is None:
-            require_latest(log, started)
-            return started, None
-        if (
-            isinstance(ended, (RoundSettled, RoundVoided))
-            and ended.round == started.round
-            and len(ended.result.seats) == len(started.seats)
-        ):
-            return started, ended
-    raise Damage(
-        "misplaced_entry", Hinted(f"The round at entry {first.seq} does not fit together. ", Hint.VERIFY)
-    )

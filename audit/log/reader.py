@@ -45,6 +45,7 @@ class Log:
         self._block = lru_cache(maxsize=256)(self._stored_block)
         self._proved_block = lru_cache(maxsize=256)(self._prove_block)
         self._node = lru_cache(maxsize=1024)(self._stored_node)
+        self.entry: Callable[[int], AnyEntry] = lru_cache(maxsize=64)(self._entry)
         self._rules: dict[str, Rules] = {}
 
     @cached_property
@@ -106,6 +107,10 @@ class Log:
                 "not_signed",
                 Hinted(f"Entry {row.seq} is not as the signed head has it. ", Hint.VERIFY_TO_SEE_ALL),
             )
+        return self.decoded(row)
+
+    def decoded(self, row: Row) -> AnyEntry:
+        """Of a row that is known to be signed."""
         try:
             return decode(row.text)
         except Refusal as refusal:
@@ -116,10 +121,10 @@ class Log:
             ) from None
 
     def select(self, where: str, values: Sequence[Any] = (), order: str = "seq") -> Iterator[AnyEntry]:
-        """Proved entries. That the look-up columns hide none is what `verify` checks."""
+        """Proved entries, but not proved to be all: a look-up column can hide one. See `History`."""
         return map(self.proved, self.rows(where, values, order))
 
-    def entry(self, seq: int) -> AnyEntry:
+    def _entry(self, seq: int) -> AnyEntry:
         for entry in self.select("seq = ?", [seq]):
             return entry
         raise Damage("entry_missing", Hinted(f"Entry {seq} is missing. ", Hint.VERIFY_TO_SEE_ALL))
@@ -130,7 +135,8 @@ class Log:
 
     def events(self, *kinds: type[E], period: Period | None = None) -> Iterator[E]:
         """Entries of these kinds, or of every kind, but for the start, decisions and settling of rounds."""
-        where, values = [f"seq IN (SELECT seq FROM entries INDEXED BY events_by_kind WHERE {IS_EVENT}"], []
+        where = [f"seq IN (SELECT seq FROM entries INDEXED BY events_by_kind WHERE {IS_EVENT}", "+seq < ?"]
+        values: list[object] = [self.head.size]
         if kinds:
             where.append(f"kind IN ({', '.join('?' * len(kinds))})")
             values += [KINDS[kind] for kind in kinds]

@@ -1,5 +1,7 @@
 """A round as it was recorded. Each entry is proved, but none is replayed."""
 
+from itertools import pairwise
+
 from msgspec import Struct
 
 from housebook.audit.log.entries import RoundDecided, RoundEnded, RoundSettled, RoundStarted, RoundVoided
@@ -19,6 +21,7 @@ class RoundRecord(Struct, gc=False):
 
 
 def record_of(log: Log, round_id: str) -> RoundRecord | None:
+    """That a round is absent, or has no more entries, is not proved here. `History.round` proves both."""
     entries = [
         entry for entry in log.select(ROUND_ROWS, [round_id]) if getattr(entry, "round", "") == round_id
     ]
@@ -27,6 +30,8 @@ def record_of(log: Log, round_id: str) -> RoundRecord | None:
     started, last = entries[0], entries[-1]
     if not isinstance(started, RoundStarted):
         raise Damage("entry_missing", Hinted(f"The start of {round_id} is missing. ", Hint.VERIFY))
+    if any(getattr(entry, "prev", None) != before.seq for before, entry in pairwise(entries)):
+        raise Damage("entry_missing", Hinted(f"An entry of {round_id} is missing. ", Hint.VERIFY))
     decisions = [entry for entry in entries if isinstance(entry, RoundDecided)]
     ended = last if isinstance(last, (RoundSettled, RoundVoided)) else None
     return RoundRecord(log.rules(started.rules), started, decisions, ended)

@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from housebook.audit.controls import apply
 from housebook.audit.controls.results import recompute_result
+from housebook.audit.controls.signed_state import holds_what_was_reached
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import OnViolation, meter_key
 from housebook.audit.log import entries as kinds
@@ -41,6 +42,7 @@ def try_segment(db: Database, segment: Segment, start: Snapshot | None = None) -
 
 class _SegmentChecker:
     def __init__(self, db: Database, segment: Segment, start: Snapshot) -> None:
+        self.db = db
         self.storage, self.segment, self.checked = Storage(db, segment.log_size), segment, SegmentResult()
         self.state, self.frontier = start.state, start.frontier
         self.next_seq = segment.first
@@ -232,7 +234,7 @@ class _SegmentChecker:
             self.checked.joins = False
             span = f"Entries {segment.first} to {segment.end - 1}"
             self.flag_at(None, "root_mismatch", f"{span} do not have the hashes that were signed after them.")
-        elif reached != expected:
+        elif not holds_what_was_reached(self.db, expected, reached):
             self.checked.reached = reached
             what = "state" if same_hashes else "hashes"
             message = f"The snapshot here does not hold the {what} that the entries before it add up to."

@@ -41,7 +41,11 @@ class ChangeReply(TypedDict):
     ]
     tables: list[str] | None
     rules_hash: str | None
-    at: str | None
+    at: Annotated[str | None, Meta(description="The time that was proposed for it to take effect.")]
+    took_effect: Annotated[
+        str | None, Meta(description="When it did: at that time, or on approval if that came later.")
+    ]
+    closed_tables: Annotated[list[str], Meta(description="While it waits: its tables that have closed.")]
     round: str | None
     origin: str | None
     seat: int | None
@@ -82,6 +86,20 @@ class TableEventReply(TypedDict):
     by: str
     reason: str | None
     seq: int | None
+    proved: Annotated[
+        bool,
+        Meta(description="False if it is not proved that the list leaves nothing out. `verify` proves it."),
+    ]
+
+
+class TableStatusReply(TableReply):
+    warnings: Annotated[list[str], Meta(description="What closing the table has left behind.")]
+
+
+HISTORY_UNPROVED = (
+    "Part of this log was written by release 1.0. Each event shown is signed, but that none is hidden "
+    "is proved only by verifying the log."
+)
 
 
 def change_json(record: ChangeRecord) -> ChangeReply:
@@ -105,6 +123,8 @@ def change_json(record: ChangeRecord) -> ChangeReply:
         "tables": list(rules.replaces) if rules else None,
         "rules_hash": rules.rules if rules else None,
         "at": rules.at if rules else None,
+        "took_effect": record.in_force,
+        "closed_tables": record.closed_tables,
         "round": money.round if money else None,
         "origin": money.origin if money else None,
         "seat": money.seat if money else None,
@@ -148,52 +168,51 @@ def change_outcome(change: ChangeReply, calendar: Calendar) -> str:
     """Where a proposal now stands, and what happens next."""
     id, at = change["id"], change["at"] and calendar.shown(change["at"])
     doubt = "may have been paid" if change["kind"] == "adjustment" else "may have been decided"
+    since = change["took_effect"] and calendar.shown(change["took_effect"])
+    closed, others = change["closed_tables"], sorted({*(change["tables"] or ())} - {*change["closed_tables"]})
     return {
         "pending": f"{id} waits for a manager other than {change['proposed_by']}."
         + (f" Once approved, it takes effect at {at}, or at once if that has passed." if at else "")
         + (f" It came across a gap in the log, so it {doubt} already." if change["across_gap"] else ""),
-        "stale": f"{id} is stale: the rules have changed since. Cancel it and propose again.",
+        "stale": f"{id} is stale: {', '.join(closed)} has closed since. Cancel it"
+        + (f", and propose it again for {', '.join(others)}." if others else ".")
+        if closed
+        else f"{id} is stale: the rules have changed since. Cancel it and propose again.",
         "scheduled": f"{id} is approved, and takes effect at {at}.",
-        "applied": f"{id} is approved, and has taken effect.",
+        "applied": f"{id} is approved, and has taken effect, from {since}.",
         "approved": f"{id} is approved: {change['summary']}.",
     }.get(change["status"], f"{id} is {change['status']}.")
 
 
-def tables_json(history: History, state: State) -> list[TableReply]:
-    """Every table as it stands now, by name. `state` is the log's, as `snapshots.current` gives it."""
-    scheduled = {
-        table: record.proposal
-        for record in history.changes.values()
-        if record.status == "scheduled" and isinstance(record.proposal, ChangeProposed)
-        for table in record.proposal.replaces
+def tables_json(history: History, state: State | None = None) -> list[TableReply]:
+    """Every table as it stands now, by name."""
+    return [table_json(history, name) for name in history.table_names]
+
+
+def table_json(history: History, name: str) -> TableReply:
+    history.require_table(name)
+    state, table, waiting = history.state, history.table(name), history.scheduled.get(name)
+    rules, round = history.rules(table.tenure.rules) if table else None, state.open_rounds.get(name)
+    return {
+        "table": name,
+        "status": table.status if table else "scheduled",
+        "rules_name": rules.name if rules else None,
+        "rules_hash": table.tenure.rules if table else None,
+        "since": table.tenure.since if table else None,
+        "change": table.tenure.change if table else None,
+        "currency": rules.currency.code if rules else None,
+        "meter": _meter_text(state, rules) if rules else None,
+        "rounds": state.rounds.get(name, 0),
+        "open_round": round.started.round if round else None,
+        "scheduled": {"id": waiting.change, "at": waiting.at} if waiting else None,
     }
-    found: list[TableReply] = []
-    for name in sorted(history.tables.keys() | scheduled.keys()):
-        table, waiting, round = history.tables.get(name), scheduled.get(name), state.open_rounds.get(name)
-        rules = history.rules(table.tenure.rules) if table else None
-        found.append(
-            {
-                "table": name,
-                "status": table.status if table else "scheduled",
-                "rules_name": rules.name if rules else None,
-                "rules_hash": table.tenure.rules if table else None,
-                "since": table.tenure.since if table else None,
-                "change": table.tenure.change if table else None,
-                "currency": rules.currency.code if rules else None,
-                "meter": _meter_text(state, rules) if rules else None,
-                "rounds": state.rounds.get(name, 0),
-                "open_round": round.started.round if round else None,
-                "scheduled": {"id": waiting.change, "at": waiting.at} if waiting else None,
-            }
-        )
-    return found
 
 
-def table_history_json(history: History, table: str) -> list[TableEventReply]:
-    return [_event_json(history, event) for event in history.of_table(table)]
+def table_history_json(history: History, table: str, places: slice = slice(None)) -> list[TableEventReply]:
+    return [event_json(history, event) for event in history.of_table(table)[places]]
 
 
-def _event_json(history: History, event: TableEvent) -> TableEventReply:
+def event_json(history: History, event: TableEvent) -> TableEventReply:
     tenure, sets_rules = event.tenure, event.event in ("rules", "carried")
     return {
         "table": event.table,
@@ -208,6 +227,7 @@ def _event_json(history: History, event: TableEvent) -> TableEventReply:
         "by": event.by,
         "reason": event.reason,
         "seq": event.seq,
+        "proved": not history.index.unproved_before,
     }
 
 

@@ -1,20 +1,24 @@
 """Rule changes and adjustments: proposed by one person, and approved by another."""
 
+from itertools import islice
 from typing import Annotated
 
 from fastapi import Path, Query, Request
 from pydantic import Field
 
-from housebook.audit.controls.proposals import ChangeStatus
+from housebook.audit.controls.history import History
+from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus
 from housebook.audit.log.entries import MAX_TABLES_NAMED
 from housebook.present.office.listings import ChangeReply, change_json
-from housebook.present.office.proposal import ChangeWithEffectReply
+from housebook.present.office.proposal import ChangeWithEffectReply, ChangeWithWarningsReply, warnings_json
 from housebook.present.replies import PageReply
+from housebook.reports.cautions import cautions
 from housebook.server import access
 from housebook.server.access import API, READERS, allow
-from housebook.server.api.requests import NO_REASON, TIME, MaybeReasoned, Paging, Reasoned, TableName, page_of
+from housebook.server.api.requests import NO_REASON, TIME, MaybeReasoned, Paging, Reasoned, TableName
 from housebook.server.api.rules import GivenRules
 from housebook.server.context import current_user
+from housebook.server.service import Service
 
 router = access.router(API, "Changes")
 
@@ -44,6 +48,10 @@ class ChangeFilters(Paging):
     status: ChangeStatus | None = None
 
 
+async def with_warnings(service: Service, record: ChangeRecord) -> ChangeWithWarningsReply:
+    return await service.history(lambda history: warnings_json(record, cautions(history, record)))
+
+
 @router.get("/changes")
 @allow(*READERS)
 async def list_changes(
@@ -51,21 +59,27 @@ async def list_changes(
 ) -> PageReply[ChangeReply]:
     """Rule changes and adjustments, oldest first."""
     service, _ = current_user(request)
-    changes = await service.history(lambda past: [(id, change_json(it)) for id, it in past.changes.items()])
-    return page_of(changes, filters, lambda change: filters.status in (None, change["status"]))
+
+    def look(history: History) -> PageReply[ChangeReply]:
+        wanted = history.change_ids(*filter(None, [filters.status]), after=filters.after)
+        ids = list(islice(wanted, filters.limit + 1))
+        items = [change_json(history.change(name)) for name in ids[: filters.limit]]
+        return {"items": items, "next": items[-1]["id"] if len(ids) > filters.limit else None}
+
+    return await service.history(look)
 
 
 @router.get("/changes/{id}")
 @allow(*READERS)
 async def show_change(request: Request, id: ChangeId) -> ChangeWithEffectReply:
-    """A proposal, with what an approver should see: the difference, and the change in the house edge."""
+    """A proposal, with what an approver should see: its effect, the seat's account, and any warnings."""
     service, _ = current_user(request)
     return await service.review(id)
 
 
 @router.post("/changes")
 @allow("manager")
-async def propose_change(request: Request, proposal: Proposal) -> ChangeReply:
+async def propose_change(request: Request, proposal: Proposal) -> ChangeWithWarningsReply:
     """Propose rules for some tables. Nothing changes until another manager approves."""
     service, by = current_user(request)
     at = None if proposal.at is None else service.calendar.moment(proposal.at)
@@ -80,28 +94,32 @@ async def propose_change(request: Request, proposal: Proposal) -> ChangeReply:
         at,
         request_id=proposal.request_id,
     )
-    return change_json(record)
+    return await with_warnings(service, record)
 
 
 @router.post("/tables/{table}/rollback")
 @allow("manager")
-async def propose_rollback(request: Request, table: TableName, asked: Rollback = _AT_ONCE) -> ChangeReply:
+async def propose_rollback(
+    request: Request, table: TableName, asked: Rollback = _AT_ONCE
+) -> ChangeWithWarningsReply:
     """Propose the rules that a table had before its present ones."""
     service, by = current_user(request)
     at = None if asked.at is None else service.calendar.moment(asked.at)
     roll_back = service.floor.office.roll_back
-    return change_json(
-        await service.write(roll_back, by, table, asked.reason, at, request_id=asked.request_id)
-    )
+    record = await service.write(roll_back, by, table, asked.reason, at, request_id=asked.request_id)
+    return await with_warnings(service, record)
 
 
 @router.post("/changes/{id}/approve")
 @allow("manager")
-async def approve_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
-    """Approve someone else's proposal."""
+async def approve_change(
+    request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON
+) -> ChangeWithWarningsReply:
+    """Approve someone else's proposal. Warnings do not stop it: read them first at `GET /changes/{id}`."""
     service, by = current_user(request)
     approve = service.floor.office.approve
-    return change_json(await service.write(approve, by, id, asked.reason, request_id=asked.request_id))
+    record = await service.write(approve, by, id, asked.reason, request_id=asked.request_id)
+    return await with_warnings(service, record)
 
 
 @router.post("/changes/{id}/reject")

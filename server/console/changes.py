@@ -1,11 +1,22 @@
 """Rule changes and adjustments: what waits, and a second manager's decision."""
 
+from collections.abc import Sequence
+from functools import partial
+from hashlib import sha256
+from itertools import islice
+from typing import NamedTuple, get_args
+
 from fastapi import Request, Response
 
+from housebook.audit.controls.history import History
+from housebook.audit.controls.proposals import WAITING, ChangeRecord, ChangeStatus
 from housebook.audit.log.entries import read_round_id
 from housebook.engine.errors import Refusal
 from housebook.floor.inputs import change_id
-from housebook.present.office.listings import change_json, change_outcome
+from housebook.floor.office import Confirm
+from housebook.present.office.listings import ChangeReply, change_json, change_outcome
+from housebook.present.office.proposal import ChangeWithWarningsReply, account_facts, warnings_json
+from housebook.reports.cautions import Cautions
 from housebook.server import access
 from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
@@ -16,29 +27,66 @@ from housebook.settings import spellings
 
 router = access.router()
 
-PAGE_CHANGES = 50
+PAGE_CHANGES = 25
+
+_DECIDED = [status for status in get_args(ChangeStatus) if status not in WAITING]
+
+
+class Listed(NamedTuple):
+    changes: list[ChangeReply]
+    newer: int | None  # how many to skip for the page before, and for the one after
+    older: int | None
+
+
+def listed(history: History, statuses: Sequence[ChangeStatus], skip: int = 0) -> Listed:
+    """One page, the newest first."""
+    skip = min(max(skip, 0), len(history.index.proposals))
+    ids = list(islice(history.change_ids(*statuses, newest_first=True), skip, skip + PAGE_CHANGES + 1))
+    return Listed(
+        [change_json(history.change(name)) for name in ids[:PAGE_CHANGES]],
+        max(skip - PAGE_CHANGES, 0) if skip else None,
+        skip + PAGE_CHANGES if len(ids) > PAGE_CHANGES else None,
+    )
 
 
 @router.get("/changes")
 @allow(*READERS)
-async def changes_page(request: Request, skip: int = 0) -> Response:
-    return await _changes_page(request, max(skip, 0))
+async def changes_page(request: Request, skip: int = 0, skip_waiting: int = 0) -> Response:
+    return await _changes_page(request, skip, skip_waiting)
 
 
-async def _changes_page(request: Request, skip: int, sent: Form | None = None) -> Response:
+async def _changes_page(request: Request, skip: int, skip_waiting: int, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
-    records = await service.history(lambda history: list(history.changes.values())[::-1])
-    decided = [record for record in records if not record.is_waiting]
-    return page(
-        request,
-        "changes.html",
-        sent,
-        waiting=[change_json(record) for record in records if record.is_waiting],
-        decided=list(map(change_json, decided[skip : skip + PAGE_CHANGES])),
-        newer=max(skip - PAGE_CHANGES, 0) if skip else None,
-        older=skip + PAGE_CHANGES if len(decided) > skip + PAGE_CHANGES else None,
-        earlier_logs=service.floor.state.earlier_logs[::-1],
+    waiting, decided = await service.history(
+        lambda history: (listed(history, WAITING, skip_waiting), listed(history, _DECIDED, skip))
     )
+    earlier_logs = service.floor.state.earlier_logs[::-1]
+    return page(request, "changes.html", sent, waiting=waiting, decided=decided, earlier_logs=earlier_logs)
+
+
+class _Unconfirmed(Refusal):
+    def __init__(self, change: ChangeWithWarningsReply) -> None:
+        super().__init__(
+            "not_confirmed", "Nothing was done. Read the warnings, and tick the box to go ahead."
+        )
+        self.change = change
+
+
+def _mark(warnings: Sequence[str]) -> str:
+    return sha256(repr(warnings).encode()).hexdigest()[:16]
+
+
+def _needing_a_yes(form: Form) -> Confirm:
+    def confirm(record: ChangeRecord, cautions: Cautions) -> None:
+        if cautions.warnings and form.text("confirmed") != _mark(cautions.warnings):
+            raise _Unconfirmed(warnings_json(record, cautions))
+
+    return confirm
+
+
+def _shown(change: ChangeWithWarningsReply) -> dict[str, object]:
+    facts = account_facts(change["account"]) if change["account"] else []
+    return {"change": change, "facts": facts, "mark": _mark(change["warnings"])}
 
 
 @router.get("/changes/{id}")
@@ -51,12 +99,12 @@ async def _change_page(request: Request, id: str, sent: Form | None = None) -> R
     service, _ = current_user(request)
     change = await service.review(id)
     digest = change["rules_hash"]
-    rules = await service.read(lambda log: log.rules(digest)) if digest else None
+    rules = await service.history(lambda history: history.rules(digest)) if digest else None
     return page(
         request,
         "change.html",
         sent,
-        change=change,
+        **_shown(change),
         outcome=change_outcome(change, service.calendar),
         rules=rules,
     )
@@ -66,7 +114,8 @@ async def _change_page(request: Request, id: str, sent: Form | None = None) -> R
 @allow("manager")
 async def approve_or_reject(request: Request, id: str) -> Response:
     office = current_user(request)[0].floor.office
-    return await _decide(request, id, {"approve": office.approve, "reject": office.reject})
+    approve = partial(office.approve, confirm=_needing_a_yes(await Form.of(request)))
+    return await _decide(request, id, {"approve": approve, "reject": office.reject})
 
 
 @router.post("/changes/{id}/cancel")
@@ -89,17 +138,19 @@ async def _decide(request: Request, id: str, decisions: dict[str, object]) -> Re
 async def adjust_in_earlier_log(request: Request) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
-        return await propose_adjustment(service, by, read_round_id(form.text("round")), form)
-    return await _changes_page(request, 0, form)
+        return await propose_adjustment(service, by, read_round_id(form.text("round")), form, request)
+    return await _changes_page(request, 0, 0, form)
 
 
-async def propose_adjustment(service: Service, by: str, round: str, form: Form) -> Response:
+async def propose_adjustment(
+    service: Service, by: str, round: str, form: Form, request: Request | None = None
+) -> Response:
     """Who pays whom is chosen in words, since a sign is easily read the wrong way round."""
     amount, currency = form.text("amount").strip(), form.given("currency")
     if amount.startswith(("+", "-")):
         raise Refusal("bad_amount", "Write the amount without a sign, and choose which way it goes.")
     sign = form.choice("direction", {"to": "", "from": "-"})
-    record = await service.write(
+    proposing = service.write(
         service.floor.office.adjust,
         by,
         round,
@@ -109,6 +160,13 @@ async def propose_adjustment(service: Service, by: str, round: str, form: Form) 
         form.given("origin"),
         spellings.currency(currency) if currency else None,
         player_note=form.given("player_note"),
+        confirm=_needing_a_yes(form),
         request_id=form.request_id,
     )
+    try:
+        record = await proposing
+    except _Unconfirmed as unconfirmed:
+        if request is None or not form.wants_page:
+            raise
+        return page(request, "change_confirm.html", form, **_shown(unconfirmed.change))
     return see(f"/changes/{record.proposal.change}", "proposed")

@@ -22,6 +22,10 @@ from support.forgery import tamper
 from support.service import Served
 
 
+def yes_to(page):
+    return {"confirmed": re.search(r'name="confirmed" value="(\w+)"', page.text)[1]}
+
+
 def change_at(casino, reply):
     assert reply.status_code == 200, reply.text
     now, id = casino.clock.after(0), reply.url.path.rpartition("/")[2]
@@ -114,6 +118,7 @@ def test_a_form_that_is_sent_twice_acts_once(casino, person):
     auditor, action = person("auditor"), "/rounds/main-5/adjustments"
     fields = auditor.hidden("/rounds/main-5", action)
     fields |= {"seat": "2", "direction": "from", "amount": "5", "reason": "Paid twice"}
+    fields |= yes_to(auditor.post(action, fields))
     once, twice = auditor.post(action, fields), auditor.post(action, fields)
     assert once.url == twice.url and change_at(casino, twice).proposal.amount == -500
     assert "was sent before" in auditor.post(action, fields | {"amount": "6"}).text
@@ -239,10 +244,13 @@ def test_a_round_that_an_earlier_log_left_open_is_settled_by_adjustment(tmp_path
         auditor = person("auditor", at=served)
         assert "left main-1 open" in auditor.read("/")
         fields = {"round": "main-1", "seat": "1", "direction": "to", "amount": "5", "reason": "Stake back"}
-        proposed = auditor.send("/changes", "/adjustments", origin=origin, **fields)
+        asked = auditor.send("/changes", "/adjustments", origin=origin, **fields)
+        proposed = auditor.send(asked, "/adjustments", **yes_to(asked))
         assert f"5.00 USD to seat 1 of main-1 in {origin}" in proposed.text
         assert "left main-1 open" in auditor.read("/")
-        person("manager1", at=served).send("/changes/A1", "/changes/A1/decision", decision="approve")
+        person("manager1", at=served).send(
+            "/changes/A1", "/changes/A1/decision", decision="approve", **yes_to(asked)
+        )
         assert "left main-1 open" not in auditor.read("/")
 
 

@@ -23,8 +23,9 @@ def numbered(first, last):
     return [f"main-{number}" for number in range(first, last + 1)]
 
 
-def test_each_mix_of_facts_finds_what_reading_every_entry_finds(seeded, monkeypatch):
-    monkeypatch.setattr(search, "_QUIET_ENTRIES", 200)  # so that one table is quiet, and the other busy
+@pytest.mark.parametrize("read_up_to", [0, 10_000])  # a player's rounds by the index, and by reading
+def test_each_mix_of_facts_finds_what_reading_every_entry_finds(seeded, monkeypatch, read_up_to):
+    monkeypatch.setattr(search, "READ_FOR_A_PLAYER_UP_TO", read_up_to)
     played(seeded, "showdown-five", 15, table="main-2", seed="other", seats=3)
     entries = documents(seeded)
     stakes = {entry["round"]: entry["seats"] for entry in entries if entry["kind"] == "round.started"}

@@ -24,8 +24,8 @@ def propose(live, rules=OASIS, tables=("main",), at=None, **more):
     return live.floor.office.propose("manager1", rules, (), tables, "A reason", at, **more).proposal.change
 
 
-def history(live):
-    return read(live.path, lambda log: History(log, live.clock.after(0)))
+def status_of(live, change):
+    return read(live.path, lambda log: History(log, live.clock.after(0)).change(change).status)
 
 
 def test_rules_count_only_once_another_manager_has_approved(live):
@@ -44,7 +44,7 @@ def test_rules_count_only_once_another_manager_has_approved(live):
 def test_a_proposal_is_stale_once_the_rules_have_changed(live):
     overtaken = propose(live)
     live.approve_rules("main", STUD)
-    assert history(live).change(overtaken).status == "stale"
+    assert status_of(live, overtaken) == "stale"
     with refused_unchanged(live, "stale_proposal"):
         live.floor.office.approve("manager2", overtaken)
 
@@ -207,7 +207,7 @@ def test_a_stale_proposal_stays_stale_when_the_old_rules_come_back(live):
     overtaken = propose(live)
     live.approve_rules("main", STUD)
     live.floor.office.approve("manager2", live.floor.office.roll_back("manager1", "main").proposal.change)
-    assert history(live).change(overtaken).status == "stale"
+    assert status_of(live, overtaken) == "stale"
     with refused_unchanged(live, "stale_proposal"):
         live.floor.office.approve("manager2", overtaken)
 

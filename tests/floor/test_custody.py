@@ -55,7 +55,11 @@ def test_init_never_overwrites_a_file(tmp_path, taken):
     ],
 )
 def test_a_refused_init_leaves_nothing(tmp_path, wrong, password, says):
-    assert says in refusal(*INIT, *wrong, "--db", tmp_path / "c.db", env={"HOUSEBOOK_NEW_PASSWORD": password})
+    given = dict(zip(INIT[1::2], INIT[2::2], strict=True)) | dict(zip(wrong[::2], wrong[1::2], strict=True))
+    words = [word for option in given.items() for word in option]
+    assert says in refusal(
+        "init", *words, "--db", tmp_path / "c.db", env={"HOUSEBOOK_NEW_PASSWORD": password}
+    )
     assert files(tmp_path) == {}
 
 
@@ -246,8 +250,8 @@ def test_a_closed_log_does_not_say_what_was_in_force_after_it(jackpot, tmp_path)
     as_admin("rollover", "--db", jackpot.path, "--to", tmp_path / "next.db")
     show = ("rules", "show", "--db", jackpot.path, "--table", "main", "--at", "2091-01-01")
     assert "rolled over" in refusal(*show)
-    later = read(jackpot.path, lambda log: History(log, "2091-01-01T00:00:00.000Z"))
-    assert later.change(scheduled).status == "scheduled"
+    later = read(jackpot.path, lambda log: History(log, "2091-01-01T00:00:00.000Z").change(scheduled))
+    assert later.status == "scheduled"
 
 
 def test_after_a_gap_nothing_that_the_lost_entries_may_have_changed_passes_as_certain(jackpot, tmp_path):
