@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from housebook.cli.repeats import refuse_repeated_options
+
 # name: (module in this package, function, the line in `housebook --help`)
 COMMANDS = {
     "demo": ("demo", "demo", "See it all work: rules, play, replay and a forgery caught."),
@@ -60,6 +62,14 @@ class _Commands(click.Group):
         module, function, _ = COMMANDS[cmd_name]
         command: click.Command = getattr(importlib.import_module(f"housebook.cli.{module}"), function)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeated_options(command, ctx, rest)
+        return name, command, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -35,8 +35,8 @@ def _state(db: Path) -> State:
     return read(db, lambda log: snapshots.current(log).state)
 
 
-def _done(write: WriteOptions, reply: UserReply, line: str) -> None:
-    write.done(reply, line)
+def _done(write: WriteOptions, reply: UserReply, line: str, reason: str | None = None) -> None:
+    write.done(reply, line, reason)
     for warning in () if write.as_json else reply["warnings"]:
         say(f"Warning: {warning}", colour="yellow", err=True)
 
@@ -104,7 +104,7 @@ def disable(write: WriteOptions, name: str, reason: str | None) -> None:
     """
     with write.signed_in() as (floor, by):
         name = floor.staff.disable(by, name, reason, request_id=write.request_id)
-        write.done(user_json(floor.state, name), f"Disabled {name}, and their tokens.", reason)
+        _done(write, user_json(floor.state, name), f"Disabled {name}, and their tokens.", reason)
 
 
 @user.command()

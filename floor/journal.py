@@ -182,7 +182,7 @@ class Journal:
         numbered = [
             msgspec.structs.replace(entry, seq=seq) for seq, entry in enumerate(entries, self.store.size)
         ]
-        trial = msgspec.json.decode(msgspec.json.encode(self.state), type=State)
+        trial = msgspec.structs.replace(self.state, index=None).copy()
         for entry in map(trial.versioned, numbered):
             encode(entry)
             apply(trial, entry)

@@ -133,7 +133,7 @@ def build_all(
         scan.run(builders)
         figures = [builder.figures() for builder in builders]
         if table is not None and table not in scan.state.tables and not damage_report.found():
-            History(log, made).of_table(table)  # a misspelt table must not pass for a quiet one
+            History(log, made).require_table(table)  # a misspelt table must not pass for a quiet one
         source = replace(source, read=range(scan.entries.first, scan.entries.end))
         source = _with_ending(source, log, damage_report)
         return reports(damage_report.found(), figures)

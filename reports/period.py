@@ -14,6 +14,7 @@ from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.log import layout
 from housebook.audit.log.entries import AnyEntry
 from housebook.audit.log.findings import Finding
+from housebook.audit.log.periods import entries_of_period
 from housebook.audit.log.reader import Log, Row
 from housebook.audit.log.times import Period
 from housebook.engine.errors import Damage, Refusal
@@ -84,8 +85,8 @@ class PeriodEntries:
     def __init__(self, log: Log, period: Period, damage_report: DamageReport) -> None:
         self._log, self._damage = log, damage_report
         self._check_file()
-        first, self.end = self._edges(period)
-        snapshot = self._snapshot_before(first)
+        span = entries_of_period(log, period)
+        self.end, snapshot = span.stop, self._snapshot_before(span.start)
         self.first, self.state = snapshot.size, snapshot.state
 
     def _check_file(self) -> None:
@@ -99,36 +100,6 @@ class PeriodEntries:
         if (low, high) != (0, size - 1):
             message = f"The signed head covers entries 0 to {size - 1}, but the file has {low} to {high}."
             self._damage.add("root_mismatch", message)
-
-    def _edges(self, period: Period) -> tuple[int, int]:
-        """Widen what the index gives until a proved entry on each side lies outside the period."""
-        size = self._log.head.size
-        if period == Period():
-            return 0, size
-        start, end = period.bounds
-        first, last = self._guess(start, end)
-        first, after = max(0, min(first, size)), max(0, min(last + 1, size))
-        while first > 0 and (self.time_of(first - 1) or start) >= start:
-            first -= 1
-        while after < size and (self.time_of(after) or "") < end:
-            after += 1
-        return first, after
-
-    def _guess(self, start: str, end: str) -> tuple[int, int]:
-        ask = self._log.db.execute
-        span = ask("SELECT min(seq), max(seq) FROM entries WHERE time >= ? AND time < ?", [start, end])
-        first, last = span.fetchone()
-        if first is None:
-            following = ask("SELECT seq FROM entries WHERE time >= ? ORDER BY time LIMIT 1", [end]).fetchone()
-            first = following[0] if following else self._log.head.size
-            last = first - 1
-        return first, last
-
-    def time_of(self, seq: int) -> str | None:
-        """None if the entry cannot be proved."""
-        with suppress(Damage):
-            return self._log.entry(seq).time
-        return None
 
     def _snapshot_before(self, seq: int) -> Snapshot:
         log = self._log

@@ -128,9 +128,8 @@ def effect_of(parts: list[Replacement]) -> list[EffectReply]:
     return [effect_json(part, part.compared()) for part in parts]
 
 
-def review_change(path: Path, change: str, now: str) -> ChangeWithEffectReply:
-    """Its warnings need the state, and so every entry since the last snapshot."""
-    return review_json(review(path, change, now))
+def review_change(path: Path, change: str, now: str, all_others: bool) -> ChangeWithEffectReply:
+    return review_json(review(path, change, now, all_others=all_others))
 
 
 def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> StudyReply:
@@ -143,6 +142,6 @@ def find_rounds(
     def look(log: Log) -> MatchesReply:
         page = search.page(log, query, limit, after, newest_first=newest_first)
         items = [match_json(match, log.calendar, log.created.mode) for match in page.matches]
-        return {"items": items, "next": page.next, "findings": page.findings}
+        return {"items": items, "next": page.next, "findings": page.findings, "proved": page.proved}
 
     return read(path, look)

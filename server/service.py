@@ -82,9 +82,11 @@ class Service:
         """Like `job`, for what takes seconds and should not wait behind one: a search, or parsing rules."""
         return await self._short.run(partial(work, *args, **named))
 
-    async def review(self, change: str) -> ChangeWithEffectReply:
+    async def review(self, change: str, *, all_others: bool = True) -> ChangeWithEffectReply:
         """A proposal, with what its approver should see."""
-        return await self.short_job(jobs.review_change, self.path, change_id(change), self.floor.journal.now)
+        return await self.short_job(
+            jobs.review_change, self.path, change_id(change), self.floor.journal.now, all_others
+        )
 
     async def verify(self, by: str, key: str | None = None, checkpoints: Sequence[str] = ()) -> Verdict:
         """`key` and `checkpoints` are the text of those that were kept elsewhere."""

@@ -35,6 +35,11 @@ CSV_HEADINGS = (
     *("net", "adjusted", "currency", "mode", "notes", "weekday"),
 )
 
+UNPROVED = (
+    "A search for a player among so many entries goes by the index of players, which could leave a round "
+    "out. A shorter period is read whole, and verifying the log checks the index."
+)
+
 
 class MatchReply(TypedDict):
     round: str
@@ -61,6 +66,7 @@ class MatchesReply(PageReply[MatchReply]):
     findings: Annotated[
         list[Finding], Meta(description="Damaged rounds that were left out, and might have matched.")
     ]
+    proved: Annotated[bool, Meta(description=f"False if a round could be hidden. {UNPROVED}")]
 
 
 def read_query(

@@ -15,7 +15,10 @@ class UserReply(TypedDict):
     role: Role
     status: Literal["active", "disabled"]
     tables: list[str]
-    warnings: Annotated[list[str], Meta(description="Of tables that do not exist, or are closed.")]
+    warnings: Annotated[
+        list[str],
+        Meta(description="Of missing or closed tables, or of proposals left waiting."),
+    ]
 
 
 class LockoutReply(TypedDict):
@@ -54,8 +57,19 @@ def user_json(state: State, name: str) -> UserReply:
         "role": user.role,
         "status": "disabled" if user.disabled else "active",
         "tables": list(user.tables),
-        "warnings": [] if user.disabled else list(_table_warnings(state, user.tables)),
+        "warnings": _left_waiting(state, name)
+        if user.disabled
+        else list(_table_warnings(state, user.tables)),
     }
+
+
+def _left_waiting(state: State, name: str) -> list[str]:
+    """Disabling a user withdraws nothing, and an admin cannot see the list of changes."""
+    left = [it.proposal.change for it in state.changes.values() if it.proposal.by == name]
+    named = ", ".join(left[:10]) + f" and {len(left) - 10} more" * (len(left) > 10)
+    return [
+        f"Proposals by {name} are still waiting: {named}. Ask a manager to review or cancel them."
+    ] * bool(left)
 
 
 def _table_warnings(state: State, names: Sequence[str]) -> Iterator[str]:

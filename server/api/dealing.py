@@ -6,7 +6,6 @@ from fastapi import Request
 from pydantic import Field
 
 from housebook.audit.log.entries import MAX_PLAYER_CHARACTERS
-from housebook.audit.log.records import record_of
 from housebook.engine.errors import Refusal
 from housebook.engine.playable import MAX_MULTIPLE
 from housebook.engine.round import Move
@@ -150,9 +149,7 @@ async def round_seed(request: Request, round: RoundId) -> SeedReply:
     It shows every seat's cards in that round, folded and mucked ones too, and nothing of any other round.
     """
     service, _ = current_user(request)
-    record = await service.read(lambda log: record_of(log, round))
-    if record is None:
-        raise Refusal("no_such_round", f"This log has no round {round[:60]!r}.")
+    record = await service.history(lambda history: history.round(round))
     if record.ended is None:
         raise Refusal("round_open", f"{round} is still open, so its seed is secret.")
     started, seed = record.started, record.ended.seed

@@ -15,9 +15,10 @@ from housebook.present.disputes.found import OUTCOMES, MatchesReply, read_query
 from housebook.present.disputes.statement import statement
 from housebook.present.disputes.story import ReplayReply, story_json
 from housebook.present.games.views import ViewReply, view_json
-from housebook.present.office.listings import ChangeReply, change_json
+from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
+from housebook.server.api.changes import with_warnings
 from housebook.server.api.description import file_reply
 from housebook.server.api.requests import Amount, Filters, Paging, Period, Reasoned, RoundId, Seat
 from housebook.server.context import current_user
@@ -125,7 +126,7 @@ async def void_round(request: Request, round: RoundId, asked: Correction) -> Vie
 
 @router.post("/rounds/{round}/adjustments")
 @allow("manager", "auditor")
-async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment) -> ChangeReply:
+async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment) -> ChangeWithWarningsReply:
     """Propose to correct what a seat was paid. It counts once another manager approves it as a change."""
     service, by = current_user(request)
     record = await service.write(
@@ -140,4 +141,4 @@ async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment
         player_note=asked.player_note,
         request_id=asked.request_id,
     )
-    return change_json(record)
+    return await with_warnings(service, record)

@@ -148,5 +148,5 @@ async def void(request: Request, round: str) -> Response:
 async def adjust(request: Request, round: str) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
-        return await propose_adjustment(service, by, round, form)
+        return await propose_adjustment(service, by, round, form, request)
     return await _round_page(request, round, form)

@@ -81,6 +81,8 @@ def rounds_csv(path: Path, query: search.Query, newest_first: bool) -> bytes:
             if count == MAX_CSV_SEATS:
                 raise Refusal("too_many_rows", f"Over {count:,} seats match. Choose a shorter period.")
             yield found.csv_row(found.match_json(match, log.calendar, log.created.mode))
+        if not search.is_proved(log, query):
+            yield [f"UNPROVED. {found.UNPROVED}" if it == "notes" else None for it in found.CSV_HEADINGS]
         for finding in damaged:
             row = {"round": finding.round, "notes": f"DAMAGED, and might match. {finding.message}"}
             yield [row.get(heading) for heading in found.CSV_HEADINGS]
