@@ -20,8 +20,11 @@ from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.times import later
 from housebook.audit.verification.verify import verify_logs
 from housebook.engine.errors import Refusal
+from housebook.engine.round import Move, Stake
+from support.casino import Casino
 from support.every_kind import every_kind
 from support.forgery import documents, keys_of, sign_as
+from support.rule_files import rules_of
 
 DOCS = Path(__file__).parents[2] / "docs" / "log-format.md"
 MAPPINGS = {
@@ -151,3 +154,25 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
     if tries > 1:
         unneeded = [row for row in listed if not any(covers(row, field) for field in survived)]
         assert unneeded == []
+
+
+CAPPED = "max_payout: 8\nwagers: {ante: {bonus: {high_card: 1 to 3}}}"
+
+
+def test_each_changed_field_of_a_banked_game_is_caught_or_listed_too(tmp_path):
+    with Casino(tmp_path) as casino:
+        casino.approve_rules("main", rules_of(CAPPED, "ultimate-texas-holdem"))
+        casino.approve_rules("cards", "let-it-ride")
+        stakes, tables = [Stake("p1", 500, {"trips": 100}), Stake("p2", 700)], casino.floor.tables
+        casino.play(3, stakes=stakes, player="always-bet")
+        tables.decide("dealer", casino.start(stakes=stakes), Move(1, "raise", multiple=4))
+        tables.void("manager1", "main-4", "It hung")
+        tables.decide("dealer", casino.start("cards"), Move(1, "withdraw"))
+        casino.finish("cards-1", "always-bet")
+    survived, tried = survivors(casino.path, [], tmp_path, 2)
+    fields = {field for _, field, _ in tried}
+    assert {"multiple", "document.streets.otherwise", "result.seats.wagers.dropped"} <= fields
+    listed = writers_word()
+    ours = [field for field in survived if field[0].startswith(("round.", "rules.stored"))]
+    assert [field for field in ours if not any(all(map(fnmatchcase, field, row)) for row in listed)] == []
+    assert not [field for field in ours if field[1].startswith(("result.", "document.", "multiple"))]
