@@ -15,7 +15,7 @@ from housebook.present.disputes import reconciliation
 from housebook.present.spreadsheet import csv_bytes
 from housebook.reconcile import check
 from housebook.reconcile.dates import DateOrder
-from housebook.reconcile.report import ImportOptions
+from housebook.reconcile.report import ImportOptions, mapped_columns
 from housebook.rules import loader
 
 _HINTS = {
@@ -61,22 +61,22 @@ def reconcile(
 
     FILE is CSV, xlsx, xls or ods.
 
-    A row is one seat. Its columns are round, ante, player and dealer (two hands), decision and net (the
-    player's), and optionally date, time, table, seat, after_exchange, exchanged, five_plus_one, jackpot,
-    meter and currency.
+    A row is one seat. Its columns are round, ante, player (the hand), decision and net (the player's), with
+    dealer and board where the game has them. Decisions are in order, as in "check raise:2" or "4x", or are
+    given as a stake for each wager. Optional columns are date, time, table, seat, currency, a stake for
+    each side bet, meter, after_exchange and exchanged.
 
     Exit status: 0 all paid correctly, 1 a round is wrong, 2 the only trouble is input that cannot be read.
 
     \b
     Example:
       housebook reconcile --rules caribbean-stud live-table.xlsx
+      housebook reconcile --rules ultimate-texas-holdem night.ods
       housebook reconcile --rules vip.yaml --lang de --column net=Ergebnis tisch.csv
     """
     options.check_ending(output, ".csv")
     rules = loader.load(source).rules
-    columns = {name: heading for name, _, heading in (text.partition("=") for text in mapped)}
-    if len(columns) < len(mapped) or not all(columns.values()):
-        raise Refusal("bad_column", "Give each --column once, as in --column net=Result.")
+    columns = mapped_columns(mapped)
     if output and output.exists() and file.exists() and output.samefile(file):
         raise Refusal("file_exists", f"{output} is the file to check. Choose another name for the findings.")
     reading = ImportOptions(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates, reverse_signs)

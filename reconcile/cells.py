@@ -83,6 +83,10 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c))))
 
 
+def key_of(text: str) -> str:
+    return "".join(words_of(text))
+
+
 def letters(column: int) -> str:
     """Column 0 is A, and column 26 is AA."""
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

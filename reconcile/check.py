@@ -10,12 +10,13 @@ from housebook.games.table import game_of
 from housebook.reconcile import dates, non_data_rows
 from housebook.reconcile.amounts import read_amount
 from housebook.reconcile.cells import MAX_ROWS, Cell, Place, Row, Sheet, too_many_rows
-from housebook.reconcile.columns import Headings, Layout
+from housebook.reconcile.columns import Columns, Layout
 from housebook.reconcile.delimited import read_delimited
 from housebook.reconcile.payouts import Payouts
 from housebook.reconcile.report import UNREADABLE, Finding, ImportOptions, Report
 from housebook.reconcile.rounds import HOURS_APART, Rounds
-from housebook.reconcile.seats import Fault, Seat
+from housebook.reconcile.row_reader import Fault
+from housebook.reconcile.seats import Seat
 from housebook.reconcile.workbooks.reader import COMPOUND_FILE, ZIP, read_workbook
 
 MAX_FILE_BYTES = 128 * 2**20
@@ -35,21 +36,21 @@ def reconcile(
     options = options or ImportOptions()
     if not (game := game_of(rules)).settles_hands:
         raise Refusal(
-            "not_caribbean", f"{rules.name} is {game.noun}. Only rounds against a dealer can be reconciled."
+            "not_caribbean", f"{rules.name} is {game.noun}. Only rounds against the house can be reconciled."
         )
     if options.decimal_mark not in (None, ".", ","):
         raise Refusal("bad_setting", "The decimal mark is a point or a comma.")
-    headings = Headings(options.columns)
-    check = _Check(Report(name, rules), options, headings)
+    columns = Columns(rules, options.columns)
+    check = _Check(Report(name, rules), options, columns)
     try:
-        for sheet in _sheets(file.read(MAX_FILE_BYTES + 1), options.sheet, headings):
+        for sheet in _sheets(file.read(MAX_FILE_BYTES + 1), options.sheet, columns):
             check.sheet(sheet)
         return check.finish()
     except Refusal as refusal:
         raise at_place(name, refusal) from None
 
 
-def _sheets(content: bytes, chosen: str | None, headings: Headings) -> list[Sheet]:
+def _sheets(content: bytes, chosen: str | None, columns: Columns) -> list[Sheet]:
     if len(content) > MAX_FILE_BYTES:
         raise Refusal("file_too_large", f"It is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
     if not content.strip():
@@ -58,12 +59,12 @@ def _sheets(content: bytes, chosen: str | None, headings: Headings) -> list[Shee
         return read_workbook(content, chosen)
     if chosen is not None:
         raise Refusal("no_such_sheet", "It is not a workbook, so it has no sheets to choose from.")
-    return [read_delimited(content, headings)]
+    return [read_delimited(content, columns)]
 
 
 class _Check:
-    def __init__(self, report: Report, options: ImportOptions, headings: Headings) -> None:
-        self._report, self._options, self._headings = report, options, headings
+    def __init__(self, report: Report, options: ImportOptions, columns: Columns) -> None:
+        self._report, self._options, self._columns = report, options, columns
         self._dates = dates.Dates(options.dates)
         self._rounds = Rounds(report.rules, options.language, self._dates)
         self._payouts = Payouts(report)
@@ -79,7 +80,7 @@ class _Check:
     def sheet(self, sheet: Sheet) -> None:
         report = self._report
         self._sheets[sheet.name] = len(self._sheets)
-        header = non_data_rows.find_header(sheet, self._headings)
+        header = non_data_rows.find_header(sheet, self._columns)
         if isinstance(header, non_data_rows.NoHeader):
             self._headless.append(header)
             if header.has_rounds:
@@ -99,21 +100,24 @@ class _Check:
             if self._rows_read > MAX_ROWS:
                 raise too_many_rows()
             place = Place(sheet.name, row.number)
-            if self._headings.decisions_in(layout.cell(row.cells, "decision")):
+            if self._is_round(layout, row):
                 if not _continues_the_row_above(layout, row):
                     self._row(place, layout, row.cells)
-            elif not self._headings.fault(again := self._headings.layout(row.as_headings)):
+            elif not self._columns.fault(again := self._columns.layout(row.as_headings)):
                 layout, self._width = again, 0  # as on each page of a printout, or in joined files
             elif not self._passed_over(place, layout, row.own):
                 self._row(place, layout, row.cells)
 
+    def _is_round(self, layout: Layout, row: Row) -> bool:
+        return self._columns.decisions.are_in(layout.cell(row.cells, "decision")) or (
+            non_data_rows.has_a_hand(self._columns, layout, row.cells, self._options.language)
+        )
+
     def _passed_over(self, place: Place, layout: Layout, cells: Sequence[Cell]) -> bool:
-        """Whether a row with no decision is one of totals or a remark, and not a round with gaps."""
+        """Whether a row with no decision or hand is totals or a remark, and not a round with gaps."""
         if non_data_rows.is_ruled_line(cells):
             return True
-        if non_data_rows.has_a_hand(layout, cells, self._options.language):
-            return False
-        if remark := non_data_rows.remark_in(self._headings, layout, cells, self._above):
+        if remark := non_data_rows.remark_in(self._columns, layout, cells, self._above):
             self._report.notes.append(f"Passed over as a remark: {place}, {remark[:60]!r}.")
             return True
         currency, total = self._report.rules.currency, None
@@ -134,7 +138,7 @@ class _Check:
     def _row(self, place: Place, layout: Layout, cells: Sequence[Cell]) -> None:
         report = self._report
         report.rows += 1
-        seat, self._above = Seat(report.rules, self._options, layout, place, cells, self._dates), cells
+        seat, self._above = Seat(self._columns, self._options, layout, place, cells, self._dates), cells
         finding = seat.finding
         self._width = self._width or len(cells)
         if place.sheet is None and (
@@ -154,10 +158,10 @@ class _Check:
             message = f"The row repeats {first}, and is left out of the totals."
             report.findings.append(finding(Fault("duplicate_round", message, "round")))
             return
-        if seat.date_is_open:
-            self._open_dates.append(finding(Fault("ambiguous_date", "", seat.time_column)))
+        if seat.when.is_open:
+            self._open_dates.append(finding(Fault("ambiguous_date", "", seat.when.column)))
         joined = self._rounds.join(seat)
-        result = seat.settle(joined.dealer)
+        result = seat.settle(joined.dealer, joined.board)
         if faults := [*seat.faults, joined.clash] if joined.clash else seat.faults:
             report.findings += map(finding, faults)
             self._count_unreadable(faults)

@@ -11,7 +11,7 @@ from charset_normalizer import CharsetMatch, from_bytes
 
 from housebook.engine.errors import Refusal
 from housebook.reconcile.cells import MAX_COLUMNS, MAX_ROWS, MAX_TITLE_ROWS, Row, Sheet, tidy, too_many_rows
-from housebook.reconcile.columns import VOCABULARY, Headings
+from housebook.reconcile.columns import VOCABULARY, Columns
 
 # Unicode, and the Windows code pages of the four languages.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
@@ -24,7 +24,7 @@ _NOT_CSV = {
 }
 
 
-def read_delimited(content: bytes, headings: Headings) -> Sheet:
+def read_delimited(content: bytes, columns: Columns) -> Sheet:
     """The separator is the one that shows the best header."""
     text = _text(content)
     for start, kind in _NOT_CSV.items():
@@ -41,14 +41,14 @@ def read_delimited(content: bytes, headings: Headings) -> Sheet:
     def columns_found(separator: str) -> int:
         most = 0
         with suppress(Refusal):
-            for row in islice(_rows(lines[: 100 * MAX_TITLE_ROWS], separator, headings), MAX_TITLE_ROWS + 1):
-                most = max(most, len(headings.layout(row.cells).places))
+            for row in islice(_rows(lines[: 100 * MAX_TITLE_ROWS], separator, columns), MAX_TITLE_ROWS + 1):
+                most = max(most, len(columns.layout(row.cells).places))
         return most
 
     separator = max((stated[1] if stated else "") + ",;\t|", key=columns_found)
     if "\0" in text[:1000] and not columns_found(separator):
         raise _not_text()
-    return Sheet(None, _rows(lines, separator, headings))
+    return Sheet(None, _rows(lines, separator, columns))
 
 
 def _text(content: bytes) -> str:
@@ -68,7 +68,7 @@ def _not_text() -> Refusal:
     return Refusal("not_a_spreadsheet", "It is neither text nor a workbook. Save it as CSV or xlsx.")
 
 
-def _rows(lines: list[str], separator: str, headings: Headings) -> Iterator[Row]:
+def _rows(lines: list[str], separator: str, columns: Columns) -> Iterator[Row]:
     """A quoted cell may hold several lines. A quote still open at the next round takes only its own line."""
     start = end = 0  # the lines of the row being read
 
@@ -76,7 +76,7 @@ def _rows(lines: list[str], separator: str, headings: Headings) -> Iterator[Row]
         nonlocal end
         while end < len(lines) and end - start < _MAX_LINES_IN_A_ROW:
             quoted = lines[end].partition('"')[0] if end > start else ""
-            if quoted and headings.looks_like_round(quoted.split(separator, MAX_COLUMNS)):
+            if quoted and columns.looks_like_round(quoted.split(separator, MAX_COLUMNS)):
                 break
             end += 1
             yield lines[end - 1]

@@ -1,4 +1,4 @@
-"""Jackpot prizes that depend on a round's other seats. Each row is first settled as if it sat alone."""
+"""Jackpot prizes and envy that depend on a round's other seats. Each row is first settled alone."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,35 +28,53 @@ class Share(NamedTuple):
     why: str = ""
 
 
-def meter_shares(
+def shares_of(
     terms: Jackpot, seats: Sequence[JackpotSeat], currency: Currency
 ) -> tuple[list[Share], list[str]]:
-    """Each seat's share, and any notes.
+    """For each seat of one round, with any notes."""
+    wagers, _ = settle_jackpot(terms, None, dict(enumerate(seat.category for seat in seats)), False)
+    due = [seat.due_alone + wagers[at].envy for at, seat in enumerate(seats)]
+    shares, notes = _meter_shares(terms, seats, due, currency)
+    for at, wager in wagers.items():
+        if wager.envy:
+            hands = " and ".join(
+                f"the {other.category.replace('_', ' ')} in row {other.row}"
+                for other in seats
+                if other is not seats[at] and other.category in terms.envy
+            )
+            why = f"{shares[at].why} The seat is due envy of {currency.labelled(wager.envy)} for {hands}."
+            shares[at] = Share(shares[at].change + wager.envy, why.strip())
+    return shares, notes
 
-    Winners that give one `meter` mean either the round's meter or what it showed as each was paid.
+
+def depends_on_others(terms: Jackpot, category: Category) -> bool:
+    prize = terms.prizes.get(category)
+    return bool(terms.envy or (prize and prize.share_millionths))
+
+
+def _meter_shares(
+    terms: Jackpot, seats: Sequence[JackpotSeat], due: list[int], currency: Currency
+) -> tuple[list[Share], list[str]]:
+    """Winners that give one `meter` mean either the round's meter or what it showed as each was paid.
+
     The reading nearer to what they were paid is taken.
     """
     shares, notes = [Share()] * len(seats), []
     for meter, winners in _by_meter(terms, seats):
         together = _prizes(terms, meter, {at: seats[at].category for at in winners})
         changes = {at: together[at] - _prizes(terms, meter, {at: seats[at].category})[at] for at in winners}
-        off = {at: seats[at].recorded - seats[at].due_alone for at in winners}
+        off = {at: seats[at].recorded - due[at] for at in winners}
         rows, amount = " and ".join(str(seats[at].row) for at in winners), currency.labelled(meter)
         if sum(abs(off[at] - changes[at]) for at in winners) <= sum(map(abs, off.values())):
-            for at in winners:
+            for at in filter(changes.get, winners):
                 part = currency.labelled(together[at])
                 shares[at] = Share(changes[at], f"Rows {rows} share a meter of {amount}: {part} to this one.")
-        else:
+        elif sum(terms.prizes[seats[at].category].share_millionths > 0 for at in winners) > 1:
             notes.append(
                 f"Rows {rows} were each paid from a meter of {amount}. Unless that is each seat's share, "
                 "the jackpot may have been paid twice."
             )
     return shares, notes
-
-
-def takes_a_share(terms: Jackpot, category: Category) -> bool:
-    prize = terms.prizes.get(category)
-    return bool(prize and prize.share_millionths)
 
 
 def _by_meter(terms: Jackpot, seats: Sequence[JackpotSeat]) -> Iterator[tuple[int, list[int]]]:

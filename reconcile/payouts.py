@@ -4,13 +4,15 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from housebook import games
+from housebook.engine.jackpot import JACKPOT
 from housebook.engine.round import Result
-from housebook.engine.side_bets import JACKPOT
+from housebook.engine.rules import Jackpot
 from housebook.reconcile.cells import Place
-from housebook.reconcile.jackpots import JackpotSeat, Share, meter_shares, takes_a_share
+from housebook.reconcile.jackpots import JackpotSeat, Share, depends_on_others, shares_of
 from housebook.reconcile.report import Finding, Report
 from housebook.reconcile.rounds import Round
-from housebook.reconcile.seats import Fault, Seat
+from housebook.reconcile.row_reader import Fault
+from housebook.reconcile.seats import Seat
 
 
 class _Waiting(NamedTuple):
@@ -24,49 +26,55 @@ class Payouts:
 
     def __init__(self, report: Report) -> None:
         self._report, self._jackpot = report, games.jackpot(report.rules)
-        self._waiting: dict[Round, list[_Waiting]] = defaultdict(list)
-        self._unsettled: dict[Round, Place] = {}  # a row that may have won on the jackpot
+        self._waiting: dict[Round | Place, list[_Waiting]] = defaultdict(list)
+        self._unsettled: dict[Round | Place, Place] = {}  # a row that may have won on the jackpot
+        self._unplaced: Place | None = None  # such a row, of no known round
         self._reversed = 0  # mispaid rows that record minus what is due
 
     def add(self, seat: Seat, round: Round | None, result: Result | None) -> None:
+        terms = self._jackpot
         if result is None or seat.net is None:
-            if round and seat.may_bet_jackpot:
-                self._unsettled.setdefault(round, seat.place)
+            if terms and seat.may_bet_jackpot:
+                self._unsettled.setdefault(round or seat.place, seat.place)
+                self._unplaced = self._unplaced or (None if round else seat.place)
             return
         due = result.seats[0].net
-        bets = result.seats[0].wagers if self._jackpot else ()
+        bets = result.seats[0].wagers if terms else ()
         category = next((bet.category for bet in bets if bet.name == JACKPOT), None)
-        waits = bool(round and self._jackpot and category in self._jackpot.prizes)
+        waits = bool(terms and category and (terms.envy or category in terms.prizes))
         if seat.net == due and not waits:
             self._count(due, due)
             return
         net = seat.finding(Fault("", "", "net"))
-        net.result = None if seat.cards_unknown else result
-        if round and category and waits:
-            alone = JackpotSeat(seat.place.row, category, seat.meter, due, seat.net)
-            self._waiting[round].append(_Waiting(alone, net, seat.net_is_blank))
-        else:
+        net.result = None if seat.cards_unknown or seat.net == due else result
+        if not (terms and category and waits):
             self._compare(net, seat.net, due, seat.net_is_blank)
+            return
+        alone = JackpotSeat(seat.place.row, category, seat.meter, due, seat.net)
+        self._waiting[round or seat.place].append(_Waiting(alone, net, seat.net_is_blank))
+        if not round:
+            self._unsettled[seat.place] = seat.place
+            self._unplaced = self._unplaced or (seat.place if category in terms.envy else None)
 
     def finish(self) -> None:
         report = self._report
         if terms := self._jackpot:
             for round, seats in self._waiting.items():
-                shares, notes = meter_shares(terms, [seat.jackpot for seat in seats], report.rules.currency)
+                shares, notes = shares_of(terms, [seat.jackpot for seat in seats], report.rules.currency)
                 report.notes += (_on_sheet(note, seats[0].net.sheet) for note in notes)
                 for seat, share in zip(seats, shares, strict=True):
-                    depends = takes_a_share(terms, seat.jackpot.category)
-                    self._compare_share(seat, share, self._unsettled.get(round) if depends else None)
+                    self._compare_share(terms, round, seat, share)
         if self._reversed > max(2, report.checked / 2):
             report.notes.append(
                 "Most rows record minus what is due. The net is the player's, not the house's: "
                 "check the file again with its signs reversed."
             )
 
-    def _compare_share(self, seat: _Waiting, share: Share, unsettled: Place | None) -> None:
+    def _compare_share(self, terms: Jackpot, round: Round | Place, seat: _Waiting, share: Share) -> None:
         net, recorded, due = seat.net, seat.jackpot.recorded, seat.jackpot.due_alone + share.change
-        if unsettled and recorded != due:
-            self._unreadable(net, f"What the jackpot owes depends on {unsettled}, which was not checked.")
+        doubt = self._unsettled.get(round) or (recorded - due in terms.envy.values() and self._unplaced)
+        if doubt and recorded != due and depends_on_others(terms, seat.jackpot.category):
+            self._unreadable(net, f"What the jackpot owes depends on the whole round. Mend {doubt} first.")
             return
         if share.change:
             net.result, net.explanation = None, share.why

@@ -1,7 +1,10 @@
 """The options of a reconciliation, and its findings."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
+from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.engine.round import Result
 from housebook.engine.rules import Rules
@@ -35,6 +38,14 @@ class ImportOptions(Struct, frozen=True):
     decimal_mark: str | None = None  # "." or ","
     dates: DateOrder | None = None
     reverse_signs: bool = False  # the nets are the house's
+
+
+def mapped_columns(pairs: Sequence[str]) -> dict[str, str]:
+    """`ImportOptions.columns`, from texts such as `net=Result`."""
+    columns = {name.strip(): heading for name, _, heading in (pair.partition("=") for pair in pairs)}
+    if len(columns) < len(pairs) or not all(columns.values()):
+        raise Refusal("bad_column", "Give each column once with its heading, as in net=Result.")
+    return columns
 
 
 class Finding(Struct, gc=False):

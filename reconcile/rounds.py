@@ -9,14 +9,16 @@ from typing import NamedTuple
 from housebook.engine.cards import Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language, check_deck, write_cards
-from housebook.engine.rules import Rules
+from housebook.engine.rules import CardCounts, Rules
 from housebook.reconcile.cells import Place
 from housebook.reconcile.dates import Dates, minutes
-from housebook.reconcile.seats import Fault, Seat
+from housebook.reconcile.row_reader import Fault
+from housebook.reconcile.seats import Seat
 
 HOURS_APART = 6  # from which two rows with one id are two rounds
 
 _APART = HOURS_APART * 60
+_ORDER = "A side bet counts the first of these cards, which are not those of"
 _Id = tuple[str | None, str, str]
 
 
@@ -25,8 +27,9 @@ class _Seated(NamedTuple):
     time: str | None
     seat: str | None
     held: Cards
-    dealer: Cards | None
-    uses_upcard: bool  # in a side bet
+    dealer: Cards
+    board: Cards  # as far as the row gives it
+    counted: tuple[CardCounts, ...]  # by each of its side bets
 
 
 class Round:
@@ -40,7 +43,8 @@ class Round:
 
 class Joined(NamedTuple):
     round: Round | None = None  # None if the row cannot be placed, or does not fit
-    dealer: Cards | None = None  # as the earlier rows give it
+    dealer: Cards = ()  # as the earlier rows give them
+    board: Cards = ()
     clash: Fault | None = None
 
 
@@ -63,8 +67,11 @@ class Rounds:
         """An earlier row, on any sheet, that says just the same."""
         if not (seat.round and seat.player):
             return None
-        said = seat.table, seat.round, seat.seat, seat.player, seat.dealer, seat.after, seat.decisions
-        digest = blake2b(repr((said, seat.ante, seat.side_bets, seat.net)).encode(), digest_size=16).digest()
+        said = seat.table, seat.round, seat.seat, seat.player, seat.dealer, seat.board, seat.after
+        digest = blake2b(
+            repr((said, seat.decisions, seat.stakes, seat.ante, seat.side_bets, seat.net)).encode(),
+            digest_size=16,
+        ).digest()
         first = self._rows.setdefault(digest, seat.place)
         return None if first is seat.place else first
 
@@ -74,23 +81,29 @@ class Rounds:
             self._unplaced += bool(seat.round)
             return Joined()
         key = seat.place.sheet, (seat.table or "").casefold(), seat.round.casefold()
-        round = self._latest[key] = self._round_at(key, seat.dated_time, seat.place)
+        round = self._latest[key] = self._round_at(key, seat.when.dated, seat.place)
         others = round.seats
         new = _Seated(
             seat.place,
-            seat.dated_time,
+            seat.when.dated,
             seat.seat and seat.seat.casefold().lstrip("0"),
             tuple(map(intern, seat.held)),
-            seat.dealer and tuple(map(intern, seat.dealer)),
-            seat.uses_upcard,
+            tuple(map(intern, seat.dealer or ())),
+            tuple(map(intern, seat.board or ())),
+            seat.counted(),
         )
-        shown = next((other for other in others if other.dealer), None)
-        clash = next(self._clashes(others, shown, new), None) if others else None
+        if not others:
+            others.append(new)
+            return Joined(round)
+        shown = next((other for other in others if other.dealer), others[0])
+        fullest = max(others, key=lambda other: len(other.board))
+        clash = next(self._clashes(others, shown, fullest, new), None)
         if clash and seat.id_fault:
             return Joined(clash=seat.id_fault)
         if not clash:
             others.append(new)
-        return Joined(None if clash else round, shown.dealer if shown else None, clash)
+        board = fullest.board if _same_cards(fullest.board, new.board) else ()
+        return Joined(None if clash else round, shown.dealer, board, clash)
 
     def _round_at(self, key: _Id, time: str | None, place: Place) -> Round:
         """The one with this id at about this time."""
@@ -111,29 +124,43 @@ class Rounds:
         self.reused.append(place)
         return Round()
 
-    def _clashes(self, others: list[_Seated], shown: _Seated | None, new: _Seated) -> Iterator[Fault]:
+    def _clashes(
+        self, others: list[_Seated], shown: _Seated, fullest: _Seated, new: _Seated
+    ) -> Iterator[Fault]:
+        """`shown` gives the dealer's hand, if any seat does, and `fullest` the most of the board."""
         for other in others:
             if new.seat == other.seat if new.seat else new.held and sorted(new.held) == sorted(other.held):
                 yield Fault(
                     "duplicate_round", f"This seat of the round is already in {other.place}.", "round"
                 )
-        if shown and shown.dealer and new.dealer:
+        counted = [counts for seat in (*others, new) for counts in seat.counted]
+        if shown.dealer and new.dealer and shown.dealer != new.dealer:
             there = f"{shown.place}, where the dealer holds {write_cards(shown.dealer, self._language)}"
-            if sorted(shown.dealer) != sorted(new.dealer):
+            if not _same_cards(shown.dealer, new.dealer):
                 if not new.seat:
                     yield Fault("duplicate_round", f"This round is already in {there}.", "round")
                 yield Fault("dealer_differs", f"The dealer's hand is not that of {there}.", "dealer")
-            if shown.dealer[-1] != new.dealer[-1] and (shown.uses_upcard or new.uses_upcard):
+            if shown.dealer[-1] != new.dealer[-1] and any(c.upcard for c in shown.counted + new.counted):
                 yield Fault("dealer_differs", f"The upcard, written last, is not that of {there}.", "dealer")
+            if not all(_same_cards(shown.dealer, new.dealer[: counts.dealer]) for counts in counted):
+                yield Fault("dealer_differs", f"{_ORDER} {there}.", "dealer")
+        if fullest.board != new.board:
+            there = f"{fullest.place}, where the board is {write_cards(fullest.board, self._language)}"
+            if not _same_cards(fullest.board, new.board):
+                if not new.seat:
+                    yield Fault("duplicate_round", f"This round is already in {there}.", "round")
+                yield Fault("board_differs", f"The board is not that of {there}.", "board")
+            if not all(_same_cards(fullest.board, new.board[: counts.board]) for counts in counted):
+                yield Fault("board_differs", f"{_ORDER} {there}.", "board")
         if len(others) == self._rules.seats:
             yield Fault(
                 "too_many_seats", f"The round has more than the {len(others)} seats that the rules allow."
             )
-        if self._repeated(new.held, new.dealer or ()):
+        if self._repeated(new.held, new.dealer, new.board):
             return  # a row that is impossible by itself has its own finding
-        dealer = new.dealer or (shown and shown.dealer) or ()
-        sound = [other for other in others if not self._repeated(other.held, other.dealer or ())]
-        if repeated := self._repeated(new.held, dealer, *(other.held for other in sound)):
+        shared = new.dealer or shown.dealer, max(new.board, fullest.board, key=len)
+        sound = [other for other in others if not self._repeated(other.held, other.dealer, other.board)]
+        if repeated := self._repeated(new.held, *shared, *(other.held for other in sound)):
             rows = ("row " if len(others) == 1 else "rows ") + ", ".join(str(o.place.row) for o in others)
             yield Fault("impossible_hand", f"Together with {rows} of this round: {repeated}", "player")
 
@@ -143,3 +170,8 @@ class Rounds:
         except Refusal as refusal:
             return refusal.message
         return None
+
+
+def _same_cards(one: Cards, other: Cards) -> bool:
+    """In any order, as far as the shorter goes."""
+    return sorted(one[: len(other)]) == sorted(other[: len(one)])

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import partial
 
 import xlrd
+from xlrd.biffh import XLRDError
 from xlrd.book import Book
 from xlrd.sheet import Cell
 
@@ -19,7 +20,7 @@ def open_xls(content: bytes) -> Workbook:
         book = xlrd.open_workbook(
             file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
         )
-    except xlrd.XLRDError as error:
+    except XLRDError as error:
         if "encrypted" in str(error) or _ENCRYPTED_XLSX in content:
             raise has_password() from None
         raise

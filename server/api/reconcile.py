@@ -10,11 +10,10 @@ from fastapi import File, Request, UploadFile
 from msgspec import Raw
 from pydantic import Field
 
-from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.present.disputes.reconciliation import ReconciliationReply
 from housebook.reconcile.dates import DateOrder
-from housebook.reconcile.report import ImportOptions
+from housebook.reconcile.report import ImportOptions, mapped_columns
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
 from housebook.server.api.rules import GivenRules
@@ -35,11 +34,10 @@ class Upload(GivenRules):
     reverse_signs: bool = Field(default=False, description="The nets are the house's, and not the player's.")
 
     def reading(self) -> ImportOptions:
-        columns = {name: heading for name, _, heading in (text.partition("=") for text in self.column)}
-        if len(columns) < len(self.column) or not all(columns.values()):
-            raise Refusal("bad_column", "Give each column once, as in net=Result.")
         mark = {"point": ".", "comma": ",", None: None}[self.decimal_mark]
-        return ImportOptions(self.lang, columns, self.sheet, mark, self.dates, self.reverse_signs)
+        return ImportOptions(
+            self.lang, mapped_columns(self.column), self.sheet, mark, self.dates, self.reverse_signs
+        )
 
 
 @router.post("/reconcile")

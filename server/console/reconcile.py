@@ -13,8 +13,8 @@ from starlette.datastructures import ImmutableMultiDict
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES
 from housebook.games.table import GAMES, game_of
-from housebook.reconcile.columns import COLUMNS, REQUIRED
-from housebook.reconcile.report import ImportOptions
+from housebook.reconcile.columns import COLUMNS
+from housebook.reconcile.report import ImportOptions, mapped_columns
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import reconcile_job
@@ -62,9 +62,10 @@ def _find(request: Request, id: str) -> _Kept:
 
 
 def _reading(form: Form) -> ImportOptions:
+    typed = [f"{name}={heading}" for name in COLUMNS if (heading := form.given(f"column_{name}"))]
     return ImportOptions(
         form.choice("lang", {"": "en"} | {language: language for language in LANGUAGES}),
-        {name: heading for name in COLUMNS if (heading := form.given(f"column_{name}"))},
+        mapped_columns(typed + [pair for pair in form.text("columns").split(";") if pair.strip()]),
         form.given("sheet"),
         form.choice("decimal_mark", {"": None, "point": ".", "comma": ","}),
         form.choice("dates", {"": None, "day-first": "day-first", "month-first": "month-first"}),
@@ -129,7 +130,6 @@ async def _page(
         others={other: kept.result for other, kept in reversed(_kept(request).items()) if other != id},
         choices=choices,
         columns=COLUMNS,
-        required=REQUIRED,
         hints=_HINTS,
     )
 

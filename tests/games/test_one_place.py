@@ -15,8 +15,7 @@ def asks(tree):
 
 
 def test_no_module_outside_games_compares_with_a_games_words():
-    # A spreadsheet's own word for a decision is read by reconcile/, whatever the game.
-    exempt = ("housebook.games.", "housebook.audit.disputes.standalone.", "housebook.reconcile.")
+    exempt = ("housebook.games.", "housebook.audit.disputes.standalone.")
     found = {name: asks(tree) for name, tree in source.modules().items() if not name.startswith(exempt)}
     assert {name: words for name, words in found.items() if words} == {}
 
