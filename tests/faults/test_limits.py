@@ -97,6 +97,18 @@ def rules_with(lines, extends="caribbean-stud"):
     return validated(variant(lines, extends))
 
 
+def banked_with(board=3, **keys):
+    """Through `rules show`, which works out no edge."""
+    game = {"name": "own", "game": "banked", "cards": {"seat": 2, "board": board}}
+    text = json.dumps(game | {"wagers": {"a": {"stake": 1, "pays": 1}}} | keys)
+    return cli("rules", "show", saved(text, "rules.yaml"))
+
+
+def raises_with(n, board):
+    street = {"wager": "b", "raise": list(range(1, n + 1)), "otherwise": "fold"}
+    return banked_with(board, wagers={"a": {"stake": 1, "pays": 1}, "b": {"pays": 1}}, streets=[street])
+
+
 def both(*told):
     """Several things that share a limit are all taken, or all refused."""
     assert all(told) or not any(told), told
@@ -527,6 +539,18 @@ TRIALS = {
     "Either term of odds": Trial(lambda n: validated(PAYTABLE.replace("200 to", f"{n} to"))),
     "A timeout": Trial(lambda n: rules_with(f"timeout: {{seconds: {n}}}")),
     "An amount": Trial(lambda n: rules_with(f"currency: JPY\nante: {{min: 5, max: 50}}\nmax_payout: {n}")),
+    "A banked game's wagers": Trial(
+        lambda n: banked_with(wagers={f"w{at}": {"stake": 1, "pays": 1} for at in range(n)}), far=20
+    ),
+    "A banked game's streets": Trial(lambda n: banked_with(streets=[{"withdraw": "a"}] * n)),
+    "Ways to reach the showdown": Trial(
+        lambda n: raises_with(n, board=3), far=2, says="limit of 64|1 to 100"
+    ),
+    "Ways to reach it with a board of four or five": Trial(lambda n: raises_with(n, board=4), far=5),
+    "A wager's name": Trial(lambda n: banked_with(wagers={"x" * n: {"stake": 1, "pays": 1}}), far=10),
+    "The label of a wager or a side bet": Trial(
+        lambda n: banked_with(wagers={"a": {"stake": 1, "pays": 1, "label": "x" * n}}), far=10
+    ),
     "A meter's name": Trial(
         lambda n: rules_with(f"side_bets: {{jackpot: {{meter: {'x' * n}}}}}", JACKPOT), says="up to 31"
     ),
