@@ -14,7 +14,8 @@ from housebook.engine.errors import Refusal
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Outcome
 from housebook.language.words import ENGLISH
-from housebook.present.disputes.story import RoundAdjustmentReply, adjustment_json, status_of
+from housebook.present.disputes.replay_reply import RoundAdjustmentReply
+from housebook.present.disputes.story import adjustment_json, status_of
 from housebook.present.disputes.typed_times import read_times
 from housebook.present.replies import AmountText, PageReply, RoundStatus
 from housebook.settings import spellings

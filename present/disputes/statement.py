@@ -15,25 +15,31 @@ from housebook.audit.disputes.replay import Replay
 from housebook.audit.log.entries import LogCreated, RoundVoided, table_of
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.times import Calendar
+from housebook.engine.cards import Cards
 from housebook.engine.deal_plan import Shown
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
+from housebook.engine.pays import LeastHand, line_reached, spelled_out
 from housebook.engine.ranking import BEST_OF, best_five
-from housebook.engine.round import DEALER, Result, SeatResult, Stake
-from housebook.engine.rules import Rules
-from housebook.games.description import MAIN, describe, reasons
+from housebook.engine.round import Hand, Result, SeatResult, Stake
+from housebook.engine.rules import Jackpot, Rules
+from housebook.engine.side_bets import DealtCards, strength_for
+from housebook.games.description import describe, reasons
 from housebook.games.table import narrator_of
+from housebook.language.narrator import Pays
 from housebook.language.text import printable
 from housebook.language.words import Words
 from housebook.present import pages
+from housebook.present.disputes.steps import Step, steps
 from housebook.present.disputes.story import first_cards
-from housebook.present.games import cards
+from housebook.present.games.cards import face
 
 
 class Held(NamedTuple):
     label: str
     cards: Shown
     name: str = ""
+    is_board: bool = False
 
 
 class ShownPaytable(NamedTuple):
@@ -41,8 +47,16 @@ class ShownPaytable(NamedTuple):
     lines: list[tuple[str, str, bool]]  # the hand, what it pays, and whether it paid this seat
 
 
+class _PlainWords(Words):
+    """A player need not know that `Tc` is the ten of clubs."""
+
+    def cards(self, cards: Cards) -> str:
+        return ", ".join(face(card, self).name for card in cards)
+
+
 def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> str:
     """The page. If `replay` has findings, the page says so, and shows what the player is owed."""
+    words = _PlainWords(words.language)
     started, ended, result, rules = replay.started, replay.ended, replay.result, replay.rules
     if not 1 <= seat <= len(started.seats):
         raise Refusal("no_such_seat", f"{started.round} has seats 1 to {len(started.seats)}, not {seat}.")
@@ -60,7 +74,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
                 round=started.round,
             ),
         )
-    worked, calendar = account.worked, Calendar(created.timezone, created.day_starts)
+    worked, told, calendar = account.worked, steps(replay), Calendar(created.timezone, created.day_starts)
 
     def money(units: int) -> str:
         return words.money(rules.currency, units)
@@ -91,8 +105,8 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
         else _recorded_hand(words, replay, result, seat, account.recorded),
         "adjusted": account.adjusted,
         "owed": account.owed,
-        "hands": list(_hands(words, rules, result, seat)),
-        "events": [(clock(time), text) for time, text in _events(words, replay, seat)],
+        "hands": list(_hands(words, rules, result, seat, told)),
+        "events": [(clock(time), text) for time, text in _events(words, replay, seat, told)],
         "void_note": _for_seat(ended.player_note, replay, seat) if isinstance(ended, RoundVoided) else None,
         "reasons": reasons(words, rules, result, seat),
         "wagers": [
@@ -105,7 +119,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
             if record.approved
         ],
         "terms": list(_terms(words, rules, started.seats[seat - 1])),
-        "paytables": list(_paytables(words, rules, worked)),
+        "paytables": list(_paytables(words, rules, result, seat)),
         "evidence": {
             words.gettext("Log"): created.origin,
             words.gettext("Key fingerprint"): Verifier.parse(created.verifier_key).fingerprint,
@@ -113,9 +127,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
             words.gettext("Commitment"): started.commitment,
         },
     }
-    return pages.render(
-        "statement.html", words=words, _=words.gettext, face=cards.face, money=money, **values
-    )
+    return pages.render("statement.html", words=words, _=words.gettext, face=face, money=money, **values)
 
 
 def _local(words: Words, calendar: Calendar, time: str) -> str:
@@ -150,41 +162,47 @@ def _recorded_hand(words: Words, replay: Replay, result: Result, seat: int, reco
     return f"{name}: {words.cards(shown)}" if set(shown) <= set(replay.rules.deck.cards) - others else name
 
 
-def _hands(words: Words, rules: Rules, result: Result, seat: int) -> Iterator[Held]:
-    _, settled = words.gettext, result.seats[seat - 1]
-    hand, dealt = settled.hand, first_cards(result, seat)
-    name = words.hand(hand.strength)
+def _hands(words: Words, rules: Rules, result: Result, seat: int, told: list[Step]) -> Iterator[Held]:
+    _, settled, board = words.gettext, result.seats[seat - 1], told[-1].board
+
+    def made(hand: Hand, dealt: str, best: str) -> Iterator[Held]:
+        cards, name = (*hand.cards, *filter(None, board)), words.hand(hand.strength)
+        if any(board) or len(cards) > BEST_OF:
+            yield Held(dealt, hand.cards)
+            yield Held(best, best_five(cards, rules.deck.wild_ranks), name)
+        else:
+            yield Held(dealt, hand.cards, name)
+
     if sum(given.to == seat for given in result.deal) > 1:
-        yield Held(_("Dealt to the player"), dealt)
-        yield Held(_("After the exchange"), hand.cards, name)
-    elif len(dealt) > BEST_OF:
-        yield Held(_("Dealt to the player"), dealt)
-        yield Held(_("The best five"), best_five(dealt, rules.deck.wild_ranks), name)
+        yield Held(_("Dealt to the player"), first_cards(result, seat))
+        yield Held(_("After the exchange"), settled.hand.cards, words.hand(settled.hand.strength))
     else:
-        yield Held(_("Dealt to the player"), dealt, name)
-    if result.dealer and settled.outcome == "void":  # the table saw only those face up
-        plan, deck = (
-            games.opening_plan(rules, len(result.seats)),
-            tuple(c for some in result.deal for c in some.cards),
-        )
-        yield Held(_("Dealt to the dealer"), plan.shown(DEALER, plan.face_up(deck)))
+        best = _("The player's hand, with the board") if board else _("The best five")
+        yield from made(settled.hand, _("Dealt to the player"), best)
+    if board:
+        yield Held(_("The board"), board, is_board=True)
+    if result.dealer and settled.outcome == "void":  # the table saw only those face up at the deal
+        yield Held(_("Dealt to the dealer"), told[0].dealer)
     elif result.dealer:
-        yield Held(_("Dealt to the dealer"), result.dealer.cards, words.hand(result.dealer.strength))
+        yield from made(result.dealer, _("Dealt to the dealer"), _("The dealer's hand, with the board"))
 
 
-def _events(words: Words, replay: Replay, seat: int) -> Iterator[tuple[str, str]]:
-    _ = words.gettext
-    yield replay.started.time, _("The cards were dealt.")
-    for decided in replay.decisions:
-        if decided.seat == seat:
-            did = narrator_of(replay.rules).told_to_player(words, decided.move)
+def _events(words: Words, replay: Replay, seat: int, told: list[Step]) -> Iterator[tuple[str, str]]:
+    """What this seat did, among the cards that the board turned up."""
+    _, own = words.gettext, {decided.seq: decided for decided in replay.decisions if decided.seat == seat}
+    for step in told:
+        if step.event == "deal":
+            yield step.time, _("The cards were dealt.")
+        elif step.seat == seat:
+            did = narrator_of(replay.rules).told_to_player(words, own[step.seq].move)
             late = _("Time ran out, so the rules made this decision.")
-            yield decided.time, f"{did} {late}" if decided.automatic else did
-    if ended := replay.ended:
-        yield (
-            ended.time,
-            _("The round was voided.") if isinstance(ended, RoundVoided) else _("The round was settled."),
-        )
+            yield step.time, f"{did} {late}" if own[step.seq].automatic else did
+        if step.turned:
+            yield step.time, _("Turned up on the board: {cards}.", cards=words.cards(step.turned))
+    yield (
+        told[-1].time,
+        _("The round was voided.") if told[-1].event == "void" else _("The round was settled."),
+    )
 
 
 def _terms(words: Words, rules: Rules, stake: Stake) -> Iterator[str]:
@@ -196,15 +214,37 @@ def _terms(words: Words, rules: Rules, stake: Stake) -> Iterator[str]:
     yield from description.wild_cards
 
 
-def _paytables(words: Words, rules: Rules, settled: SeatResult) -> Iterator[ShownPaytable]:
-    """The main game's, and that of each side bet that this seat made."""
-    wagers = {wager.name: wager for wager in settled.wagers}
-    for key, pays in describe(words, rules).paytables.items():
-        wager = wagers.get(pays.wager)
-        if wager or key == MAIN:
-            paid = wager and (wager.category or (settled.hand.category if wager.odds else None))
-            lines = [
-                (words.category(hand), words.reward(rules.currency, reward), hand == paid)
-                for hand, reward in pays.lines
-            ]
-            yield ShownPaytable(narrator_of(rules).wager(words, pays.wager), lines)
+def _paytables(words: Words, rules: Rules, result: Result, seat: int) -> Iterator[ShownPaytable]:
+    """The game's own, and that of each side bet that this seat made. Wagers that pay alike share one."""
+    side_bets, made = games.side_bets(rules), {wager.name for wager in result.seats[seat - 1].wagers}
+    alike: dict[object, list[Pays]] = {}
+    for pays in describe(words, rules).paytables.values():
+        if pays.wager in made or pays.wager not in side_bets:
+            alike.setdefault((pays.case or (pays.wager,), *pays.lines), []).append(pays)
+    for tables in alike.values():
+        applied = {_line_applied(rules, result, seat, pays) for pays in tables}
+        titles = (pays.caption or narrator_of(rules).label(words, rules, pays.wager) for pays in tables)
+        lines = [
+            (words.category(hand), words.reward(rules.currency, reward), hand in applied)
+            for hand, reward in tables[0].lines
+        ]
+        yield ShownPaytable("; ".join(titles), lines)
+
+
+def _line_applied(rules: Rules, result: Result, seat: int, pays: Pays) -> LeastHand | None:
+    if pays.case:
+        return narrator_of(rules).line_applied(rules, result, seat, pays)
+    settled, offer = result.seats[seat - 1], games.side_bets(rules).get(pays.wager)
+    wager = next((wager for wager in settled.wagers if wager.name == pays.wager), None)
+    if wager is None or offer is None:
+        return settled.hand.category if wager and wager.odds else None
+    if isinstance(offer.terms, Jackpot):  # whose prizes go by exact category
+        return wager.category
+    if not wager.odds and (wager.net or settled.outcome == "void"):
+        return None
+    strength = strength_for(offer, rules.deck, DealtCards.of(result.deal), seat)
+    return line_reached(
+        spelled_out(offer.terms.pays, offer.ranking, rules.deck.allows_five_of_a_kind),
+        offer.ranking,
+        strength,
+    )

@@ -1,4 +1,4 @@
-"""A replayed round step by step, with the cards on the table after each step."""
+"""A replayed round step by step, with the cards and the stakes on the table after each step."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,70 +7,128 @@ from msgspec import Struct
 
 from housebook import games
 from housebook.audit.disputes.replay import Replay
-from housebook.audit.log.entries import Entry, RoundVoided
+from housebook.audit.log.entries import Entry, RoundDecided, RoundEnded, RoundVoided
+from housebook.engine.cards import Cards
 from housebook.engine.deal_plan import Shown
 from housebook.engine.errors import Refusal
-from housebook.engine.round import DEALER, RoundState
+from housebook.engine.round import BOARD, DEALER, Move, WagerName
+from housebook.games.stakes import at_stake
 from housebook.games.table import narrator_of
+from housebook.language.plurals import counted
 from housebook.language.words import ENGLISH
 
 
 class Step(Struct, frozen=True):
-    """One entry of the round. Unless the engine could deal it again, every card but the upcard is down."""
+    """Unless the engine could deal the round again, every card but the upcard is down."""
 
-    event: str  # `deal`, an action, `settle` or `void`
-    seq: int
+    event: str  # `deal`, an action, `board`, `settle` or `void`
+    seq: int  # of its entry. The board turns with the decision that ends a street
     time: str
     by: str
     seat: int | None
     text: str
     hands: list[Shown]  # each seat's, after this step
+    stakes: list[dict[WagerName, int]]  # likewise
     dealer: Shown  # empty where there is no dealer
+    board: Shown  # empty where there is no board
+    turned: Cards = ()  # the board's cards that this step turned up
 
 
 def steps(replay: Replay) -> list[Step]:
-    return list(_steps(replay))
-
-
-def _steps(replay: Replay) -> Iterator[Step]:
-    rules, started, result, narrator = replay.rules, replay.started, replay.result, narrator_of(replay.rules)
-    deck = tuple(card for dealt in result.deal for card in dealt.cards) if result else ()
-    play = games.start(rules, started.seats) if replay.play else None
-    opening = games.opening_plan(rules, len(started.seats))
-    face_up = {at: started.upcard} if started.upcard and (at := opening.upcard_position) is not None else {}
-    dealer = opening.shown(DEALER, face_up)
-
-    def hand(seat: int, play: RoundState | None) -> Shown:
-        return games.plan(rules, play).hand(seat, deck) if play and deck else opening.shown(seat, {})
-
-    def step(event: str, entry: Entry, seat: int | None, text: str) -> Step:
-        hands = [hand(seat, play) for seat in range(1, len(started.seats) + 1)]
-        return Step(event, entry.seq, entry.time, entry.by, seat, text, hands, dealer)
-
-    upcard = f" The dealer's upcard is {started.upcard}." if started.upcard else ""
-    yield step("deal", started, None, f"The stakes are down and the cards are dealt.{upcard}")
+    table = _Table(replay)
+    told = [table.deal()]
     for decided in replay.decisions:
-        move, before = decided.move, play
+        told += table.decide(decided)
+    return [*told, table.end(replay.ended)] if replay.ended else told
+
+
+class _Table:
+    def __init__(self, replay: Replay) -> None:
+        self.rules, self.started, self.result = replay.rules, replay.started, replay.result
+        self.deck = tuple(card for dealt in self.result.deal for card in dealt.cards) if self.result else ()
+        self.play = games.start(self.rules, self.started.seats) if replay.play else None
+        self.opening = games.opening_plan(self.rules, len(self.started.seats))
+        upcard, at = self.started.upcard, self.opening.upcard_position
+        self.dealer = self.opening.shown(DEALER, {at: upcard} if upcard and at is not None else {})
+        self.board, self.board_up = self.opening.shown(BOARD, {}), 0
+
+    def deal(self) -> Step:
+        upcard = self.started.upcard and f"The dealer's upcard is {self.started.upcard}."
+        turned, said = self._turn_board()
+        text = ("The stakes are down and the cards are dealt.", upcard, said)
+        return self._step("deal", self.started, *text, turned=turned)
+
+    def decide(self, decided: RoundDecided) -> Iterator[Step]:
+        move, narrator = decided.move, narrator_of(self.rules)
         late = "runs out of time, and by the rules " * decided.automatic
-        text = f"Seat {move.seat} {late}{narrator.told_to_auditor(move)}."
-        if play:
-            with suppress(Refusal):  # an illegal move is a finding, and changes nothing
-                play = games.decide(rules, play, move)
-        if before and play is before:
-            text += " The rules do not allow this."
-        elif before and play and deck:
-            if move.places:
-                given_up = " ".join(str(hand(move.seat, before)[place - 1]) for place in move.places)
-                text += f" It gives up {given_up} and draws {' '.join(deck[before.dealt : play.dealt])}."
-            if call := narrator.dealer_call(ENGLISH, move):
-                text += f" {call}."
-        yield step(move.action, decided, move.seat, text)
-    if ended := replay.ended:
-        if result and result.dealer:
-            dealer = result.dealer.cards
+        text = (f"Seat {move.seat} {late}{narrator.told_to_auditor(move)}.", *self._make(move))
+        yield self._step(move.action, decided, *text, seat=move.seat)
+        if self.play and self.play.turn is not None:  # after the last decision, the showdown turns the rest
+            turned, said = self._turn_board()
+            if said:
+                yield self._step("board", decided, said, turned=turned)
+
+    def end(self, ended: RoundEnded) -> Step:
+        dealer = self.result.dealer if self.result else None
+        self.dealer = dealer.cards if dealer else self.dealer
         if isinstance(ended, RoundVoided):
-            note = f" Note for the players: {ended.player_note}" if ended.player_note else ""
-            yield step("void", ended, None, f"The round is voided: {ended.reason}{note}")
-        else:
-            turned = f"The dealer shows {' '.join(result.dealer.cards)}. " if result and result.dealer else ""
-            yield step("settle", ended, None, f"{turned}The round is settled.")
+            note = ended.player_note and f"Note for the players: {ended.player_note}"
+            return self._step("void", ended, f"The round is voided: {ended.reason}", note)
+        turned, said = self._turn_board()
+        shown = dealer and f"The dealer shows {' '.join(dealer.cards)}."
+        return self._step("settle", ended, said, shown, "The round is settled.", turned=turned)
+
+    def _make(self, move: Move) -> list[str]:
+        """Play a move, and return what there is to add about it."""
+        if not (before := self.play):
+            return []
+        held, after = self._hand(move.seat), before
+        with suppress(Refusal):  # an illegal move is a finding, and changes nothing
+            self.play = after = games.decide(self.rules, before, move)
+        if after is before:
+            return ["The rules do not allow this."]
+        said = []
+        if self.deck and move.places:
+            given_up = " ".join(str(held[place - 1]) for place in move.places)
+            said.append(
+                f"It gives up {given_up} and draws {' '.join(self.deck[before.dealt : after.dealt])}."
+            )
+        if self.deck and (call := narrator_of(self.rules).dealer_call(ENGLISH, move)):
+            said.append(f"{call}.")
+        return said
+
+    def _turn_board(self) -> tuple[Cards, str | None]:
+        """The cards that are newly face up, and that in words."""
+        if not (self.play and self.board):
+            return (), None
+        plan, was = games.plan(self.rules, self.play), self.board_up
+        # With no seed the places are still known, so an unshuffled deck serves to count them.
+        board = plan.shown(BOARD, plan.face_up(self.deck or self.rules.deck.cards))
+        self.board_up = len(face_up := tuple(filter(None, board)))
+        if self.board_up == was:
+            return (), None
+        if not self.deck:
+            cards = counted(self.board_up - was, "card")
+            return (), f"The board turns up {cards}, which the log names only at the end of the round."
+        self.board = board
+        return face_up[was:], f"The board turns up {' '.join(face_up[was:])}."
+
+    def _hand(self, seat: int) -> Shown:
+        if self.play and self.deck:
+            return games.plan(self.rules, self.play).hand(seat, self.deck)
+        return self.opening.shown(seat, {})
+
+    def _step(
+        self, event: str, entry: Entry, *text: str | None, seat: int | None = None, turned: Cards = ()
+    ) -> Step:
+        seats = self.started.seats
+        hands = [self._hand(number) for number in range(1, len(seats) + 1)]
+        stakes = (
+            at_stake(self.rules, self.play)
+            if self.play
+            else [{"ante": it.ante, **it.side_bets} for it in seats]
+        )
+        said = " ".join(filter(None, text))
+        return Step(
+            event, entry.seq, entry.time, entry.by, seat, said, hands, stakes, self.dealer, self.board, turned
+        )

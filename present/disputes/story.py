@@ -5,127 +5,36 @@ cards on the table after each entry. A player gets `statement` instead, which ho
 """
 
 from collections.abc import Iterator
-from typing import Annotated, TypedDict
 
-from msgspec import Meta
-
-from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus
+from housebook import games
+from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.disputes import owed
 from housebook.audit.disputes.replay import Replay
-from housebook.audit.log.entries import AdjustmentProposed, LogCreated, Mode, RoundEnded, RoundVoided
-from housebook.audit.log.findings import Finding
+from housebook.audit.log.entries import AdjustmentProposed, LogCreated, RoundEnded, RoundVoided
 from housebook.audit.log.times import Calendar
 from housebook.engine.cards import Cards
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
-from housebook.engine.ranking import Category
-from housebook.engine.round import DEALER, Hand, Outcome, Result, SeatResult
+from housebook.engine.ranking import best_five
+from housebook.engine.round import DEALER, Hand, Result, SeatResult
 from housebook.engine.rules import Rules
 from housebook.games.description import explain, reasons
 from housebook.games.table import game_of, narrator_of
-from housebook.language.sections import Line, Section, Tone
+from housebook.language.sections import Line, Section
 from housebook.language.wagers import meter_balance
 from housebook.language.words import ENGLISH
-from housebook.present.disputes.steps import steps
-from housebook.present.games.explain import SettlementReply, WagerReply, seat_json, wager_json
+from housebook.present.disputes.replay_reply import (
+    DealerReply,
+    RecordedSeatReply,
+    ReplayedSeatReply,
+    ReplayReply,
+    RoundAdjustmentReply,
+    VoidReply,
+)
+from housebook.present.disputes.steps import Step, steps
+from housebook.present.games.explain import SettlementReply, seat_json, wager_json
 from housebook.present.games.views import HandReply
-from housebook.present.replies import AmountText, RoundStatus, SideBetStakes
-
-
-class ApprovalReply(TypedDict):
-    change: str
-    since: str
-    proposed_by: str | None
-    approved_by: str | None
-    reason: str | None
-
-
-class DealerReply(HandReply):
-    upcard: str | None
-    recorded: HandReply | None
-
-
-class RecordedSeatReply(TypedDict):
-    dealt: list[str]
-    final: list[str]
-    category: Category
-    outcome: Outcome
-    net: AmountText
-    wagers: list[WagerReply]
-
-
-class ReplayedSeatReply(SettlementReply):
-    seat: int
-    player: str
-    ante: AmountText
-    side_bets: SideBetStakes
-    dealt: list[str]
-    final: list[str]
-    category: Category | None
-    decisions: list[str]
-    recorded: RecordedSeatReply | None
-    adjusted: AmountText
-    owed: AmountText | None
-
-
-class StepReply(TypedDict):
-    event: str
-    seq: int
-    time: str
-    by: str
-    seat: int | None
-    text: str
-
-
-class VoidReply(TypedDict):
-    by: str
-    time: str
-    reason: str
-    player_note: str | None
-
-
-class RoundAdjustmentReply(TypedDict):
-    id: str
-    seat: int
-    amount: AmountText
-    currency: str
-    status: ChangeStatus
-    reason: str
-    player_note: str | None
-    time: str
-    proposed_by: str
-    approved_by: str | None
-    approved: str | None
-
-
-class LineReply(TypedDict):
-    text: str
-    tone: Tone
-
-
-class ReplayReply(TypedDict):
-    """While the round is open, it has no seed and no card but the upcard."""
-
-    round: str
-    time: str
-    status: RoundStatus
-    mode: Mode
-    verified: bool
-    findings: list[Finding]
-    rules_name: str
-    rules_hash: str
-    approval: ApprovalReply | None
-    currency: str
-    seed: str | None
-    commitment: str
-    client_seed: str
-    seed_from_shift: bool
-    dealer: DealerReply
-    seats: list[ReplayedSeatReply]
-    steps: list[StepReply]
-    void: VoidReply | None
-    adjustments: list[RoundAdjustmentReply]
-    story: Annotated[list[LineReply], Meta(description="The same in words, for people.")]
+from housebook.present.replies import RoundStatus
 
 
 def status_of(ended: RoundEnded | None) -> RoundStatus:
@@ -138,9 +47,7 @@ def first_cards(result: Result, holder: int) -> Cards:
 
 def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
     """Cards and money are the engine's. `recorded` is set where the log has something else."""
-    started, ended, tenure, result = replay.started, replay.ended, replay.tenure, replay.result
-    dealer = result.dealer if result else None
-    recorded_dealer = ended.result.dealer if ended else None
+    started, ended, tenure, told = replay.started, replay.ended, replay.tenure, steps(replay)
     voided = ended if isinstance(ended, RoundVoided) else None
     return {
         "round": started.round,
@@ -165,12 +72,9 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
         "commitment": started.commitment,
         "client_seed": started.client_seed,
         "seed_from_shift": replay.seed_from_shift and owed.inputs_hold(replay),
-        "dealer": {
-            **_hand_json(dealer),
-            "upcard": started.upcard,
-            "recorded": _hand_json(recorded_dealer) if recorded_dealer != dealer else None,
-        },
-        "seats": [_seat_json(replay, seat) for seat in range(1, len(started.seats) + 1)],
+        "dealer": _dealer_json(replay),
+        "board": list(filter(None, told[-1].board)),
+        "seats": [_seat_json(replay, seat, told[-1]) for seat in range(1, len(started.seats) + 1)],
         "steps": [
             {
                 "event": step.event,
@@ -180,12 +84,22 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
                 "seat": step.seat,
                 "text": step.text,
             }
-            for step in steps(replay)
+            for step in told
         ],
         "void": voided and _void_json(voided),
         "adjustments": [adjustment_json(*adjustment) for adjustment in owed.adjustments(replay)],
         "story": [{"text": line.text, "tone": line.tone} for line in story_lines(replay, created)],
     }
+
+
+def _dealer_json(replay: Replay) -> DealerReply | None:
+    worked = replay.result.dealer if replay.result else None
+    recorded = replay.ended.result.dealer if replay.ended else None
+    # Where seats play each other, 1.0 gave a dealer with no cards, and programs may rely on that.
+    if not (games.dealer_size(replay.rules) or recorded or game_of(replay.rules).pays_whole_pot):
+        return None
+    differs = _hand_json(recorded) if recorded != worked else None
+    return {**_hand_json(worked), "upcard": replay.started.upcard, "recorded": differs}
 
 
 def _void_json(voided: RoundVoided) -> VoidReply:
@@ -196,7 +110,7 @@ def _hand_json(hand: Hand | None) -> HandReply:
     return {"cards": list(hand.cards) if hand else [], "category": hand.category if hand else None}
 
 
-def _seat_json(replay: Replay, seat: int) -> ReplayedSeatReply:
+def _seat_json(replay: Replay, seat: int, last: Step) -> ReplayedSeatReply:
     rules, result, stake = replay.rules, replay.result, replay.started.seats[seat - 1]
     account, currency = owed.account(replay, seat), rules.currency
     worked = account.worked
@@ -216,6 +130,7 @@ def _seat_json(replay: Replay, seat: int) -> ReplayedSeatReply:
         "player": stake.player,
         "ante": currency.text(stake.ante),
         "side_bets": {name: currency.text(staked) for name, staked in stake.side_bets.items()},
+        "stakes": {name: currency.text(staked) for name, staked in last.stakes[seat - 1].items()},
         "dealt": list(first_cards(result, seat)) if result else [],
         "final": list(worked.hand.cards) if worked else [],
         "category": worked.hand.category if worked else None,
@@ -223,6 +138,7 @@ def _seat_json(replay: Replay, seat: int) -> ReplayedSeatReply:
         **(seat_json(ENGLISH, rules, result, seat) if result else unsettled),
         "recorded": recorded,
         "adjusted": currency.text(account.adjusted),
+        "net_after_adjustments": account.recorded and currency.text(account.recorded.net + account.adjusted),
         "owed": None if account.owed is None else currency.text(account.owed),
     }
 
@@ -258,15 +174,19 @@ def story_lines(replay: Replay, created: LogCreated) -> Iterator[Line]:
 
 def story(replay: Replay, created: LogCreated) -> list[Section]:
     calendar, started, result = Calendar(created.timezone, created.day_starts), replay.started, replay.result
-    told = [Line(f"{calendar.shown(step.time)}  {step.text} [{step.by}]") for step in steps(replay)]
+    happened = steps(replay)
+    told = [Line(f"{calendar.shown(step.time)}  {step.text} [{step.by}]") for step in happened]
     sections = [
         Section("round", f"REPLAY of round {started.round}", lines=list(_setting(replay, created, calendar))),
         Section("steps", "What happened", lines=told),
     ]
-    if dealer := list(_dealer(replay)):
+    if board := list(_board(replay, happened[-1])):
+        sections.append(Section("board", "Board", lines=board))
+    if dealer := list(_dealer(replay, happened[-1])):
         sections.append(Section("dealer", "Dealer", lines=dealer))
     for seat, stake in enumerate(started.seats, 1):
-        sections.append(Section("seat", f"Seat {seat}: {stake.player}", lines=list(_seat(replay, seat))))
+        lines = list(_seat(replay, seat, happened[-1]))
+        sections.append(Section("seat", f"Seat {seat}: {stake.player}", lines=lines))
     if result and result.meter:
         balance = Line(meter_balance(ENGLISH, replay.rules.currency, result.meter))
         note = Line(Hinted("The opening meter is taken from the record. ", Hint.VERIFY_CHECKS_METER))
@@ -302,14 +222,32 @@ def _held(hand: Hand) -> str:
     return f"{' '.join(hand.cards)}  {ENGLISH.hand(hand.strength)}"
 
 
+def _best(hand: Hand, last: Step, rules: Rules) -> str:
+    cards = best_five((*hand.cards, *filter(None, last.board)), rules.deck.wild_ranks)
+    return f"{' '.join(cards)}  {ENGLISH.hand(hand.strength)}"
+
+
 def _as_recorded(hand: Hand | None) -> str:
     """By its category alone, since a forged strength may describe no hand at all."""
     return f"{' '.join(hand.cards)}  {ENGLISH.category(hand.category)}" if hand else "no hand"
 
 
-def _dealer(replay: Replay) -> Iterator[Line]:
+def _board(replay: Replay, last: Step) -> Iterator[Line]:
+    worked, face_up = replay.result.board if replay.result else (), list(filter(None, last.board))
+    if face_up:
+        yield Line(" ".join(face_up))
+    if unseen := worked[len(face_up) :]:
+        yield Line(f"Never turned up: {' '.join(unseen)}")
+    if replay.ended and (recorded := replay.ended.result.board) != worked:
+        yield Line(f"The record has: {' '.join(recorded) or 'no board'}", "fail")
+
+
+def _dealer(replay: Replay, last: Step) -> Iterator[Line]:
     worked = replay.result.dealer if replay.result else None
-    if worked:
+    if worked and any(last.board):
+        yield Line(f"Dealt: {' '.join(worked.cards)}")
+        yield Line(f"With the board: {_best(worked, last, replay.rules)}")
+    elif worked:
         yield Line(_held(worked))
     if replay.ended and (recorded := replay.ended.result.dealer) != worked:
         yield Line(f"The record has: {_as_recorded(recorded)}", "fail")
@@ -317,12 +255,15 @@ def _dealer(replay: Replay) -> Iterator[Line]:
         yield Line(f"The record has as dealt: {' '.join(dealt)}", "fail")
 
 
-def _seat(replay: Replay, seat: int) -> Iterator[Line]:
-    rules, result, stake = replay.rules, replay.result, replay.started.seats[seat - 1]
+def _seat(replay: Replay, seat: int, last: Step) -> Iterator[Line]:
+    rules, result = replay.rules, replay.result
     account, money, narrator = owed.account(replay, seat), rules.currency.labelled, narrator_of(rules)
     if result and account.worked:
         hand, dealt = account.worked.hand, first_cards(result, seat)
-        if dealt == hand.cards:
+        if any(last.board):
+            yield Line(f"Dealt: {' '.join(dealt)}")
+            yield Line(f"With the board: {_best(hand, last, rules)}")
+        elif dealt == hand.cards:
             yield Line(f"Dealt: {_held(hand)}")
         else:
             yield Line(f"Dealt: {' '.join(dealt)}")
@@ -332,10 +273,11 @@ def _seat(replay: Replay, seat: int) -> Iterator[Line]:
             told.insert(len(reasons(ENGLISH, rules, result, seat)), reason)
         yield from map(Line, told)
     else:
-        staked = [
-            f"{narrator.wager(ENGLISH, name)} {money(amount)}" for name, amount in stake.side_bets.items()
-        ]
-        yield Line(", ".join([f"Ante {money(stake.ante)}", *staked]))
+        staked = last.stakes[seat - 1].items()
+        yield Line(
+            ", ".join(f"{narrator.label(ENGLISH, rules, name)} {money(it)}" for name, it in staked)
+            or "Nothing is at stake."
+        )
     if replay.ended and _differs(replay, seat, account):
         yield from _record(replay.ended.result, rules, seat, account.recorded)
         yield _owing(account, rules.currency)
@@ -355,7 +297,8 @@ def _record(result: Result, rules: Rules, seat: int, recorded: SeatResult | None
     if (dealt := first_cards(result, seat)) != recorded.hand.cards:
         yield Line(f"The record has as dealt: {' '.join(dealt)}", "fail")
     wagers = ", ".join(
-        f"{narrator.wager(ENGLISH, wager.name)} {currency.text(wager.net)}" for wager in recorded.wagers
+        f"{narrator.label(ENGLISH, rules, wager.name)} {currency.text(wager.net)}"
+        for wager in recorded.wagers
     )
     outcome, net = ENGLISH.outcome(recorded.outcome), currency.labelled(recorded.net)
     yield Line(f"The record has: {_as_recorded(recorded.hand)}. {outcome}, net {net} ({wagers}).", "fail")

@@ -12,8 +12,9 @@ from housebook.engine.notation import Language
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
 from housebook.language.words import Words
 from housebook.present.disputes.found import OUTCOMES, MatchesReply, read_query
+from housebook.present.disputes.replay_reply import ReplayReply
 from housebook.present.disputes.statement import statement
-from housebook.present.disputes.story import ReplayReply, story_json
+from housebook.present.disputes.story import story_json
 from housebook.present.games.views import ViewReply, view_json
 from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.server import access, jobs

@@ -1,5 +1,6 @@
 """Finding a round, replaying it, and what settles a dispute over it."""
 
+from functools import partial
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -13,7 +14,8 @@ from housebook.audit.log.entries import read_round_id, table_of
 from housebook.audit.log.reader import Log
 from housebook.engine.notation import Language
 from housebook.engine.ranking import CATEGORIES
-from housebook.language.words import Words
+from housebook.games.table import narrator_of
+from housebook.language.words import ENGLISH, Words
 from housebook.present.disputes import found
 from housebook.present.disputes.statement import statement
 from housebook.present.disputes.steps import steps
@@ -96,8 +98,13 @@ async def _round_page(request: Request, round: str, sent: Form | None = None, st
 
     def look(log: Log) -> dict[str, Any]:
         replayed = replay(log, round)
-        told = steps(replayed)
+        told, rules = steps(replayed), replayed.rules
+        label = partial(narrator_of(rules).label, ENGLISH, rules)
         return {
+            "rules": rules,
+            "label": label,
+            "labels": {label(name) for step in told for stakes in step.stakes for name in stakes},
+            "gaming_day": log.calendar.gaming_day(replayed.started.time),
             "round": story_json(replayed, log.created),
             "sections": story(replayed, log.created),
             "steps": told,

@@ -1,12 +1,18 @@
 """The floor at a glance, and each table."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from fastapi import Request, Response
 
+from housebook import games
 from housebook.audit.controls.history import History
+from housebook.audit.controls.state import State
 from housebook.audit.log import times
 from housebook.audit.log.entries import table_of
+from housebook.engine.round import Move
+from housebook.engine.rules import Rules
+from housebook.games.table import game_of
 from housebook.present.compliance.checks import compliance_json
 from housebook.present.office.listings import change_json, table_history_json, tables_json
 from housebook.server import access
@@ -28,7 +34,9 @@ async def home(request: Request) -> Response:
     if context.role == "admin":
         return see("/users")
     if context.role == "dealer":
-        return page(request, "dealer.html", tables=state.users[context.user].tables)
+        return page(
+            request, "dealer.html", tables=await service.transact(lambda: _dealt_by(state, context.user))
+        )
 
     def look(history: History) -> dict[str, Any]:
         tables, carried = tables_json(history, state), history.log.carried
@@ -54,6 +62,33 @@ async def home(request: Request) -> Response:
         compliance=service.compliance,
         checked=service.compliance and compliance_json(service.compliance.result),
     )
+
+
+class _DealersTable(NamedTuple):
+    name: str
+    status: str
+    rules: Rules | None = None
+    round: str | None = None  # that is open
+    turn: int | None = None
+    decisions: Sequence[Move] = ()  # that the seat whose turn it is may make
+
+
+def _dealt_by(state: State, user: str) -> list[_DealersTable]:
+    def described(name: str) -> _DealersTable:
+        if (table := state.tables.get(name)) is None:
+            return _DealersTable(name, "not open yet")
+        if (round := state.open_rounds.get(name)) is None:
+            return _DealersTable(name, table.status, state.rules[table.tenure.rules])
+        rules, play = state.rules[round.started.rules], round.play
+        game = game_of(rules)
+        decisions = [
+            Move(play.turn or 0, action, multiple=multiple)
+            for action in games.options(rules, play)
+            for multiple in (game.multiples(rules, play) if action == game.raise_action else [0])
+        ]
+        return _DealersTable(name, table.status, rules, round.started.round, play.turn, decisions)
+
+    return list(map(described, state.users[user].tables))
 
 
 @router.get("/tables/{table}")

@@ -10,12 +10,14 @@ from housebook.language.text import printable
 from housebook.server.wording import IN_CONSOLE
 
 _SUITS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
-_CARD = re.compile(r"\b(?!As (?!and\b)[a-z])([2-9TJQKA])([cdhs])\b")  # "As" is also a word
+_CARD = r"\b(?!As (?!and\b)[a-z])([2-9TJQKA])([cdhs])\b"  # "As" is also a word
 
 
-def with_suits(text: str) -> str:
-    """`Th` becomes `10♥`. It is only for the product's own sentences, since a name could look like a card."""
-    return _CARD.sub(lambda card: card[1].replace("T", "10") + _SUITS[card[2]], text)
+def with_suits(text: str, *labels: str) -> str:
+    """`Th` becomes `10♥`. A name could look like a card, so give any `labels` that the sentence may quote."""
+    kept = [rf"(?<!\w){re.escape(label)}(?!\w)" for label in sorted(labels, key=len, reverse=True)]
+    pattern = re.compile("|".join([*kept, _CARD]))
+    return pattern.sub(lambda it: it[1].replace("T", "10") + _SUITS[it[2]] if it[1] else it[0], text)
 
 
 # A profile is a file that anyone may write, so its prose names commands. These have a page instead.

@@ -2,6 +2,7 @@
 
 import re
 
+from housebook.engine.round import Move
 from housebook.server.sessions import FAILURE_SECONDS, MAX_FAILURES
 from support.casino import PASSWORD, Casino, signed_in
 from support.commands import run
@@ -91,3 +92,32 @@ def test_a_dealers_mistyped_or_closed_table_is_warned_of_everywhere(tmp_path, pe
     assign = ("user", "assign", "dealer", "--db", casino.path, *user, "--table")
     assert warning in run(*assign, "mian", env=env).stderr
     assert "Warning" not in run(*assign, "main", env=env).output
+
+
+def test_a_round_shows_an_open_seats_bet_and_then_its_adjusted_net_and_who_agreed(casino, person):
+    casino.approve_rules("fixed")
+    round, auditor = casino.start("fixed", seats=2), person("auditor")
+    casino.bet(round)
+    assert "Seat 1 p1 Ante 5.00 USD Bet 10.00 USD Seat 2" in auditor.read(f"/rounds/{round}")
+    casino.floor.tables.decide("dealer", round, Move(2, "fold"))
+    change = casino.floor.office.adjust(
+        "auditor", round, 2, "7", "Ours", player_note="Theirs"
+    ).proposal.change
+    assert "after adjustments" not in auditor.read(f"/rounds/{round}")
+    assert "Note for the player Theirs" in person("manager1").read(f"/changes/{change}")
+    casino.floor.office.approve("manager1", change)
+    said = auditor.read(f"/rounds/{round}")
+    assert "-5.00 USD 2.00 USD after adjustments" in said
+    assert re.search("Proposed by auditor at .{20,30}, and approved by manager1 at 2026", said)
+    assert "2.00 after adjustments" in auditor.read("/rounds", table="fixed")
+
+
+def test_the_consoles_notes_reach_the_statement_and_its_reasons_do_not(casino, person):
+    casino.approve_rules("noted")
+    manager, here = person("manager1"), f"/rounds/{casino.start('noted')}"
+    manager.send(here, f"{here}/void", reason="Ours", player_note="For the void")
+    gift = {"seat": "1", "direction": "to", "amount": "7", "reason": "Ours", "player_note": "For the gift"}
+    proposed = manager.send(here, f"{here}/adjustments", **gift)
+    casino.floor.office.approve("manager2", proposed.url.path.rpartition("/")[2])
+    said = manager.read(f"{here}/seats/1/statement")
+    assert "For the void" in said and "For the gift" in said and "Ours" not in said
