@@ -112,6 +112,10 @@ class Game(ABC, Generic[R]):
         """What a seat puts down before the deal, in Antes, apart from side bets."""
         return {"ante": 1}
 
+    def street(self, rules: R, play: RoundState) -> int:
+        """On which the seat whose turn it is decides, counted from 1."""
+        return 1
+
     def multiples(self, rules: R, play: RoundState) -> list[int]:
         """How many Antes the seat whose turn it is may raise."""
         return []

@@ -3,6 +3,7 @@
 from housebook.games.rounds import (
     board_size,
     cards_out,
+    check_street,
     dealer_size,
     decide,
     faults,
@@ -22,6 +23,7 @@ from housebook.games.rounds import (
 __all__ = [
     "board_size",
     "cards_out",
+    "check_street",
     "dealer_size",
     "decide",
     "faults",

@@ -64,7 +64,7 @@ def paytable_name(rules: Rules) -> str | None:
 def wager_label(rules: Rules, name: str) -> str:
     """MAIN or a side bet, in English, for the middle of a sentence."""
     label = "main game" if name == MAIN else narrator_of(rules).label(ENGLISH, rules, name)
-    return label[0].lower() + label[1:]
+    return label if any(map(str.isupper, label[1:])) else label.lower()  # a name keeps its capitals
 
 
 def _range(currency: Currency, limits: Limits) -> str:

@@ -68,6 +68,12 @@ def decide(rules: Rules, play: RoundState, move: Move) -> RoundState:
     return game.decide(rules, play, move)
 
 
+def check_street(rules: Rules, play: RoundState, street: int) -> None:
+    """After a timeout the same seat may be next, and a late decision must not be taken for the new street."""
+    if play.turn is not None and street != (now := game_of(rules).street(rules, play)):
+        raise Refusal("stale_street", f"The round is on street {now}, not {street}. Read the view again.")
+
+
 def timeout_move(rules: Rules, play: RoundState) -> Move | None:
     """What is done for a seat that does not decide in time."""
     if rules.timeout is None or play.turn is None:

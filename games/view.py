@@ -34,6 +34,7 @@ class View(Struct, frozen=True):
     exchange_sizes: list[int]  # how many cards the seat whose turn it is may give up
     board: Cards  # as far as it is face up
     multiples: list[int]  # of the Ante, that the seat whose turn it is may raise
+    street: int | None  # on which that seat decides, counted from 1
 
 
 class RoundView(View, frozen=True):
@@ -79,4 +80,5 @@ def view(rules: Rules, play: RoundState, deck: Cards, result: Result | None, vie
         exchange_sizes=game.draw_sizes(rules) if game.draw_action in options else [],
         board=tuple(filter(None, plan.shown(BOARD, plan.face_up(deck)))),
         multiples=game.multiples(rules, play) if options else [],
+        street=game.street(rules, play) if options else None,
     )

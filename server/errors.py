@@ -11,7 +11,7 @@ CODES = {
     "no_such_rules no_rules_then",
     405: "method_not_allowed",
     408: "body_too_slow",
-    409: "request_conflict token_already_shown round_open round_not_open out_of_turn timed_out "
+    409: "request_conflict token_already_shown round_open round_not_open out_of_turn timed_out stale_street "
     "stale_commitment stale_rules table_suspended table_closed table_status change_decided change_scheduled "
     "stale_proposal no_change nothing_to_roll_back user_exists user_is_disabled last_admin log_closed",
     413: "body_too_large",

@@ -61,6 +61,9 @@ class Banked(Game[BankedRules]):
     def opening_stakes(self, rules: BankedRules) -> dict[WagerName, int]:
         return rules.opening.stakes
 
+    def street(self, rules: BankedRules, play: RoundState) -> int:
+        return position_to_act(rules, play).index + 1
+
     def multiples(self, rules: BankedRules, play: RoundState) -> list[int]:
         return [multiple for _, multiple in position_to_act(rules, play).choices if multiple]
 

@@ -97,7 +97,7 @@ class BankedFormat(RuleFormat[BankedRules]):
         return [side_bets.FIVE_PLUS_ONE_KEYS]  # read, so that it can be refused by name
 
     def pay_keys(self, settings: Settings) -> dict[Keys, Ranking]:
-        ranking = settings.get(("ranking",)) or "five_card"
+        ranking: Ranking = settings.get(("ranking",)) or "five_card"
         wagers = settings.get(("wagers",)) or ()
         own: dict[Keys, Ranking] = {("wagers", name, key): ranking for name in wagers for key in PAY_KEYS}
         return own | side_bets.pay_keys(settings, ranking)
@@ -144,7 +144,7 @@ def _wager(builder: RulesBuilder, name: str, ranking: Ranking) -> WagerTerms:
         for key in PAY_KEYS
     }
     stake = builder.settings.get((*keys, "stake"))
-    return WagerTerms(stake, **pays, label=read_label(builder, (*keys, "label")))  # type: ignore[arg-type, misc]
+    return WagerTerms(stake, **pays, label=read_label(builder, (*keys, "label")))
 
 
 def _streets(settings: Settings) -> Iterator[Street]:

@@ -43,6 +43,7 @@ class ViewReply(TypedDict):
     client_seed: str
     currency: str
     turn: Annotated[int | None, Meta(description="The seat to decide.")]
+    street: Annotated[int | None, Meta(description="On which it decides, counted from 1.")]
     options: list[ActionText]
     exchange_sizes: Annotated[list[int], Meta(description="How many cards that seat may exchange.")]
     multiples: Annotated[list[int], Meta(description="How many Antes that seat may raise.")]
@@ -64,6 +65,7 @@ def view_json(view: RoundView) -> ViewReply:
         "client_seed": view.client_seed,
         "currency": view.currency.code,
         "turn": view.turn,
+        "street": view.street,
         "options": list(view.options),
         "exchange_sizes": view.exchange_sizes,
         "multiples": view.multiples,
