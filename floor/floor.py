@@ -58,7 +58,6 @@ class Floor:
             before, newest = journal.state.layout, newest_layout()
             if before < newest:
                 journal.add(LogUpgraded(**journal.header(by), layout=newest))
-                journal.store.change_layout(before, newest)
             return before
 
         return journal.transact(work)

@@ -9,6 +9,7 @@ from housebook.audit.controls.state import refuse
 from housebook.audit.controls.tables import no_such_table, require_no_schedule
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
+from housebook.audit.log.layout import layout_for
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
@@ -102,6 +103,8 @@ class Office:
     def _stored(self, by: str, rules: Rules, sources: Sources) -> Iterator[AnyEntry]:
         MeterDecimals(self._journal).require(rules)
         header, digest = self._journal.header(by), rules_hash(rules)
+        if (layout := layout_for(rules)) > self._journal.state.layout:
+            yield kinds.LogUpgraded(**self._journal.header(), layout=layout)
         if digest not in self._journal.state.rules:
             yield kinds.RulesStored(**header, rules=digest, document=rules)
         if sources:

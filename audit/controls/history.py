@@ -263,7 +263,7 @@ class History:
             self.require_round(round_id)
             raise Damage("entry_missing", Hinted(f"The entries of {round_id} are missing. ", Hint.VERIFY))
         if record.ended is None:
-            self.require_open(round_id, (record.decisions or [record.started])[-1].seq)
+            self.require_open(round_id, record.decisions[-1].seq if record.decisions else record.started.seq)
         return record
 
 

@@ -8,7 +8,9 @@ from sqlite_utils import Database
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.encoding import MAX_ENTRY_BYTES
 from housebook.audit.log.entries import KINDS, AnyEntry
-from housebook.audit.log.layouts import layout_scripts
+from housebook.audit.log.layouts import layout_scripts, newest_layout
+from housebook.audit.log.versions import version_of
+from housebook.engine.rules import Rules
 
 APPLICATION_ID = int.from_bytes(b"HsBk")
 PAGE_BYTES = 8192
@@ -75,6 +77,11 @@ def create(db: Database, number: int) -> None:
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {number}")
     db.executescript(f"BEGIN;\n{layout_scripts()[number]}\nCOMMIT;")
+
+
+def layout_for(rules: Rules) -> int:
+    """The oldest layout whose views hold their rounds whole. 1.0 cannot read newer rules anyway."""
+    return 1 if version_of(rules) == 1 else newest_layout()
 
 
 def number_of(db: Database) -> int:

@@ -97,7 +97,7 @@ async def change_page(request: Request, id: str) -> Response:
 
 async def _change_page(request: Request, id: str, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
-    change = await service.review(id)
+    change = await service.review(id, all_others=False)
     digest = change["rules_hash"]
     rules = await service.history(lambda history: history.rules(digest)) if digest else None
     return page(
