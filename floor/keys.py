@@ -49,11 +49,12 @@ class PrivateFiles(NamedTuple):
 
     def _beside_key(self, ending: str) -> list[Path]:
         """Beside the name that was given and, if that is a link, beside the key itself."""
-        given, real = self.key.with_suffix(ending), self.key.resolve().with_suffix(ending)
-        same = given.resolve() == real.resolve() or (
-            given.exists() and real.exists() and given.samefile(real)
-        )
-        return [given] if same or not self.key.is_symlink() else [given, real]
+        given = self.key.with_suffix(ending)
+        if not self.key.is_symlink():
+            return [given]
+        real = self.key.resolve().with_suffix(ending)
+        same = given.samefile(real) if given.exists() and real.exists() else given.resolve() == real.resolve()
+        return [given] if same else [given, real]
 
 
 class Keys(msgspec.Struct, frozen=True):

@@ -1,12 +1,16 @@
+import shutil
 from collections import Counter
 
 import pytest
 from msgspec.structs import replace
 
 from housebook import games
+from housebook.floor.new_log import NewLog
+from housebook.floor.retirement import Retirement
 from housebook.floor.store import Store
+from housebook.games.table import GAMES
 from housebook.rules.loader import shipped_variants
-from support.simulator import simulate
+from support.simulator import OWN_RULES, simulate
 
 QUICK = range(30)
 FAULTS = (
@@ -17,13 +21,22 @@ FAULTS = (
     "voids",
     "clock jumps",
     "rollovers",
+    "restores",
+    "backup: failed",
+    "backup: killed",
+    "rollover: failed",
+    "rollover: killed",
+    *(f"{what}: untroubled" for what in ("backup", "rollover", "running rollover")),
     "jackpot prizes",
+    "envy prizes",
+    "reserves released",
+    *(f"{fault} in {game}" for fault in ("timeouts", "voids", "restarts") for game in GAMES),
 )
 
 
 def test_through_every_fault_the_money_balances_nothing_is_lost_and_the_log_verifies():
     seen = sum(map(simulate, QUICK), Counter())
-    assert [what for what in (*FAULTS, *shipped_variants()) if not seen[what]] == []
+    assert [what for what in (*FAULTS, *shipped_variants(), *OWN_RULES, "made-up") if not seen[what]] == []
 
 
 def test_a_seed_repeats_its_history():
@@ -41,21 +54,50 @@ def acknowledges_before_committing(monkeypatch):
     )
 
 
-def leaks_from_the_meter(monkeypatch):
+def leaking(monkeypatch, **lost):
     """Replay has the same fault, so only the simulator's own books can see it."""
     settle = games.settle
 
-    def leaking(*args, **more):
+    def leak(*args, **more):
         result = settle(*args, **more)
         move = result.meter
-        return (
-            replace(result, meter=replace(move, after=replace(move.after, millionths=0))) if move else result
-        )
+        return replace(result, meter=replace(move, after=replace(move.after, **lost))) if move else result
 
-    monkeypatch.setattr(games, "settle", leaking)
+    monkeypatch.setattr(games, "settle", leak)
 
 
-@pytest.mark.parametrize("plant", [forgets_request_ids, acknowledges_before_committing, leaks_from_the_meter])
+def leaks_from_the_meter(monkeypatch):
+    leaking(monkeypatch, millionths=0)
+
+
+def leaks_from_the_reserve(monkeypatch):
+    leaking(monkeypatch, reserve_millionths=0)
+
+
+def never_clears_a_failed_rollover_away(monkeypatch):
+    monkeypatch.setattr(NewLog, "discard", lambda _: None)
+
+
+def stays_retired_after_a_failed_rollover(monkeypatch):
+    monkeypatch.setattr(Retirement, "withdraw", lambda *_: None)
+
+
+def backs_up_without_the_wal(monkeypatch):
+    monkeypatch.setattr("housebook.floor.backup.verified_copy", lambda path, to, _: shutil.copy(path, to))
+
+
+@pytest.mark.parametrize(
+    "plant",
+    [
+        forgets_request_ids,
+        acknowledges_before_committing,
+        leaks_from_the_meter,
+        leaks_from_the_reserve,
+        never_clears_a_failed_rollover_away,
+        stays_retired_after_a_failed_rollover,
+        backs_up_without_the_wal,
+    ],
+)
 def test_a_planted_fault_is_found_and_names_its_seed(monkeypatch, plant):
     plant(monkeypatch)
     with pytest.raises(AssertionError, match=r"seed \d+"):

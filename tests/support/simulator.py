@@ -1,6 +1,6 @@
 """A seeded simulator that drives the real floor through faults, and then checks the books.
 
-cd tests && python -m support.simulator 0 10000  # the seeds from 0 up to 10000
+cd tests && python -m support.simulator 0 10000  # the seeds from 0 up to 10000, on every core
 """
 
 import shutil
@@ -8,8 +8,9 @@ import sqlite3
 import sys
 import tempfile
 from collections import Counter
-from contextlib import closing, suppress
-from functools import cache
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
@@ -18,21 +19,23 @@ from unittest.mock import patch
 from msgspec.structs import replace
 
 from housebook import games
-from housebook.audit.log.entries import RoundSettled, RoundStarted, RoundVoided
-from housebook.audit.log.reader import read
+from housebook.audit.log.notes import Verifier
 from housebook.audit.log.times import stamp_ms
 from housebook.audit.verification.verify import verify_logs
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.round import Move, Stake
-from housebook.engine.rules import MILLION, rules_hash
+from housebook.engine.rules import canonical_json
 from housebook.floor import credentials
 from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.rollover import rollover
 from housebook.floor.store import Store
-from housebook.games.rounds import min_seats
-from housebook.games.showdown.play import ShowdownRules
+from housebook.games.rounds import faults, min_seats
 from housebook.rules.loader import load, load_text, shipped_variants
+from support.banked import describe, rules_from
+from support.every_game import LIVELY_BOARD, NO_DECISIONS
+from support.failing_steps import folder_in_memory
+from support.simulator_books import Books
+from support.simulator_custody import back_up, roll_over, steps_never_tried
 
 STEPS = 80
 TABLES = ("one", "two", "three")
@@ -47,11 +50,18 @@ side_bets:
     reset: 500
     prizes: {straight: 100%, three_of_a_kind: 100%, two_pair: 10%, pair: 3}
 """
+OWN_RULES = {"lively": LIVELY_JACKPOT, "lively-board": LIVELY_BOARD, "no-decisions": NO_DECISIONS}
 
 
 @cache
 def variants():
-    return [load(name).rules for name in shipped_variants()] + [load_text(LIVELY_JACKPOT, "lively").rules] * 2
+    own = [load_text(text, name).rules for name, text in OWN_RULES.items()]
+    return [load(name).rules for name in shipped_variants()] + own + own[:2] * 2
+
+
+@cache
+def made_up(number):
+    return rules_from(describe(Random(number)))
 
 
 class History:
@@ -60,10 +70,7 @@ class History:
         self.now = 1_772_366_400_000
         self.path, self.earlier = folder / "0.db", []
         self.asked = 0
-        self.answers = {}  # by request id: the call, and what was acknowledged
-        self.in_doubt = {}  # calls whose commit failed
-        self.paid = {}  # by round: each seat's net, as the table was told
-        self.approved = set()
+        self.books, self.backup = Books(self.seen), None
         create_log(self.path, mode="live", admin="admin", password=lambda _: "password", clock=self.clock)
         self.floor = Floor(self.path, clock=self.clock)
         for name, role in STAFF.items():
@@ -84,7 +91,8 @@ class History:
             self.jump: 3,
             self.restart: 2,
             self.crash: 2,
-            self.roll_over: 1,
+            partial(back_up, self): 1,
+            partial(roll_over, self): 1,
         }
         try:
             for table in TABLES:
@@ -92,12 +100,12 @@ class History:
             for step in self.random.choices(list(steps), list(steps.values()), k=STEPS):
                 self.now += self.random.randrange(3000)
                 step()
-            self.check_log()
+            self.books.count_meters(*self.books.check_log(self.path))
+            self.books.check_meters(self.floor.state.meters)
         finally:
             self.floor.close()
         verdicts = verify_logs([*self.earlier, self.path])
         assert all(verdict.ok for verdict in verdicts), [verdict.findings for verdict in verdicts]
-        self.check_meters()
         return self.seen
 
     def ask(self, call):
@@ -126,19 +134,19 @@ class History:
             answer = call(self.floor, request_id) or "done"
         except Refusal as refusal:
             assert not isinstance(refusal, Damage), refusal
-            assert request_id not in self.answers, f"a retry was refused: {refusal}"
+            assert request_id not in self.books.answers, f"a retry was refused: {refusal}"
             if refusal.code == "write_failed":
-                self.in_doubt[request_id] = call
+                self.books.in_doubt[request_id] = call
             self.seen["refusals"] += 1
             return None
-        self.in_doubt.pop(request_id, None)
+        self.books.in_doubt.pop(request_id, None)
         lasting = lasting_part(answer)
-        assert self.answers.setdefault(request_id, (call, lasting))[1] == lasting, (
+        assert self.books.answers.setdefault(request_id, (call, lasting))[1] == lasting, (
             "a retry got another answer"
         )
         if getattr(answer, "status", None) in ("settled", "void"):
             nets = [seat.net for seat in answer.seats]
-            assert self.paid.setdefault(answer.round, nets) == nets
+            assert self.books.paid.setdefault(answer.round, nets) == nets
         return answer
 
     def play(self):
@@ -150,7 +158,8 @@ class History:
         view = self.floor.tables.view("dealer", round_id)
         action = random.choice([*view.options * 6, "exchange", "fold"])
         places = sorted(random.sample(range(1, 6), random.choice(view.exchange_sizes or [5])))
-        move = Move(view.turn, action, tuple(places) if action == "exchange" else ())
+        multiple = random.choice([*view.multiples * 6, 5]) if action == "raise" else 0
+        move = Move(view.turn, action, tuple(places) if action == "exchange" else (), multiple=multiple)
         self.ask(lambda floor, id: floor.tables.decide("dealer", round_id, move, request_id=id))
 
     def start(self, table):
@@ -161,7 +170,7 @@ class History:
         random, rules = self.random, self.floor.state.rules[seen.rules_hash]
         side_bets = {name: offer.limits.min for name, offer in games.side_bets(rules).items()}
         antes = [random.randint(rules.ante.min, rules.ante.max) for _ in range(2)]
-        antes = antes[:1] if isinstance(rules, ShowdownRules) else antes
+        antes = antes[:1] if rules.game == "showdown" else antes
         stakes = [
             Stake(f"p{seat}", random.choice(antes), random.choice([side_bets] * 3 + [{}]))
             for seat in range(random.randint(min_seats(rules), random.choice([2, 2, rules.seats])))
@@ -170,7 +179,8 @@ class History:
         self.ask(lambda floor, id: floor.tables.start("dealer", table, stakes, **how, request_id=id))
 
     def change_rules(self, new_table=None):
-        random, rules = self.random, self.random.choice(variants())
+        random = self.random
+        rules = made_up(random.randrange(200)) if random.random() < 0.1 else random.choice(variants())
         table = new_table or random.choice(TABLES)
         at = None if new_table else random.choice([None, stamp_ms(self.now + random.randrange(1, 90_000))])
         if new_table or random.random() < 0.8:
@@ -193,7 +203,7 @@ class History:
             verb = verb or self.random.choice(["approve"] * 4 + ["reject", "cancel"])
             proposal = self.floor.state.changes[change].proposal if change in waiting else None
             if verb == "approve" and hasattr(proposal, "replaces"):
-                self.approved |= {(table, proposal.rules) for table in proposal.replaces}
+                self.books.approved |= {(table, proposal.rules) for table in proposal.replaces}
             self.ask(lambda floor, id: getattr(floor.office, verb)("manager2", change, request_id=id))
 
     def some_round(self):
@@ -217,7 +227,7 @@ class History:
         self.ask(lambda floor, id: floor.office.set_status("manager1", table, status, "Why", request_id=id))
 
     def retry(self):
-        calls = {id: call for id, (call, _) in self.answers.items()} | self.in_doubt
+        calls = {id: call for id, (call, _) in self.books.answers.items()} | self.books.in_doubt
         if calls:
             request_id = self.random.choice(sorted(calls))
             self.attempt(request_id, calls[request_id])
@@ -237,103 +247,68 @@ class History:
     def restart(self):
         self.floor.close()
         self.floor = Floor(self.path, clock=self.clock)
-        self.seen["restarts"] += 1
+        state = self.floor.state
+        open_games = {state.rules[round.started.rules].game for round in state.open_rounds.values()}
+        self.seen.update(["restarts", *(f"restarts in {game}" for game in open_games)])
 
     def crash(self):
         """Go on from the files as they are now, as if the writer had never closed them."""
         crashed = Path(tempfile.mkdtemp(dir=self.folder))
-        for ending in (".db", ".db-wal", ".key", ".head", ".secrets"):
+        for ending in (".db", ".db-wal", ".key", ".head", ".secrets", ".retired"):
             with suppress(FileNotFoundError):
                 shutil.copy(self.path.with_suffix(ending), crashed)
         self.path = crashed / self.path.name
         self.restart()
 
-    def roll_over(self):
-        for round in list(self.floor.state.open_rounds.values()):
-            self.floor.tables.void("manager1", round.started.round, "Rolling over")
-        self.check_log()
-        self.floor.close()
-        self.earlier.append(self.path)
-        self.path = self.folder / f"{len(self.earlier)}.db"
-        rollover(self.earlier[-1], self.path, sign_in=lambda *_: "admin", recover=None, clock=self.clock)
-        self.answers, self.in_doubt, self.paid = {}, {}, {}
-        self.floor = Floor(self.path, clock=self.clock)
-        self.seen["rollovers"] += 1
-
-    def check_log(self):
-        """Each acknowledged request is logged once, and each round is paid once, as the table was told."""
-        entries, rules = read(self.path, logged)
-        requests = Counter(entry.request.id for entry in entries if entry.request)
-        assert set(requests.values()) <= {1}, "a request was logged twice"
-        assert self.answers.keys() <= requests.keys(), "an acknowledged request is missing"
-        assert requests.keys() <= self.answers.keys() | self.in_doubt.keys(), "a refused request was logged"
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as db:
-            nets = {}
-            query = "SELECT round, sum(net_units) FROM wagers GROUP BY round, seat ORDER BY round, seat"
-            for round_id, net in db.execute(query):
-                nets.setdefault(round_id, []).append(net)
-        assert self.paid.items() <= nets.items(), "the log pays other amounts than the table was told"
-        for entry in entries:
-            self.seen["timeouts"] += getattr(entry, "automatic", False)
-            self.seen["voids"] += isinstance(entry, RoundVoided)
-            if isinstance(entry, RoundStarted):
-                played = rules[entry.round]
-                assert (entry.round.rpartition("-")[0], rules_hash(played)) in self.approved
-                assert not isinstance(played, ShowdownRules) or sum(nets.get(entry.round, ())) == 0
-                self.seen.update(["rounds", played.name])
-
-    def check_meters(self):
-        """Over the whole chain, house money + contributions - prizes = the meter, to a millionth."""
-        owed, meter = 0, None
-        for path in (*self.earlier, self.path):
-            entries, rules = read(path, logged)
-            for entry in entries:
-                if isinstance(entry, (RoundSettled, RoundVoided)) and (move := entry.result.meter):
-                    bets = [
-                        bet for seat in entry.result.seats for bet in seat.wagers if bet.name == "jackpot"
-                    ]
-                    kept = sum(bet.stake for bet in bets) if isinstance(entry, RoundSettled) else 0
-                    prizes = sum(bet.net for bet in bets) + kept
-                    owed += kept * rules[entry.round].side_bets.jackpot.contribution_millionths
-                    owed += (move.house - prizes) * MILLION
-                    meter = move.after
-                    self.seen["jackpot prizes"] += prizes > 0
-        assert meter is None or owed == meter.amount * MILLION + meter.millionths, (
-            "the meter does not balance"
-        )
-
-
-def logged(log):
-    entries = list(log.select("1"))
-    return entries, {
-        entry.round: log.rules(entry.rules) for entry in entries if isinstance(entry, RoundStarted)
-    }
-
 
 def lasting_part(answer):
-    """A deadline moves with a restart, and a proposal's status with what became of it."""
-    return (
-        replace(answer, deadline=None) if hasattr(answer, "deadline") else getattr(answer, "proposal", answer)
-    )
+    """A deadline moves with a restart. A proposal's status and a table's warnings are as they now stand."""
+    if hasattr(answer, "deadline"):
+        return replace(answer, deadline=None)
+    return "done" if isinstance(answer, list) else getattr(answer, "proposal", answer)
+
+
+_FAULTS = {}
+
+
+def remembered_faults(rules):
+    text = canonical_json(rules)
+    return _FAULTS[text] if text in _FAULTS else _FAULTS.setdefault(text, faults(rules))
 
 
 def simulate(seed):
     """What happened in one history. A failure names its seed."""
-    in_memory = "/dev/shm" if Path("/dev/shm").is_dir() else None  # waiting for the disk would test nothing
     with (
-        tempfile.TemporaryDirectory(dir=in_memory) as folder,
+        folder_in_memory() as folder,
         patch(
             "housebook.floor.shifts.secrets", SimpleNamespace(token_bytes=Random(f"keys {seed}").randbytes)
         ),
         patch.object(credentials, "_HASHER", credentials.PasswordHasher(1, 8, 1)),
-        patch("housebook.floor.journal.logger"),
+        patch("housebook.floor.journal.logger", Quiet),
+        patch("housebook.floor.locks.logger", Quiet),
+        patch("housebook.floor.floor.logger", Quiet),
+        # Each restart would work these out again, from the very same input.
+        patch.object(Verifier, "open", cache(Verifier.open)),
+        patch("housebook.audit.controls.tables.faults", remembered_faults),
+        patch("housebook.audit.log.reader.faults", remembered_faults),
     ):
         try:
-            return History(seed, Path(folder)).run()
+            return History(seed, folder).run()
         except Exception as error:
             raise AssertionError(f"seed {seed}: {error!r}") from error
 
 
+class Quiet:
+    def warning(self, *_, **__):
+        pass
+
+    error = warning
+
+
 if __name__ == "__main__":
-    total = sum(map(simulate, range(*map(int, sys.argv[1:]))), Counter())
-    print(*(f"{count:>10,} {what}" for what, count in total.most_common()), sep="\n")
+    total = Counter()
+    with ProcessPoolExecutor() as pool:
+        for seen in pool.map(simulate, range(*map(int, sys.argv[1:])), chunksize=10):
+            total.update(seen)
+    print(*(f"{count:>10,} {what}" for what, count in total.most_common() if type(what) is str), sep="\n")
+    print("Steps of a backup or a rollover that never failed:", steps_never_tried(total) or "none")
