@@ -155,7 +155,7 @@ def test_the_pages_of_a_search_and_its_csv_hold_the_same_seats(person):
     assert rounds == [f"main-{number}" for number in range(1, 120)]  # one a second from 13:00, local time
     sheet = auditor.get(unescape(re.search(r'href="([^"]*)">Download all', reply.text)[1]))
     assert [row["round"] for row in csv.DictReader(io.StringIO(sheet.content.decode("utf-8-sig")))] == rounds
-    assert "Give a date to go with" in auditor.get("/rounds", from_time="13:00").text
+    assert "reversed" in auditor.get("/rounds", to="2026-02-01", **{"from": "2026-03-01"}).text
     assert "Round main-7" in auditor.read("/rounds", round=" MAIN-7 ")
 
 
