@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
+from housebook import games
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.history import History
 from housebook.audit.controls.state import OpenRound, refuse
@@ -51,15 +52,22 @@ class Tables:
 
         return self._journal.transact(work)
 
-    def decide(self, by: str, round_id: str, move: Move, *, request_id: str | None = None) -> RoundView:
+    def decide(
+        self, by: str, round_id: str, move: Move, *, street: int | None = None, request_id: str | None = None
+    ) -> RoundView:
         """Log a seat's decision, settle the round if it was the last, and answer with that seat's view."""
         move = inputs.move(move)
 
         def work() -> RoundView:
             check_role(self._journal.state, by, ("dealer",), refuse, table_of(round_id))
-            request, earlier = self._journal.request(request_id, by, "decide", round_id, move)
+            request, earlier = self._journal.request(
+                request_id, by, "decide", round_id, move, *inputs.if_given(street)
+            )
             if earlier:
                 return self._as_first_answered(earlier, move.seat)
+            if street is not None:
+                deal = self._dealing.deal_of(round_id)
+                games.check_street(deal.rules, deal.round.play, street)
             return self._view(self._dealing.decide(by, round_id, move, request), move.seat)
 
         return self._journal.transact(work)
