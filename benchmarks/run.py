@@ -12,6 +12,7 @@ TOPICS = (
     "verify",
     "banked",
     "disputes",
+    "history",
     "reconcile",
     "comply",
     "reports",

@@ -10,8 +10,7 @@ from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import State
 from housebook.audit.log import layout
 from housebook.audit.log.access import beside
-from housebook.audit.log.entries import AnyEntry, RoundStarted
-from housebook.audit.log.layouts import newest_layout
+from housebook.audit.log.entries import AnyEntry, LogUpgraded, RoundStarted
 from housebook.audit.log.merkle import Frontier, leaf_hash
 from housebook.audit.log.notes import Head, Signer
 from housebook.audit.log.reader import Log
@@ -31,7 +30,8 @@ class Store:
         self._statements: list[tuple[str, tuple[object, ...]]] = []
         try:
             if not self.size:
-                layout.create(self.db, newest_layout())
+                layout.create(self.db, 1)
+            self._layout = layout.number_of(self.db)
             self.db.enable_wal()
             self.db.execute("PRAGMA synchronous = FULL")
             self.db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops short of the disk
@@ -68,6 +68,9 @@ class Store:
         self._rows.append((self.size, text.decode(), leaf, *layout.columns(entry)))
         if type(entry) is RoundStarted:
             self._players += layout.player_rows(entry)
+        elif type(entry) is LogUpgraded:  # the file changes in the transaction of the entry that says so
+            self._statements += [(sql, ()) for sql in layout.upgrade_statements(self._layout, entry.layout)]
+            self._layout = entry.layout
         if entry.request and self._requests:
             self._requests.add(entry.request.id, self.size)
         self.size += 1
@@ -77,10 +80,6 @@ class Store:
 
     def drop_sealed(self, shift: int) -> None:
         self._statements.append(("DELETE FROM shift_keys WHERE shift = ?", (shift,)))
-
-    def change_layout(self, before: int, after: int) -> None:
-        """In the transaction of the entries appended so far."""
-        self._statements += [(statement, ()) for statement in layout.upgrade_statements(before, after)]
 
     def seq_of_request(self, request_id: str) -> int | None:
         """A recent request is known from the signed entries, and an older one from its look-up column."""
