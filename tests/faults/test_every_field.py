@@ -21,7 +21,9 @@ from housebook.audit.log.times import later
 from housebook.audit.verification.verify import verify_logs
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move, Stake
+from housebook.games.banked.rules import PAY_KEYS
 from support.casino import Casino
+from support.every_game import every_game
 from support.every_kind import every_kind
 from support.forgery import documents, keys_of, sign_as
 from support.rule_files import rules_of
@@ -38,6 +40,18 @@ MAPPINGS = {
     "side_bets",
     "pays",
     "prizes",
+    "others",
+    "envy",
+    "label",
+    *PAY_KEYS,
+}
+BANKED_FIELDS = {
+    "round.decided multiple",
+    "round.settled result.seats.wagers.envy",
+    "round.settled result.meter.released",
+    "round.voided result.meter.after.reserve",
+    "log.carried carried.meters._.reserve_millionths",
+    "rules.stored document.streets.board",
 }
 INSTEAD = {
     **{
@@ -49,6 +63,7 @@ INSTEAD = {
     },
     **{"live": "test", "test": "live", "Europe/Malta": "Europe/Rome", "06:00": "07:00", "00:00": "07:00"},
     **{"main": "cards", "cards": "main", "bet": "fold", "fold": "bet", "call": "fold", "USD": "EUR"},
+    **{"raise": "check", "check": "fold", "ride": "withdraw", "withdraw": "ride"},
     **{"manager": "admin", "suspended": "closed", "open": "suspended", "none": "unknown", "known": "none"},
 }
 
@@ -133,14 +148,18 @@ def writers_word():
 def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tries):
     with patch("housebook.floor.shifts.secrets", SimpleNamespace(token_bytes=Random(1).randbytes)):
         chain, test_log = every_kind(tmp_path)
-    assert verifies([*chain, shutil.copyfile(test_log, tmp_path / "copy.db")])
+        (tmp_path / "banked").mkdir()
+        banked = every_game(tmp_path / "banked")
+    assert verifies([*chain, shutil.copyfile(test_log, tmp_path / "copy.db")]) and verifies(banked)
     survived, tried = set(), set()
-    for log, earlier in [*((log, chain[:index]) for index, log in enumerate(chain)), (test_log, [])]:
+    chains = chain, banked, [test_log]
+    for log, earlier in [(log, logs[:index]) for logs in chains for index, log in enumerate(logs)]:
         more_survived, more_tried = survivors(log, earlier, tmp_path, tries)
         survived, tried = survived | more_survived, tried | more_tried
     assert {kind for kind, _, _ in tried} == set(KINDS.values()) - (
         {"log.upgraded"} if newest_layout() == 1 else set()
     )
+    assert not BANKED_FIELDS - {f"{kind} {field}" for kind, field, _ in tried}
     counts = [len({field[:2] for field in fields}) for fields in (tried, survived)]
     print("{} fields tried, {} of them the writer's word".format(*counts))
 
