@@ -7,6 +7,7 @@ from fastapi import Request, Response
 
 from housebook import games
 from housebook.audit.controls.history import History
+from housebook.audit.controls.proposals import WAITING
 from housebook.audit.controls.state import State
 from housebook.audit.log import times
 from housebook.audit.log.entries import table_of
@@ -14,9 +15,12 @@ from housebook.engine.round import Move
 from housebook.engine.rules import Rules
 from housebook.games.table import game_of
 from housebook.present.compliance.checks import compliance_json
-from housebook.present.office.listings import change_json, table_history_json, tables_json
+from housebook.present.office.listings import table_json, tables_json
+from housebook.present.office.table_history import HISTORY_UNPROVED, TableHistory
+from housebook.reports.cautions import closing_warnings
 from housebook.server import access
 from housebook.server.access import EVERYONE, READERS, allow
+from housebook.server.console.changes import listed
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import context_of, current_user
@@ -24,6 +28,7 @@ from housebook.server.context import context_of, current_user
 router = access.router()
 
 LONG_OPEN_SECONDS = 10 * 60
+PAGE_EVENTS = 20
 
 
 @router.get("/")
@@ -39,12 +44,13 @@ async def home(request: Request) -> Response:
         )
 
     def look(history: History) -> dict[str, Any]:
-        tables, carried = tables_json(history, state), history.log.carried
+        tables, carried = tables_json(history), history.log.carried
         opened = [round.started for table in tables if (round := state.open_rounds.get(table["table"]))]
         long_ago = times.later(history.now, -LONG_OPEN_SECONDS)
         return {
             "tables": tables,
-            "waiting": [change_json(record) for record in history.changes.values() if record.is_waiting],
+            "waiting": listed(history, WAITING),
+            "to_approve": sum(1 for _ in history.change_ids("pending")),
             "long_open": [(it.round, table_of(it.round), it.time) for it in opened if it.time < long_ago],
             "left_open": [
                 left.round
@@ -93,19 +99,24 @@ def _dealt_by(state: State, user: str) -> list[_DealersTable]:
 
 @router.get("/tables/{table}")
 @allow(*READERS)
-async def table_page(request: Request, table: str) -> Response:
-    return await _table_page(request, table)
+async def table_page(request: Request, table: str, skip: int = 0) -> Response:
+    return await _table_page(request, table, skip=max(skip, 0))
 
 
-async def _table_page(request: Request, name: str, sent: Form | None = None) -> Response:
+async def _table_page(request: Request, name: str, sent: Form | None = None, skip: int = 0) -> Response:
     service, _ = current_user(request)
 
     def look(history: History) -> dict[str, Any]:
-        events, now = table_history_json(history, name), history.tables.get(name)
+        events, now = TableHistory(history, name), history.table(name)
         replaced = now.tenure.replaced if now else None
+        end = max(len(events) - skip, 0)
         return {
-            "events": events[::-1],
-            "table": next(it for it in tables_json(history, service.floor.state) if it["table"] == name),
+            "events": events[max(end - PAGE_EVENTS, 0) : end][::-1],
+            "newer": max(min(skip, len(events)) - PAGE_EVENTS, 0) if skip else None,
+            "older": skip + PAGE_EVENTS if end > PAGE_EVENTS else None,
+            "unproved": HISTORY_UNPROVED if history.index.unproved_before else None,
+            "table": table_json(history, name),
+            "closing_warnings": closing_warnings(history.state, name),
             "rules": history.rules(now.tenure.rules) if now else None,
             "replaced": (replaced, history.rules(replaced).name) if replaced else None,
         }

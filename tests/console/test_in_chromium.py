@@ -43,8 +43,8 @@ def signed_in(browser, served):
     contexts, errors = [], []
 
     def note(message):
-        # A refused form comes back as a 422, on purpose, and Chromium logs that too.
-        if message.type == "error" and "status of 422" not in message.text:
+        # A refused form comes back as a 401 or a 422, on purpose, and Chromium logs that too.
+        if message.type == "error" and not re.search("status of (401|422)", message.text):
             errors.append(message.text)
 
     def sign_in(user, **options):
@@ -142,6 +142,8 @@ def test_a_dispute_is_settled_with_no_javascript(casino, signed_in):
     expect(auditor.get_by_role("alert")).to_contain_text("is not an amount")
     auditor.get_by_label("Amount, in USD").fill("12.50")  # the seat and the reason were kept
     press(auditor, "Propose the adjustment")
+    auditor.get_by_label("Yes, I have read").check()  # it is more than is owed
+    press(auditor, "Propose the adjustment")
     change = auditor.url
 
     follow(auditor, "Evidence")
@@ -150,6 +152,7 @@ def test_a_dispute_is_settled_with_no_javascript(casino, signed_in):
 
     manager = signed_in("manager1", java_script_enabled=False)
     manager.goto(change)
+    manager.get_by_label("Yes, I have read").check()
     press(manager, "Approve")
     follow(manager, view.round)
     expect(manager.get_by_text("Approved adjustments of 12.50 USD")).to_be_visible()
@@ -202,6 +205,18 @@ FAULTS = """() => {
   }
   return faults;
 }"""
+
+
+def test_an_edit_outlives_its_sign_in(signed_in):
+    page = signed_in("manager1", java_script_enabled=False, viewport={"width": 380, "height": 700})
+    page.goto("/editor")
+    page.get_by_label("Rules", exact=True).fill(text := "\nname: größe # <b> & more\nextends: oasis\n")
+    page.context.clear_cookies()
+    press(page, "Save as a file")
+    page.get_by_label("User name").fill("manager1")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    assert saved(page, "Send the form", "button").decode() == text
 
 
 def test_pages_fit_a_phone_have_labels_and_contrast_and_work_by_keyboard(signed_in):

@@ -3,24 +3,25 @@
 import re
 
 from housebook.engine.round import Move
+from housebook.server.console.tables import PAGE_EVENTS
 from housebook.server.sessions import FAILURE_SECONDS, MAX_FAILURES
-from support.casino import PASSWORD, Casino, signed_in
-from support.commands import run
+from support.casino import PASSWORD, Casino, as_rules, signed_in
+from support.commands import run, run_json
 from support.service import Served, ok
 
 RULES = "name: ours\nextends: showdown-five"
 
 
 def test_check_passes_neither_a_closed_table_nor_one_with_a_scheduled_change(casino, person):
-    casino.approve_rules("shut")
-    casino.floor.office.set_status("manager1", "shut", "closed", "Gone")
+    casino.approve_rules("gone")
+    casino.floor.office.set_status("manager1", "gone", "closed", "Gone")
     change = casino.approve_rules("soon", at=casino.clock.after(10**8))
     manager = person("manager1")
     for yaml in (RULES, f"{RULES}\nseats: 99"):
-        reply = manager.send("/editor", "/editor", yaml=yaml, other_tables="shut, soon, fine")
+        reply = manager.send("/editor", "/editor", yaml=yaml, other_tables="gone, soon, fine")
         said = manager.words(reply)
         assert reply.is_client_error and "are valid" not in said and "Propose the change" not in said
-        assert "shut is closed for good" in said and f"{change} is scheduled for soon" in said
+        assert "gone is closed for good" in said and f"{change} is scheduled for soon" in said
     assert "Line 3: seats" in said and not re.search(r"\d problem", said)
 
 
@@ -78,16 +79,16 @@ def test_a_dealers_mistyped_or_closed_table_is_warned_of_everywhere(tmp_path, pe
     with Casino(tmp_path) as casino, Served(casino.floor) as served:
         casino.approve_rules()
         casino.approve_rules("soon", at=casino.clock.after(100))
-        casino.approve_rules("shut")
-        casino.floor.office.set_status("manager1", "shut", "closed", "Gone")
+        casino.approve_rules("gone")
+        casino.floor.office.set_status("manager1", "gone", "closed", "Gone")
         admin = person("admin", at=served)
         assert warning in admin.words(
             admin.send("/users/dealer", "/users/dealer/tables", other_tables="mian")
         )
         assert "Check their tables" in admin.read("/users")
-        tables = {"tables": ["main", "mian", "shut", "soon"]}
+        tables = {"tables": ["main", "mian", "gone", "soon"]}
         said = ok(served.api("admin").post("/users/dealer/tables", json=tables))["warnings"]
-        assert said == ["The table shut is closed for good.", warning]
+        assert said == ["The table gone is closed for good.", warning]
     user, env = signed_in("admin")
     assign = ("user", "assign", "dealer", "--db", casino.path, *user, "--table")
     assert warning in run(*assign, "mian", env=env).stderr
@@ -117,7 +118,39 @@ def test_the_consoles_notes_reach_the_statement_and_its_reasons_do_not(casino, p
     manager, here = person("manager1"), f"/rounds/{casino.start('noted')}"
     manager.send(here, f"{here}/void", reason="Ours", player_note="For the void")
     gift = {"seat": "1", "direction": "to", "amount": "7", "reason": "Ours", "player_note": "For the gift"}
-    proposed = manager.send(here, f"{here}/adjustments", **gift)
+    warned = manager.send(here, f"{here}/adjustments", **gift)
+    yes = re.search(r'name="confirmed" value="(\w+)"', warned.text)[1]
+    proposed = manager.send(warned, f"{here}/adjustments", confirmed=yes)
     casino.floor.office.approve("manager2", proposed.url.path.rpartition("/")[2])
     said = manager.read(f"{here}/seats/1/statement")
     assert "For the void" in said and "For the gift" in said and "Ours" not in said
+
+
+def test_a_tables_history_keeps_a_cancelled_schedule_and_the_times_of_each_step(tmp_path, person):
+    with Casino(tmp_path) as casino, Served(casino.floor) as served:
+        office, api = casino.floor.office, served.api("auditor")
+        office.cancel("manager1", casino.approve_rules("main", "oasis", casino.clock.after(60)), "Too soon")
+        casino.approve_rules()
+        office.propose("manager1", as_rules("oasis"), (), ["main"], "A trial", casino.clock.after(3600))
+        for step in (office.approve, office.cancel):
+            casino.clock.advance(60)
+            step("manager2", "C3", "Not now")
+        said = person("auditor", at=served).read("/tables/main")
+        assert "Cancelled: C3, which was scheduled for 2026-03-01 14:00:00 CET Not now manager2" in said
+        assert "manager1 at 2026-03-01 13:00:00 CET Approved by manager2 at 2026-03-01 13:01:00 CET" in said
+        for number in range(PAGE_EVENTS):
+            office.set_status("manager1", "main", ("suspended", "open")[number % 2], "A check")
+        casino.approve_rules("main", "oasis", casino.clock.after(60))
+        auditor = person("auditor", at=served)
+        assert "C3" not in auditor.read("/tables/main") and "C3" in auditor.read(
+            "/tables/main", skip=PAGE_EVENTS
+        )
+        first = ok(api.get("/tables/main/history", params={"limit": 3}))
+        events = (
+            first["items"] + ok(api.get("/tables/main/history", params={"after": first["next"]}))["items"]
+        )
+    assert [it["event"] for it in (*events[:4], events[-1])] == [
+        *("cancelled", "rules", "cancelled", "suspended", "scheduled")
+    ]
+    assert (events[2]["rules_name"], events[2]["approved"]) == ("caribbean-stud", "2026-03-01T12:01:00.000Z")
+    assert run_json("table", "history", "main", "--db", casino.path)[:-1] == events[:-1]
