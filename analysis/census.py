@@ -1,40 +1,73 @@
-"""How many hands of each category a deck holds, in the order of CATEGORIES."""
+"""How many hands of each strength a deck holds. Every strength is the engine's own answer."""
+
+from collections import Counter
+from functools import cache
+from itertools import combinations, combinations_with_replacement
+from math import comb, prod
 
 import numpy as np
 
-from housebook.analysis import batch
-from housebook.analysis.groups import FIVES, HELD, KINDS, OF_SIZE, WILD_RANK, Ints, pool, ways
-from housebook.engine.ranking import CATEGORIES
+from housebook.analysis.groups import WILD_RANK, Ints, pool
+from housebook.engine.cards import JOKER, PACK, is_wild
+from housebook.engine.ranking import BEST_OF, Ranking, strength, strength_in
 from housebook.engine.rules import Deck
 
+_DIGITS = 8 ** np.arange(WILD_RANK)  # a group of ranks is a number in base 8
+_MANY_WILDS = 3  # with so many, a hand may make a flush in two suits
 
-def _add_up(*parts: tuple[Ints, Ints]) -> Ints:
-    counts = np.zeros(len(CATEGORIES), np.int64)
-    for strengths, hands in parts:
-        np.add.at(counts, batch.categories(strengths), hands)
+
+def count_hands(deck: Deck, cards: int, ranking: Ranking) -> Counter[int]:
+    """By the best five of five to seven cards, or by the three-card ranking."""
+    if ranking == "three_card":
+        return Counter(strength_in(ranking, hand) for hand in combinations(deck.cards, cards))
+    counts, wild_cards = Counter[int](), int(pool(deck)[WILD_RANK])
+    for wilds in range(min(cards, wild_cards) + 1):
+        count = _by_ranks if wilds < _MANY_WILDS else _card_by_card
+        for value, hands in count(deck, cards - wilds, wilds).items():
+            counts[value] += hands * comb(wild_cards, wilds)
+    return +counts
+
+
+def _card_by_card(deck: Deck, naturals: int, wilds: int) -> Counter[int]:
+    counts = Counter[int]()
+    cards = [card for card in PACK if not is_wild(card, deck.wild_ranks)]
+    for hand in combinations_with_replacement(cards, naturals):
+        if hands := prod(comb(deck.decks, hand.count(card)) for card in set(hand)):
+            counts[strength(hand + (JOKER,) * wilds)] += hands
     return counts
 
 
-def of_five(deck: Deck) -> list[int]:
-    plain, suited = batch.shape_strengths().reshape(2, -1)
-    flushes = 4 * ways(pool(deck, 1), OF_SIZE[5])
-    return list(map(int, _add_up((plain, ways(pool(deck), OF_SIZE[5]) - flushes), (suited, flushes))))
+def _by_ranks(deck: Deck, naturals: int, wilds: int) -> Counter[int]:
+    """As if there were no flushes. Then the hands that have one move to it, where it is the higher."""
+    ranks, keys, hands = _groups(deck, naturals, 4)
+    plain = _strengths(4 * ranks + np.arange(naturals) % 4, wilds)
+    order, parts = keys.argsort(), [(plain, hands)]
+    for size in range(BEST_OF - wilds, naturals + 1):
+        ranks, suited_keys, suited = _groups(deck, size, 1)
+        _, other_keys, others = _groups(deck, naturals - size, 3)
+        without = plain[order[np.searchsorted(keys[order], suited_keys[:, None] + other_keys)]]
+        flushes = 4 * suited[:, None] * others
+        parts += [(without, -flushes), (np.maximum(without, _strengths(4 * ranks, wilds)[:, None]), flushes)]
+    distinct, place = np.unique(np.concatenate([part.ravel() for part, _ in parts]), return_inverse=True)
+    totals = np.zeros(len(distinct), np.int64)
+    np.add.at(totals, place, np.concatenate([count.ravel() for _, count in parts]))
+    return Counter(dict(zip(distinct.tolist(), totals.tolist(), strict=True)))
 
 
-def of_six(deck: Deck) -> list[int]:
-    """By the best five. Each six is met as five cards and one more, so six times over."""
-    six = np.broadcast_arrays(*FIVES.T[:, :, None], np.arange(KINDS))
-    fives = [
-        [table[*six[:place], *six[place + 1 :]] for table in batch.shape_by_ranks()] for place in range(6)
-    ]
-    plain, suited = batch.shape_strengths()[np.array(fives)].max(0)
-    five_suited = np.maximum(plain, batch.shape_strengths()[batch.FLUSH :, None])
+def _groups(deck: Deck, size: int, suits: int) -> tuple[Ints, Ints, Ints]:
+    """Each group of ranks that so many suits can deal: its ranks, its number, and in how many ways."""
+    ranks = _every_group(size)
+    held = (ranks[:, :, None] == np.arange(WILD_RANK)).sum(1)
+    choose = np.array([[comb(cards, taken) for taken in range(size + 1)] for cards in pool(deck, suits)])
+    hands = choose[np.arange(WILD_RANK), held].prod(1)
+    return ranks[hands > 0], held[hands > 0] @ _DIGITS, hands[hands > 0]
 
-    every = ways(pool(deck), OF_SIZE[5])[:, None] * (pool(deck) - HELD[OF_SIZE[5]])
-    flushes = 4 * ways(pool(deck, 1), OF_SIZE[5])[:, None]
-    six_of_a_suit = flushes * (pool(deck, 1) - HELD[OF_SIZE[5]])
-    one_off_suit = 6 * flushes * pool(deck, 3) * (np.arange(KINDS) != WILD_RANK)
-    counts = _add_up(
-        (plain, every - six_of_a_suit - one_off_suit), (suited, six_of_a_suit), (five_suited, one_off_suit)
-    )
-    return list(map(int, counts // 6))
+
+@cache
+def _every_group(size: int) -> Ints:
+    return np.array(list(combinations_with_replacement(range(WILD_RANK), size)), np.int8)
+
+
+def _strengths(codes: Ints, wilds: int) -> Ints:
+    hands = np.array(PACK, object)[codes].tolist()
+    return np.array([strength(hand + [JOKER] * wilds) for hand in hands], np.int64)

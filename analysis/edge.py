@@ -47,7 +47,7 @@ class Edge(msgspec.Struct, frozen=True):
 
     @property
     def return_per_unit_wagered(self) -> Fraction:
-        return 1 - self.lost / self.wagered
+        return 1 - self.lost / self.wagered if self.wagered else Fraction(1)  # every stake can be withdrawn
 
     def __str__(self) -> str:
         return edge_text(self.value, self.interval)

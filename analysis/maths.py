@@ -24,6 +24,10 @@ class Maths(ABC, Generic[R]):
     @abstractmethod
     def study(self, rules: R, ante: int, strategy: str, seed: str, progress: Progress | None) -> Study: ...
 
+    def is_slow(self, rules: R) -> bool:
+        """Whether even a `quick` edge can take many seconds. Such work reports progress before it begins."""
+        return False
+
     @abstractmethod
     def best_antes(self, rules: R) -> list[int]:
         """The Antes among which the player does best: a cap and rounding make the edge depend on it."""

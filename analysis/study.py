@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from housebook.analysis.edge import Edge
 from housebook.analysis.side_bets import SideBetOdds
+from housebook.engine.pays import LeastHand, Pay
 from housebook.engine.ranking import Category
 from housebook.engine.round import Outcome
 from housebook.engine.rules import Jackpot, OddsBet, Rules
@@ -18,11 +19,31 @@ class ResultLine(NamedTuple):
     """One result of the main wagers together. Fees have lines of their own."""
 
     outcome: Outcome
-    category: Category | None  # only a win depends on it
+    category: Category | None  # if the net depends on it
     deals: int | float  # a float in an estimate
     probability: Fraction
     net: Fraction  # in Antes
     returned: Fraction  # its part of the return per unit wagered
+    name: str = ""  # in the game's own words, where the outcome and category do not tell results apart
+    staked: int | None = None  # in Antes, where it varies within an outcome
+
+
+class LineWorth(NamedTuple):
+    """What a pay line is worth: the change in the house edge if it paid one more, with play unchanged."""
+
+    wager: str
+    key: str  # which of the wager's pays, such as `win`
+    hand: LeastHand
+    name: str
+    pays: Pay
+    change: Fraction
+
+
+def one_more(pay: Pay) -> Pay:
+    """The pay that nets one more for each unit staked. So 3 to 2 becomes 5 to 2, and a loss a push."""
+    if isinstance(pay, str):
+        return "push" if pay == "lost" else (1, 1)
+    return pay[0] + pay[1], pay[1]
 
 
 class Fee(NamedTuple):
@@ -47,6 +68,7 @@ class CapCost(NamedTuple):
 
 
 class MeterStudy(NamedTuple):
+    seats: int  # that make the bet, which matters to envy alone
     long_run_return: Fraction  # or more, per unit staked
     break_even: int | None  # None if no prize grows with the meter
     returns: list[tuple[int, float]]  # at a meter on each side of the break-even one
@@ -77,10 +99,14 @@ class Study(Struct, frozen=True, kw_only=True):
     largest_payout: Payout | None  # None if no hand can win, as when every card is wild
     largest_payout_at_greatest_ante: Payout | None
     cap_costs: list[CapCost]
+    line_worths: list[LineWorth]
     # In the game's own words:
     facts: list[Fact]
     paytable: Section
+    wagered_basis: str  # what is wagered, such as "Antes, Bets and any fees"
+    payout_basis: str  # what wins a payout, before the amount of the Ante
     play: str
+    play_charts: list[Section] = []
     method: str
     # Worked out in the same way for every game:
     side_bets: list[SideBetStudy] = []

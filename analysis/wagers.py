@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from housebook.analysis.groups import Flags, Floats, Ints
-from housebook.analysis.side_bets import hand_counts, side_bet_odds
+from housebook.analysis.side_bets import jackpot_counts, side_bet_odds
 from housebook.engine.round import Result, Stake
-from housebook.engine.rules import MILLION, Deck, Jackpot
-from housebook.engine.side_bets import SideBetOffer
+from housebook.engine.rules import MILLION, Deck, Jackpot, OddsBet
+from housebook.engine.side_bets import DealtCards, SideBetOffer, settle_odds_bet, strength_for
 
 SettledRound = tuple[tuple[Stake, ...], Result]
 
@@ -61,19 +61,23 @@ def side_bet_wagers(
     """None if no seat made that bet."""
     if not len(rows := _side_bet_rows(name, rounds)):
         return None
-    return (
-        _jackpot(deck, offer.terms, rows, rounds)
-        if isinstance(offer.terms, Jackpot)
-        else _odds_bet(deck, offer, rows)
-    )
+    # Shared cards, or a shared wild one, lift every seat at once. Taking them as one hand widens the band.
+    wild = bool(deck.jokers or deck.wild_ranks)
+    together = bool(offer.counts.board or offer.counts.dealer or (offer.counts.upcard and wild))
+    if isinstance(offer.terms, Jackpot):
+        return _jackpot(deck, offer.terms, rows, rounds, together)
+    wagers = _odds_bet(deck, offer, rows, together)
+    if offer.terms.on_fold == "lost":
+        wagers.nets[:] -= _forfeits(deck, offer, offer.terms, rows, rounds)[:, None]
+    return wagers
 
 
 def _side_bet_rows(name: str, rounds: Sequence[SettledRound]) -> Ints:
     return np.array(
         [
-            (index, wager.stake, wager.net)
+            (index, wager.stake, wager.net, number)
             for index, (_, result) in enumerate(rounds)
-            for seat in result.seats
+            for number, seat in enumerate(result.seats, 1)
             for wager in seat.wagers
             if wager.name == name
         ],
@@ -81,32 +85,37 @@ def _side_bet_rows(name: str, rounds: Sequence[SettledRound]) -> Ints:
     )
 
 
-def _odds_bet(deck: Deck, offer: SideBetOffer, rows: Ints) -> Wagers:
-    numbers, stakes, paid = rows.T
+def _odds_bet(deck: Deck, offer: SideBetOffer, rows: Ints, together: bool) -> Wagers:
+    numbers, stakes, paid, _ = rows.T
     distinct, stake_of = np.unique(stakes, return_inverse=True)
     odds = [side_bet_odds(deck, offer, stake) for stake in distinct.tolist()]
     nets = np.array([[line.net for line in one.lines] for one in odds], float)[stake_of]
     chances = np.tile([line.hands / odds[0].hands for line in odds[0].lines], (len(rows), 1))
-    # A shared wild card lifts every seat at once. Taking them as one hand errs towards a wider band.
-    return Wagers(
-        numbers,
-        stakes,
-        stakes,
-        paid,
-        nets,
-        chances,
-        offer.shares_cards and bool(deck.jokers or deck.wild_ranks),
-    )
+    return Wagers(numbers, stakes, stakes, paid, nets, chances, together)
 
 
-def _jackpot(deck: Deck, bet: Jackpot, rows: Ints, rounds: Sequence[SettledRound]) -> Wagers:
-    numbers, stakes, paid = rows.T
+def _forfeits(
+    deck: Deck, offer: SideBetOffer, bet: OddsBet, rows: Ints, rounds: Sequence[SettledRound]
+) -> Floats:
+    """What each seat gave up by folding a winner. That is its own choice, and not the luck of the deal."""
+    forfeits = np.zeros(len(rows))
+    for row, (index, stake, _, seat) in enumerate(rows.tolist()):
+        if (result := rounds[index][1]).seats[seat - 1].outcome == "fold":
+            strength = strength_for(offer, deck, DealtCards.of(result.deal), seat)
+            forfeits[row] = stake + settle_odds_bet("", bet, stake, strength, void=False).net
+    return forfeits
+
+
+def _jackpot(deck: Deck, bet: Jackpot, rows: Ints, rounds: Sequence[SettledRound], together: bool) -> Wagers:
+    """Envy is counted with the hand that causes it, which leaves each round's total as it is."""
+    numbers, stakes, paid, _ = rows.T
     moves = [result.meter for _, result in rounds]
     meters = [move.before.amount + move.new * bet.reset + move.contributions if move else 0 for move in moves]
-    counts = hand_counts(deck)
+    counts = jackpot_counts(deck, bet)
     prizes = [bet.prizes.get(category) for category in counts]
     shares = [prize.share_millionths / MILLION if prize else 0 for prize in prizes]
     fixed = np.array([prize.amount if prize else 0 for prize in prizes], float)
-    nets = np.outer(np.array(meters, float)[numbers], shares) + fixed - bet.stake
+    envy = np.outer(np.bincount(numbers)[numbers] - 1.0, [bet.envy.get(category, 0) for category in counts])
+    nets = np.outer(np.array(meters, float)[numbers], shares) + fixed + envy - bet.stake
     chances = np.tile([hands / sum(counts.values()) for hands in counts.values()], (len(rows), 1))
-    return Wagers(numbers, stakes, stakes, paid, nets, chances, False)
+    return Wagers(numbers, stakes, stakes, paid, nets, chances, together)

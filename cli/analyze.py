@@ -39,13 +39,23 @@ _SHEET_COLUMNS = ("Deals", "One in")
 @click.option(
     "--seed", default=DEFAULT_SEED, show_default=True, help="An estimate with the same seed is the same."
 )
+@click.option(
+    "--seats", type=click.IntRange(1), help="How many make the jackpot bet, for its envy.  [default: all]"
+)
 @click.option("--page", type=options.FILE, help="Also write the PAR sheet, as a printable HTML page.")
 @click.option("--csv", type=options.FILE, help="Also write the PAR sheet, as CSV.")
 @options.as_json
 def analyze(
-    spec: str, strategy: str, ante: str | None, seed: str, page: Path | None, csv: Path | None, as_json: bool
+    spec: str,
+    strategy: str,
+    ante: str | None,
+    seed: str,
+    seats: int | None,
+    page: Path | None,
+    csv: Path | None,
+    as_json: bool,
 ) -> None:
-    """Work out the house edge of a Caribbean game, its returns and its volatility.
+    """Work out the house edge of a Caribbean or banked game, its returns and its volatility.
 
     RULES is the name of a shipped variant, or the path of a YAML file. The figures are exact unless the
     seat exchanges cards. Then they are estimates, and the edge comes with its 99% interval.
@@ -53,6 +63,7 @@ def analyze(
     \b
     Example:
       housebook analyze caribbean-stud
+      housebook analyze three-card-poker
       housebook analyze caribbean-stud-progressive --ante 100 --page par.html --csv par.csv
     """
     rules = loader.load(spec).rules
@@ -63,7 +74,7 @@ def analyze(
     _check_sheet_names([path for path in (page, csv) if path])
     options.check_outputs([page, csv], [Path(spec)])
     with progress("Working out the house edge") as advance:
-        result = study(rules, units, strategy, seed=seed, progress=advance)
+        result = study(rules, units, strategy, seed=seed, seats=seats, progress=advance)
     with ExitStack() as both_or_neither:
         if page:
             draft = both_or_neither.enter_context(staged_output(page))

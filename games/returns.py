@@ -1,23 +1,29 @@
 """What any game returns in theory. One that has no mathematics is "not analysed", and never 100%."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from housebook import games
+from housebook.analysis.background import NotYetKnown, attempt
 from housebook.analysis.edge import DEFAULT_SEED, NEAR_BEST_ALLOWANCE, Edge, Progress
 from housebook.analysis.maths import Maths
 from housebook.analysis.side_bets import break_even_meter, jackpot_odds, least_long_run_return, side_bet_odds
 from housebook.analysis.study import MeterStudy, SideBetStudy, Study
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
-from housebook.engine.rules import Jackpot, Rules
+from housebook.engine.rules import Jackpot, Rules, rules_hash
 from housebook.engine.side_bets import JACKPOT, SideBetOffer
 from housebook.games.description import MAIN, describe, wager_label
 from housebook.games.table import game_of, maths_of
+from housebook.language.plurals import counted
 from housebook.language.words import ENGLISH
+
+PATIENCE_SECONDS = 4  # for a slow analysis, where somebody has asked for a quick answer that needs it
 
 
 def require_maths(rules: Rules, ante: int) -> Maths[Any]:
@@ -55,29 +61,69 @@ def house_edge(
     return require_maths(rules, ante).edge(rules, ante, strategy, seed, quick, progress)
 
 
+def known_edges(rules: Rules, antes: Iterable[int], seconds: float = 0) -> dict[int, Edge]:
+    """Quick edges against best play. A slow analysis has so many seconds, and then it is `NotYetKnown`."""
+    until, edges, pending = time.monotonic() + seconds, {}, []
+    for ante in antes:
+        work = partial(require_maths(rules, ante).edge, rules, ante, "best", DEFAULT_SEED, True)
+        try:
+            edges[ante] = attempt((rules_hash(rules), ante), work, until) if _is_slow(rules) else work(None)
+        except NotYetKnown as unknown:  # the other Antes are still asked for, so that they are worked out too
+            pending.append(unknown)
+    if pending:
+        raise max(pending, key=lambda unknown: unknown.done or 0)
+    return edges
+
+
+def _is_slow(rules: Rules) -> bool:
+    maths = maths_of(rules)
+    return maths is not None and maths.is_slow(rules)
+
+
+def known_study(rules: Rules, ante: int | None, strategy: str) -> Study:
+    """For a page. While a slow analysis goes on in the background, it is refused, with its progress."""
+    if not _is_slow(rules):
+        return study(rules, ante, strategy)
+    try:
+        key, until = ("study", rules_hash(rules), ante, strategy), time.monotonic() + 1
+        return attempt(key, lambda progress: study(rules, ante, strategy, progress=progress), until)
+    except NotYetKnown as unknown:
+        said = f"The figures of {rules.name} are {unknown}. Tables play on meanwhile. "
+        raise Refusal("analysis_running", Hinted(said, Hint.AWAIT_ANALYSIS)) from None
+
+
 def study(
     rules: Rules,
     ante: int | None = None,
     strategy: str = "best",
     *,
     seed: str = DEFAULT_SEED,
+    seats: int | None = None,
     progress: Progress | None = None,
 ) -> Study:
-    """`ante` is in the currency's smallest unit, and by default the least."""
-    ante = rules.ante.min if ante is None else ante
-    main = require_maths(rules, ante).study(rules, ante, strategy, seed, progress)
-    side_bets = [_side_bet_study(rules, name, offer) for name, offer in games.side_bets(rules).items()]
+    """`ante` is in the currency's smallest unit, and by default the least.
+
+    `seats` is how many make the jackpot bet, for its envy. By default the table is full.
+    """
+    ante, seats = rules.ante.min if ante is None else ante, rules.seats if seats is None else seats
+    maths = require_maths(rules, ante)
+    if not 1 <= seats <= rules.seats:
+        raise Refusal("bad_seats", f"{rules.name} has from 1 to {rules.seats} seats in play, not {seats}.")
+    main = maths.study(rules, ante, strategy, seed, progress)
+    side_bets = [_side_bet_study(rules, name, offer, seats) for name, offer in games.side_bets(rules).items()]
     return replace(main, side_bets=side_bets, side_bet_warnings=list(_side_bet_warnings(rules)))
 
 
-def _side_bet_study(rules: Rules, name: str, offer: SideBetOffer) -> SideBetStudy:
+def _side_bet_study(rules: Rules, name: str, offer: SideBetOffer, seats: int) -> SideBetStudy:
     deck, terms, meter = rules.deck, offer.terms, None
     if isinstance(terms, Jackpot):
-        even = break_even_meter(deck, terms)
+        even = break_even_meter(deck, terms, seats)
         meters = [min(terms.reset, even), max(terms.reset, even) * 5 // 4] if even else []
-        returns = [(amount, float(jackpot_odds(deck, terms, amount).returned)) for amount in meters]
-        meter = MeterStudy(least_long_run_return(deck, terms), even, returns)
-    least, greatest = (side_bet_odds(deck, offer, stake) for stake in (offer.limits.min, offer.limits.max))
+        returns = [(amount, float(jackpot_odds(deck, terms, amount, seats).returned)) for amount in meters]
+        meter = MeterStudy(seats, least_long_run_return(deck, terms, seats), even, returns)
+    least, greatest = (
+        side_bet_odds(deck, offer, stake, seats) for stake in (offer.limits.min, offer.limits.max)
+    )
     note = describe(ENGLISH, rules).paytables[name].note
     return SideBetStudy(name, wager_label(rules, name), note, terms, least, greatest, meter)
 
@@ -90,8 +136,11 @@ class TheoreticalReturn(Struct, frozen=True):
     per_ante: float | None = None
 
 
-def theoretical_returns(rules: Rules) -> Iterator[TheoreticalReturn]:
-    """Against best play at the least Ante, and at the greatest too if a cap or rounding makes it differ."""
+def theoretical_returns(rules: Rules, *, wait: bool = False) -> Iterator[TheoreticalReturn]:
+    """Against best play at the least Ante, and at the greatest too if a cap or rounding makes it differ.
+
+    Without `wait`, one that needs a slow analysis is "not yet known".
+    """
     if game_of(rules).pays_whole_pot:
         yield TheoreticalReturn(MAIN, rules.ante.min, "the whole pot is paid out", 1.0)
     elif maths_of(rules) is None:
@@ -99,31 +148,46 @@ def theoretical_returns(rules: Rules) -> Iterator[TheoreticalReturn]:
     else:
         antes: dict[Edge, int] = {}
         for ante in (rules.ante.min, rules.ante.max):
-            antes.setdefault(house_edge(rules, ante, quick=True), ante)
+            try:
+                edge = house_edge(rules, ante, quick=True) if wait else known_edges(rules, [ante])[ante]
+                antes.setdefault(edge, ante)
+            except NotYetKnown:
+                yield TheoreticalReturn(MAIN, ante, "not yet known: these rules have not been analysed")
         for edge, ante in antes.items():
             basis = (
                 "best play, exact"
                 if edge.exact
                 else f"near-best play, estimated: ±{edge.margin:.2%} per Ante at 99%"
             )
-            yield TheoreticalReturn(MAIN, ante, basis, 1 - edge.value / float(edge.wagered), 1 - edge.value)
+            yield TheoreticalReturn(MAIN, ante, basis, float(edge.return_per_unit_wagered), 1 - edge.value)
     for name, offer in games.side_bets(rules).items():
-        odds = side_bet_odds(rules.deck, offer)
-        basis = "exact, with the meter at its reset" if name == JACKPOT else "exact"
+        odds = side_bet_odds(rules.deck, offer, seats=rules.seats)
+        basis = f"exact, with the meter at its reset{envy_basis(rules)}" if name == JACKPOT else "exact"
         yield TheoreticalReturn(name, odds.stake, basis, float(odds.returned))
 
 
-def edge_warnings(rules: Rules) -> list[str]:
+def envy_basis(rules: Rules) -> str:
+    """To follow a jackpot's return, which is given for a full table where it has envy."""
+    jackpot = games.jackpot(rules)
+    return f" and envy among {counted(rules.seats, 'seat')}" if jackpot and jackpot.envy else ""
+
+
+def edge_warnings(rules: Rules, seconds: float = PATIENCE_SECONDS) -> list[str]:
     """Each wager that favours the player, or may do. It is quick enough for `rules validate`."""
-    return [*_main_warnings(rules), *_side_bet_warnings(rules)]
+    return [*_main_warnings(rules, seconds), *_side_bet_warnings(rules)]
 
 
-def _main_warnings(rules: Rules) -> Iterator[str]:
+def _main_warnings(rules: Rules, seconds: float) -> Iterator[str]:
     if (maths := maths_of(rules)) is None:
         if not game_of(rules).pays_whole_pot:
             yield "the house edge of this game is not analysed, so it may favour the player"
         return
-    edges = {ante: house_edge(rules, ante, quick=True) for ante in maths.best_antes(rules)}
+    try:
+        edges = known_edges(rules, maths.best_antes(rules), seconds)
+    except NotYetKnown as unknown:
+        doubt = f"cannot tell whether the game favours the player: the house edge is {unknown}. "
+        yield Hinted(doubt, Hint.AWAIT_ANALYSIS)
+        return
     alike = len(set(edges.values())) == 1
     for ante, edge in list(edges.items())[: 1 if alike else None]:
         where = "" if alike else f" at an Ante of {rules.currency.labelled(ante)}"
@@ -139,17 +203,19 @@ def _main_warnings(rules: Rules) -> Iterator[str]:
 
 def _side_bet_warnings(rules: Rules) -> Iterator[str]:
     for name, offer in games.side_bets(rules).items():
-        odds = [side_bet_odds(rules.deck, offer, stake) for stake in (offer.limits.min, offer.limits.max)]
+        stakes, envy = (offer.limits.min, offer.limits.max), envy_basis(rules)
+        odds = [side_bet_odds(rules.deck, offer, stake, rules.seats) for stake in stakes]
         best, favours = max(odds, key=lambda one: one.returned), f"the {name} bet favours the player"
         if best.returned > 1:
-            where = (
-                "at its reset it" if name == JACKPOT else f"a stake of {rules.currency.labelled(best.stake)}"
-            )
+            where = f"a stake of {rules.currency.labelled(best.stake)}"
+            if name == JACKPOT:
+                where = f"with the meter at its reset{envy} it" if envy else "at its reset it"
             yield f"{favours}: {where} returns {float(best.returned):.2%} per unit staked"
         elif (
-            isinstance(offer.terms, Jackpot) and (paid := least_long_run_return(rules.deck, offer.terms)) > 1
+            isinstance(offer.terms, Jackpot)
+            and (paid := least_long_run_return(rules.deck, offer.terms, rules.seats)) > 1
         ):
             yield (
-                f"{favours}: contributions and reseeding "
+                f"{favours}: contributions and reseeding{envy} "
                 f"pay out at least {float(paid):.2%} per unit staked in the long run"
             )

@@ -2,7 +2,7 @@
 
 from statistics import NormalDist
 
-from housebook.analysis.study import CapCost, ResultLine, Study
+from housebook.analysis.study import CapCost, ResultLine, Study, one_more
 from housebook.engine.rules import rules_hash
 from housebook.language.figures import Cell, amount, chance, decimal, percent, whole
 from housebook.language.plurals import counted
@@ -16,6 +16,8 @@ _OUTCOMES = {"no_game": "Dealer does not qualify", "push": "Push", "fold": "Fold
 
 
 def line_name(line: ResultLine) -> str:
+    if line.name:
+        return line.name
     return f"Win: {ENGLISH.category(line.category).lower()}" if line.category else _OUTCOMES[line.outcome]
 
 
@@ -66,7 +68,7 @@ def summary(study: Study) -> Section:
         Fact(
             "Return per unit wagered",
             percent(study.edge.return_per_unit_wagered, places),
-            f"of Antes, Bets and any fees{about}",
+            f"of {study.wagered_basis}{about}",
         ),
         Fact("Average wagered", decimal(study.edge.wagered, f".{places}f"), f"Antes a round{about}"),
         Fact("Standard deviation", decimal(study.standard_deviation, f".{places}f"), f"Antes a round{about}"),
@@ -77,7 +79,7 @@ def summary(study: Study) -> Section:
         payouts["At the greatest Ante"] = study.largest_payout_at_greatest_ante
     for name, payout in payouts.items():
         if payout:
-            basis = f"{currency.code} won by the Bet and an Ante of {currency.text(payout.ante)}"
+            basis = f"{currency.code} won by {study.payout_basis} {currency.text(payout.ante)}"
             facts.append(
                 Fact(
                     name,
@@ -111,12 +113,15 @@ def results(study: Study) -> Section:
     exact, lines = study.edge.exact, study.lines
     deals_heading = ["Deals"] if exact else []
 
+    staked_heading = ["Staked"] if any(line.staked is not None for line in lines) else []
+
     def deals(count: int | float) -> list[Cell]:
         return [whole(int(count))] if exact else []
 
     rows: list[tuple[Cell, ...]] = [
         (
             line_name(line),
+            *(whole(line.staked or 0) for _ in staked_heading),
             decimal(line.net, "+,.10g"),
             *deals(line.deals),
             *chance(line.probability),
@@ -150,10 +155,20 @@ def results(study: Study) -> Section:
         "results",
         f"How often each result comes{_estimated(study)}",
         [],
-        ("Result", "Net, Antes", *deals_heading, "Probability", "One in", "Net per round", "Return"),
+        (
+            "Result",
+            *staked_heading,
+            "Net, Antes",
+            *deals_heading,
+            "Probability",
+            "One in",
+            "Net per round",
+            "Return",
+        ),
         tuple(rows),
         (
             "All results",
+            *("" for _ in staked_heading),
             "",
             *deals(sum(line.deals for line in lines)),
             decimal(sum(line.probability for line in lines), ".9f"),
@@ -162,6 +177,23 @@ def results(study: Study) -> Section:
             percent(study.edge.return_per_unit_wagered),
         ),
         note,
+    )
+
+
+def line_worths(study: Study) -> Section:
+    return figure_section(
+        "pay_lines",
+        f"What each pay line is worth{_estimated(study)}",
+        [],
+        ("Line", "Pays", "If it paid", "Change in edge"),
+        tuple(
+            (line.name, ENGLISH.pay(line.pays), ENGLISH.pay(one_more(line.pays)), percent(line.change, 6))
+            for line in study.line_worths
+        ),
+        note="The change in the house edge, as a share of the Ante, if that line alone paid one more for "
+        "each unit staked. A line holds the hands up to the one above it. The change is after rounding and "
+        "the cap, and with play unchanged. A seat that adapts can only gain, so analyse the new paytable "
+        "for its own figure.",
     )
 
 
@@ -225,8 +257,10 @@ def sections(study: Study) -> list[Section]:
         game(study),
         summary(study),
         method(study),
+        *study.play_charts,
         study.paytable,
         results(study),
+        line_worths(study),
         volatility(study),
         *([cap(study, costs)] if costs else []),
         *(side_bet_section(study.rules.currency, bet) for bet in study.side_bets),

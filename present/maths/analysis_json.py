@@ -5,12 +5,13 @@ from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta
 
-from housebook.analysis.study import Payout, ResultLine, SideBetStudy, Study
+from housebook.analysis.study import LineWorth, Payout, ResultLine, SideBetStudy, Study
 from housebook.engine.money import Currency
 from housebook.engine.ranking import Category
 from housebook.engine.round import Outcome
 from housebook.engine.rules import Jackpot, rules_hash
-from housebook.present.maths.analysis import warnings
+from housebook.language.words import ENGLISH
+from housebook.present.maths.analysis import line_name, warnings
 from housebook.present.replies import AmountText
 
 
@@ -26,9 +27,20 @@ class ResultLineReply(TypedDict):
     deals: NotRequired[
         Annotated[str, Meta(description="If exact. As text, since it can be more than a JSON number holds.")]
     ]
+    name: str
+    staked_antes: NotRequired[int]
     probability: float
     net_antes: float
     return_per_unit_wagered: float
+
+
+class PayLineReply(TypedDict):
+    wager: str
+    key: str
+    hand: str
+    pays: str
+    edge_change: Annotated[float, Meta(description="If the line paid one more to 1, with play unchanged.")]
+    edge_change_fraction: NotRequired[str]
 
 
 class FeeReply(TypedDict):
@@ -52,6 +64,10 @@ SideBetReply = TypedDict(
         "return_fraction": str,
         "standard_deviation": float,
         "meter": NotRequired[AmountText],
+        "seats": NotRequired[Annotated[int, Meta(description="That make the bet, for its envy.")]],
+        "envy_return": NotRequired[
+            Annotated[float, Meta(description="The part of the return that is envy.")]
+        ],
         "least_long_run_return": NotRequired[float],
         "break_even_meter": NotRequired[AmountText | None],
     },
@@ -84,6 +100,7 @@ class StudyReply(MethodReply):
     largest_payout: PayoutReply | None
     largest_payout_at_greatest_ante: PayoutReply | None
     results: list[ResultLineReply]
+    pay_lines: list[PayLineReply]
     exchanges: list[FeeReply]
     cap: list[CapCostReply]
     side_bets: dict[str, SideBetReply]
@@ -120,6 +137,7 @@ def study_json(study: Study) -> StudyReply:
         "largest_payout": payout(study.largest_payout),
         "largest_payout_at_greatest_ante": payout(study.largest_payout_at_greatest_ante),
         "results": [_result(line, edge.exact) for line in study.lines],
+        "pay_lines": [_pay_line(line, edge.exact) for line in study.line_worths],
         "exchanges": [
             {"cards": fee.cards, "fee_antes": fee.antes, "probability": float(fee.probability)}
             for fee in study.fees
@@ -146,11 +164,25 @@ def _result(line: ResultLine, exact: bool) -> ResultLineReply:
     reply: ResultLineReply = {
         "outcome": line.outcome,
         "category": line.category,
+        "name": line_name(line),
         "probability": float(line.probability),
         "net_antes": float(line.net),
         "return_per_unit_wagered": float(line.returned),
     }
+    if line.staked is not None:
+        reply["staked_antes"] = line.staked
     return reply | {"deals": str(line.deals)} if exact else reply
+
+
+def _pay_line(line: LineWorth, exact: bool) -> PayLineReply:
+    reply: PayLineReply = {
+        "wager": line.wager,
+        "key": line.key,
+        "hand": line.hand,
+        "pays": ENGLISH.pay(line.pays),
+        "edge_change": float(line.change),
+    }
+    return reply | {"edge_change_fraction": _fraction(line.change)} if exact else reply
 
 
 def _side_bet(currency: Currency, bet: SideBetStudy) -> SideBetReply:
@@ -163,6 +195,8 @@ def _side_bet(currency: Currency, bet: SideBetStudy) -> SideBetReply:
     }
     if (meter := bet.meter) and isinstance(bet.terms, Jackpot):
         reply["meter"] = currency.text(bet.terms.reset)
+        if bet.terms.envy:
+            reply["seats"], reply["envy_return"] = meter.seats, float(odds.envy / odds.stake)
         reply["least_long_run_return"] = float(meter.long_run_return)
         reply["break_even_meter"] = None if meter.break_even is None else currency.text(meter.break_even)
     return reply

@@ -1,47 +1,55 @@
 """The side bets of a study, as facts and tables."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 
 from housebook.analysis.study import SideBetStudy
-from housebook.engine.money import Currency, Ratio, percentage
-from housebook.engine.ranking import Category
-from housebook.engine.rules import MILLION, Jackpot, OddsBet, Prize
+from housebook.engine.money import Currency, percentage
+from housebook.engine.pays import LeastHand, least_strength, pay_for
+from housebook.engine.rules import MILLION, Jackpot, OddsBet
+from housebook.engine.side_bets import FIVE_PLUS_ONE
 from housebook.language.figures import Cell, Quantity, amount, chance, decimal, percent, whole
 from housebook.language.sections import Fact, Section, figure_section
+from housebook.language.side_bets import envy_lines, labelled
 from housebook.language.words import ENGLISH
 
 
 def side_bet_section(currency: Currency, bet: SideBetStudy) -> Section:
-    rewards: Mapping[Category, Ratio | Prize]
-    if isinstance(bet.terms, OddsBet):
-        rewards, facts, note = bet.terms.pays, _at_odds(currency, bet), bet.note
+    odds, terms = bet.least, bet.terms
+    rewards: dict[LeastHand, str] = {}
+    if isinstance(terms, OddsBet):
+        facts, note = _at_odds(currency, bet), bet.note
+        for line in odds.lines:
+            pay = pay_for(terms.pays, terms.ranking, least_strength(line.hand, terms.ranking), "lost")
+            if pay != "lost":
+                rewards[line.hand] = ENGLISH.pay(pay)
     else:
-        rewards, facts = bet.terms.prizes, _jackpot(currency, bet, bet.terms)
+        rewards = {hand: ENGLISH.reward(currency, prize) for hand, prize in terms.prizes.items()}
+        facts = _jackpot(currency, bet, terms)
         note = "The table is for one seat, with the meter at its reset. The stake is spent, win or lose."
-    odds = bet.least
+        note = f"{bet.note} {note}".strip()
+        if terms.envy:
+            note += " The standard deviation leaves out envy."
 
     def row(name: str, paid: str, hands: int, net: int) -> tuple[Cell, ...]:
         share = Fraction(hands, odds.hands)
         return name, paid, whole(hands), *chance(share), percent(share * (net + odds.stake) / odds.stake)
 
     rows = [
-        row(
-            ENGLISH.category(line.category),
-            ENGLISH.reward(currency, rewards[line.category]),
-            line.hands,
-            line.net,
-        )
+        row(ENGLISH.category(line.hand), rewards[line.hand], line.hands, line.net)
         for line in odds.lines
-        if line.category in rewards
+        if line.hand in rewards
     ]
-    losing = sum(line.hands for line in odds.lines if line.category not in rewards)
+    losing = sum(line.hands for line in odds.lines if line.hand not in rewards)
+    rows.append(row("Any other", "loses", losing, -odds.stake))
+    if odds.envy:
+        rows.append(("Envy", "", "", "", "", percent(odds.envy / odds.stake)))
+    named = isinstance(terms, OddsBet) and bet.name != FIVE_PLUS_ONE  # by the operator
     return figure_section(
-        bet.name,
-        f"The {bet.label}",
+        f"side_bet_{bet.name}" if named else bet.name,
+        f"Side bet: {labelled(ENGLISH, terms.label, bet.name)}" if named else f"The {bet.label}",
         [*facts, Fact("Standard deviation", decimal(odds.standard_deviation, ".4f"), "stakes a round")],
         ("Hand", "Pays", "Combinations", "Probability", "One in", "Return"),
-        (*rows, row("Any other", "loses", losing, -odds.stake)),
+        rows,
         ("All hands", "", whole(odds.hands), decimal(1, ".9f"), "", percent(odds.returned)),
         note,
     )
@@ -72,8 +80,15 @@ def _jackpot(currency: Currency, bet: SideBetStudy, terms: Jackpot) -> list[Fact
     facts = [
         Fact("Stake", amount(currency, terms.stake), currency.code),
         Fact("Contribution", contribution, "of each stake goes to the meter"),
-        Fact("Return at the reset", percent(bet.least.returned), at_reset),
     ]
+    if reserve := terms.reserve_millionths:
+        share = Quantity(percentage(reserve), reserve / MILLION)
+        facts.append(Fact("Reserve", share, "of each stake is kept for the meter after the next reset"))
+    if terms.envy and bet.meter:
+        facts.append(Fact("Envy", "; ".join(envy_lines(ENGLISH, currency, terms))))
+        basis = "make the bet, in the figures below"
+        facts.append(Fact("Seats", whole(bet.meter.seats), basis))
+    facts.append(Fact("Return at the reset", percent(bet.least.returned), at_reset))
     if meter := bet.meter:
         facts.append(Fact("Long-run return", percent(meter.long_run_return), "or more, per unit staked"))
         if meter.break_even is None:

@@ -1,5 +1,6 @@
 """The plots of a PAR sheet."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -35,10 +36,13 @@ def plots(study: Study) -> dict[str, Plot]:
 
 
 def _returns(study: Study) -> Figure:
-    lines = [line for line in reversed(study.lines) if line.outcome not in ("fold", "lose")]
-    figure, plot = charts.axes(height=0.6 + 0.18 * len(lines))
-    shares = [float(line.returned) for line in lines]
-    bars = plot.barh([line_name(line) for line in lines], shares, color=ACCENT, height=0.65)
+    returned: defaultdict[str, float] = defaultdict(float)
+    for line in reversed(study.lines):
+        if line.returned or line.outcome not in ("fold", "lose"):
+            returned[line_name(line)] += float(line.returned)
+    figure, plot = charts.axes(height=0.6 + 0.18 * len(returned))
+    shares = list(returned.values())
+    bars = plot.barh(list(returned), shares, color=ACCENT, height=0.65)
     plot.bar_label(bars, [f"{share:.3%}" for share in shares], padding=3, fontsize=8, color=INK)
     plot.margins(x=0.1, y=0.02)
     plot.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -5,11 +5,13 @@ from typing import Annotated, TypedDict, TypeVar
 
 from msgspec import Meta
 
+from housebook import games
 from housebook.analysis.edge import edge_text
-from housebook.engine.rules import Rules, rules_hash
+from housebook.engine.rules import rules_hash
 from housebook.engine.side_bets import JACKPOT
 from housebook.games.description import wager_label
 from housebook.games.table import game_of
+from housebook.language.plurals import counted
 from housebook.present.replies import AmountText, SidesReply
 from housebook.rules.costs import Comparison, Cost
 from housebook.rules.differences import Difference
@@ -56,7 +58,7 @@ def comparison_json(comparison: Comparison, *, new: bool = False) -> ComparisonR
 
     least = sides(lambda cost: _edge_at(cost, cost.rules.ante.min))
     note = None
-    if not (before.edges or after.edges):
+    if not (before.edges or after.edges or before.pending or after.pending):
         game = game_of(after.rules)
         note = "The house edge of this game is not analysed."
         if game.pays_whole_pot:
@@ -69,20 +71,29 @@ def comparison_json(comparison: Comparison, *, new: bool = False) -> ComparisonR
             "after": least["after"]["house_edge"] if least["after"] else None,
             "least_ante": least,
             "greatest_ante": sides(lambda cost: _edge_at(cost, cost.rules.ante.max)),
-            "if_none": {"before": _if_none(before.rules), "after": _if_none(after.rules)},
+            "if_none": {"before": _if_none(before), "after": _if_none(after)},
             "note": note,
         },
         "side_bet_return": sides(lambda cost: cost.side_bets),
         "side_bet_labels": {
-            name: wager_label(cost.rules, name) for cost in (before, after) for name in cost.side_bets
+            name: wager_label(cost.rules, name) + _seats(cost, name)
+            for cost in (before, after)
+            for name in cost.side_bets
         },
         "warnings": comparison.warnings,
     }
 
 
-def _if_none(rules: Rules) -> str:
-    game = game_of(rules)
-    return f"none, in {game.noun}" if game.pays_whole_pot else "not analysed"
+def _seats(cost: Cost, name: str) -> str:
+    jackpot = games.jackpot(cost.rules)
+    return f" (with envy among {counted(cost.rules.seats, 'seat')})" * bool(
+        name == JACKPOT and jackpot and jackpot.envy
+    )
+
+
+def _if_none(cost: Cost) -> str:
+    game = game_of(cost.rules)
+    return f"none, in {game.noun}" if game.pays_whole_pot else cost.pending or "not analysed"
 
 
 def _edge_at(cost: Cost, ante: int) -> EdgeAtReply | None:

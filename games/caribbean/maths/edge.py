@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from housebook.analysis.edge import Edge, Progress
 from housebook.analysis.maths import Maths
-from housebook.analysis.side_bets import worst_stakes
+from housebook.analysis.side_bets import least_paying_stakes
 from housebook.analysis.study import Study
+from housebook.engine.pays import PayLines
+from housebook.engine.ranking import BEST_OF
 from housebook.games.caribbean.maths.parameters import parameters_of
 from housebook.games.caribbean.maths.study import CaribbeanStudy
 from housebook.games.caribbean.maths.tally import edge_of, tally
@@ -45,7 +47,8 @@ class CaribbeanMaths(Maths[CaribbeanRules]):
         return sorted({limits.min, min(-(-limits.min // step) * step, limits.max), limits.max})
 
     def worst_antes(self, rules: CaribbeanRules) -> list[int]:
-        return worst_stakes(rules.deck, rules.ante, rules.paytable.pays, rules.bet_multiple)
+        pays: PayLines = dict(rules.paytable.pays.items())
+        return least_paying_stakes(rules.deck, rules.ante, [(pays, rules.bet_multiple)], BEST_OF, "five_card")
 
     def wagers(self, rules: CaribbeanRules, rounds: "Sequence[SettledRound]") -> "Wagers":
         from housebook.games.caribbean.maths.wagers import main_wagers

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from housebook.analysis.edge import Edge
-from housebook.analysis.study import CapCost, Fee, Payout, ResultLine, Study
+from housebook.analysis.study import CapCost, Fee, LineWorth, Payout, ResultLine, Study
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.round import Outcome
 from housebook.games.caribbean.maths.par_sheet import method_text, par_facts, paytable_section, play_text
@@ -16,6 +16,7 @@ from housebook.games.caribbean.maths.parameters import Ending, Parameters, Tally
 from housebook.games.caribbean.maths.tally import edge_of, tally
 from housebook.games.caribbean.payouts import winning_bet
 from housebook.games.caribbean.rules import CaribbeanRules
+from housebook.language.words import ENGLISH
 
 _ORDER: tuple[Outcome, ...] = ("win", "no_game", "push", "fold", "lose")
 
@@ -48,6 +49,9 @@ class CaribbeanStudy(Struct, frozen=True):
             largest_payout=self.largest_payout(self.ante),
             largest_payout_at_greatest_ante=self.largest_payout(self.rules.ante.max),
             cap_costs=self.cap_costs(),
+            line_worths=self.line_worths(),
+            wagered_basis="Antes, Bets and any fees",
+            payout_basis="the Bet and an Ante of",
             facts=par_facts(self.rules),
             paytable=paytable_section(self.rules, self.ante),
             play=play_text(self.params, self.strategy),
@@ -81,6 +85,16 @@ class CaribbeanStudy(Struct, frozen=True):
             return self.tally.mean(self.params, lambda end: end.exchanged == cards)
 
         return [Fee(cards, probability(cards), antes) for cards, antes in self.params.fees]
+
+    def line_worths(self) -> list[LineWorth]:
+        rules, worths = self.rules, []
+        for hand in self._winners():
+            won, staked = odds = rules.paytable.pays[hand]
+            richer = replace(rules.paytable, pays=rules.paytable.pays | {hand: (won + staked, staked)})
+            after = parameters_of(replace(rules, paytable=richer), self.ante)
+            change = self.tally.net(self.params) - self.tally.net(after)
+            worths.append(LineWorth("bet", "win", hand, ENGLISH.category(hand), odds, change))
+        return worths
 
     def _winners(self) -> list[Category]:
         won = {end.category for end in self.tally.endings if end.outcome == "win"}
