@@ -13,13 +13,11 @@ from housebook.cli.auth import WriteOptions
 from housebook.cli.output import listing, say
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.office.listings import (
-    HISTORY_UNPROVED,
-    TableEventReply,
     localised,
-    table_history_json,
     table_json,
     tables_json,
 )
+from housebook.present.office.table_history import HISTORY_UNPROVED, TableEventReply, TableHistory
 from housebook.reports.cautions import closing_warnings
 
 _name = click.argument("name", metavar="TABLE")
@@ -86,14 +84,14 @@ def history(name: str | None, db: Path, last: int | None, as_json: bool) -> None
         known = History(log)
         names = known.table_names if name is None else [name]
         latest = slice(-last if last else None, None)
-        return [row for one in names for row in table_history_json(known, one, latest)]
+        return [row for one in names for row in TableHistory(known, one)[latest]]
 
     found, calendar = read(db, lambda log: (events(log), log.calendar))
     shown = [
         row | {"rules": f"{row['rules_name']} ({row['rules_hash'][:12]})"}
-        for row in localised(found, calendar, "time")
+        for row in localised(found, calendar, "time", "proposed", "approved")
     ]
-    keys = ("time", "event", "rules", "change", "proposed_by", "by", "reason")
+    keys = ("time", "event", "rules", "change", "proposed_by", "proposed", "approved", "by", "reason")
     listing(found if as_json else shown, keys if name else ("table", *keys), as_json, "There are no tables.")
     if not all(row["proved"] for row in found):
         say(f"Unproved: {HISTORY_UNPROVED}", colour="yellow", err=True)

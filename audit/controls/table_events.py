@@ -40,10 +40,10 @@ class TableEvents(Sequence[TableEvent]):
         if self._rules and self._status_at(self._rules[-1]) == "closed":
             end = self._statuses[-1] if self._statuses else self._rules[0]
             self._rules = self._rules[: bisect_right(self._rules, end)]
-        self._seqs = sorted((*self._rules, *self._statuses)) if self._rules else []
+        self.seqs = sorted((*self._rules, *self._statuses)) if self._rules else []
 
     def __len__(self) -> int:
-        return len(self._seqs) + len(self._coming)
+        return len(self.seqs) + len(self._coming)
 
     @overload
     def __getitem__(self, place: int) -> TableEvent: ...
@@ -53,9 +53,9 @@ class TableEvents(Sequence[TableEvent]):
         if isinstance(place, slice):
             return [self[one] for one in range(len(self))[place]]
         place = range(len(self))[place]
-        if place >= len(self._seqs):
-            return self._coming[place - len(self._seqs)]
-        entry = self._log.entry(self._seqs[place])
+        if place >= len(self.seqs):
+            return self._coming[place - len(self.seqs)]
+        entry = self._log.entry(self.seqs[place])
         tenure = self.tenure_after(entry.seq) or self._tenure(0)
         table, seq, status = self._table, entry.seq, self._status_at(entry.seq)
         if isinstance(entry, kinds.TableStatusSet):

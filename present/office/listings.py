@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, TypedDict
 from msgspec import Meta
 
 from housebook import games
-from housebook.audit.controls.history import History, TableEvent
+from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus, ProposalStep
 from housebook.audit.controls.state import State, meter_key
-from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, TableStatus
+from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed
 from housebook.audit.log.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
@@ -73,33 +73,8 @@ class TableReply(TypedDict):
     scheduled: ScheduledReply | None
 
 
-class TableEventReply(TypedDict):
-    table: str
-    time: str
-    event: Literal["rules", "carried", "scheduled", "suspended", "resumed", "closed"]
-    status: TableStatus
-    rules_name: str
-    rules_hash: str
-    change: str | None
-    proposed_by: str | None
-    approved_by: str | None
-    by: str
-    reason: str | None
-    seq: int | None
-    proved: Annotated[
-        bool,
-        Meta(description="False if it is not proved that the list leaves nothing out. `verify` proves it."),
-    ]
-
-
 class TableStatusReply(TableReply):
     warnings: Annotated[list[str], Meta(description="What closing the table has left behind.")]
-
-
-HISTORY_UNPROVED = (
-    "Part of this log was written by release 1.0. Each event shown is signed, but that none is hidden "
-    "is proved only by verifying the log."
-)
 
 
 def change_json(record: ChangeRecord) -> ChangeReply:
@@ -205,29 +180,6 @@ def table_json(history: History, name: str) -> TableReply:
         "rounds": state.rounds.get(name, 0),
         "open_round": round.started.round if round else None,
         "scheduled": {"id": waiting.change, "at": waiting.at} if waiting else None,
-    }
-
-
-def table_history_json(history: History, table: str, places: slice = slice(None)) -> list[TableEventReply]:
-    return [event_json(history, event) for event in history.of_table(table)[places]]
-
-
-def event_json(history: History, event: TableEvent) -> TableEventReply:
-    tenure, sets_rules = event.tenure, event.event in ("rules", "carried")
-    return {
-        "table": event.table,
-        "time": event.time,
-        "event": "scheduled" if event.seq is None and event.time > history.now else event.event,
-        "status": event.status,
-        "rules_name": history.rules(tenure.rules).name,
-        "rules_hash": tenure.rules,
-        "change": tenure.change if sets_rules else None,
-        "proposed_by": tenure.proposed_by if sets_rules else None,
-        "approved_by": tenure.approved_by if sets_rules else None,
-        "by": event.by,
-        "reason": event.reason,
-        "seq": event.seq,
-        "proved": not history.index.unproved_before,
     }
 
 

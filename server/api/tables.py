@@ -7,12 +7,11 @@ from fastapi import Query, Request
 from housebook.audit.controls.history import History
 from housebook.audit.log.entries import TableStatus
 from housebook.present.office.listings import (
-    TableEventReply,
     TableReply,
     TableStatusReply,
-    event_json,
     table_json,
 )
+from housebook.present.office.table_history import TableEventReply, TableHistory
 from housebook.present.replies import PageReply
 from housebook.server import access
 from housebook.server.access import API, READERS, allow
@@ -46,9 +45,10 @@ async def table_history(
     service, _ = current_user(request)
 
     def look(history: History) -> PageReply[TableEventReply]:
-        events = history.of_table(table)
+        events = TableHistory(history, table)
         found = page_of([(str(place + 1), place) for place in range(len(events))], paging)
-        return {"items": [event_json(history, events[it]) for it in found["items"]], "next": found["next"]}
+        places = found["items"]
+        return {"items": events[places[0] : places[-1] + 1] if places else [], "next": found["next"]}
 
     return await service.history(look)
 
