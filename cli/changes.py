@@ -1,5 +1,6 @@
 """`housebook change`: rule changes and adjustments, under four eyes."""
 
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import Calendar
 from housebook.cli import auth, options
 from housebook.cli.auth import WriteOptions
-from housebook.cli.output import emit, listing, say
+from housebook.cli.output import emit, listing, progress, say
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import change_id
 from housebook.present.office.listings import ChangeReply, change_json, change_outcome, localised
@@ -39,10 +40,11 @@ def change() -> None:
 
 
 def _review(
-    db: Path, named: str, calendar: Calendar, as_json: bool, *, all_others: bool = False
+    db: Path, named: str, calendar: Calendar, as_json: bool, *, all_others: bool = False, wait: bool = False
 ) -> ChangeWithEffectReply:
     """Unless JSON is wanted, this also shows the proposal and its effect."""
-    reply = review_json(review(db, change_id(named), all_others=all_others))
+    with progress("Working out the house edge") if wait else nullcontext() as advance:
+        reply = review_json(review(db, change_id(named), all_others=all_others, wait=advance))
     for line in () if as_json else (*review_lines(reply, calendar), ""):
         say(line)
     return reply
@@ -165,8 +167,9 @@ def cancel(write: WriteOptions, named: str, reason: str | None) -> None:
 @change.command()
 @_id
 @options.db
+@click.option("--wait", is_flag=True, help="Work out in full an edge that is rough or not yet known.")
 @options.as_json
-def show(named: str, db: Path, as_json: bool) -> None:
+def show(named: str, db: Path, wait: bool, as_json: bool) -> None:
     """Show a proposal: who made it and why, the difference, and the change in edge.
 
     \b
@@ -174,7 +177,7 @@ def show(named: str, db: Path, as_json: bool) -> None:
       housebook change show C1 --db casino.db
     """
     calendar = read(db, lambda log: log.calendar)
-    reply = _review(db, named, calendar, as_json, all_others=True)
+    reply = _review(db, named, calendar, as_json, all_others=True, wait=wait)
     if as_json:
         emit(_with_effects(reply))
     else:

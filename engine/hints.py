@@ -19,6 +19,7 @@ class Hint(Enum):
     FIND_ROUND = "Try `housebook rounds find`."
     REPLAY_ROUND = "See `housebook replay {round}`."
     REPORT_VOIDS = "`housebook report voids` gives the reasons."
+    AWAIT_ANALYSIS = "To work it out, run `housebook analyze` on the rules, or `housebook change show --wait`"
     ANALYZE_ANTE = "For a closer figure, run `housebook analyze` with --ante {ante}"
     UPGRADE_LOG = "Run `housebook upgrade` on it first."
     GIVE_CURRENCY = "Give it with --currency."

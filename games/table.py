@@ -50,6 +50,7 @@ GAMES = {
         rule_format="housebook.games.banked.rule_format:BankedFormat",
         narrator="housebook.games.banked.narrator:BankedNarrator",
         strategy="housebook.games.banked.strategies:banked_strategy",
+        maths="housebook.games.banked.maths.edge:BankedMaths",
     ),
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from housebook.analysis.edge import Progress
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.log.entries import ChangeProposed
@@ -25,9 +26,9 @@ class Replacement(NamedTuple):
     after: Rules
     warnings: tuple[str, ...] = ()  # what the proposer was warned of, and what touches other tables
 
-    def compared(self) -> Comparison:
-        """It never waits for a long analysis, so an edge that is an estimate may be a rough one."""
-        comparison = compare_rules(self.before or self.after, self.after, quick=True)
+    def compared(self, wait: Progress | None = None) -> Comparison:
+        """Only with `wait` is a long analysis made. Otherwise an edge may be rough, or not yet known."""
+        comparison = compare_rules(self.before or self.after, self.after, quick=not wait, progress=wait)
         return comparison._replace(warnings=[*comparison.warnings, *self.warnings])
 
 
@@ -37,7 +38,9 @@ class Review(NamedTuple):
     cautions: Cautions
 
 
-def review(path: Path, change: str, now: str | None = None, *, all_others: bool = True) -> Review:
+def review(
+    path: Path, change: str, now: str | None = None, *, all_others: bool = True, wait: Progress | None = None
+) -> Review:
     """Without `all_others`, only the latest of a seat's other adjustments are read."""
 
     def look(log: Log) -> tuple[ChangeRecord, list[Replacement], Cautions]:
@@ -52,7 +55,7 @@ def review(path: Path, change: str, now: str | None = None, *, all_others: bool 
         return record, parts, cautions(history, record, all_others=all_others)
 
     record, parts, found = read(path, look)
-    return Review(record, [(part, part.compared()) for part in parts], found)
+    return Review(record, [(part, part.compared(wait)) for part in parts], found)
 
 
 def replacements(

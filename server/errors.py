@@ -18,7 +18,7 @@ CODES = {
     415: "not_json",
     429: "too_many_sign_ins busy",
     500: "fault job_failed",
-    503: "write_failed log_not_open log_changing cannot_read credentials_missing stopping",
+    503: "analysis_running write_failed log_not_open log_changing cannot_read credentials_missing stopping",
 }
 _STATUSES = {code: status for status, codes in CODES.items() for code in codes.split()}
 

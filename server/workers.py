@@ -14,6 +14,7 @@ from typing import TypeVar
 
 import structlog
 
+from housebook.analysis import background
 from housebook.engine.errors import Refusal
 from housebook.server.errors import Wait
 
@@ -82,6 +83,7 @@ class _Process:
 def _begin(lifeline: Connection) -> None:
     os.setpgid(0, 0)  # a group of its own, which Ctrl-C does not reach and which holds what a job starts
     os.nice(NICENESS)
+    background.enable()
     structlog.configure(
         processors=[structlog.processors.add_log_level, structlog.processors.JSONRenderer()],
         wrapper_class=structlog.make_filtering_bound_logger("warning"),

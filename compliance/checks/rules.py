@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from housebook import games
 from housebook.analysis.edge import NEAR_BEST_ALLOWANCE
-from housebook.analysis.side_bets import least_long_run_return, side_bet_odds, worst_stakes
+from housebook.analysis.side_bets import least_long_run_return, least_odds_return
 from housebook.audit.log.entries import Tenure
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.credentials import shared_approvals
@@ -159,8 +159,7 @@ def _theories(rules: Rules, basis: str, minimum: Fraction | None) -> Iterator[_T
             told = f"{label}: at least {_percent(least)} per unit staked in the long run"
             yield _Theory(least, max(least, Fraction(1)), told, side_bet=True)
         else:
-            stakes = worst_stakes(rules.deck, offer.limits, offer.terms.pays)
-            least = min(side_bet_odds(rules.deck, offer, stake).returned for stake in stakes)
+            least = least_odds_return(rules.deck, offer.terms, offer.cards)
             yield _Theory(least, least, f"{label}: {_percent(least)} per unit staked (exact)", side_bet=True)
 
 

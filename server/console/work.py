@@ -59,10 +59,10 @@ def check_dispute_file(file: Sent, keys: Sequence[Sent]) -> dict[str, Any]:
 
 
 def par_sheet(rules: Rules, ante: int | None, strategy: str, as_csv: bool) -> str | bytes:
-    from housebook.games.returns import study
+    from housebook.games.returns import known_study
     from housebook.present.maths.par_sheet import csv_of, page_of
 
-    return (csv_of if as_csv else page_of)(study(rules, ante, strategy))
+    return (csv_of if as_csv else page_of)(known_study(rules, ante, strategy))
 
 
 def digest_file(path: Path) -> bytes:

@@ -662,6 +662,7 @@ TRIALS = {
 
 # These need a cluster, dying workers or held threads, which the tests of their own part set up.
 TRIED_ELSEWHERE = {
+    "Analyses that a worker keeps in the background": "analysis/test_slow_analyses.py",
     "A jackpot meter, with its reserve": "floor/test_amounts_stay_exact.py",
     "What a rollover carries": "floor/test_one_history.py",
     "Entries searched for a retry's request id": "floor/test_nothing_is_lost.py",
