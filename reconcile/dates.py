@@ -89,8 +89,8 @@ def _spelled_day(text: str) -> date | None:
     """The date in `14 March 2026`, `Mar 14, 26` or `14-Mar`. Without a year, it is in 2000, a leap year."""
     parts = re.findall(r"\d+|[^\W\d]+", " ".join(words_of(_CLOCK_AND_ZONE.sub("", text))))
     months = [_months()[part] for part in parts if part in _months()]  # Spanish `mar` is Tuesday too
-    figures = [part for part in parts if part.isdecimal()]
-    if not (months and 1 <= len(figures) <= 2):
+    figures = [part for part in parts if part.isdecimal()][:2]
+    if not (months and figures):
         return None
     day, year = map(int, (figures[::-1] if len(figures[0]) == 4 else figures) + ["0"] * (2 - len(figures)))
     with suppress(ValueError, OverflowError):
@@ -100,6 +100,8 @@ def _spelled_day(text: str) -> date | None:
 
 def joined(day: str, time: str) -> str:
     """Two cells as one. A workbook gives a bare date as its midnight."""
+    if _SERIAL.fullmatch(day):
+        day = readings(day)[None][:10]
     return f"{day.removesuffix(' 00:00:00')} {time}"
 
 

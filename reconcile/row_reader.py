@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
+from unicodedata import normalize
 
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
@@ -17,7 +18,7 @@ T = TypeVar("T")
 NOTHING = frozenset({"", "-", "–", "—", "n/a", "na", "none", "null", "no"})
 
 _ERROR = re.compile(r"#[A-Z/0]+[!?]$|#N/A$|#NV$|#+$|Err:\d+$|.*\0")
-_SHORTENED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_SHORTENED = re.compile(r"\d(?:[.,](\d+))?E\+(\d{1,3})", re.IGNORECASE)
 _CODES = {
     "card_count": "impossible_hand",
     "card_repeated": "impossible_hand",
@@ -125,10 +126,10 @@ class RowReader:
 def read_id(cell: Cell) -> str:
     """Some programs write every number with decimals, so that seat 2 becomes `2.0`."""
     if (text := str(cell)).isalnum():
-        return text
+        return normalize("NFKC", text) if text.isdecimal() else text
     if _ERROR.match(text):
         raise Refusal("bad_id", f"{text[:40]!r} is an error or damage, and not an id.")
-    if _SHORTENED.fullmatch(text):
+    if (short := _SHORTENED.fullmatch(text)) and int(short[2]) > max(4, len(short[1] or "")):
         raise shortened(text)
     whole = re.fullmatch(r"([0-9]+)[.,]00?", text)
     return whole[1] if whole else text

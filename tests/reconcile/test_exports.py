@@ -88,6 +88,13 @@ def test_a_time_of_day_needs_no_date(time):
     assert checked([[*HEADER, "time"], [*WON, time]]).ok
 
 
+@pytest.mark.parametrize("days", [("46095", "46096"), ("20260314", "20260315"), ("14 Mar 26", "15 Mar 26")])
+@pytest.mark.parametrize("time", ["21:05:00", "21.05", "2105"])
+def test_any_date_goes_with_a_time_in_another_column(days, time):
+    report = checked([[*HEADER, "date", "time"], [*WON, days[0], time], [*NO_GAME, days[1], time]])
+    assert (report.ok, report.rounds) == (True, 2)
+
+
 def test_a_date_that_is_written_once_holds_for_the_rows_below():
     first, second = ([["2", *row[1:], ""] for row in (WON, NO_GAME)][at] for at in (0, 1))
     report = checked([[*HEADER, "date"], [*WON, "2026-03-14"], first, [*NO_GAME, "2026-03-15"], second])
