@@ -52,7 +52,9 @@ def _cards(rules: Rules, path: KeyPath, offer: SideBetOffer, dealt: CardCounts) 
         return
     if offer.terms.cards is None and not (dealt.upcard and name in USUAL_CARDS):
         example = f"{{seat: {dealt.seat}{f', board: {dealt.board}' if dealt.board else ''}}}"
-        yield Fault(place, f"{'.'.join(place)} is missing. Say which cards count, such as {example}")
+        # A jackpot's usual five cards are stored as none, so they may have been given.
+        what = "must say which of this game's" if name == JACKPOT else "is missing. Say which"
+        yield Fault(place, f"{'.'.join(place)} {what} cards count, such as {example}")
         return
     beyond = [
         (holder, getattr(counts, holder), getattr(dealt, holder))

@@ -1,22 +1,31 @@
-"""Each meter's account: opening + contributions + house money = prizes + closing, and every win."""
+"""Each meter's account: what went on it and came off, its reserve, and every win, envy and change."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from housebook import games
+from housebook.audit.controls.meter_changes import EMPTY
+from housebook.audit.controls.meters import currencies_of
 from housebook.audit.controls.state import meter_key
 from housebook.audit.log import entries as kinds
-from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
-from housebook.engine.currencies import DECIMALS
+from housebook.audit.log.entries import (
+    AnyEntry,
+    ChangeApproved,
+    MeterChange,
+    MeterProposed,
+    RoundEnded,
+    RoundStarted,
+    Tenure,
+    table_of,
+)
+from housebook.engine.jackpot import JACKPOT, prize_of
 from housebook.engine.money import Currency
-from housebook.engine.ranking import CATEGORIES, Category
+from housebook.engine.ranking import RANKINGS, Category
 from housebook.engine.round import Meter, MeterMove
 from housebook.engine.rules import MILLION, Rules
-from housebook.engine.side_bets import JACKPOT
 from housebook.reports.scan import PeriodScan, ReportBuilder, add_row
-
-_EMPTY = Meter(0, 0)
 
 
 class Account(Struct):
@@ -27,8 +36,12 @@ class Account(Struct):
     contributions: int = 0
     house: int = 0
     prizes: int = 0
-    rounds: int = 0
-    elsewhere: int = 0  # moved in between by rounds that are dated outside the period
+    envy: int = 0  # from the house, and never on the meter
+    reserved: int = 0  # the contributions to the reserve
+    released: int = 0  # from the reserve to the meter
+    changed: int = 0  # by approved changes
+    reserve_changed: int = 0
+    elsewhere: int = 0  # moved in between by entries that are dated outside the period
 
 
 class Feed(Struct):
@@ -39,6 +52,8 @@ class Feed(Struct):
     contributions: int = 0
     house: int = 0
     prizes: int = 0
+    envy: int = 0
+    reserved: int = 0
 
 
 class Win(Struct, frozen=True):
@@ -55,14 +70,36 @@ class Win(Struct, frozen=True):
     void: bool
 
 
+class Envy(Struct, frozen=True):
+    """What one seat got for the other seats' hands."""
+
+    time: str
+    meter: str
+    round: str
+    seat: int
+    player: str
+    currency: Currency
+    envy: int
+
+
+class Changed(Struct, frozen=True):
+    """What an approved change did to one meter."""
+
+    proposal: MeterProposed
+    approval: ChangeApproved
+    change: MeterChange
+
+
 class Jackpots(Struct, frozen=True):
     accounts: dict[str, Account] = {}
     feeds: dict[tuple[str, str], Feed] = {}  # by meter and table
     wins: list[Win] = []
+    envies: list[Envy] = []
+    changes: list[Changed] = []
 
     @property
     def active(self) -> bool:
-        return bool(self.feeds)
+        return bool(self.feeds or self.changes)
 
 
 def wins_of(rules: Rules, started: RoundStarted, ended: RoundEnded) -> list[Win]:
@@ -75,10 +112,17 @@ def wins_of(rules: Rules, started: RoundStarted, ended: RoundEnded) -> list[Win]
         for wager in result.wagers:
             if wager.name == JACKPOT and wager.category and wager.category in jackpot.prizes:
                 share = jackpot.prizes[wager.category].share_millionths
-                prize = wager.net if void else wager.net + wager.stake  # a void does not spend the stake
+                prize = prize_of(wager, void)
                 where = ended.seq, ended.time, ended.round, seat, stake.player
                 wins.append(Win(*where, wager.category, share, prize, rules.currency, move, void))
-    return sorted(wins, key=lambda win: (win.share_millionths == MILLION, CATEGORIES.index(win.category)))
+    order = RANKINGS[jackpot.ranking].index
+    return sorted(wins, key=lambda win: (win.share_millionths == MILLION, order(win.category)))
+
+
+def _envies(rules: Rules, started: RoundStarted, ended: RoundEnded, meter: str) -> Iterator[Envy]:
+    for seat, (stake, result) in enumerate(zip(started.seats, ended.result.seats, strict=False), 1):
+        if envy := sum(wager.envy for wager in result.wagers):
+            yield Envy(ended.time, meter, ended.round, seat, stake.player, rules.currency, envy)
 
 
 class JackpotsBuilder(ReportBuilder):
@@ -88,6 +132,8 @@ class JackpotsBuilder(ReportBuilder):
         self._accounts: dict[str, Account] = {}
         self._feeds: dict[tuple[str, str], Feed] = defaultdict(Feed)
         self._wins: list[Win] = []
+        self._envies: list[Envy] = []
+        self._changes: list[Changed] = []
         self._offered = {
             table.tenure.rules for name, table in self.state.tables.items() if self._is_ours(name)
         }
@@ -100,6 +146,37 @@ class JackpotsBuilder(ReportBuilder):
             self._standing = dict(entry.carried.meters)
             tables = entry.carried.tables
             self._offered |= {table.tenure.rules for name, table in tables.items() if self._is_ours(name)}
+        elif isinstance(entry, ChangeApproved):
+            waiting = self.state.changes.get(entry.change)
+            if waiting and isinstance(waiting.proposal, MeterProposed):
+                for change in entry.meters:
+                    self._changed(Changed(waiting.proposal, entry, change))
+
+    def _changed(self, changed: Changed) -> None:
+        made, approval, change = changed.proposal, changed.approval, changed.change
+        key, before, after = made.key_of(change.name), change.before or EMPTY, change.after or EMPTY
+        if not self.scan.period.holds(approval.time):
+            if approval.time < self.scan.period.bounds[0]:
+                self._standing[key] = after
+                if change.after is None:
+                    del self._standing[key]
+            return
+        if before != self.state.meters.get(key, EMPTY):
+            message = f"In {made.change}, the meter {key} does not begin where it was left."
+            self.scan.damage_report.add("meter_unbalanced", message, approval.seq)
+        account = self._account(key, made.money, before, after)
+        account.changed += after.amount - before.amount
+        account.reserve_changed += after.reserve - before.reserve
+        add_row(self._changes, changed)
+
+    def _account(self, key: str, currency: Currency, before: Meter, after: Meter) -> Account:
+        """Brought up to an entry that takes the meter from `before` to `after`."""
+        if account := self._accounts.get(key):
+            account.elsewhere += self.state.meters.get(key, EMPTY).amount - account.closing.amount
+        else:
+            account = self._accounts[key] = Account(key.partition("/")[0], currency, before, before)
+        account.closing = after
+        return account
 
     def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
         if self._is_ours(table):
@@ -117,13 +194,9 @@ class JackpotsBuilder(ReportBuilder):
             return
         wins = wins_of(rules, started, ended)
         self._check(key, move, ended, wins)
-        if key not in self._accounts:
-            self._accounts[key] = Account(move.name, rules.currency, move.before, move.before)
-        account = self._accounts[key]
-        if account.rounds:
-            account.elsewhere += self.state.meters[key].amount - account.closing.amount
-        account.rounds += 1
-        account.closing = move.after
+        account = self._account(key, rules.currency, move.before, move.after)
+        account.released += move.released
+        envies = list(_envies(rules, started, ended, move.name))
         books: list[Account | Feed] = [account]
         if self._is_ours(table := table_of(ended.round)):
             books.append(feed := self._feeds[key, table])
@@ -133,17 +206,23 @@ class JackpotsBuilder(ReportBuilder):
                 feed.staked += sum(stakes)
             for win in wins:
                 add_row(self._wins, win)
+            for envy in envies:
+                add_row(self._envies, envy)
         for book in books:
             book.contributions += move.contributions
             book.house += move.house
             book.prizes += move.prizes
+            book.reserved += move.reserved
+            book.envy += sum(paid.envy for paid in envies)
 
     def _check(self, key: str, move: MeterMove, ended: RoundEnded, wins: list[Win]) -> None:
-        paid_in = move.before.amount + move.contributions + move.house
-        if move.before != self.state.meters.get(key, _EMPTY):
+        paid_in = move.before.amount + move.contributions + move.house + move.released
+        if move.before != self.state.meters.get(key, EMPTY):
             problem = "does not begin where the round before left it"
         elif paid_in != move.prizes + move.after.amount or move.prizes != sum(win.prize for win in wins):
             problem = "does not balance"
+        elif move.before.reserve + move.reserved != move.released + move.after.reserve:
+            problem = "has a reserve that does not balance"
         else:
             return
         self.scan.damage_report.add(
@@ -153,14 +232,12 @@ class JackpotsBuilder(ReportBuilder):
     def figures(self) -> Jackpots:
         """A meter that did not move is listed too: it is still owed to the players."""
         accounts = dict(self._accounts)
-        currencies = {meter_key(rules): rules.currency for rules in self.state.rules.values()}
+        currencies = currencies_of(self.state, self._standing)
         for key, meter in self._standing.items():
-            name, _, code = key.partition("/")
-            # A rollover can carry a meter without the rules that fed it.
-            currency = currencies.get(key) or Currency(code, DECIMALS.get(code, 2))
-            accounts.setdefault(key, Account(name, currency, meter, meter))
+            accounts.setdefault(key, Account(key.partition("/")[0], currencies[key], meter, meter))
         if self.scan.table:
             offered = filter(None, map(self.state.rules.get, self._offered))
             fed = {key for key, _ in self._feeds} | {meter_key(rules) for rules in offered}
             accounts = {key: account for key, account in accounts.items() if key in fed}
-        return Jackpots(dict(sorted(accounts.items())), dict(self._feeds), self._wins)
+        changes = [it for it in self._changes if it.proposal.key_of(it.change.name) in accounts]
+        return Jackpots(dict(sorted(accounts.items())), dict(self._feeds), self._wins, self._envies, changes)

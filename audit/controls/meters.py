@@ -1,14 +1,16 @@
-"""Controls on jackpot meters: how much one may hold, and changes to one that no round makes.
+"""How much a jackpot meter may hold.
 
-A round is paid from its meter as that stands when the round ends. So a meter is never lowered under a
-bet that is still undecided, and room is kept for whatever the open rounds may add.
+A round is paid from its meter as that stands when the round ends. So room is kept for whatever the
+open rounds may add.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from housebook import games
 from housebook.audit.controls.state import OnViolation, State, meter_key
+from housebook.audit.log.entries import MeterProposed
+from housebook.engine.currencies import DECIMALS
 from housebook.engine.jackpot import JACKPOT, most_added
 from housebook.engine.money import Currency
 from housebook.engine.round import Meter, Stake
@@ -34,6 +36,15 @@ def open_bets(state: State, key: str) -> Iterator[OpenBets]:
                 yield OpenBets(round.started.round, terms, count)
 
 
+def currencies_of(state: State, more: Iterable[str] = ()) -> dict[str, Currency]:
+    """By key, for each meter that the state has a balance, rules or a waiting change for, and `more`."""
+    waiting = [it.proposal for it in state.changes.values() if isinstance(it.proposal, MeterProposed)]
+    # A rollover can carry a meter without the rules that fed it.
+    found = {key: Currency(key[-3:], DECIMALS.get(key[-3:], 2)) for key in (*state.meters, *more)}
+    found |= {key: made.money for made in waiting for key in made.keys}
+    return found | {key: rules.currency for rules in state.rules.values() if (key := meter_key(rules))}
+
+
 def _bets(stakes: Sequence[Stake]) -> int:
     return sum([JACKPOT in stake.side_bets for stake in stakes])
 
@@ -45,21 +56,21 @@ def check_room_for_bets(state: State, rules: Rules, stakes: Sequence[Stake], fla
     """
     if (terms := games.jackpot(rules)) and (key := meter_key(rules)):
         more = most_added(terms, _bets(stakes))
-        if not _has_room(state, key, state.meters.get(key), more):
+        if not has_room(state, key, state.meters.get(key), more):
             advice = "Start the round without jackpot bets, or move some of the meter to another."
-            flag("meter_full", f"{_too_much(terms.meter, rules.currency)} {advice}")
+            flag("meter_full", f"{too_much(terms.meter, rules.currency)} {advice}")
 
 
-def _has_room(state: State, key: str, meter: Meter | None, more: int = 0) -> bool:
+def has_room(state: State, key: str, meter: Meter | None, more: int = 0) -> bool:
     promised = sum(most_added(bets.terms, bets.seats) for bets in open_bets(state, key))
-    return _held(meter) + promised + more <= MAX_METER_UNITS
+    return held(meter) + promised + more <= MAX_METER_UNITS
 
 
-def _held(meter: Meter | None) -> int:
+def held(meter: Meter | None) -> int:
     return meter.amount + meter.reserve if meter else 0
 
 
-def _too_much(name: str, currency: Currency) -> str:
+def too_much(name: str, currency: Currency) -> str:
     return (
         f"The meter {name}, with its reserve, could pass the limit of {currency.labelled(MAX_METER_UNITS)}."
     )

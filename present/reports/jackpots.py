@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
+from housebook.audit.controls.meter_changes import EMPTY
 from housebook.language.sections import Column, Section
 from housebook.present.reports.tables import CURRENCY, totals_of
 from housebook.reports.jackpots import Jackpots
+from housebook.reports.meters import meter_summary
 
 _METER = Column("meter", "Meter")
+_ENVY = Column("envy", "Envy", "money")
 _MOVES = (
     Column("contributions", "Contributions", "money"),
     Column("house", "House money", "money"),
@@ -25,6 +28,8 @@ def sections(found: Jackpots, table: str | None) -> Iterator[Section]:
         Column("bets", "Bets", "count"),
         Column("staked", "Staked", "money"),
         *_MOVES,
+        Column("reserved", "To the reserve", "money"),
+        _ENVY,
     )
     rows = [
         asdict(feed) | {"meter": account.name, "currency": account.currency, "table": name}
@@ -33,6 +38,9 @@ def sections(found: Jackpots, table: str | None) -> Iterator[Section]:
     ]
     yield Section("tables", "By table", columns, rows, totals_of(rows, columns))
     yield _wins(found)
+    yield _reserves(found)
+    yield _envies(found)
+    yield _changes(found)
 
 
 def _meters(found: Jackpots, table: str | None) -> Section:
@@ -43,10 +51,14 @@ def _meters(found: Jackpots, table: str | None) -> Section:
         *_MOVES,
         Column("closing", "Closing", "money"),
         Column("carried_millionths", "Carried (millionths of a unit)", "number"),
+        Column("released", "From the reserve", "money"),
+        Column("changed", "Changes", "money"),
+        _ENVY,
     )
     note = (
-        "Opening + contributions + house money = prizes + closing. House money seeds a meter and covers a "
-        "fixed prize that the meter cannot. A fraction of the smallest unit is carried, never lost."
+        "Opening + contributions + house money + from the reserve + changes = prizes + closing. House money "
+        "seeds a meter and covers a fixed prize that the meter cannot. Envy is paid by the house, and never "
+        "from the meter. A fraction of the smallest unit is carried, never lost."
     )
     if table:
         note += " A meter is shown whole, with every table that shares it."
@@ -97,3 +109,84 @@ def _wins(found: Jackpots) -> Section:
         "In the order paid. In one round, lower hands come first, and those that take it all share equally."
     )
     return Section("wins", "Wins", columns, rows, totals_of(rows, [prize]), note)
+
+
+def _reserves(found: Jackpots) -> Section:
+    columns = (
+        _METER,
+        CURRENCY,
+        Column("opening", "Opening", "money"),
+        Column("reserved", "Contributions", "money"),
+        Column("reserve_changed", "Changes", "money"),
+        Column("released", "To the meter", "money"),
+        Column("closing", "Closing", "money"),
+        Column("carried_millionths", "Carried (millionths of a unit)", "number"),
+    )
+    rows = [
+        asdict(account)
+        | {
+            "meter": account.name,
+            "opening": account.opening.reserve,
+            "closing": account.closing.reserve,
+            "carried_millionths": account.closing.reserve_millionths,
+        }
+        for account in found.accounts.values()
+        if account.opening.reserve
+        or account.reserved
+        or account.reserve_changed
+        or account.closing.reserve_millionths
+    ]
+    note = "Opening + contributions + changes = to the meter + closing. Players are not shown a reserve."
+    return Section("reserves", "Reserves", columns, rows, totals_of(rows, columns), note)
+
+
+def _envies(found: Jackpots) -> Section:
+    columns = (
+        Column("time", "Time", "time"),
+        _METER,
+        Column("round", "Round"),
+        Column("seat", "Seat", "number"),
+        Column("player", "Player", "text"),
+        CURRENCY,
+        _ENVY,
+    )
+    rows = list(map(asdict, found.envies))
+    note = "What the house paid each seat for the hands of the other seats that made the bet."
+    return Section("envy", "Envy", columns, rows, totals_of(rows, columns), note)
+
+
+def _changes(found: Jackpots) -> Section:
+    columns = (
+        Column("time", "Approved", "time"),
+        Column("id", "Id"),
+        _METER,
+        Column("what", "Change", "text"),
+        CURRENCY,
+        Column("meter_before", "Meter before", "money"),
+        Column("meter_after", "Meter after", "money"),
+        Column("reserve_before", "Reserve before", "money"),
+        Column("reserve_after", "Reserve after", "money"),
+        Column("proposed_by", "Proposed by"),
+        Column("approved_by", "Approved by"),
+        Column("reason", "Reason", "text"),
+    )
+    rows = [
+        {
+            "time": it.approval.time,
+            "id": it.proposal.change,
+            "meter": it.change.name,
+            "what": meter_summary(it.proposal),
+            "currency": it.proposal.money,
+            "meter_before": before.amount,
+            "meter_after": after.amount,
+            "reserve_before": before.reserve,
+            "reserve_after": after.reserve,
+            "proposed_by": it.proposal.by,
+            "approved_by": it.approval.by,
+            "reason": it.proposal.reason,
+        }
+        for it in found.changes
+        for before, after in [(it.change.before or EMPTY, it.change.after or EMPTY)]
+    ]
+    note = "Opening balances, corrections and moves. A move has a row for each of its two meters."
+    return Section("changes", "Changes to meters", columns, rows, note=note)

@@ -2,10 +2,21 @@
 
 from starlette.routing import BaseRoute
 
-from housebook.server.api import about, changes, dealing, evidence, reconcile, rounds, rules, tables, users
+from housebook.server.api import (
+    about,
+    changes,
+    dealing,
+    evidence,
+    meters,
+    reconcile,
+    rounds,
+    rules,
+    tables,
+    users,
+)
 
 
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
-    modules = (dealing, about, rules, changes, tables, users, rounds, evidence, reconcile)
+    modules = (dealing, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
     return [route for module in modules for route in module.router.routes]

@@ -22,7 +22,8 @@ MAY = {
     "manager auditor": "table_page rules_list rules_page par_sheet editor_page edit changes_page change_page "
     "withdraw adjust_in_earlier_log search_page round_page card_styles statement_page save_dispute_file "
     "adjust reconcile_page reconcile_upload save_findings compliance_page run_check return_plot "
-    "printable_check save_pack reports_page run_verification check_dispute_file save_digest save_checker",
+    "printable_check save_pack reports_page run_verification check_dispute_file save_digest save_checker "
+    "meters_page propose_meter_change",
 }
 ROLES = {name: roles.split() for roles, names in MAY.items() for name in names.split()}
 NAMED = {
@@ -30,6 +31,7 @@ NAMED = {
     "round": "main-1",
     "seat": "1",
     "id": "C1",
+    "action": "open",
     "name": "showdown-five",
     "user": "dealer",
 }

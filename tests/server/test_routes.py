@@ -25,7 +25,8 @@ MAY = {
     "close_table void_round",
     "manager auditor": "shipped_rules one_shipped stored_rules validate_rules compare_rules analyze_rules "
     "list_changes show_change cancel_change table_history find_rounds replay_round player_statement "
-    "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile",
+    "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile "
+    "list_meters open_meter correct_meter move_meter",
     "manager auditor dealer": "list_tables rules_in_force",
     "admin manager auditor": "list_users list_tokens checkpoint",
     "admin manager auditor dealer": "who_am_i verifier_key",

@@ -18,6 +18,7 @@ SOURCES = source.trees(
         for name in ("authority", "changes", "lifecycle", "results", "rounds", "shifts", "staff", "tables")
     ),
     *(f"audit.log.{name}" for name in ("encoding", "access", "reader", "versions")),
+    "audit.controls.meter_changes",
     *("engine.game", "games.rounds"),
     *(type(parts.play).__module__.partition(".")[2] for parts in GAMES.values()),
 )
@@ -42,6 +43,8 @@ def codes_given_to(reporters):
                 values = node.args
             elif isinstance(node, ast.Tuple) and name.endswith(".adjustments"):
                 values = node.elts
+            elif isinstance(node, ast.Yield) and name.endswith(".meter_changes") and "flag" in reporters:
+                values = node.value.elts
             texts = [value.value for value in values if isinstance(value, ast.Constant)]
             found.update(text for text in texts if isinstance(text, str) and re.fullmatch("[a-z_]+", text))
     return found

@@ -1,0 +1,27 @@
+"""A meter is opened, corrected and moved in the console, by two people."""
+
+import re
+
+
+def test_a_meter_is_opened_and_a_correction_with_a_warning_needs_a_yes(person):
+    proposer, approver = person("auditor"), person("manager2")
+    opening = {"meter": "lobby", "amount": "20000", "reserve": "500", "reason": "From the <old> system"}
+    refused = proposer.send("/meters", "/meters/open", **opening)
+    assert "knows no meter lobby" in proposer.words(refused)
+    assert 'value="20000"' in refused.text
+
+    def approved(proposed):
+        path = proposed.url.path
+        assert "Nothing was done" in approver.words(
+            approver.send(path, f"{path}/decision", decision="approve")
+        )
+        mark = re.search(r'name="confirmed" value="(\w+)"', approver.get(path).text)[1]
+        return approver.words(approver.send(path, f"{path}/decision", decision="approve", confirmed=mark))
+
+    said = approved(proposer.send("/meters", "/meters/open", **opening, currency="eur"))
+    assert "Meter lobby before no balance Meter lobby after 20000.00 EUR, reserve 500.00" in said
+    fields = {"meter": "lobby/EUR", "reason": "A slip"}
+    approved(proposer.send("/meters", "/meters/correct", **fields, direction="take", amount="1.50"))
+    approved(proposer.send("/meters", "/meters/move", **fields, to="hall"))
+    assert "hall 19998.50 EUR 500.00" in approver.read("/meters")
+    assert "Move all of the meter lobby" in approver.read("/changes")
