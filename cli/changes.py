@@ -30,7 +30,7 @@ _at = click.option(
 def change() -> None:
     """Propose and approve rule changes. Whoever approves is a manager, and never the proposer.
 
-    An ID is like C1 for a rule change, or A1 for an adjustment from `housebook rounds adjust`.
+    An ID is like C1 for a rule change, or A1 for one from `housebook rounds adjust` or `housebook meter`.
 
     \b
     Example:
@@ -55,7 +55,7 @@ def _with_effects(reply: ChangeWithEffectReply) -> dict[str, object]:
     return {"effects" if key == "effect" else key: value for key, value in reply.items()}
 
 
-def _proposed(write: WriteOptions, record: ChangeRecord, calendar: Calendar, reason: str | None) -> None:
+def show_proposed(write: WriteOptions, record: ChangeRecord, calendar: Calendar, reason: str | None) -> None:
     reply = _review(write.db, record.proposal.change, calendar, write.as_json)
     write.done(_with_effects(reply), change_outcome(reply, calendar), reason)
 
@@ -82,7 +82,7 @@ def propose(write: WriteOptions, spec: str, tables: tuple[str, ...], reason: str
         record = floor.office.propose(
             by, loaded.rules, loaded.sources, tables, reason, time, request_id=write.request_id
         )
-    _proposed(write, record, floor.calendar, reason)
+    show_proposed(write, record, floor.calendar, reason)
 
 
 @change.command()
@@ -100,7 +100,7 @@ def rollback(write: WriteOptions, table: str, reason: str | None, at: str | None
     with write.signed_in() as (floor, by):
         time = None if at is None else floor.calendar.moment(at)
         record = floor.office.roll_back(by, table, reason, time, request_id=write.request_id)
-    _proposed(write, record, floor.calendar, reason)
+    show_proposed(write, record, floor.calendar, reason)
 
 
 @change.command()

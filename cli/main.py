@@ -27,6 +27,7 @@ COMMANDS = {
     "user": ("users", "user", "Add, list and disable users."),
     "token": ("users", "token", "Create, list and revoke tokens."),
     "change": ("changes", "change", "Propose and approve rule changes."),
+    "meter": ("meters", "meter", "List jackpot meters, and open, correct or move one."),
     "table": ("tables", "table", "List, suspend, resume and close tables."),
     "rounds": ("rounds", "rounds", "Find, void and adjust rounds."),
     "dispute": ("dispute", "dispute", "Write a player's statement, and export or check evidence."),

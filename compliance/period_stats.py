@@ -64,13 +64,14 @@ class PeriodStats:
         with noting_failure(verified, lambda why: self.failures.update(dict.fromkeys(readers, why))):
             damage = DamageReport()
             scan = PeriodScan(log, self._calendar, period, None, now(), damage)
-            self.state, rounds = scan.state, scan.rounds()
+            self.state, rounds = scan.state, scan.rounds([self.meters.listener(scan)])
             while batch := list(islice(rounds, _BATCH)):
                 self._count(batch)
                 for id in [id for id in parts if id in wanted and id not in self.failures]:
                     with noting_failure(verified, partial(self.failures.__setitem__, id)):
                         parts[id](batch)
                 reached(batch[-1][2].seq)
+            self.meters.catch_up()
             damage.require_none("rounds may be missing", but=("schema_changed", "index_mismatch"))
 
     def _count(self, batch: Batch) -> None:

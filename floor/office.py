@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from housebook.audit.controls.authority import ROLES, check_role
 from housebook.audit.controls.history import History
+from housebook.audit.controls.meter_changes import approval
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import refuse
 from housebook.audit.controls.tables import no_such_table, require_no_schedule
@@ -18,6 +19,7 @@ from housebook.floor import inputs
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import IdempotencyInput, Journal
 from housebook.floor.meter_decimals import MeterDecimals
+from housebook.floor.meter_requests import MeterRequest, meter_proposal
 from housebook.reports.cautions import Cautions, cautions, closes_every_table, closing_warnings
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
@@ -192,6 +194,17 @@ class Office:
             )
         return currencies.pop()
 
+    def change_meter(
+        self, by: str, asked: MeterRequest, reason: str, *, request_id: str | None = None
+    ) -> ChangeRecord:
+        """Propose an opening balance for a jackpot meter, a correction, or a move to another meter."""
+        why = inputs.reason(reason)
+
+        def make(header: Header) -> list[AnyEntry]:
+            return [meter_proposal(self._journal.state, header, asked, why)]
+
+        return self._change(kinds.MeterProposed, (request_id, by, "meter", asked, why), make)
+
     def approve(
         self,
         by: str,
@@ -209,7 +222,7 @@ class Office:
 
         def work() -> None:
             apply_due_changes(journal)
-            journal.rehearse(kinds.ChangeApproved(**journal.header(by), change=named))
+            journal.rehearse(approval(journal.state, journal.header(by), named))
 
         journal.transact(work)
 
@@ -234,7 +247,13 @@ class Office:
     ) -> ChangeRecord:
         named, why = inputs.change_id(change), inputs.optional_reason(reason)
         asked = (request_id, by, kinds.KINDS[kind], named, why)
-        return self._change(kind, asked, lambda header: [kind(**header, change=named, reason=why)], confirm)
+
+        def make(header: Header) -> list[AnyEntry]:
+            if kind is kinds.ChangeApproved:
+                return [approval(self._journal.state, header, named, why)]
+            return [kind(**header, change=named, reason=why)]
+
+        return self._change(kind, asked, make, confirm)
 
     def set_status(
         self, by: str, table: str, status: TableStatus, reason: str, *, request_id: str | None = None

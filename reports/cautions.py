@@ -13,10 +13,11 @@ from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import State, meter_key
 from housebook.audit.disputes import owed
 from housebook.audit.disputes.replay import replay_alone
-from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, RoundVoided
+from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, MeterProposed, RoundVoided
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
+from housebook.reports.meters import MeterEffect, meter_change_warnings, meter_effects
 
 Replaces = Mapping[str, str | None]  # each table, with the hash of the rules that it has now, if any
 
@@ -39,6 +40,7 @@ class Cautions(NamedTuple):
     account: SeatAccount | None = None
     others: tuple[ChangeRecord, ...] = ()  # the seat's other adjustments, so that none is paid twice
     count_of_others: int = 0
+    meters: tuple[MeterEffect, ...] = ()
 
 
 def cautions(history: History, record: ChangeRecord, *, all_others: bool = False) -> Cautions:
@@ -49,6 +51,9 @@ def cautions(history: History, record: ChangeRecord, *, all_others: bool = False
             found = _of_adjustment(history, record, made, all_others)
         elif isinstance(made, ChangeProposed):
             found = Cautions(list(_of_rule_change(history, record, made)))
+        elif isinstance(made, MeterProposed):
+            warnings = meter_change_warnings(history, made) if record.is_waiting else ()
+            found = Cautions(list(warnings), meters=meter_effects(history, record, made))
         if record.is_waiting and (user := history.state.users.get(made.by)) and user.disabled:
             found.warnings.insert(0, f"{made.by}, who proposed this, has since been disabled")
     except Refusal as refusal:

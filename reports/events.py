@@ -10,6 +10,7 @@ from housebook.audit.log.entries import HOUSE, KINDS, AnyEntry, RoundEnded, Roun
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.reports.jackpots import wins_of
+from housebook.reports.meters import balance_text, meter_summary
 from housebook.reports.scan import PeriodScan, ReportBuilder, add_row
 
 _STATUS_EVENTS = {"open": "table.resumed", "suspended": "table.suspended", "closed": "table.closed"}
@@ -96,7 +97,7 @@ class EventsBuilder(ReportBuilder):
             table = self.state.tables.get(entry.table)
             was, kind = table.status if table else None, _STATUS_EVENTS[entry.status]
             self._add(entry, entry.table, was, entry.status, tables=[entry.table], kind=kind)
-        elif isinstance(entry, (kinds.ChangeProposed, kinds.AdjustmentProposed)):
+        elif isinstance(entry, kinds.Proposal):
             self._add(entry, self._proposed(entry), None, "pending", tables=tables_of(entry))
         elif isinstance(entry, DECISIONS):
             self._decided(entry)
@@ -109,6 +110,8 @@ class EventsBuilder(ReportBuilder):
     def _proposed(self, proposal: kinds.Proposal) -> str:
         if isinstance(proposal, kinds.ChangeProposed):
             return f"{proposal.change}: {self._named(proposal.rules)} at {', '.join(proposal.replaces)}"
+        if isinstance(proposal, kinds.MeterProposed):
+            return f"{proposal.change}: {meter_summary(proposal)}"
         amount = Currency(proposal.currency, proposal.decimals).labelled(proposal.amount)
         return f"{proposal.change}: {proposal.round} seat {proposal.seat}, {amount}"
 
@@ -117,7 +120,12 @@ class EventsBuilder(ReportBuilder):
         kind = f"{'adjustment' if entry.change.startswith('A') else 'change'}.{outcome}"
         if change := self.state.changes.get(entry.change):
             was, tables = "approved" if change.approval else "pending", tables_of(change.proposal)
+            kind = f"meter.{outcome}" if isinstance(change.proposal, kinds.MeterProposed) else kind
             self._add(entry, self._proposed(change.proposal), was, outcome, tables=tables, kind=kind)
+            if isinstance(entry, kinds.ChangeApproved) and isinstance(change.proposal, kinds.MeterProposed):
+                for it in entry.meters:
+                    before, after = (balance_text(at, change.proposal.money) for at in (it.before, it.after))
+                    self._add(entry, f"{it.name} ({entry.change})", before, after, kind="meter.changed")
         else:
             self._add(entry, entry.change, None, outcome, kind=kind)
 

@@ -7,7 +7,7 @@ anything is changed, so an entry that the writer is refused leaves the state as 
 from collections.abc import Callable
 from typing import Any
 
-from housebook.audit.controls import changes, lifecycle, rounds, shifts, staff, tables
+from housebook.audit.controls import changes, lifecycle, meter_changes, rounds, shifts, staff, tables
 from housebook.audit.controls.authority import check_authority
 from housebook.audit.controls.office_index import OFFICE_KINDS, OfficeIndex
 from housebook.audit.controls.state import OnViolation, State, refuse
@@ -27,6 +27,7 @@ _HANDLERS: dict[type, Callable[[State, Any, OnViolation], None]] = {
     kinds.TableStatusSet: tables.status_set,
     kinds.ChangeProposed: changes.proposed,
     kinds.AdjustmentProposed: changes.adjustment_proposed,
+    kinds.MeterProposed: meter_changes.proposed,
     kinds.ChangeApproved: changes.approved,
     kinds.ChangeRejected: changes.rejected,
     kinds.ChangeCancelled: changes.cancelled,

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from housebook.audit.controls import meter_changes
 from housebook.audit.controls.proposals import ProposalStep
 from housebook.audit.controls.state import OnViolation, State
 from housebook.audit.controls.tables import (
@@ -72,7 +73,8 @@ def approved(state: State, entry: ChangeApproved, flag: OnViolation) -> None:
     change = _for_a_second_person(state, entry, flag)
     if change is None:
         return
-    if isinstance(change.proposal, AdjustmentProposed):
+    meter_changes.approved(state, change.proposal, entry, flag)
+    if not isinstance(change.proposal, ChangeProposed):
         del state.changes[entry.change]
         return
     _require_fresh(state, change.proposal, flag)

@@ -42,6 +42,7 @@ class OfficeIndex(Struct):
     withdrawn: dict[str, Literal["rejected", "cancelled"]] = {}
     adjustments: dict[str, tuple[str, ...]] = {}  # their ids, by `seat_key`
     adjusted: dict[str, int] = {}  # the sum of those approved, by `seat_key`
+    meter_changes: tuple[str, ...] = ()  # their ids
     rules: dict[str, tuple[int, ...]] = {}  # the seqs that put rules in force, by table
     since: dict[int, str] = {}  # from when, for each of those but the one that carried over
     statuses: dict[str, tuple[int, ...]] = {}
@@ -72,6 +73,8 @@ class OfficeIndex(Struct):
         if isinstance(proposal, AdjustmentProposed):
             key = seat_key(proposal.round, proposal.seat, proposal.origin)
             self.adjustments[key] = (*self.adjustments.get(key, ()), proposal.change)
+        elif isinstance(proposal, kinds.MeterProposed):
+            self.meter_changes = (*self.meter_changes, proposal.change)
 
     def _decided(self, entry: AnyEntry, change: Change) -> None:
         proposal, name = change.proposal, change.proposal.change

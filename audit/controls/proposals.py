@@ -35,6 +35,7 @@ class ChangeRecord(Struct):
     in_force: str | None = None  # from when, for a rule change that took effect
     across_gap: bool = False  # proposed in an earlier log, and perhaps decided there, in lost entries
     closed_tables: list[str] = []  # of a rule change that waits: those that have closed since it was made
+    meters: tuple[kinds.MeterChange, ...] = ()  # what the approval of a change to a meter did
 
     @property
     def is_waiting(self) -> bool:
@@ -73,7 +74,7 @@ class Proposals:
         elif isinstance(entry, DECISIONS) and (record := self.records.get(entry.change)):
             step = ProposalStep(entry.by, entry.time, entry.reason, entry.seq)
             if isinstance(entry, kinds.ChangeApproved):
-                record.approved = step
+                record.approved, record.meters = step, entry.meters
                 record.status = "scheduled" if isinstance(record.proposal, ChangeProposed) else "approved"
             else:
                 record.withdrawn = step
@@ -98,4 +99,6 @@ def read_proposal(log: Log, index: OfficeIndex, change: str) -> ChangeRecord:
 
 
 def tables_of(proposal: Proposal) -> list[str]:
+    if isinstance(proposal, kinds.MeterProposed):
+        return []
     return list(proposal.replaces) if isinstance(proposal, ChangeProposed) else [table_of(proposal.round)]

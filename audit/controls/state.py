@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from housebook import games
 from housebook.audit.controls.office_index import OfficeIndex
 from housebook.audit.log.entries import (
+    AdjustmentProposed,
     AnyEntry,
     AnyRules,
     Carried,
@@ -145,7 +146,7 @@ class State(Struct):
     def _with_origin(self, change: Change) -> Change:
         """Rounds are numbered anew in the next log, so an adjustment must say whose round it means."""
         made = change.proposal
-        if isinstance(made, ChangeProposed) or made.origin or not self.created:
+        if not isinstance(made, AdjustmentProposed) or made.origin or not self.created:
             return change
         return replace(change, proposal=replace(made, origin=self.created.origin))
 

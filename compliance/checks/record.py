@@ -9,6 +9,7 @@ from housebook.audit.controls.state import State, meter_key
 from housebook.audit.log import times
 from housebook.audit.log.entries import LogClosed, ShiftStarted
 from housebook.compliance.checks.context import CheckContext
+from housebook.compliance.meters import account_lines
 from housebook.compliance.profile import Requirement
 from housebook.compliance.result import CheckResult, Status, gravest, not_measured, some
 from housebook.engine.currencies import DECIMALS
@@ -83,14 +84,8 @@ def jackpot(context: CheckContext, requirement: Requirement) -> CheckResult:
     accounts = context.stats.meters.accounts
     details, faults = [], context.found("meter_mismatch")
     for (name, currency), account in accounts.items():
-        text, balances = currency.text, not account.faults
-        details.append(
-            f"{name}, in {currency.code}: opening {text(account.opening.amount)} + contributions "
-            f"{text(account.contributions)} + house {text(account.house)} {'=' if balances else 'against'} "
-            f"prizes {text(account.prizes)} + closing {text(account.closing.amount)}, "
-            f"over {counted(account.rounds, 'round')}."
-        )
-        if not balances:
+        details += account_lines(name, currency, account)
+        if account.faults:
             faults.append(
                 f"{name}, in {currency.code}, is out of balance in {counted(account.faults, 'round')}, "
                 f"first in {', '.join(account.faulty_rounds)}."

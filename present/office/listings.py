@@ -9,11 +9,13 @@ from housebook import games
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus, ProposalStep
 from housebook.audit.controls.state import State, meter_key
-from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed
+from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, MeterProposed
 from housebook.audit.log.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
+from housebook.present.office.meters import MeterProposalReply, meter_proposal_json
 from housebook.present.replies import AmountText
+from housebook.reports.meters import meter_summary
 
 
 class WithdrawalReply(TypedDict):
@@ -23,11 +25,11 @@ class WithdrawalReply(TypedDict):
 
 
 class ChangeReply(TypedDict):
-    """A rule change, with an id like `C1`, or an adjustment, with one like `A1`."""
+    """A rule change, with an id like `C1`, or with one like `A1`, an adjustment or a change to a meter."""
 
     id: str
     status: ChangeStatus
-    kind: Literal["rules", "rollback", "adjustment"]
+    kind: Literal["rules", "rollback", "adjustment", "meter"]
     summary: str
     reason: str
     proposed_by: str
@@ -52,6 +54,7 @@ class ChangeReply(TypedDict):
     amount: AmountText | None
     currency: str | None
     player_note: str | None
+    meter: MeterProposalReply | None
 
 
 class ScheduledReply(TypedDict):
@@ -78,14 +81,15 @@ class TableStatusReply(TableReply):
 
 
 def change_json(record: ChangeRecord) -> ChangeReply:
-    """A rule change or an adjustment. Each has the other's keys too, as null."""
+    """Each kind of proposal has the others' keys too, as null."""
     proposal = record.proposal
     rules = proposal if isinstance(proposal, ChangeProposed) else None
     money = proposal if isinstance(proposal, AdjustmentProposed) else None
+    meter = proposal if isinstance(proposal, MeterProposed) else None
     return {
         "id": proposal.change,
         "status": record.status,
-        "kind": "adjustment" if rules is None else "rollback" if rules.rollback else "rules",
+        "kind": ("rollback" if rules.rollback else "rules") if rules else "meter" if meter else "adjustment",
         "summary": change_summary(record),
         "reason": proposal.reason,
         "proposed_by": proposal.by,
@@ -106,6 +110,7 @@ def change_json(record: ChangeRecord) -> ChangeReply:
         "amount": Currency(money.currency, money.decimals).text(money.amount) if money else None,
         "currency": money.currency if money else None,
         "player_note": money.player_note if money else None,
+        "meter": meter_proposal_json(meter) if meter else None,
     }
 
 
@@ -118,6 +123,8 @@ def change_summary(record: ChangeRecord) -> str:
     if isinstance(proposal, ChangeProposed):
         what = "Back to the rules" if proposal.rollback else "Rules"
         return f"{what} {proposal.rules[:12]} at {', '.join(proposal.replaces)}"
+    if isinstance(proposal, MeterProposed):
+        return meter_summary(proposal)
     amount = Currency(proposal.currency, proposal.decimals).labelled(abs(proposal.amount))
     where = f"seat {proposal.seat} of {proposal.round}" + (
         f" in {proposal.origin}" if proposal.origin else ""

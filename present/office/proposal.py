@@ -9,6 +9,7 @@ from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.log.times import Calendar
 from housebook.engine.side_bets import JACKPOT
 from housebook.present.office.listings import ChangeReply, change_json, change_lines
+from housebook.present.office.meters import MeterEffectReply, meter_effect_json, meter_facts
 from housebook.present.replies import AmountText
 from housebook.present.rules.comparison import (
     ComparisonReply,
@@ -51,6 +52,7 @@ class ChangeWithWarningsReply(ChangeReply):
         Meta(description=f"Of the same seat. The answer to a write lists the latest {OTHERS_SHOWN}."),
     ]
     other_adjustments_count: int
+    meters: list[MeterEffectReply]
 
 
 class ChangeWithEffectReply(ChangeWithWarningsReply):
@@ -66,6 +68,7 @@ def warnings_json(record: ChangeRecord, cautions: Cautions) -> ChangeWithWarning
         "account": _account_json(cautions.account) if cautions.account else None,
         "other_adjustments": list(map(change_json, cautions.others)),
         "other_adjustments_count": cautions.count_of_others,
+        "meters": list(map(meter_effect_json, cautions.meters)),
     }
 
 
@@ -121,6 +124,8 @@ def effect_json(part: Replacement, comparison: Comparison) -> EffectReply:
 def review_lines(reply: ChangeWithEffectReply, calendar: Calendar) -> Iterator[str]:
     yield from change_lines(reply, calendar)
     yield from seat_lines(reply)
+    if reply["meter"]:
+        yield from (f"{label}: {fact}" for label, fact in meter_facts(reply["meter"], reply["meters"]))
     for effect in reply["effect"]:
         names = ", ".join(effect["tables"])
         yield f"New table {names}, with these rules:" if effect["new"] else f"At {names}:"

@@ -11,6 +11,7 @@ from housebook.server.console import (
     compliance,
     editor,
     evidence,
+    meters,
     reconcile,
     reports,
     rounds,
@@ -23,7 +24,7 @@ from housebook.server.guard import STATIC
 
 __all__ = ["SignedOutForms", "error_page", "routes", "sign_in_again_page"]
 
-_PARTS = (account, tables, editor, changes, rounds, reconcile, compliance, reports, evidence, users)
+_PARTS = (account, tables, editor, changes, meters, rounds, reconcile, compliance, reports, evidence, users)
 
 
 def routes() -> list[BaseRoute]:

@@ -15,6 +15,7 @@ from housebook.engine.errors import Refusal
 from housebook.floor.inputs import change_id
 from housebook.floor.office import Confirm
 from housebook.present.office.listings import ChangeReply, change_json, change_outcome
+from housebook.present.office.meters import meter_facts
 from housebook.present.office.proposal import ChangeWithWarningsReply, account_facts, warnings_json
 from housebook.reports.cautions import Cautions
 from housebook.server import access
@@ -86,6 +87,7 @@ def _needing_a_yes(form: Form) -> Confirm:
 
 def _shown(change: ChangeWithWarningsReply) -> dict[str, object]:
     facts = account_facts(change["account"]) if change["account"] else []
+    facts += meter_facts(change["meter"], change["meters"]) if change["meter"] else ()
     return {"change": change, "facts": facts, "mark": _mark(change["warnings"])}
 
 

@@ -93,6 +93,11 @@ def validated(text):
     return cli("rules", "validate", saved(text, "rules.yaml"))
 
 
+def side_bets(*names):
+    terms = "{stake: {min: 1, max: 5}, cards: {seat: 5}, pays: {pair: 1}}"
+    return rules_with("side_bets:" + "".join(f"\n  {name}: {terms}" for name in names))
+
+
 def rules_with(lines, extends="caribbean-stud"):
     return validated(variant(lines, extends))
 
@@ -551,6 +556,8 @@ TRIALS = {
     "The label of a wager or a side bet": Trial(
         lambda n: banked_with(wagers={"a": {"stake": 1, "pays": 1, "label": "x" * n}}), far=10
     ),
+    "Side bets in one game": Trial(lambda n: side_bets(*(f"bet{at}" for at in range(n))), far=5),
+    "A side bet's name": Trial(lambda n: side_bets("x" * n), says="up to 31"),
     "A meter's name": Trial(
         lambda n: rules_with(f"side_bets: {{jackpot: {{meter: {'x' * n}}}}}", JACKPOT), says="up to 31"
     ),
