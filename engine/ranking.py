@@ -44,11 +44,11 @@ RANKINGS: dict[Ranking, tuple[Category, ...]] = {  # lowest first
     ),
 }
 _FIRST_NUMBER: dict[Ranking, int] = {"five_card": 0, "three_card": 0x10}
-_CATEGORY = {
-    number: category
+_CATEGORY_NUMBER = {
+    ranking: {category: number for number, category in enumerate(categories, _FIRST_NUMBER[ranking])}
     for ranking, categories in RANKINGS.items()
-    for number, category in enumerate(categories, _FIRST_NUMBER[ranking])
 }
+_CATEGORY = {number: category for each in _CATEGORY_NUMBER.values() for category, number in each.items()}
 
 BEST_OF = 5  # the cards that make a hand
 
@@ -58,9 +58,8 @@ _NUMBER = {card: RANKS.index(card[0]) + 2 for card in PACK}
 
 def strength_of(category: Category, ranks: Sequence[int], ranking: Ranking = "five_card") -> int:
     """`ranks` are up to five numbers, from 2 to 14 for an ace; the ace of A-2-3-4-5 is 1."""
-    a, b, c, d, e, *_ = (*ranks, 0, 0, 0, 0, 0)
-    number = _FIRST_NUMBER[ranking] + RANKINGS[ranking].index(category)
-    return number << 20 | a << 16 | b << 12 | c << 8 | d << 4 | e
+    a, b, c, d, e = ranks if len(ranks) == BEST_OF else (*ranks, 0, 0, 0, 0, 0)[:BEST_OF]
+    return _CATEGORY_NUMBER[ranking][category] << 20 | a << 16 | b << 12 | c << 8 | d << 4 | e
 
 
 def category_of(strength: int) -> Category:

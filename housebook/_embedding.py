@@ -79,15 +79,19 @@ class Dealer:
         places: Iterable[int] = (),
         show: bool = False,
         multiple: int | None = None,
+        street: int | None = None,
     ) -> dict[str, Any]:
         """Log one of the view's `options`, and return that seat's view. The last decision settles.
 
-        A `raise` needs one of the view's `multiples`.
+        A `raise` needs one of the view's `multiples`. With the view's `street`, a decision that a timeout
+        has overtaken is refused, and not taken for the seat's next one.
         """
-        round, request_id = checked((round, request_id), tuple[str, str])
+        round, request_id, street = checked((round, request_id, street), tuple[str, str, int | None])
         given = {"seat": seat, "action": action, "places": list(places), "show": show}
         move = checked(given if multiple is None else given | {"multiple": multiple}, Move)
-        return dict(view_json(self._tables.decide(self._user, round, move, request_id=request_id)))
+        return dict(
+            view_json(self._tables.decide(self._user, round, move, street=street, request_id=request_id))
+        )
 
     def view(self, round: str, seat: int | None = None) -> dict[str, Any]:
         """A round as one seat sees it, or without `seat`, as the table does."""

@@ -130,8 +130,7 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
         kind = kind or kind_of(root)
         if kind == "paytable" and _has_least_hands(root):
             return _validate_lines(file)
-        # A file that names no game is at fault. Any game then serves to find its other problems.
-        reader = _Reader(_game_named(file) or next(iter(GAMES)))
+        reader = _Reader(_game_named(file) or _likeliest_game(root))
         settings = reader.variant(file) if kind == "variant" else reader.paytable(file)
     except WronglyIndented as error:
         found = error.with_the_rest(lambda moved: _validate(file._replace(content=moved), kind).problems)
@@ -209,6 +208,12 @@ def _game_named(file: RuleFile) -> str | None:
                 break
             file = find_beside(file, said["extends"].strip(), "variant")
     return game
+
+
+def _likeliest_game(root: MappingNode) -> str:
+    """A file that names no game is at fault. Its other problems are found by the game whose keys it has."""
+    keys = {key.value for layer in layers(root) for key, _ in layer}
+    return max(GAMES, key=lambda game: len(keys & set(rule_format_of(game).keys)))
 
 
 def _require_hands(paytable: Settings) -> None:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from housebook.engine.money import winnings
-from housebook.engine.pays import Pay, least_strength, pay_for
+from housebook.engine.pays import Pay, pay_for
 from housebook.engine.round import Wager, paid
 from housebook.games.banked.rules import BankedRules, PayKey, WagerTerms
 
@@ -21,7 +21,7 @@ OTHERWISE: dict[PayKey, Pay] = {
 
 
 def dealer_qualifies(rules: BankedRules, dealer: int) -> bool:
-    return rules.dealer_qualifies is None or dealer >= least_strength(rules.dealer_qualifies, rules.ranking)
+    return dealer >= rules.qualifying_strength
 
 
 def key_that_applies(rules: BankedRules, terms: WagerTerms, seat: int, dealer: int | None) -> PayKey:

@@ -52,8 +52,7 @@ class Banked(Game[BankedRules]):
 
     def start(self, rules: BankedRules, stakes: tuple[Stake, ...]) -> RoundState:
         """Every card is dealt at once, the board face down."""
-        turn = _turn([rules.opening] * len(stakes))
-        return RoundState(stakes, (), turn, _plan(rules.cards, len(stakes), 0).size)
+        return RoundState(stakes, (), 1 if rules.streets else None, _plan(rules.cards, len(stakes), 0).size)
 
     def options(self, rules: BankedRules, play: RoundState) -> tuple[Action, ...]:
         return tuple(dict.fromkeys(action for action, _ in position_to_act(rules, play).choices))
@@ -133,15 +132,17 @@ def _positions(rules: BankedRules, seats: int, moves: tuple[Move, ...]) -> list[
 
 def _turn(positions: list[Position]) -> int | None:
     """The first seat on the earliest street that is still open."""
-    streets = [position.index for position in positions]
-    earliest = streets.index(min(streets))
-    return earliest + 1 if positions[earliest].choices else None
+    turn, earliest = None, len(positions[0].streets)
+    for seat, position in enumerate(positions, 1):
+        if position.index < earliest:
+            turn, earliest = seat, position.index
+    return turn
 
 
 def _board_up(rules: BankedRules, positions: list[Position]) -> int:
     """How many board cards are face up: all of them, once no seat has more to decide."""
-    street = min([position.index for position in positions])
-    return rules.streets[street].board if street < len(rules.streets) else rules.cards.board
+    turn = _turn(positions)
+    return rules.streets[positions[turn - 1].index].board if turn else rules.cards.board
 
 
 @cache

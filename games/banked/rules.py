@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Literal
 
-from housebook.engine.pays import LeastHand, PayLines
+from housebook.engine.pays import ANY_HAND, LeastHand, PayLines, least_strength
 from housebook.engine.ranking import Ranking
 from housebook.engine.rules import Record, Rules, SideBets
 from housebook.games.banked.streets import Position, Street, first_position
@@ -51,6 +51,11 @@ class BankedRules(Rules, frozen=True, tag="banked", dict=True, gc=True):  # a `_
         staked = sorted(name for name, terms in self.wagers.items() if terms.stake is not None)
         placed = [street.wager for street in self.streets if street.wager in self.wagers]
         return tuple(dict.fromkeys([*staked, *placed, *sorted(self.wagers)]))
+
+    @cached_property
+    def qualifying_strength(self) -> int:
+        """The least with which the dealer qualifies."""
+        return least_strength(self.dealer_qualifies or ANY_HAND, self.ranking)
 
     @cached_property
     def opening(self) -> Position:

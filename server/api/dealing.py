@@ -60,6 +60,9 @@ class Decision(Write):
     multiple: int | None = Field(
         default=None, ge=1, le=MAX_MULTIPLE, description="With a raise: one of the view's `multiples`."
     )
+    street: int | None = Field(
+        default=None, ge=1, description="As it was read. If a timeout has moved the round on, it is refused."
+    )
 
 
 class OpenRoundReply(TypedDict):
@@ -99,7 +102,9 @@ async def decide(request: Request, round: RoundId, decision: Decision) -> ViewRe
     service, by = current_user(request)
     move = Move(decision.seat, decision.action, tuple(decision.places), decision.show, decision.multiple or 0)
     view = await service.transact(
-        lambda: service.floor.tables.decide(by, round, move, request_id=decision.request_id)
+        lambda: service.floor.tables.decide(
+            by, round, move, street=decision.street, request_id=decision.request_id
+        )
     )
     return view_json(view)
 

@@ -56,6 +56,7 @@ def loaded(text):
         ("stake: 1", "stake: 1.5", 6, "from 1 to 100"),
         ("  ante:", "  jackpot:", 6, "belongs to the progressive side bet"),
         ("  ante:", "  My Ante:", 6, "the name 'My Ante' must be"),
+        ("game: banked", "game: bankd", 2, "Did you mean banked?"),
         ("seat: 2, dealer: 2", "seat: 3, dealer: 3", 3, "3 for a seat with a board of 5 cannot be dealt"),
         ("dealer: 2", "dealer: 1", 3, "cards.dealer must be 0, or as many as a seat"),
         ("qualifies: pair", "qualifies: pair_of_fors", 4, "Did you mean pair_of_fours?"),

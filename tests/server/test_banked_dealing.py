@@ -81,6 +81,21 @@ def test_a_timeout_takes_the_streets_other_choice(casino, name, decisions, net):
     assert verify(casino.path).ok
 
 
+def test_a_decision_that_a_timeout_overtook_is_not_taken_for_the_next_street(casino, served):
+    casino.approve_rules("main", "let-it-ride")
+    dealer = served.api("dealer")
+    late = {
+        "seat": 1,
+        "action": "ride",
+        "street": ok(dealer.post(START, json={"seats": TWO_SEATS[1:]}))["street"],
+    }
+    casino.clock.advance(60)
+    assert ok(dealer.get("/rounds/main-1/view"))["street"] == 2
+    assert refusal(dealer.post("/rounds/main-1/decisions", json=late)) == (409, "stale_street")
+    view = ok(dealer.post("/rounds/main-1/decisions", json=late | {"street": 2}))
+    assert (view["seats"][0]["decisions"], view["street"]) == (["withdraw", "ride"], None)
+
+
 def test_a_round_goes_on_after_a_restart_and_a_void_shows_no_more_than_was_seen(tmp_path):
     path = played(tmp_path / "t.db", "mississippi-stud", 1)
     with housebook.open_log(path) as dealer:
