@@ -60,7 +60,8 @@ def version_of(value: Entry | Rules) -> int:
 
 def needed_version(entry: Entry, rules: Rules | None) -> int:
     """`rules` are those of the round that the entry belongs to."""
-    return max(version_of(entry), version_of(rules)) if rules else version_of(entry)
+    version = version_of(rules) if rules else 1
+    return version if version == NEWEST_FORMAT else max(version, version_of(entry))
 
 
 def has_newer_semantics(rules: Rules) -> bool:
