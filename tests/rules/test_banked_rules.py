@@ -10,7 +10,7 @@ from housebook.engine.rules import rules_hash
 from housebook.rules import loader, schemas
 from housebook.rules.differences import differences
 from housebook.rules.finding import find
-from support import banked
+from support import banked, reference_data
 from support.rule_files import problems_of, rules_of, variant
 
 GAME = """\
@@ -220,3 +220,11 @@ def test_the_published_schema_takes_valid_descriptions_and_no_misspelt_key():
     assert all(map(is_valid, [*shipped, *copies, *(banked.describe(random.Random(n)) for n in range(30))]))
     for old, new in (("no_game", "nogame"), ("flush", "flsh"), ("otherwise: fold", "otherwise: ride")):
         assert not is_valid(yaml.safe_load(GAME.replace(old, new)))
+
+
+@pytest.mark.parametrize("name", banked.SHIPPED)
+def test_a_shipped_game_is_the_reference_description_but_for_its_words(name):
+    changes = differences(
+        loader.load(str(reference_data.path(f"games/{name}.yaml"))).rules, loader.load(name).rules
+    )
+    assert [one.key for one in changes if one.key != "description" and ".label." not in one.key] == []

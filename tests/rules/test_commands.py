@@ -17,7 +17,7 @@ TOO_GENEROUS = PAYTABLE.replace("two_pair: 2", "two_pair: 3").replace("  pair: 1
 
 def test_list_names_every_shipped_variant():
     assert [row["name"] for row in run_json("rules", "list")] == shipped_variants()
-    assert "Paytables: generous, joker, standard" in run("rules", "list").stdout
+    assert "Paytables: aa-bonus, casino-holdem-ante, generous, joker, " in run("rules", "list").stdout
 
 
 def test_schema_prints_either_kind():

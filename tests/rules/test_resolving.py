@@ -20,25 +20,31 @@ from housebook.rules.loader import (
 from support.rule_files import PAYTABLE, in_place, problems_of, rules_of, variant
 
 
-def test_ten_variants_are_shipped_each_under_its_own_name():
+def test_fifteen_variants_are_shipped_each_under_its_own_name():
     assert [load(name).rules.name for name in shipped_variants()] == [
         "caribbean-exchange",
         "caribbean-joker",
         "caribbean-stud",
         "caribbean-stud-5plus1",
         "caribbean-stud-progressive",
+        "casino-holdem",
+        "let-it-ride",
+        "mississippi-stud",
         "oasis",
         "showdown-five",
         "showdown-jokers",
         "showdown-seven",
         "showdown-two-decks",
+        "three-card-poker",
+        "ultimate-texas-holdem",
     ]
 
 
 @pytest.mark.parametrize("name", shipped_paytables())
 def test_a_shipped_paytable_has_no_problem_or_warning(name):
     result = validate(name)
-    assert (result.paytable.name, result.problems, result.warnings) == (name, (), ())
+    assert (result.kind, result.problems, result.warnings) == ("paytable", (), ())
+    assert f"\nname: {name}\n" in result.sources[0][1]
 
 
 def test_the_shipped_variants_are_the_games_described():
