@@ -69,4 +69,9 @@ def test_the_schemas_ranges_are_the_engines():
         "bet_multiple": playable.MAX_MULTIPLE,
         "call_multiple": playable.MAX_MULTIPLE,
         "cards": 7,
+        "cards.seat": 3,
+        "cards.dealer": 3,
+        "cards.board": 5,
+        "streets.N.board": 5,
+        "wagers.NAME.stake": playable.MAX_MULTIPLE,
     }
