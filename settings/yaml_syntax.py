@@ -33,7 +33,8 @@ class WronglyIndented(InvalidRules):
         outcomes = (
             [*self._problems_of(repair), *check("\n".join(repair.lines).encode())] for repair in self._repairs
         )
-        return sorted(min(outcomes, key=len), key=lambda problem: (problem.file != self._file, problem))
+        fewest = min(outcomes, key=len)
+        return sorted(fewest, key=lambda problem: (problem.file != self._file, problem))
 
 
 def syntax_error(error: yaml.MarkedYAMLError, lines: list[str], file: str) -> InvalidRules:

@@ -75,7 +75,7 @@ class _Table:
             note = ended.player_note and f"Note for the players: {ended.player_note}"
             return self._step("void", ended, f"The round is voided: {ended.reason}", note)
         turned, said = self._turn_board()
-        shown = dealer and f"The dealer shows {' '.join(dealer.cards)}."
+        shown = f"The dealer shows {' '.join(dealer.cards)}." if dealer else None
         return self._step("settle", ended, said, shown, "The round is settled.", turned=turned)
 
     def _make(self, move: Move) -> list[str]:

@@ -86,7 +86,7 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
             }
             for step in told
         ],
-        "void": voided and _void_json(voided),
+        "void": _void_json(voided) if voided else None,
         "adjustments": [adjustment_json(*adjustment) for adjustment in owed.adjustments(replay)],
         "story": [{"text": line.text, "tone": line.tone} for line in story_lines(replay, created)],
     }
@@ -113,7 +113,7 @@ def _hand_json(hand: Hand | None) -> HandReply:
 def _seat_json(replay: Replay, seat: int, last: Step) -> ReplayedSeatReply:
     rules, result, stake = replay.rules, replay.result, replay.started.seats[seat - 1]
     account, currency = owed.account(replay, seat), rules.currency
-    worked = account.worked
+    worked, paid = account.worked, account.recorded
     recorded: RecordedSeatReply | None = None
     if replay.ended and account.recorded and _differs(replay, seat, account):
         recorded = {
@@ -138,7 +138,7 @@ def _seat_json(replay: Replay, seat: int, last: Step) -> ReplayedSeatReply:
         **(seat_json(ENGLISH, rules, result, seat) if result else unsettled),
         "recorded": recorded,
         "adjusted": currency.text(account.adjusted),
-        "net_after_adjustments": account.recorded and currency.text(account.recorded.net + account.adjusted),
+        "net_after_adjustments": currency.text(paid.net + account.adjusted) if paid else None,
         "owed": None if account.owed is None else currency.text(account.owed),
     }
 

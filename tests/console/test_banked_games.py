@@ -12,6 +12,8 @@ from housebook.engine.round import Move, Stake
 from housebook.language.words import Words
 from housebook.present.games.cards import face
 from housebook.rules.loader import load, load_text, shipped_variants
+from support.casino import Casino
+from support.service import Served
 
 BANKED = [name for name in shipped_variants() if load(name).rules.game == "banked"]
 LABEL = "<i>Ah 5s</i> `x`"
@@ -29,6 +31,19 @@ side_bets:
     ranking: three_card
     pays: {{flush: 3, five_high: 1 to 2}}
 """
+
+
+@pytest.fixture(scope="module")
+def casino(tmp_path_factory):
+    """Its own, or a compliance check of the shared one would analyse each of these games."""
+    with Casino(tmp_path_factory.mktemp("banked")) as casino:
+        yield casino
+
+
+@pytest.fixture(scope="module")
+def served(casino):
+    with Served(casino.floor) as served:
+        yield served
 
 
 def drawn(html, language="en"):
