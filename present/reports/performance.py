@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from housebook import games
 from housebook.engine.rules import Rules
 from housebook.games.description import MAIN, describe, paytable_name
 from housebook.games.table import game_of
@@ -133,20 +132,17 @@ def _theory(found: Performance) -> Section:
 
 
 def _pays(rules: Rules, wager: str) -> str | None:
-    """A side bet's paytable, or all of the main game's, and the terms that change what it pays."""
-    description, side_bets = describe(ENGLISH, rules), games.side_bets(rules)
-    parts = []
-    for name, pays in description.paytables.items():
-        if (name if name in side_bets else MAIN) == wager:
-            lines = "; ".join(
-                f"{hand.replace('_', ' ')} {ENGLISH.reward(rules.currency, reward)}".removesuffix(
-                    f" {rules.currency.code}"
-                )
-                for hand, reward in pays.lines
-            )
-            parts.append(f"{pays.title} ({lines})" if pays.case else lines)
-    parts += [term.short for term in description.terms if term.short and (term.side_bet or MAIN) == wager]
-    return "; ".join(parts) or None
+    """Its paytable, and the terms that change what it pays. A main game of several wagers has only terms."""
+    description = describe(ENGLISH, rules)
+    pays = description.paytables.get(wager)
+    lines = [
+        f"{hand.replace('_', ' ')} {ENGLISH.reward(rules.currency, reward)}".removesuffix(
+            f" {rules.currency.code}"
+        )
+        for hand, reward in (pays.lines if pays else ())
+    ]
+    lines += [term.short for term in description.terms if term.short and (term.side_bet or MAIN) == wager]
+    return "; ".join(lines) or None
 
 
 def _live(found: Performance) -> Section:

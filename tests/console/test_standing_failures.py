@@ -82,7 +82,8 @@ def test_damage_found_after_a_check_reaches_its_page_and_its_pack_until_it_is_me
     assert "No check failed" in page.text
     tamper(own.path, ALTER)
     assert not ok(auditor.api.post("/verify"))["ok"]
-    for path in ("/", "/compliance", link(page, "/compliance/page")):
+    assert "Not verified" in auditor.read("/evidence") and "No check failed" not in auditor.get("/").text
+    for path in ("/compliance", link(page, "/compliance/page")):
         words = auditor.words(auditor.client.get(path))
         assert "Not OK" in words and "No check failed" not in words
     said = front(auditor.client.get(link(page, "/compliance/pack")).content)
