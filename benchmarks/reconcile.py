@@ -88,7 +88,6 @@ def measure() -> Iterator[Figure]:
             1.5,
             detail=f"{seconds[1]:.2f} s and {seconds[0]:.2f} s",
         )
-    # A currency format, an error or a formula costs a second pass over the sheet.
     large["xlsx with a currency format"] = partial(_check, rules, _xlsx(rows, '"$"#,##0.00'), LARGE)
     floor, *others = _cpu_seconds(*large.values(), repeats=2)
     for kind, ours in zip(list(large)[1:], others, strict=True):

@@ -70,6 +70,8 @@ _UNSEEN = dict.fromkeys([0xFEFF, 0x200B, 0x200E, 0x200F, 0x2060, 0x1A])  # 0x1A 
 
 def tidy(text: str) -> str:
     """Without padding, unseen marks, or the `="007"` and `'` with which exports keep a cell as text."""
+    if text.isalnum():
+        return text
     text = (text if text.isprintable() else text.translate(_UNSEEN)).strip()
     if text.startswith(("'", '="')):
         return text[2:].removesuffix('"') if text[0] == "=" else text[1:].removesuffix("'")

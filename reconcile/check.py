@@ -56,7 +56,7 @@ def _sheets(content: bytes, chosen: str | None, columns: Columns) -> list[Sheet]
     if not content.strip():
         raise Refusal("no_rounds", "It is empty. Nothing was checked.")
     if content.startswith((ZIP, COMPOUND_FILE)):
-        return read_workbook(content, chosen)
+        return read_workbook(content, chosen, columns.rules.currency.code)
     if chosen is not None:
         raise Refusal("no_such_sheet", "It is not a workbook, so it has no sheets to choose from.")
     return [read_delimited(content, columns)]

@@ -14,6 +14,7 @@ from housebook.reconcile.cells import words_of
 
 DateOrder = Literal["day-first", "month-first"]
 
+_ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 _DATE = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])", re.ASCII)
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?", re.ASCII)  # a date that has lost its format: days since day 0
 _DAY_ZERO = datetime.fromisoformat("1899-12-30")
@@ -25,7 +26,17 @@ _TIME_OF_DAY = re.compile(
     r"\D*(\d\d?([:.h]\d\d){0,2}([.,]\d+)?|([01]?\d|2[0-3])[0-5]\d([0-5]\d)?)\D*([-+]\d\d?(:?\d\d)?\D*)?",
     re.ASCII,
 )
+_STANDARD = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?Z?)?", re.ASCII)
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+
+
+@lru_cache(maxsize=64)
+def _standard(text: str) -> datetime | None:
+    """Most systems, and every workbook, give a time in the one form that is quick to read."""
+    try:
+        return datetime.fromisoformat(text) if _STANDARD.fullmatch(text) else None
+    except ValueError:
+        return None
 
 
 def readings(text: str) -> dict[DateOrder | None, str]:
@@ -33,6 +44,8 @@ def readings(text: str) -> dict[DateOrder | None, str]:
 
     The key is None where order is no question. A time of day, or `1 March 2026`, stays as written.
     """
+    if _standard(text):
+        return {None: text}
     clock = _CLOCK.search(text[:100])
     if (
         len(text) > 100
@@ -115,12 +128,15 @@ def minutes(text: str, order: DateOrder | None) -> dict[str, int]:
 
     It is empty for a time of day with no date, and for what is no time.
     """
+    ways = (order,) if order else _ORDERS
+    if known_time := _standard(text):
+        return dict.fromkeys(ways, known_time.toordinal() * 1440 + known_time.hour * 60 + known_time.minute)
     try:
         found = readings(text)
     except Refusal:
         return {}
-    counts = {}
-    for way in [order] if order else get_args(DateOrder):
+    counts: dict[str, int] = {}
+    for way in ways:
         if read := found.get(None) or found.get(way):
             clock, day = _CLOCK.search(read), _YEAR_FIRST.search(read)
             hour = 0 if not clock else int(clock[1]) % 12 if clock[3] else int(clock[1])

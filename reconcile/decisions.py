@@ -51,6 +51,7 @@ class Path(NamedTuple):
 class Typed(NamedTuple):
     draws: bool
     moves: tuple[Move, ...]  # a raise may lack its multiple
+    words: tuple[str, ...]
 
 
 class Decisions:
@@ -73,6 +74,7 @@ class Decisions:
             for word in (action, *SYNONYMS.get(action, action).split(", ")):
                 self._meanings.setdefault(key_of(word), action)
         self.typed_in = lru_cache(maxsize=1024)(self._typed_in)
+        self.are_in = lru_cache(maxsize=1024)(self._are_in)
         self._fitting = lru_cache(maxsize=1024)(self._paths_that_fit)
 
     def _stakes(self, play: RoundState) -> dict[str, int]:
@@ -92,7 +94,7 @@ class Decisions:
                 move = Move(1, action, multiple=multiple)
                 yield from self._paths_from(game.decide(rules, play, move), aloud + (move,) * (not is_check))
 
-    def are_in(self, cell: Cell) -> bool:
+    def _are_in(self, cell: Cell) -> bool:
         """Whether a cell can be nothing else. A bare number could."""
         return self.typed_in(cell) is not None and any(map(str.isalpha, str(cell)))
 
@@ -117,7 +119,7 @@ class Decisions:
         del moves[:draws]
         if not 0 < len(moves) <= self.most or any(move.action == self._game.draw_action for move in moves):
             return None
-        return Typed(draws, tuple(moves))
+        return Typed(draws, tuple(moves), tuple(move.word for move in moves))
 
     def read(self, cell: Cell) -> Typed:
         if typed := self.typed_in(cell):
@@ -146,7 +148,7 @@ class Decisions:
         """The decisions as the engine spells them. What the rules do not offer is left for it to refuse."""
         paths = self._fitting(typed.moves) if typed else self.paths
         if typed and not paths:
-            return tuple(move.word for move in typed.moves)
+            return typed.words
         for name, stake in stakes.items():
             # Beside the decisions, a sheet may still show what a withdrawn wager began as.
             began = self._opening.get(name, 0) if typed else 0

@@ -69,7 +69,16 @@ class Rounds:
             return None
         said = seat.table, seat.round, seat.seat, seat.player, seat.dealer, seat.board, seat.after
         digest = blake2b(
-            repr((said, seat.decisions, seat.stakes, seat.ante, seat.side_bets, seat.net)).encode(),
+            repr(
+                (
+                    said,
+                    seat.decisions and seat.decisions.words,
+                    seat.stakes,
+                    seat.ante,
+                    seat.side_bets,
+                    seat.net,
+                )
+            ).encode(),
             digest_size=16,
         ).digest()
         first = self._rows.setdefault(digest, seat.place)
@@ -114,6 +123,8 @@ class Rounds:
             return latest
         before, now = minutes(began, self._dates.order), minutes(time, self._dates.order)
         if not (before and now):
+            return latest
+        if all(abs(minute - before.get(way, -_APART)) < _APART for way, minute in now.items()):
             return latest
         for way, minute in before.items():
             self._earlier[key, way, minute // _APART] = minute, latest

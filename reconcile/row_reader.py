@@ -52,7 +52,10 @@ class RowReader:
         self, layout: Layout, cells: Sequence[Cell], currency: Currency, decimal_mark: str | None
     ) -> None:
         self._layout, self._currency, self._decimal_mark = layout, currency, decimal_mark
-        self.cells = {column: cells[at] for column, at in layout.places.items() if at < len(cells)}
+        width = len(cells)
+        self.cells = {
+            column: cell for column, at in layout.places.items() if at < width and (cell := cells[at])
+        }
         self.faults: list[Fault] = []
 
     def join(self, column: str) -> None:
@@ -60,7 +63,8 @@ class RowReader:
         if column in self._layout.parts:
             pieces = [str(self.cells.get(part, "")) for part in self._layout.parts[column]]
             text = ", ".join("?" if piece.lower() in NOTHING else piece for piece in pieces).rstrip("?, ")
-            self.cells[column] = UNCALCULATED if UNCALCULATED in pieces else text.replace("?", "(empty)")
+            if text:
+                self.cells[column] = UNCALCULATED if UNCALCULATED in pieces else text.replace("?", "(empty)")
 
     def fault(self, refusal: Refusal, column: str | None = None) -> None:
         # The engine settles each row as seat 1, which need not be the sheet's number for it.
@@ -71,9 +75,9 @@ class RowReader:
             self.faults.append(fault)
 
     def read(self, column: str, read: Callable[[Cell], T], *, required: bool = False) -> T | None:
-        cell = self.cells.get(column, "")
-        if not (cell or required):
+        if not (required or column in self.cells):
             return None
+        cell = self.cells.get(column, "")
         try:
             if cell == UNCALCULATED:
                 raise Refusal(

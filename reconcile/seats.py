@@ -47,7 +47,8 @@ class Seat:
         labels_at_fault = len(self.faults)
         self.identified = not labels_at_fault
 
-        row.read("currency", lambda cell: check_currency(str(cell), rules.currency))
+        if "currency" in row.cells:
+            row.read("currency", lambda cell: check_currency(str(cell), rules.currency))
         self.ante = row.amount("ante", least=1, required=True)
         self.net = self._net()
         self.meter = row.amount("meter", least=0)
@@ -196,7 +197,7 @@ class Seat:
 
     def _hand(self, cell: Cell, column: str = "player") -> Cards:
         """A dealer holds as many cards as a player. A board may stop where the seat folded."""
-        if str(cell).lower() in NOTHING:
+        if (text := str(cell)).lower() in NOTHING:
             raise Refusal("missing_value", "The hand is missing.")
         size = self._columns.hands[column]
-        return read_hand(str(cell), self._options.language, most=size, least=1 if column == "board" else size)
+        return read_hand(text, self._options.language, most=size, least=1 if column == "board" else size)

@@ -13,6 +13,7 @@ class Request(Struct):
     kind: Kind
     content: bytes
     sheet: str | None
+    currency: str  # the rules' code
     max_cells: int
     max_characters: int  # any number of cells can share one long text
     max_memory: int

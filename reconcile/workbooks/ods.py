@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook
 
 from housebook.reconcile.cells import MAX_COLUMNS, MAX_ROWS, UNCALCULATED
 from housebook.reconcile.workbooks.grid import ByPlace, Grid, Merge, Workbook, grid_of
-from housebook.reconcile.workbooks.messages import has_password
+from housebook.reconcile.workbooks.messages import Request, has_password
 
 _TABLE, _OFFICE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
@@ -25,7 +25,8 @@ _FIGURES = re.compile(r"[\d\s.,'’()+\-−]")
 _Marks = tuple[list[Merge], ByPlace, ByPlace]
 
 
-def open_ods(content: bytes) -> Workbook:
+def open_ods(request: Request) -> Workbook:
+    content = request.content
     parts = ZipFile(io.BytesIO(content))
     if b"encryption-data" in parts.read("META-INF/manifest.xml"):
         raise has_password()

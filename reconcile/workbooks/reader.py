@@ -25,7 +25,7 @@ _ALWAYS_UNPACKED_BYTES = 8 * 2**20
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how workbooks begin
 
 
-def read_workbook(content: bytes, chosen: str | None) -> list[Sheet]:
+def read_workbook(content: bytes, chosen: str | None, currency: str) -> list[Sheet]:
     """Every sheet, or the one called `chosen`."""
     most = min(MAX_UNPACKED_BYTES, max(_ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * len(content)))
     kind, size = _unpacked(content, most) if content.startswith(ZIP) else ("xls", len(content))
@@ -33,6 +33,7 @@ def read_workbook(content: bytes, chosen: str | None) -> list[Sheet]:
         kind,
         content,
         chosen,
+        currency,
         max_cells=MAX_CELLS,
         max_characters=most,
         max_memory=2**30 + 32 * size,

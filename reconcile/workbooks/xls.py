@@ -10,12 +10,13 @@ from xlrd.book import Book
 from xlrd.sheet import Cell
 
 from housebook.reconcile.workbooks.grid import ByPlace, Grid, Merge, Workbook, currency_in
-from housebook.reconcile.workbooks.messages import has_password
+from housebook.reconcile.workbooks.messages import Request, has_password
 
 _ENCRYPTED_XLSX = "EncryptedPackage".encode("utf-16-le")  # the name of its one stream
 
 
-def open_xls(content: bytes) -> Workbook:
+def open_xls(request: Request) -> Workbook:
+    content = request.content
     try:
         book = xlrd.open_workbook(
             file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()

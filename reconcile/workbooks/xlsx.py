@@ -13,13 +13,17 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from housebook.reconcile.cells import UNCALCULATED
 from housebook.reconcile.workbooks.grid import ByPlace, Grid, Merge, Workbook, currency_in, grid_of
+from housebook.reconcile.workbooks.messages import Request
 
 _BUILT_IN_FORMATS = dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$")
-# A sheet with no formula, error or number of 16 digits needs no second pass, unless it shows a currency.
-_NEEDS_A_LOOK = rb"<f[\s/>]", rb":f[\s/>]", rb"t=.e.[\s/>]", rb"v>[0-9]{16}"
+# A second pass over a sheet is slow, so it is made only if a search finds something that it could mark.
+_ERROR, _LONG_NUMBER = rb"t=.e.[\s/>]", rb"v>[0-9]{16}"
+_FORMULA_END = rb"f(?:(?<=[/:]f)>|(?<=[<:]f)(?:\s[^<>]*)?/>)"
+_NO_VALUE, _NO_VALUE_OR_ZERO = rb"(?!<v>[^<])", rb"(?!<v>(?!0<|0\.0<)[^<])"
 
 
-def open_xlsx(content: bytes) -> Workbook:
+def open_xlsx(request: Request) -> Workbook:
+    content = request.content
     parts = ZipFile(io.BytesIO(content))
     names = {name.replace("\\", "/").lower(): name for name in parts.namelist()}
 
@@ -48,13 +52,14 @@ def open_xlsx(content: bytes) -> Workbook:
     if len({path.lower() for path in sheets.values()} & set(names)) < len(index.findall("{*}sheets/*")):
         raise ValueError("a sheet is missing")
     styles = [path for _, kind, path in links if kind == "styles" and path.lower() in names]
-    currencies = _currencies(fromstring(read(styles[0]))) if styles else {}
+    currencies = _currencies(fromstring(read(styles[0])), request.currency) if styles else {}
     recalculates = any(it.get("fullCalcOnLoad") in ("1", "true") for it in index.iterfind("{*}calcPr"))
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def grid(name: str) -> Grid:
         xml = read(sheets[name])
-        look = currencies or any(re.search(pattern, xml) for pattern in _NEEDS_A_LOOK)
+        formula = _FORMULA_END + (_NO_VALUE_OR_ZERO if recalculates else _NO_VALUE)
+        look = currencies or any(re.search(pattern, xml) for pattern in (_ERROR, _LONG_NUMBER, formula))
         marks = _marks(xml, currencies, recalculates) if look else ({}, {})
         sheet = book.get_sheet_by_name(name)
         return grid_of(sheet, [Merge(*start, *end) for start, end in sheet.merged_cell_ranges or ()], *marks)
@@ -63,13 +68,17 @@ def open_xlsx(content: bytes) -> Workbook:
     return [(name, partial(grid, name)) for name in wanted]
 
 
-def _currencies(styles: Element) -> dict[str, str]:
-    """By the number of each style that shows one."""
+def _currencies(styles: Element, code: str) -> dict[str, str]:
+    """By the number of each style that shows another than `code`."""
     formats = _BUILT_IN_FORMATS | {
         it.get("numFmtId", ""): it.get("formatCode", "") for it in styles.iterfind("{*}numFmts/{*}numFmt")
     }
     shown = (currency_in(formats.get(it.get("numFmtId", ""), "")) for it in styles.iterfind("{*}cellXfs/*"))
-    return {str(style): currency for style, currency in enumerate(shown) if currency}
+    if not (marks := {str(style): mark for style, mark in enumerate(shown) if mark}):
+        return {}
+    from housebook.reconcile.currencies import means
+
+    return {style: mark for style, mark in marks.items() if not means(mark, code)}
 
 
 def _marks(xml: bytes, styles: dict[str, str], recalculates: bool) -> tuple[ByPlace, ByPlace]:

@@ -196,7 +196,7 @@ def test_the_exit_status_tells_wrong_rounds_from_unreadable_ones(command):
     run(*command(WON, doubtful), "--decimal-mark", "point")
     assert "leave out 1 row that could not be checked" in run(*command(ROWS[2], doubtful), status=1).stdout
     assert "Nothing was checked" in run(*command(), status=2).stderr
-    assert "is a showdown" in run(*command(WON), "--rules", "showdown-five", status=2).stderr
+    assert "is a showdown" in run("reconcile", "--rules", "showdown-five", command(WON)[-1], status=2).stderr
 
 
 def test_a_missing_column_points_to_the_option_that_maps_it(command):

@@ -81,6 +81,16 @@ def test_a_formulas_zero_is_a_value_where_its_column_was_calculated():
     assert codes(checked(replaced(uncalculated, (b' fullCalcOnLoad="1"', b"")))) == [("F2", "underpaid")]
 
 
+@pytest.mark.parametrize(
+    "formula", [b"<f>B2*5</f>", b"<f>B2*5</f><v></v>", b'<f t="shared" si="0"/>', b"<f/><v/>"]
+)
+def test_a_formula_with_no_value_is_found_however_it_is_spelled(formula):
+    book = as_xlsx(A=[[*HEADER, "jackpot"], [*WON, 77]])
+    assert codes(checked(replaced(book, (b"<v>77</v>", formula), (b' fullCalcOnLoad="1"', b"")))) == [
+        ("G2", "missing_value")
+    ]
+
+
 def test_an_ods_formula_with_no_value_is_unreadable():
     content = (Path(__file__).parent / "files" / "sheet.ods").read_bytes()
     value = b'office:value-type="float" office:value="50"><text:p>50</text:p>'
