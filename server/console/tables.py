@@ -11,6 +11,7 @@ from housebook.audit.controls.proposals import WAITING
 from housebook.audit.controls.state import State
 from housebook.audit.log import times
 from housebook.audit.log.entries import table_of
+from housebook.engine.errors import Damage
 from housebook.engine.round import Move
 from housebook.engine.rules import Rules
 from housebook.games.table import game_of
@@ -59,10 +60,14 @@ async def home(request: Request) -> Response:
             ],
         }
 
+    try:
+        floor = await service.history(look) | {"damage": None}
+    except Damage as damage:  # this is where a failed check is shown, so the page must still open
+        floor = {"damage": damage}
     return page(
         request,
         "floor.html",
-        **await service.history(look),
+        **floor,
         trouble=service.trouble,
         verification=service.verification,
         compliance=service.compliance,
