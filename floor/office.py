@@ -149,7 +149,7 @@ class Office:
                 )
             ]
 
-        asked = (
+        asked: IdempotencyInput = (
             request_id,
             by,
             "adjust",

@@ -85,8 +85,8 @@ class Tables:
 
         def work() -> RoundView:
             check_role(self._journal.state, by, ("manager",), refuse)
-            asked = (request_id, by, "void", round_id, reason, *inputs.if_given(note))
-            request, earlier = self._journal.request(*asked)
+            asked = (by, "void", round_id, reason, *inputs.if_given(note))
+            request, earlier = self._journal.request(request_id, *asked)
             if earlier:
                 return self._as_first_answered(earlier, None)
             return self._view(self._dealing.void(by, round_id, inputs.reason(reason), request, note), None)
