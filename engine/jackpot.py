@@ -47,10 +47,14 @@ def settle_jackpot(
         amount, released, reserve = undivided + rules.reset + reserve, reserve, 0
 
     # Last, the envy, which the house pays and the meter never sees.
-    envied = {seat: rules.envy.get(hand, 0) for seat, hand in (winners if void else hands).items() if hand}
-    wagers = {}
+    envied = {
+        seat: rules.envy[hand]
+        for seat, hand in (winners if void else hands).items()
+        if hand and hand in rules.envy
+    }
+    for_all, wagers = sum(envied.values()), {}
     for seat, hand in hands.items():
-        envy = sum(envied.values()) - envied.get(seat, 0)
+        envy = for_all - envied.get(seat, 0)
         wagers[seat] = Wager(JACKPOT, rules.stake, prizes[seat] + envy - spent, category=hand, envy=envy)
     return wagers, MeterMove(
         rules.meter,

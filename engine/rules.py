@@ -101,7 +101,7 @@ class Jackpot(_WithChoices, frozen=True):
     label: dict[str, str] = {}
 
 
-class SideBets(Record, frozen=True):
+class SideBets(Record, frozen=True, dict=True, gc=True):  # a `__dict__`, in which their offers are kept
     five_plus_one: OddsBet | None = None
     jackpot: Jackpot | None = None
     others: dict[str, OddsBet] = {}  # under the names that the operator chose

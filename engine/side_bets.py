@@ -58,9 +58,10 @@ class DealtCards(NamedTuple):
         return cls([first[seat] for seat in sorted(first)], dealer, board, board_up)
 
     def counted(self, counts: CardCounts, seat: int) -> Cards:
-        own = self.seats[seat - 1][: counts.seat]
-        upcard = self.dealer[-1:] if counts.upcard else ()
-        return own + self.dealer[: counts.dealer] + self.board[: counts.board] + upcard
+        cards = self.seats[seat - 1][: counts.seat]
+        if counts.dealer or counts.board:
+            cards += self.dealer[: counts.dealer] + self.board[: counts.board]
+        return cards + self.dealer[-1:] if counts.upcard else cards
 
     def seen(self, counts: CardCounts) -> bool:
         """Whether a seat could see all of these cards while the round was open."""
@@ -73,7 +74,14 @@ def side_bets_of(rules: Rules) -> SideBets:
 
 
 def offers(side_bets: SideBets) -> dict[str, SideBetOffer]:
-    """In the order in which a seat's wagers are recorded."""
+    """In the order in which a seat's wagers are recorded. Every stake asks, so the answer is kept."""
+    kept: dict[str, dict[str, SideBetOffer]] = side_bets.__dict__
+    if "offers" not in kept:
+        kept["offers"] = _offers(side_bets)
+    return kept["offers"]
+
+
+def _offers(side_bets: SideBets) -> dict[str, SideBetOffer]:
     found: list[tuple[str, OddsBet | Jackpot | None]] = [
         (FIVE_PLUS_ONE, side_bets.five_plus_one),
         *sorted(side_bets.others.items()),
@@ -87,7 +95,7 @@ def offers(side_bets: SideBets) -> dict[str, SideBetOffer]:
 
 
 def strength_for(offer: SideBetOffer, deck: Deck, cards: DealtCards, seat: int) -> int:
-    return strength_in(offer.ranking, cards.counted(offer.counts, seat), deck.wild_ranks)
+    return strength_in(offer.terms.ranking, cards.counted(offer.counts, seat), deck.wild_ranks)
 
 
 def settle_side_bets(

@@ -5,9 +5,11 @@ import pickle
 import jsonschema
 import pytest
 import yaml
+from msgspec.structs import replace
 
 from housebook.audit.log.versions import version_of
 from housebook.engine.rules import CardCounts, Prize, rules_hash
+from housebook.engine.side_bets import offers
 from housebook.rules import loader, schemas
 from housebook.rules.differences import differences
 from support.rule_files import problems_of, rules_of, variant
@@ -124,6 +126,12 @@ def test_extends_replaces_a_paytable_whole_and_none_removes_a_bet(tmp_path):
     assert "first_three.stake.max" in problem.message
     assert "envy.royal_flush" in problem.message
     assert "full_house" not in problem.message  # a multiple is in no currency
+
+
+def test_rules_that_are_made_from_others_have_their_own_offers():
+    bets = rules_of(OWN, PROGRESSIVE).side_bets
+    assert list(offers(bets)) == ["first_three", "jackpot"]
+    assert list(offers(replace(bets, jackpot=None))) == ["first_three"]
 
 
 def test_the_diff_words_each_new_term():
