@@ -7,6 +7,7 @@ from housebook.engine import playable
 from housebook.engine.errors import Refusal
 from housebook.engine.money import MAX_UNITS
 from housebook.engine.side_bet_faults import MAX_SIDE_BETS
+from housebook.games.banked.faults import MAX_WAGERS
 from support.casino import Casino
 from support.forgery import codes, documents
 from support.rule_files import rules_of
@@ -66,5 +67,5 @@ def test_a_log_that_is_already_beyond_the_limit_verifies_and_its_open_round_ends
 
 
 def test_the_limits_together_keep_a_seat_and_a_meter_move_exact():
-    envy, wagers_with_bonuses = playable.MAX_SEATS - 1, 32
+    envy, wagers_with_bonuses = playable.MAX_SEATS - 1, 2 * MAX_WAGERS
     assert meters.MAX_METER_UNITS + (MAX_SIDE_BETS + envy + wagers_with_bonuses) * MAX_UNITS < 2**53
