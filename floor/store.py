@@ -9,7 +9,6 @@ from housebook.audit.controls import snapshots
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import State
 from housebook.audit.log import layout
-from housebook.audit.log.access import beside
 from housebook.audit.log.entries import AnyEntry, LogUpgraded, RoundStarted
 from housebook.audit.log.merkle import Frontier, leaf_hash
 from housebook.audit.log.notes import Head, Signer
@@ -17,10 +16,22 @@ from housebook.audit.log.reader import Log
 from housebook.floor.recent_requests import RecentRequests
 
 
+class _OpenFile:
+    def __init__(self, name: str) -> None:
+        self._name, self._status = name, os.stat(name)  # noqa: PTH116
+
+    @property
+    def is_gone(self) -> bool:
+        try:
+            return not os.path.samestat(self._status, os.stat(self._name))  # noqa: PTH116 (in every commit)
+        except FileNotFoundError:
+            return True
+
+
 class Store:
     def __init__(self, path: Path, signer: Signer, frontier: Frontier) -> None:
-        self._files = [str(beside(path, ending)) for ending in ("", "-wal", "-shm")]
-        self.db = layout.connect(f"{path.resolve().as_uri()}?mode=rw")
+        path = path.resolve()
+        self.db = layout.connect(f"{path.as_uri()}?mode=rw")
         self._signer, self._frontier = signer, frontier
         self.size = self._signed_size = frontier.size
         self._rows: list[tuple[object, ...]] = []
@@ -36,7 +47,7 @@ class Store:
             self.db.execute("PRAGMA synchronous = FULL")
             self.db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops short of the disk
             self.db.execute("SELECT count(*) FROM head")  # makes the -wal, by which readers know of us
-            self._opened = self._identities()
+            self._file, self._wal = _OpenFile(str(path)), _OpenFile(f"{path}-wal")
         except BaseException:
             self.db.close()
             raise
@@ -47,14 +58,8 @@ class Store:
 
     @property
     def is_detached(self) -> bool:
-        """Whether a file that SQLite has open was deleted or replaced. SQLite would write on into it."""
-        try:
-            return self._identities() != self._opened
-        except FileNotFoundError:
-            return True
-
-    def _identities(self) -> list[tuple[int, int]]:
-        return [(status.st_dev, status.st_ino) for status in map(os.stat, self._files)]
+        """Whether the file or its -wal was deleted or replaced. SQLite would write on into them."""
+        return self._file.is_gone or self._wal.is_gone
 
     def note_after(self, text: bytes) -> str:
         """The signed head that a commit would make if this entry were appended first."""
@@ -121,8 +126,8 @@ class Store:
         if self.size // snapshots.EVERY > self._signed_size // snapshots.EVERY:
             self._write_snapshot(state)
         self.db.conn.execute("COMMIT")
-        if self.is_detached:
-            raise OSError("its file or its -wal was deleted or replaced while it was open")
+        if self._wal.is_gone:
+            raise OSError("its -wal was deleted while it was open")
         self._signed_size = self.size
         return note
 

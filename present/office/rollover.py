@@ -16,6 +16,10 @@ def rollover_json(
         Head.parse(split_note(note)[0]).size for note in (follows.head, follows.lost_head or follows.head)
     )
     money = {rules.currency.code: rules.currency for rules in carried.carried.rules.values()}
+    meters = {
+        key: (meter, money.get(key[-3:]) or currency(key[-3:]))
+        for key, meter in carried.carried.meters.items()
+    }
     return {
         "log": str(log),
         "origin": created.origin,
@@ -27,10 +31,8 @@ def rollover_json(
         "entries_signed": None if follows.gap == "unknown" else signed,
         "left_open": [started.round for started in carried.left_open],
         "waiting": list(carried.carried.changes),
-        "meters": {
-            key: (money.get(key[-3:]) or currency(key[-3:])).text(meter.amount)
-            for key, meter in carried.carried.meters.items()
-        },
+        "meters": {key: unit.text(meter.amount) for key, (meter, unit) in meters.items()},
+        "reserves": {key: unit.text(meter.reserve) for key, (meter, unit) in meters.items() if meter.reserve},
         "recovered_admin": carried.recovered_admin,
     }
 
@@ -48,7 +50,8 @@ def rollover_lines(facts: dict[str, Any]) -> Iterator[str]:
     else:
         yield "There is no gap."
     for meter, amount in facts["meters"].items():
-        yield f"The meter {meter} carries over at {amount}."
+        reserve = f", with a reserve of {facts['reserves'][meter]}" if meter in facts["reserves"] else ""
+        yield f"The meter {meter} carries over at {amount}{reserve}."
     if facts["left_open"]:
         yield (
             f"Left open: {', '.join(facts['left_open'])}. "

@@ -5,14 +5,15 @@ import pytest
 from msgspec.structs import replace
 
 from housebook import games
+from housebook.audit.controls import meter_changes
 from housebook.floor.new_log import NewLog
-from housebook.floor.retirement import Retirement
 from housebook.floor.store import Store
 from housebook.games.table import GAMES
 from housebook.rules.loader import shipped_variants
 from support.simulator import OWN_RULES, simulate
 
 QUICK = range(30)
+ENOUGH = range(200)  # for what happens in only a few histories
 FAULTS = (
     "failed commits",
     "retries",
@@ -28,6 +29,7 @@ FAULTS = (
     "rollover: killed",
     *(f"{what}: untroubled" for what in ("backup", "rollover", "running rollover")),
     "jackpot prizes",
+    *(f"meter changes: {action}" for action in ("open", "correct", "move")),
     "envy prizes",
     "reserves released",
     *(f"{fault} in {game}" for fault in ("timeouts", "voids", "restarts") for game in GAMES),
@@ -36,7 +38,15 @@ FAULTS = (
 
 def test_through_every_fault_the_money_balances_nothing_is_lost_and_the_log_verifies():
     seen = sum(map(simulate, QUICK), Counter())
-    assert [what for what in (*FAULTS, *shipped_variants(), *OWN_RULES, "made-up") if not seen[what]] == []
+    for seed in ENOUGH[len(QUICK) :]:
+        if not (
+            unseen := [
+                what for what in (*FAULTS, *shipped_variants(), *OWN_RULES, "made-up") if not seen[what]
+            ]
+        ):
+            break
+        seen += simulate(seed)
+    assert unseen == []
 
 
 def test_a_seed_repeats_its_history():
@@ -74,12 +84,13 @@ def leaks_from_the_reserve(monkeypatch):
     leaking(monkeypatch, reserve_millionths=0)
 
 
+def moves_a_meter_without_its_fractions(monkeypatch):
+    add = meter_changes._sum
+    monkeypatch.setattr(meter_changes, "_sum", lambda *meters: replace(add(*meters), millionths=0))
+
+
 def never_clears_a_failed_rollover_away(monkeypatch):
     monkeypatch.setattr(NewLog, "discard", lambda _: None)
-
-
-def stays_retired_after_a_failed_rollover(monkeypatch):
-    monkeypatch.setattr(Retirement, "withdraw", lambda *_: None)
 
 
 def backs_up_without_the_wal(monkeypatch):
@@ -93,13 +104,13 @@ def backs_up_without_the_wal(monkeypatch):
         acknowledges_before_committing,
         leaks_from_the_meter,
         leaks_from_the_reserve,
+        moves_a_meter_without_its_fractions,
         never_clears_a_failed_rollover_away,
-        stays_retired_after_a_failed_rollover,
         backs_up_without_the_wal,
     ],
 )
 def test_a_planted_fault_is_found_and_names_its_seed(monkeypatch, plant):
     plant(monkeypatch)
     with pytest.raises(AssertionError, match=r"seed \d+"):
-        for seed in QUICK:
+        for seed in ENOUGH:
             simulate(seed)

@@ -1,4 +1,4 @@
-"""`init`, `backup` and `rollover` fail, or are killed, at each of their steps, and are then repeated."""
+"""`init`, `backup`, `rollover` and `upgrade` fail or are killed at each step, and are then repeated."""
 
 import errno
 import os
@@ -8,7 +8,9 @@ from itertools import count
 
 import pytest
 
+from housebook.audit.log import layout
 from housebook.audit.log.entries import LogClosed, RoundSettled
+from housebook.audit.log.layouts import layout_scripts, newest_layout
 from housebook.audit.verification.verify import verify, verify_logs
 from housebook.engine.errors import Refusal
 from housebook.floor.backup import backup
@@ -137,6 +139,22 @@ def test_a_rollover_can_be_repeated_and_leaves_one_writable_log(start, lost, kil
         assert entries_of(new)[1].carried.meters == {"main/USD": last.result.meter.after}
         with refused("log_closed"):
             roll(folder, "third.db")
+
+
+@FAULTS
+def test_an_upgrade_is_whole_or_absent_and_can_be_repeated(start, monkeypatch, request, kill):
+    def upgrade(folder):
+        with Floor(folder / "casino.db") as floor:
+            floor.upgrade("admin")
+
+    newer = newest_layout() + 1
+    monkeypatch.setitem(layout_scripts(), newer, layout_scripts()[newer - 1] + "CREATE TABLE more (it);")
+    request.addfinalizer(layout._expected_schema.cache_clear)
+    for folder, _ in interrupted(start, upgrade, kill):
+        assert verify(folder / "casino.db").ok
+        upgrade(folder)
+        added = entries_of(folder / "casino.db")[len(entries_of(start / "casino.db")) :]
+        assert [entry.layout for entry in added] == [newer] and verify(folder / "casino.db").ok
 
 
 def test_the_old_log_is_closed_only_when_a_rename_is_all_that_is_left(start):

@@ -74,14 +74,14 @@ def test_the_head_copy_is_kept_even_when_its_key_is_lost(tmp_path):
     run("digest", "-o", tmp_path / "t.head", status=2)
 
 
-@pytest.mark.parametrize("mishap", ["its bytes are read", "the -wal is deleted", "the -shm is deleted"])
+@pytest.mark.parametrize("mishap", ["its bytes are read", "the -wal is deleted"])
 def test_nothing_is_acknowledged_into_a_wal_that_is_gone(live, mishap):
     live.play(2)
     if mishap == "its bytes are read":
         live.path.read_bytes()
         opened_and_closed_elsewhere(live.path)
     else:
-        os.unlink(f"{live.path}{mishap.split()[1]}")  # noqa: PTH108
+        os.unlink(f"{live.path}-wal")  # noqa: PTH108
     live.play(3)
     assert rounds_after_a_kill(live.path) == 5
 

@@ -7,6 +7,7 @@ import pytest
 from housebook.audit.log.encoding import MAX_ENTRY_BYTES
 from housebook.audit.verification.verify import verify_logs
 from housebook.floor.floor import Floor
+from housebook.floor.meter_requests import MeterRequest
 from support import other_versions
 from support.casino import Casino, as_rules, entries_of, signed_in
 from support.commands import one_json, run
@@ -109,6 +110,15 @@ def test_a_writer_says_when_it_has_no_head_to_recognise_a_restore_by(log):
     log.with_suffix(".head").unlink()
     assert "head_copy_missing" in write(log).stderr
     assert "head_copy_missing" not in write(log).stderr
+
+
+def test_a_rollover_states_the_reserve_that_it_carries(live, tmp_path):
+    opening = MeterRequest("open", "main", "100", "5", currency="USD")
+    live.floor.office.approve(
+        "manager2", live.floor.office.change_meter("manager1", opening, "New").proposal.change
+    )
+    live.close()
+    assert "at 100.00, with a reserve of 5.00." in roll(live.path, tmp_path / "next.db").stdout
 
 
 @pytest.fixture

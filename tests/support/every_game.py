@@ -3,11 +3,13 @@
 from random import Random
 
 from housebook import games
+from housebook.audit.log.entries import RoundSettled
 from housebook.engine.round import Stake
+from housebook.floor.meter_requests import MeterRequest
 from housebook.floor.rollover import rollover
 from housebook.rules.loader import load_text
 from support.banked import random_move
-from support.casino import Casino
+from support.casino import Casino, entries_of
 
 # Prizes that come often, on cards that a void may leave face down.
 LIVELY_BOARD = """
@@ -45,15 +47,33 @@ def every_game(folder):
     with Casino(folder) as casino:
         for table, rules in tables.items():
             casino.approve_rules(table, rules)
-            _play(casino, table, chance, rounds=6 if table == "board" else 1)
+            _play(casino, table, chance)
+        while not any(_released(entry) for entry in entries_of(casino.path)):
+            _play(casino, "board", chance)
+        while not casino.floor.state.meters["main/USD"].reserve:
+            _play(casino, "board", chance)
         for table in ("board", "three", "ride"):
             _interrupted(casino, table, chance)
+        _change_meter(casino, MeterRequest("open", "spare", "100", "5", currency="USD"))
+        _change_meter(casino, MeterRequest("correct", "main", "-2.50", "1"))
+        _change_meter(casino, MeterRequest("move", "main", "20", "0.50", to="spare"))
+        unapproved = MeterRequest("open", "later", "50", "1", currency="USD")
+        casino.floor.office.change_meter("manager1", unapproved, "For a new table")
+        waiting = casino.floor.office.change_meter(
+            "manager1", MeterRequest("move", "spare", to="main"), "Merge"
+        )
     rollover(casino.path, folder / "next.db", sign_in=lambda *_: "admin", recover=None, clock=casino.clock)
     casino.path = folder / "next.db"
     casino.reopen()
     with casino:
-        _play(casino, "board", chance, rounds=1)
+        casino.floor.office.approve("manager2", waiting.proposal.change)
+        _play(casino, "board", chance)
     return [folder / "casino.db", folder / "next.db"]
+
+
+def _change_meter(casino, asked):
+    office = casino.floor.office
+    office.approve("manager2", office.change_meter("manager1", asked, "As agreed").proposal.change)
 
 
 def _start(casino, table):
@@ -68,11 +88,14 @@ def _decide(casino, table, chance):
     casino.floor.tables.decide("dealer", round.started.round, move)
 
 
-def _play(casino, table, chance, rounds):
-    for _ in range(rounds):
-        _start(casino, table)
-        while table in casino.floor.state.open_rounds:
-            _decide(casino, table, chance)
+def _play(casino, table, chance):
+    _start(casino, table)
+    while table in casino.floor.state.open_rounds:
+        _decide(casino, table, chance)
+
+
+def _released(entry):
+    return isinstance(entry, RoundSettled) and entry.result.meter and entry.result.meter.released
 
 
 def _interrupted(casino, table, chance):

@@ -28,6 +28,7 @@ from housebook.engine.rules import canonical_json
 from housebook.floor import credentials
 from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
+from housebook.floor.meter_requests import MeterRequest
 from housebook.floor.store import Store
 from housebook.games.rounds import faults, min_seats
 from housebook.rules.loader import load, load_text, shipped_variants
@@ -85,6 +86,7 @@ class History:
             self.change_rules: 6,
             self.void: 2,
             self.adjust: 2,
+            self.change_meter: 2,
             self.set_status: 2,
             self.retry: 8,
             self.wait: 6,
@@ -220,6 +222,25 @@ class History:
             self.ask(
                 lambda floor, id: floor.office.adjust("auditor", round_id, 1, amount, "Why", request_id=id)
             )
+        )
+
+    def change_meter(self):
+        random = self.random
+        name, other = random.choice([("main", "spare")] * 3 + [("spare", "main")])
+        if f"{name}/USD" not in self.floor.state.meters:
+            asked = MeterRequest("open", name, "700.01", random.choice([None, "3"]))
+        else:
+            asked = random.choice(
+                [
+                    MeterRequest("correct", name, random.choice(["12.34", "-200"])),
+                    MeterRequest("correct", name, reserve=random.choice(["1", "-0.01"])),
+                    MeterRequest("move", name, "150", to=other),
+                    MeterRequest("move", name, to=other),
+                ]
+            )
+        asked = asked._replace(currency="USD")
+        self.decide_on(
+            self.ask(lambda floor, id: floor.office.change_meter("manager1", asked, "Why", request_id=id))
         )
 
     def set_status(self):

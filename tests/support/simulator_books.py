@@ -6,7 +6,15 @@ from contextlib import closing
 
 from housebook import games
 from housebook.audit.controls.state import meter_key
-from housebook.audit.log.entries import RoundDecided, RoundSettled, RoundStarted, RoundVoided, table_of
+from housebook.audit.log.entries import (
+    ChangeApproved,
+    MeterProposed,
+    RoundDecided,
+    RoundSettled,
+    RoundStarted,
+    RoundVoided,
+    table_of,
+)
 from housebook.audit.log.reader import read
 from housebook.engine.rules import MILLION, rules_hash
 
@@ -16,6 +24,7 @@ class Books:
         self.seen = seen
         self.approved = set()  # each table, with the hash of any rules approved for it
         self.meters = Counter()  # what each should hold with its reserve, in millionths of a unit
+        self.meter_proposals = {}  # by id, since one may be approved in a later log
         self.begin_log()
 
     def begin_log(self):
@@ -54,16 +63,29 @@ class Books:
 
     def check_before_loss(self, path, meters):
         """For a log that is about to be replaced by its backup."""
-        before = self.meters.copy()
+        before = self.meters.copy(), self.meter_proposals.copy()
         self.count_meters(*self.check_log(path))
         self.check_meters(meters)
-        self.meters = before
+        self.meters, self.meter_proposals = before
 
     def count_meters(self, entries, rules):
         """Once for each log of the chain, in order."""
         for entry in entries:
             if isinstance(entry, (RoundSettled, RoundVoided)) and entry.result.meter:
                 self._count_round(entry, rules[entry.round])
+            elif isinstance(entry, MeterProposed):
+                self.meter_proposals[entry.change] = entry
+            elif isinstance(entry, ChangeApproved) and entry.change in self.meter_proposals:
+                self._count_change(self.meter_proposals[entry.change])
+
+    def _count_change(self, asked):
+        """From what was proposed, and not from what the approval says that it did."""
+        key = asked.key_of(asked.meter)
+        amount = self.meters[key] if asked.amount is None else (asked.amount + asked.reserve) * MILLION
+        if asked.to:
+            self.meters[key] -= amount
+        self.meters[asked.key_of(asked.to or asked.meter)] += amount
+        self.seen[f"meter changes: {asked.action}"] += 1
 
     def _count_round(self, entry, rules):
         terms, move, void = games.jackpot(rules), entry.result.meter, isinstance(entry, RoundVoided)
@@ -81,7 +103,7 @@ class Books:
         self.seen["reserves released"] += move.released > 0
 
     def check_meters(self, meters):
-        """Over the whole chain, house money + shares of stakes - prizes = each meter, to a millionth."""
+        """Over the whole chain, house money + shares of stakes + changes - prizes = each meter, exactly."""
         held = {
             key: (it.amount + it.reserve) * MILLION + it.millionths + it.reserve_millionths
             for key, it in meters.items()
