@@ -70,6 +70,8 @@ def remark_in(columns: Columns, layout: Layout, cells: Sequence[Cell], above: Se
         return None
     if re.match(r"#(\s|$|\S+\s)", first):
         return remark
+    if sum(cards_in(str(cell)) for cell in cells) >= sum(columns.hands.values()):
+        return None  # a round with another separator, or in the wrong columns
     words = [word for word in words_of(first) if word.isalpha() and len(word) > 1]
     is_id = re.fullmatch(r"[^\s:=]*\d\S*", first) or columns.column_of(" ".join(words)) == "round"
     as_above = at < len(above) and _shape(first) == _shape(str(above[at]))

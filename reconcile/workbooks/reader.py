@@ -47,8 +47,10 @@ def read_workbook(content: bytes, chosen: str | None, currency: str) -> list[She
     )
     if done.returncode == -signal.SIGXCPU:
         raise damaged(f"reading it took over {request.max_seconds} seconds")
-    if done.returncode < 0:
+    if done.returncode in (-signal.SIGABRT, -signal.SIGKILL):
         raise too_many_cells(MAX_CELLS)
+    if done.returncode < 0:
+        raise damaged(f"reading it ended in signal {-done.returncode}")
     if done.returncode:
         raise RuntimeError(f"The workbook reader failed: {done.stderr.decode(errors='replace')[-500:]}")
     reply = msgspec.msgpack.decode(done.stdout, type=Reply)

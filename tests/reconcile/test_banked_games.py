@@ -122,6 +122,12 @@ def test_stakes_stand_for_decisions_under_a_wagers_name_or_label():
     assert found("let-it-ride", header, ["1", "", 10, 10, "Js Jd 2c", "7h 9d", 20]) == []
 
 
+def test_a_round_with_another_separator_is_no_remark_though_it_names_no_decision():
+    header = ["table", *NO_DEALER, "third_street", "fourth_street", "fifth_street", "net"]
+    row = ["main", *JACKS, "30", "10", "20", "70"]
+    assert {it.row for it in checked([header, row, [";".join(row)]], "mississippi-stud").findings} == {3}
+
+
 def test_stakes_beside_the_decisions_complete_them_and_must_agree():
     header = [*HOLDEM, "Blind", "Play"]
     assert found(ULTIMATE, header, [*ACES, "raise", 40, 10, 30]) == []

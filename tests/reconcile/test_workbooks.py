@@ -112,6 +112,16 @@ def test_two_cells_far_apart_are_refused_and_crash_nothing(column):
         checked(as_xlsx(lambda book: book["A"].cell(2**20, column, 1), A=[HEADER, WON]))
 
 
+def test_an_ods_cell_repeated_over_the_whole_sheet_is_refused():
+    content = (Path(__file__).parent / "files" / "sheet.ods").read_bytes()
+    cell = (
+        b'<table:table-cell table:number-columns-repeated="80" office:value-type="float" office:value="1"/>'
+    )
+    row = b'<table:table-row table:number-rows-repeated="1000000">%s</table:table-row></table:table>' % cell
+    with pytest.raises(Refusal, match="too much memory"):
+        checked(replaced(content, (b"</table:table>", row)))
+
+
 def test_a_merge_over_the_whole_sheet_costs_only_its_rows():
     merge = b'</sheetData><mergeCells><mergeCell ref="G2:XFD1048576"/></mergeCells>'
     assert checked(replaced(as_xlsx(A=[HEADER, [*WON, "note"]]), (b"</sheetData>", merge))).ok
