@@ -84,7 +84,8 @@ def test_a_printed_profile_is_a_file_that_checks_the_same(db, tmp_path):
 )
 def test_bad_input_exits_with_2_and_names_the_cause(db, tmp_path, monkeypatch, more, message):
     monkeypatch.chdir(tmp_path)
-    assert message in run("comply", "--db", db, "--profile", "malta", *more, status=2).stderr
+    usual = [word for pair in (("--db", db), ("--profile", "malta")) if pair[0] not in more for word in pair]
+    assert message in run("comply", *usual, *more, status=2).stderr
     assert not list(tmp_path.iterdir())
 
 
