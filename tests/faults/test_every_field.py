@@ -47,6 +47,7 @@ MAPPINGS = {
 }
 BANKED_FIELDS = {
     "round.decided multiple",
+    "change.approved meters.after.reserve",
     "round.settled result.seats.wagers.envy",
     "round.settled result.meter.released",
     "round.voided result.meter.after.reserve",
@@ -64,6 +65,7 @@ INSTEAD = {
     **{"live": "test", "test": "live", "Europe/Malta": "Europe/Rome", "06:00": "07:00", "00:00": "07:00"},
     **{"main": "cards", "cards": "main", "bet": "fold", "fold": "bet", "call": "fold", "USD": "EUR"},
     **{"raise": "check", "check": "fold", "ride": "withdraw", "withdraw": "ride"},
+    **{"correct": "open", "move": "correct", "spare": "main"},
     **{"manager": "admin", "suspended": "closed", "open": "suspended", "none": "unknown", "known": "none"},
 }
 
@@ -72,6 +74,7 @@ def leaves(value, keys=(), name=""):
     """Each value with the keys that lead to it, and its field's name. A list's items share their name."""
     if isinstance(value, dict):
         by_name = name.rpartition(".")[2] in MAPPINGS or name == "carried.rules"
+        by_name = by_name and not isinstance(keys[-1], int)  # an approval lists its meters
         for key, inner in value.items():
             yield from leaves(inner, (*keys, key), f"{name}.{'_' if by_name else key}".lstrip("."))
     elif isinstance(value, list):
@@ -105,20 +108,23 @@ def verifies(logs):
 
 
 def subject(entry):
+    if entry["kind"] in ("meter.proposed", "change.approved"):
+        return entry["change"]
     return (
         entry.get(entry["kind"].partition(".")[0]) if entry["kind"].startswith(("round.", "shift.")) else None
     )
 
 
-def survivors(log, earlier, scratch, tries):
+def survivors(log, earlier, scratch, tries, skip=()):
     """The fields that can be changed unnoticed, and all that were tried."""
     entries, keys, places = documents(log), keys_of(log), defaultdict(list)
-    ends = ("round.settled", "round.voided", "shift.revealed")
+    ends = ("round.settled", "round.voided", "shift.revealed", "change.approved")
     ended = {None} | {subject(entry) for entry in entries if entry["kind"] in ends}
     for entry in entries:
         stage = "finished" if subject(entry) in ended else "unfinished"
         for name, path, value in leaves(entry):
             places[entry["kind"], name, stage].append((entry["seq"], path, value))
+    places = {field: found for field, found in places.items() if field not in skip}
     forged, survived = scratch / "forged.db", set()
     for field, found in places.items():
         for seq, path, value in found[:: -max(1, len(found) // tries)][:tries]:
@@ -154,12 +160,14 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
     survived, tried = set(), set()
     chains = chain, banked, [test_log]
     for log, earlier in [(log, logs[:index]) for logs in chains for index, log in enumerate(logs)]:
-        more_survived, more_tried = survivors(log, earlier, tmp_path, tries)
+        # Of what the first logs have too, only rounds and their results differ from game to game.
+        skip = {field for field in tried if not field[0].startswith("round.")} if log in banked else ()
+        more_survived, more_tried = survivors(log, earlier, tmp_path, tries, skip)
         survived, tried = survived | more_survived, tried | more_tried
     assert {kind for kind, _, _ in tried} == set(KINDS.values()) - (
         {"log.upgraded"} if newest_layout() == 1 else set()
     )
-    assert not BANKED_FIELDS - {f"{kind} {field}" for kind, field, _ in tried}
+    assert sorted(BANKED_FIELDS - {f"{kind} {field}" for kind, field, _ in tried}) == []
     counts = [len({field[:2] for field in fields}) for fields in (tried, survived)]
     print("{} fields tried, {} of them the writer's word".format(*counts))
 
