@@ -53,6 +53,20 @@ def repairs(lines: list[str]) -> list[Repair]:
     return found if found[0].moves else []
 
 
+def other_readings(lines: list[str], suspects: list[int]) -> Iterator[Repair]:
+    """For text that parses as it is: each way to move one of these lines so that it still does."""
+    search, content = _Search(), [at for at, line in enumerate(lines) if _has_content(line)]
+    for at in filter(content.__contains__, suspects):
+        place, was = content.index(at), _indent(lines[at])
+        above = [_indent(lines[it]) for it in content[:place]]
+        levels = {*above[-1:], *[it for it in above if it < was][-1:]}
+        levels |= {_indent(lines[it]) - 2 for it in content[place + 1 : place + 2]}
+        for move in (Move(at, at, was, level) for level in sorted(levels - {was}) if level >= 0):
+            reach, begun = search.parse(moved := move.applied(lines))
+            if reach == len(lines) and at in begun:
+                yield Repair([move], moved, parses=True)
+
+
 class _Search:
     def __init__(self) -> None:
         self.effort = _EFFORT

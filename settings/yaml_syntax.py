@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 
 import yaml
 
-from housebook.settings.indentation import Repair, repairs
+from housebook.settings.indentation import Repair, other_readings, repairs
 from housebook.settings.problems import InvalidRules, Problem
 
 NOT_CHECKED = "The rest of the file is checked once this is mended"
 
+_SUSPECTS = 3  # lines, since each trial checks the whole file again
+_SHORT_FILE = 20_000  # characters, likewise
 _NEEDS_COLON = "this is not valid YAML: a key needs a colon, and then a space"
 _KEY = re.compile(r".*:(\s|$)")
 _PAIRS = {"while parsing a flow mapping": "{}", "while parsing a flow sequence": "[]"}
@@ -35,6 +37,17 @@ class WronglyIndented(InvalidRules):
         )
         fewest = min(outcomes, key=len)
         return sorted(fewest, key=lambda problem: (problem.file != self._file, problem))
+
+
+def one_line_misplaced(
+    text: str, problems: Sequence[Problem], file: str, check: Callable[[bytes], Sequence[Problem]]
+) -> Problem | None:
+    """A line under the wrong key is still YAML. If moving it mends every problem, it is the only one."""
+    suspects = sorted({problem.line - 1 for problem in problems if problem.file == file})[:_SUSPECTS]
+    for repair in other_readings(text.splitlines(), suspects) if len(text) <= _SHORT_FILE else ():
+        if not check("\n".join(repair.lines).encode()):
+            return Problem(file, repair.moves[0].first + 1, repair.moves[0].message)
+    return None
 
 
 def syntax_error(error: yaml.MarkedYAMLError, lines: list[str], file: str) -> InvalidRules:

@@ -42,6 +42,16 @@ def test_any_line_that_is_one_space_out_is_blamed_with_the_spaces_that_it_needs(
         assert found[0][1].endswith(f"and needs {spaces or 'none'}")
 
 
+@pytest.mark.parametrize(
+    ("start", "by"), [("no_game", -2), ("play:", 2), ("play:", -2), ("streets", 2), ("trips", -2)]
+)
+def test_a_line_under_the_wrong_key_is_blamed_though_it_is_still_yaml(start, by):
+    lines = lines_of("ultimate-texas-holdem")
+    at = place(lines, start)
+    ((line, message),) = problems([*lines[:at], shifted(lines[at], by), *lines[at + 1 :]])
+    assert line == at + 1 and "indentation" in message
+
+
 def test_a_pasted_block_is_one_problem():
     lines = lines_of()
     first = place(lines, "royal_flush")

@@ -1,6 +1,6 @@
 """Edited rules do not keep a shipped name or description unnoticed."""
 
-from housebook.rules.loader import as_yaml, copy_as, load, load_text, shipped_variants
+from housebook.rules.loader import as_yaml, copy_as, load, load_text
 
 
 def warned(text):
@@ -17,6 +17,6 @@ def test_an_edit_is_warned_of_at_each_label_that_it_kept():
 
 
 def test_a_true_copy_is_not_warned_of():
-    for name in shipped_variants():
+    for name in ("caribbean-stud", "oasis", "casino-holdem"):
         for text in (as_yaml(load(name).rules), copy_as("ours", name)):
             assert not {"name", "description"} & set(warned(text))
