@@ -70,7 +70,8 @@ def attempt(key: Hashable, work: Callable[[Progress], T], until: float = 0) -> T
         if not _enabled.is_set():
             raise
     with _changed:
-        job = _jobs[key] = _jobs.pop(key, None) or _Job(work)
+        job = _jobs.pop(key) if key in _jobs else _Job(work)
+        _jobs[key] = job  # the newest request is last
         if len(_jobs) > MAX_BACKGROUND_ANALYSES:
             del _jobs[next(iter(_jobs))]
         _changed.notify()

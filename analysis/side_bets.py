@@ -196,7 +196,3 @@ def least_odds_return(deck: Deck, bet: OddsBet, cards: int) -> Fraction:
     """Per unit staked, at the stake that loses most to rounding."""
     stakes = least_paying_stakes(deck, bet.stake, [(bet.pays, 1)], cards, bet.ranking)
     return min(odds_bet(deck, bet, cards, stake).returned for stake in stakes)
-
-
-def worst_stakes(deck: Deck, limits: Limits, pays: PayLines) -> list[int]:
-    return least_paying_stakes(deck, limits, [(pays, 1)], BEST_OF, "five_card")

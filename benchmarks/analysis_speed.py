@@ -18,21 +18,17 @@ from housebook.analysis import batch
 from housebook.engine.cards import PACK
 
 HANDS = 500_000
-_UNIT = "treys ranking every hand"
+UNIT = "treys ranking every hand"
 
 
-def _unit() -> float:
+def rank_every_hand() -> None:
     evaluate, cards = treys.Evaluator().evaluate, [treys.Card.new(name) for name in PACK]
-
-    def rank_all() -> None:
-        for a, b, c, d, e in combinations(cards, 5):
-            evaluate([a, b], [c, d, e])
-
-    return fastest(rank_all, repeats=1)[0]
+    for a, b, c, d, e in combinations(cards, 5):
+        evaluate([a, b], [c, d, e])
 
 
 def _analyses(folder: Path) -> Iterator[Figure]:
-    unit = _unit()
+    (unit,) = fastest(rank_every_hand, repeats=1)
     for work, cache, args, must in (
         ("First exact analysis", "stud", ("analyze", "caribbean-stud"), 10),
         ("Another paytable after it", "stud", ("analyze", "caribbean-stud-5plus1"), 1),
@@ -41,7 +37,7 @@ def _analyses(folder: Path) -> Iterator[Figure]:
         ("First analysis of `oasis`", "oasis", ("analyze", "oasis"), None),
     ):
         seconds, peak, _ = run(*args, cache=folder / cache)
-        yield Figure(work, _UNIT, seconds / unit, "lower", must, None, f"{seconds:.2f} s and {unit:.2f} s")
+        yield Figure(work, UNIT, seconds / unit, "lower", must, None, f"{seconds:.2f} s and {unit:.2f} s")
         if must:
             yield Figure(f"{work}: memory", "1 GB", peak / 1000, "lower", 1, None, f"{peak:.0f} MB")
 

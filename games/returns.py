@@ -136,7 +136,7 @@ class TheoreticalReturn(Struct, frozen=True):
     per_ante: float | None = None
 
 
-def theoretical_returns(rules: Rules, *, wait: bool = False) -> Iterator[TheoreticalReturn]:
+def theoretical_returns(rules: Rules, *, wait: bool = True) -> Iterator[TheoreticalReturn]:
     """Against best play at the least Ante, and at the greatest too if a cap or rounding makes it differ.
 
     Without `wait`, one that needs a slow analysis is "not yet known".

@@ -145,7 +145,7 @@ class PerformanceBuilder(ReportBuilder):
             adjustments=dict(self._adjustments),
             live=sorted(live, key=lambda one: one.table),
             rules=rules,
-            returns={digest: list(theoretical_returns(one, wait=True)) for digest, one in rules.items()},
+            returns={digest: list(theoretical_returns(one)) for digest, one in rules.items()},
             open_rounds=[
                 name
                 for name, started in scan.open_rounds.items()

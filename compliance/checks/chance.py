@@ -62,7 +62,7 @@ def return_monitor(context: CheckContext, requirement: Requirement) -> CheckResu
     rows = judge(context.stats.monitor, warn_chance, fail_chance, requirement.limits["least_rounds"])
     theory: dict[tuple[str, str], float | None] = {}
     for digest, rules in context.stats.monitor.rules.items():
-        for one in theoretical_returns(rules, wait=True):
+        for one in theoretical_returns(rules):
             theory.setdefault((digest, one.wager), one.per_wagered)
     context.returns = [replace(row, theoretical=theory[row.rules_hash, row.wager]) for row in rows]
     played = {digest: context.log.rules(digest) for _, digest, _ in context.stats.rounds}

@@ -158,6 +158,7 @@ def test_every_ending_and_choice_is_that_of_a_literal_enumeration(text, ranks, a
     rules = described(text, ante)
     literal, positions = Literal(rules, ranks), positions_of(rules, "best")
     params = parameters_of(rules, rules.ante.min, "best", tuple(map(RANKS.index, ranks)))
+    assert (params.limbs > 1) == (text is HUGE)
     wanted, found = literal.every_ending(), Counter()
     edge = solving.house_edge(params, lambda share: None)  # from the backward pass alone
     for number, _, _, deals, net in solving.tally(params, lambda share: None).endings(params):

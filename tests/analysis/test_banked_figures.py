@@ -86,6 +86,7 @@ def test_a_cap_changes_the_edge_and_the_largest_payout():
     assert costs[100_00].cost == Fraction(18209, 324870) - Fraction(EDGES["mississippi-stud"])
     assert costs[100_00].lowest_capped == "straight_flush"
     assert (costs[10_00].cost, costs[10_00].lowest_capped) == (0, None)  # 10 Antes at 500 to 1
+    assert costs[20_00].lowest_capped == "royal_flush"
     assert figures.largest_payout == (5_00, 25_000_00, "royal_flush")
     assert figures.largest_payout_at_greatest_ante.amount == 50_000_00
 

@@ -3,14 +3,15 @@
 import json
 import random
 from collections import Counter
-from itertools import combinations
-from math import comb
+from itertools import combinations, combinations_with_replacement
+from math import comb, prod
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from housebook.analysis import batch, side_bets
+from housebook.analysis import batch, census, side_bets
+from housebook.engine.cards import PACK
 from housebook.engine.ranking import category_of, strength
 from housebook.engine.rules import Deck
 from housebook.games.caribbean.maths import dealer, draws
@@ -139,3 +140,20 @@ def test_every_draw_after_an_exchange_is_counted(deck, hand, upcard, kept):
     sums = draws.sums_by_part(deck, values)[parts[:, 0]]
     draws.without_discards(sums)
     assert sums[kept, shown[0]] == pytest.approx(values[shapes, rank].sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize(("decks", "wilds"), [(1, 0), (2, 1), (3, 2)])
+def test_seven_cards_counted_by_ranks_agree_with_every_set_of_cards(decks, wilds):
+    deck = Deck(decks, 2, tuple("2345678" + "9" * (decks > 1)))  # few natural cards, so that all can be dealt
+    naturals = [card for card in PACK if card[0] not in deck.wild_ranks]
+    wanted = Counter()
+    for hand in (combinations_with_replacement if decks > 1 else combinations)(naturals, 7 - wilds):
+        wanted[strength([*hand, *["JK"] * wilds])] += prod(
+            comb(decks, hand.count(card)) for card in set(hand)
+        )
+    assert +census._by_ranks(deck, 7 - wilds, wilds) == +wanted
+
+
+def test_seven_cards_of_a_wild_deck_are_all_counted():
+    deck = Deck(1, 2, tuple("23456"))
+    assert sum(side_bets.hand_counts(deck, 7).values()) == comb(54, 7)

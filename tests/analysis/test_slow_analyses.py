@@ -55,7 +55,6 @@ def test_validate_says_so_if_it_cannot_tell_the_sign_in_time(tmp_path, monkeypat
     assert doubt.startswith(
         "cannot tell whether the game favours the player: the house edge is not yet known"
     )
-    assert {it.per_ante for it in returns.theoretical_returns(rules)} == {None}
     (known,) = returns.edge_warnings(rules, 600)
     assert known.startswith("the game favours the player")
     assert returns.edge_warnings(rules, 0) == [known]

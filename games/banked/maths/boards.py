@@ -9,6 +9,7 @@ holding, by kinds. So the 2,598,960 boards of five come to 42,783 classes, with 
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -104,7 +105,8 @@ class Level:
             self.blocks[suits] = Block(suits, slice(start, stop), held, cells)
 
 
-class _Link(NamedTuple):
+@dataclass
+class _Link:
     """The next cards that renumber the suits in one way."""
 
     before: Block
@@ -113,6 +115,21 @@ class _Link(NamedTuple):
     cards: csr_array  # how many lead from each of those to each board after
     columns: Ints  # what each holding before is called after
 
+    @cached_property
+    def keeps_cells(self) -> bool:
+        """Whether every board has such a card, and every holding keeps its number."""
+        every_board = len(self.rows) == self.before.boards.stop - self.before.boards.start
+        return every_board and np.array_equal(self.columns, np.arange(len(self.after.holdings)))
+
+    @cached_property
+    def backwards(self) -> list[tuple[slice, csr_array]]:
+        return [(run, self.cards[run]) for run in runs(len(self.rows), len(self.columns))]
+
+    @cached_property
+    def forwards(self) -> list[tuple[slice, csr_array]]:
+        cards = self.cards.T.tocsr()
+        return [(run, cards[run]) for run in runs(cards.shape[0], len(self.after.holdings))]
+
 
 class Step:
     """From one level to the next, by turning up a card."""
@@ -120,19 +137,19 @@ class Step:
     def __init__(self, before: Level) -> None:
         shape, self.before = before.shape, before
         board, kind = np.nonzero(before.left)
-        cards = np.column_stack([before.boards[board], kind])
+        cards = np.column_stack([before.boards[board], kind]).astype(np.int8)
         ranks, counts = np.zeros((2, len(cards), DEAD + 1), np.int32)
         for column in cards.T:
-            ranks[np.arange(len(cards)), column // 13] += 1 << column % 13
+            ranks[np.arange(len(cards)), column // 13] += np.int32(1) << column % 13
             counts[np.arange(len(cards)), column // 13] += 1
         to_come = shape.board - cards.shape[1] + shape.seat
         live = (np.arange(DEAD + 1) < before.live[board, None]) & (counts + to_come >= FLUSH[shape.ranking])
         order = np.where(live, -ranks, 1).argsort(1, kind="stable")
-        suits = np.where(live, order.argsort(1), DEAD)
+        suits = np.where(live, order.argsort(1), DEAD).astype(np.int8)
         cards, lives = _renamed(cards, suits), live.sum(1)
         keys = lives * KINDS**5 + _keys(cards)
         _, first, reached = np.unique(keys, return_index=True, return_inverse=True)
-        self.after = Level(shape, cards[first], lives[first])
+        self.after = Level(shape, cards[first].astype(np.intp), lives[first])
 
         renamings = before.live[board] * 5**5 + suits @ 5 ** np.arange(5)
         _, first, link = np.unique(renamings, return_index=True, return_inverse=True)
@@ -175,8 +192,11 @@ class Step:
         before = np.zeros(self.before.size, np.int64)
         for link in self._links:
             sums, values = link.before.of(before), link.after.of(after)
-            for run in runs(len(link.rows), len(link.columns)):
-                sums[link.rows[run]] += (link.cards[run] @ values).take(link.columns, 1)
+            for run, cards in link.backwards:
+                if link.keeps_cells:
+                    sums[run] += cards @ values
+                else:
+                    sums[link.rows[run]] += (cards @ values).take(link.columns, 1)
         for run in runs(self.before.size):
             for cells in self._own_cards:
                 before[run] -= after.take(cells[run])
@@ -187,15 +207,14 @@ class Step:
         after.fill(0)
         for link in self._links:
             deals, reached = link.before.of(before), link.after.of(after)
-            if deals.shape != (len(link.rows), reached.shape[1]) or (np.diff(link.columns) != 1).any():
+            if not link.keeps_cells:
                 merged = np.zeros((len(link.rows), reached.shape[1]), np.int64)
                 for run in runs(len(link.rows), len(link.columns)):
                     cells = np.arange(run.start, run.stop)[:, None] * reached.shape[1] + link.columns
                     np.add.at(merged.ravel(), cells.ravel(), deals[link.rows[run]].ravel())
                 deals = merged
-            cards = link.cards.T.tocsr()
-            for run in runs(*reached.shape):
-                reached[run] += cards[run] @ deals
+            for run, cards in link.forwards:
+                reached[run] += cards @ deals
         for run in runs(self.before.size):
             for cells in self._own_cards:
                 np.subtract.at(after, cells[run], before[run])

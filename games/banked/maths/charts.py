@@ -8,7 +8,8 @@ from itertools import combinations, groupby
 from housebook.engine.cards import RANKS, SUITS, Cards
 from housebook.engine.ranking import category_of, ranks_of, strength_in
 from housebook.games.banked.maths.par_sheet import wager_name
-from housebook.games.banked.maths.parameters import Tally, choices_of, least_hand_names, least_hands
+from housebook.games.banked.maths.parameters import Tally, choices_of
+from housebook.games.banked.maths.prices import least_hand_names, least_hands
 from housebook.games.banked.rules import BankedRules
 from housebook.games.banked.streets import Choice, Position
 from housebook.language.figures import Cell, percent

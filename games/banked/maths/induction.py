@@ -14,16 +14,9 @@ import numpy as np
 
 from housebook.analysis.groups import Flags, Ints
 from housebook.games.banked.maths.boards import boards_of, runs, ways
-from housebook.games.banked.maths.parameters import (
-    OUTCOMES,
-    Decision,
-    Fold,
-    Parameters,
-    Showdown,
-    Tally,
-    least_hands,
-)
+from housebook.games.banked.maths.parameters import Decision, Fold, Parameters, Showdown, Tally
 from housebook.games.banked.maths.policy import Policy
+from housebook.games.banked.maths.prices import OUTCOMES, least_hands
 from housebook.games.banked.maths.showdowns import Showdowns
 from housebook.games.banked.maths.strengths import Strengths, lines_reached
 
@@ -36,8 +29,7 @@ class Solver:
         self._params, self._showdowns, self._advance = params, showdowns, advance
         self._shape, self._boards, self._visited = params.shape, boards_of(params.shape), 0
         self._lines: dict[int, Ints] = {params.shape.board: showdowns.lines}
-        # A step adds at most 52 values and takes off 3. Two bits are left for a difference and a carry.
-        self._bits = 61 - (55**self._shape.board * self._shape.dealer_holdings).bit_length()
+        self._bits, self._limb_count = params.limb_bits, params.limbs
         self._choices: dict[int, Ints] = {}  # by position: the place of the best choice in each cell
         self._spare = np.empty(len(showdowns.of_cell), np.int64)  # the last level is too large to make anew
         self.policy = Policy(params.shape, showdowns, self._choices)
@@ -55,17 +47,7 @@ class Solver:
     @cached_property
     def _holdings(self) -> Ints:
         level = self._boards.levels[0]
-        return ways(level.left, level.blocks[4].holdings)[0].astype(np.int64)
-
-    @cached_property
-    def _limb_count(self) -> int:
-        nets = [1]
-        for position in self._params.positions:
-            if isinstance(position, Showdown):
-                nets += [abs(net) for row in position.nets for net in row]
-            elif isinstance(position, Fold):
-                nets.append(-position.net)
-        return -(-max(nets).bit_length() // self._bits)
+        return ways(level.left, level.blocks[4].holdings).ravel().astype(np.int64)
 
     def _limbs(self, nets: object) -> Limbs:
         """The highest limb has the sign."""
@@ -117,9 +99,12 @@ class Solver:
         self._choices[number] = chosen = np.zeros(self._size(decision.board), np.int8)
         for place, following in enumerate(decision.then[1:], 1):
             value = self._value(following, decision.board)
-            better = self._higher(value, best)
-            best = [np.where(better, new, old) for new, old in zip(value, best, strict=True)]
-            np.putmask(chosen, better, place)
+            for run in runs(len(chosen)):
+                better = self._higher([limb[run] for limb in value], [limb[run] for limb in best])
+                chosen[run] = np.where(better, place, chosen[run])
+                for new, old in zip(value, best, strict=True):
+                    new[run] = np.where(better, new[run], old[run])
+            best = value
         return best
 
     def tally(self) -> Tally:
@@ -138,9 +123,7 @@ class Solver:
         """`deals` counts the holdings and boards so far that reach the position, in each cell."""
         position, shape, orders = self._params.positions[number], self._shape, self._params.orders
         hands = len(least_hands(shape.ranking))
-        if isinstance(position, Fold):
-            tally.folds[number] = int(deals.sum()) * shape.deals_after(face_up) // orders
-        elif not deals.any():
+        if not deals.any():
             self._visited += _size_of_tree(self._params, number) - 1
         else:
             level = position.board if isinstance(position, Decision) else shape.board
@@ -159,7 +142,11 @@ class Solver:
                 taken = taken.reshape(hands, choices) * shape.deals_after(level) // orders
                 tally.decisions[number] = taken.tolist()
                 for place, following in enumerate(position.then):
-                    self._follow(tally, following, level, deals * (chosen == place))
+                    if isinstance(self._params.positions[following], Fold):
+                        tally.folds[following] = int(taken[:, place].sum())
+                        self._visit()
+                    else:
+                        self._follow(tally, following, level, deals * (chosen == place))
         self._visit()
 
     def _lines_at(self, face_up: int) -> Ints:

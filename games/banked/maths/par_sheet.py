@@ -58,8 +58,8 @@ def paytable_section(rules: BankedRules) -> Section:
                 facts.append(Fact(_pay_name(rules, name, key), ENGLISH.pay(lines[ANY_HAND])))
             else:
                 tables.append((lines, key, _pay_name(rules, name, key)))
-    named: PayLines = dict.fromkeys([*(hand for lines, _, _ in tables for hand in lines)], "push")
-    named = dict.fromkeys(RANKINGS[ranking], "push") | named
+    rows = [*RANKINGS[ranking], *(hand for lines, _, _ in tables for hand in lines)]
+    named: PayLines = dict.fromkeys(rows, "push")
     cards, counts = rules.cards.seat + rules.cards.board, dict[LeastHand, int]()
     for hand, hands in least_hand_counts(rules.deck, cards, ranking).items():
         row = line_reached(named, ranking, least_strength(hand, ranking)) or ANY_HAND

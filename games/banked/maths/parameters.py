@@ -1,27 +1,20 @@
 """What the mathematics of a banked game depends on, and the deals that it counts. No numpy is needed here."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
 from math import comb, factorial, gcd, perm, prod
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from housebook.engine.pays import ACE_KING, LeastHand, least_strength, least_strengths
+from housebook.engine.pays import least_strength
 from housebook.engine.ranking import Ranking
-from housebook.engine.round import Wager
-from housebook.games.banked.payouts import dealer_qualifies, pay_showdown
+from housebook.games.banked.maths.prices import Prices
 from housebook.games.banked.rules import BankedRules
 from housebook.games.banked.streets import Choice, Position
 
-# How the seat's hand compares, against a dealer who qualifies and then against one who does not.
-# With no dealer, every showdown counts as the first.
-OUTCOMES = ("win", "tie", "lose", "no_game win", "no_game tie", "no_game lose")
-NO_GAME = 3  # where those begin
 FLUSH: dict[Ranking, int] = {"five_card": 5, "three_card": 3}  # how many cards make one
 ALL_RANKS = tuple(range(13))
-_HIGHEST = 1 << 30  # a strength above every hand
 
 
 class Shape(NamedTuple):
@@ -43,18 +36,6 @@ class Shape(NamedTuple):
     def deals_after(self, face_up: int) -> int:
         """The ways to deal the rest of the board, in order, and the dealer's cards."""
         return perm(self.unseen - face_up, self.board - face_up) * self.dealer_holdings
-
-
-@cache
-def least_hand_names(ranking: Ranking) -> dict[int, LeastHand]:
-    """By strength, lowest first. All hands from one to the next are paid alike."""
-    hands = [hand for hand in (*least_strengths(ranking), ACE_KING) if hand != "five_of_a_kind"]
-    return dict(sorted({least_strength(hand, ranking): hand for hand in hands}.items()))
-
-
-@cache
-def least_hands(ranking: Ranking) -> tuple[int, ...]:
-    return tuple(least_hand_names(ranking))
 
 
 class Decision(NamedTuple):
@@ -83,6 +64,22 @@ class Parameters(NamedTuple):
         """How many orders of one board are the same deal, since no decision comes between their cards."""
         stops = sorted({0, self.shape.board, *(it.board for it in self.positions if type(it) is Decision)})
         return prod(factorial(after - before) for before, after in pairwise(stops))
+
+    @property
+    def limb_bits(self) -> int:
+        """How many bits of a net can be added up over every deal of a holding, within 64."""
+        # A step adds at most 52 values and takes off 3. Two bits are left for a difference and a carry.
+        terms: int = 55**self.shape.board * self.shape.dealer_holdings
+        return 61 - terms.bit_length()
+
+    @property
+    def limbs(self) -> int:
+        """Into how many parts of that size the nets must be cut."""
+        nets = [-it.net for it in self.positions if isinstance(it, Fold)]
+        nets += [
+            abs(net) for it in self.positions if isinstance(it, Showdown) for row in it.nets for net in row
+        ]
+        return -(-max(1, *nets).bit_length() // self.limb_bits)
 
     @property
     def deals(self) -> int:
@@ -131,17 +128,6 @@ def positions_of(rules: BankedRules, strategy: str) -> list[Position]:
     return list(walk(rules.opening))
 
 
-def wagers_at(rules: BankedRules, position: Position, ante: int, hand: int, outcome: int) -> list[Wager]:
-    """What the engine pays a least hand with one of OUTCOMES, or nothing if the two cannot go together."""
-    seat = hand + 1  # which leaves room for a lower hand that reaches the same
-    if not rules.cards.dealer:
-        return [] if outcome else pay_showdown(rules, position.stakes, ante, seat, None)
-    for dealer in ((seat - 1, 0), (seat,), (seat + 1, _HIGHEST))[outcome % NO_GAME]:
-        if dealer_qualifies(rules, dealer) == (outcome < NO_GAME):
-            return pay_showdown(rules, position.stakes, ante, seat, dealer)
-    return []
-
-
 def shape_of(rules: BankedRules, ranks: tuple[int, ...] = ALL_RANKS) -> Shape:
     return Shape(rules.cards.seat, rules.cards.dealer, rules.cards.board, rules.ranking, ranks)
 
@@ -155,14 +141,9 @@ def parameters_of(
 ) -> Parameters:
     positions = positions_of(rules, strategy)
     numbers = {position: number for number, position in enumerate(positions)}
+    prices = Prices(rules, ante)
     nets = {
-        position: [
-            [
-                sum(it.net for it in wagers_at(rules, position, ante, hand, way))
-                for way in range(len(OUTCOMES))
-            ]
-            for hand in least_hands(rules.ranking)
-        ]
+        position: [[price.net(rules.max_payout) for price in row] for row in prices.of(position.stakes)]
         for position in positions
         if not (position.street or position.folded)
     }

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from housebook.analysis.study import ResultLine
 from housebook.engine.ranking import Category, category_of
 from housebook.engine.round import Outcome
-from housebook.games.banked.maths.parameters import NO_GAME, least_hand_names
+from housebook.games.banked.maths.prices import NO_GAME, least_hand_names
 from housebook.games.banked.rules import BankedRules
 from housebook.games.banked.streets import Position
 from housebook.language.words import ENGLISH
 
-# In the order of the sheet. The first six are `parameters.OUTCOMES`.
+# In the order of the sheet. The first six are `prices.OUTCOMES`.
 _KINDS: list[tuple[Outcome, str]] = [
     ("win", "Win"),
     ("push", "Tie"),

@@ -15,7 +15,8 @@ import numpy as np
 from housebook.analysis import cache
 from housebook.analysis.groups import Ints
 from housebook.games.banked.maths.boards import boards_of, holding_numbers, holdings, runs, ways
-from housebook.games.banked.maths.parameters import Shape, least_hands
+from housebook.games.banked.maths.parameters import Shape
+from housebook.games.banked.maths.prices import least_hands
 from housebook.games.banked.maths.strengths import Strengths, lines_reached
 
 _BITS = 15  # for a count of the dealer's holdings, which is at most 18,424

@@ -77,7 +77,9 @@ def with_each(ranking: Ranking, cards: Ints, draws: Ints) -> Ints:
     """The strength of some real cards together with each row of others."""
     size = len(cards) + draws.shape[1]
     best = _plain(ranking, size, _DIGITS[cards % 13].sum() + _DIGITS[draws % 13].sum(1))
-    for suit in np.flatnonzero(np.bincount(cards // 13, minlength=4) + draws.shape[1] >= FLUSH[ranking]):
+    for suit in np.flatnonzero(
+        np.bincount(cards // 13, minlength=4) + draws.shape[1] >= FLUSH[ranking]
+    ).tolist():
         ranks = _bits(cards[None], suit) | _bits(draws, suit)
         best = np.maximum(best, _suited(ranking, size).take(ranks))
     return best

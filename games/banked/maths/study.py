@@ -1,9 +1,9 @@
 """The study of a banked game, from its tally. Every amount is priced by the engine's own payout."""
 
-from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count, takewhile
 from math import sqrt
 
@@ -14,16 +14,18 @@ from housebook.analysis.strategies import check_name
 from housebook.analysis.study import CapCost, LineWorth, Payout, Study, one_more
 from housebook.engine.pays import LeastHand, from_the_top, line_reached
 from housebook.engine.ranking import category_of
-from housebook.engine.round import Wager
 from housebook.games.banked.maths import par_sheet, solving
 from housebook.games.banked.maths.charts import play_charts
-from housebook.games.banked.maths.parameters import least_hands, parameters_of, positions_of, wagers_at
+from housebook.games.banked.maths.parameters import Fold, parameters_of, positions_of
+from housebook.games.banked.maths.prices import Price, Prices, least_hands, wager_price
 from housebook.games.banked.maths.results import Ending, result_lines
 from housebook.games.banked.maths.solving import Advance, part
 from housebook.games.banked.rules import BankedRules, PayKey
 
 _SLOW_BOARD = 4  # from so many cards, a first analysis takes seconds
-_SLOW_CAP_ROWS = 2  # round Antes between the limits, in such a game
+# How many positions may be valued for a cap's cost at round Antes, in such a game and in any other
+_SLOW_CAP_WORK, _CAP_WORK = 14, 500
+_CAP_ROWS = 8
 
 
 def is_slow(rules: BankedRules) -> bool:
@@ -64,91 +66,95 @@ class BankedStudy:
     def hit_frequency(self) -> Fraction:
         return self._mean(end.net > 0 for end in self.endings)
 
-    def _showdowns(self, rules: BankedRules, ante: int) -> Iterator[tuple[int, list[Wager]]]:
-        """Each hand that is shown down, with what it is paid in every way to get there and every outcome."""
-        shown = {(end.hand, end.outcome) for end in self.endings if end.hand is not None}
-        for position in rules.opening.showdowns():
-            for hand, outcome in shown:
-                yield hand, wagers_at(rules, position, ante, hand, outcome)
-
-    def _most_won(self, rules: BankedRules, ante: int) -> tuple[int, int]:
-        """And the highest hand that wins so much."""
-        return max(((_won(wagers), hand) for hand, wagers in self._showdowns(rules, ante)), default=(0, 0))
+    def _prices(self, ante: int) -> Iterator[tuple[int, Price]]:
+        """Each hand that is shown down, with its price in every way to get there and every outcome."""
+        least, prices = least_hands(self.rules.ranking), Prices(self.rules, ante)
+        shown = {(least.index(end.hand), end.outcome) for end in self.endings if end.hand is not None}
+        for position in self.rules.opening.showdowns():
+            table = prices.of(position.stakes)
+            yield from ((least[line], table[line][outcome]) for line, outcome in shown)
 
     def largest_payout(self, ante: int) -> Payout | None:
-        most, hand = self._most_won(self.rules, ante)
+        """With the highest hand that wins so much."""
+        cap = self.rules.max_payout
+        wins = ((price.net(cap) + price.lost, hand) for hand, price in self._prices(ante))
+        most, hand = max(wins, default=(0, 0))
         return Payout(ante, most, category_of(hand)) if most else None
 
     def line_worths(self) -> list[LineWorth]:
+        rules, least, prices = self.rules, least_hands(self.rules.ranking), Prices(self.rules, self.ante)
+        tables = {position: prices.of(position.stakes) for position in rules.opening.showdowns()}
+        priced: defaultdict[tuple[int, int], list[tuple[Ending, Price]]] = defaultdict(list)
+        for end in self.endings:
+            if end.hand is not None:
+                priced[end.hand, end.outcome].append(
+                    (end, tables[end.position][least.index(end.hand)][end.outcome])
+                )
         return [
             LineWorth(
                 name,
                 key,
                 hand,
-                par_sheet.line_name(self.rules, name, key, hand),
+                par_sheet.line_name(rules, name, key, hand),
                 pay,
-                self._worth(name, key, hand),
+                self._worth(name, key, hand, priced),
             )
-            for name in self.rules.wager_order
-            for key, lines in self.rules.wagers[name].paytables.items()
-            for hand, pay in from_the_top(lines, self.rules.ranking)
+            for name in rules.wager_order
+            for key, lines in rules.wagers[name].paytables.items()
+            for hand, pay in from_the_top(lines, rules.ranking)
             if hand != "five_of_a_kind"
         ]
 
-    def _worth(self, name: str, key: PayKey, hand: LeastHand) -> Fraction:
-        rules, terms = self.rules, self.rules.wagers[name]
-        lines = terms.paytables[key]
-        richer = replace(terms, **{key: lines | {hand: one_more(lines[hand])}})
-        after = replace(rules, wagers=rules.wagers | {name: richer})
-        paid = {
-            least for least in least_hands(rules.ranking) if line_reached(lines, rules.ranking, least) == hand
-        }
-        change = Fraction()
-        for end in self.endings:
-            if end.hand in paid and name in end.position.stakes:
-                net = sum(it.net for it in wagers_at(after, end.position, self.ante, end.hand, end.outcome))
-                change += end.deals * (end.net * self.ante - net)
-        return change / (self.params.deals * self.ante)
+    def _worth(
+        self,
+        name: str,
+        key: PayKey,
+        line: LeastHand,
+        priced: dict[tuple[int, int], list[tuple[Ending, Price]]],
+    ) -> Fraction:
+        cap, before = self.rules.max_payout, replace(self.rules, max_payout=None)
+        lines = before.wagers[name].paytables[key]
+        richer = replace(before.wagers[name], **{key: lines | {line: one_more(lines[line])}})
+        after, change = replace(before, wagers=before.wagers | {name: richer}), 0
+        paid = {it for it in least_hands(before.ranking) if line_reached(lines, before.ranking, it) == line}
+
+        @cache
+        def gain(antes: int, hand: int, outcome: int) -> Price:
+            old, new = (wager_price(it, name, antes, self.ante, hand, outcome) for it in (before, after))
+            return Price(new.won - old.won, new.lost - old.lost)
+
+        for (hand, outcome), ends in priced.items():
+            for end, price in ends if hand in paid else ():
+                if (antes := end.position.stakes.get(name)) and any(more := gain(antes, hand, outcome)):
+                    raised = Price(price.won + more.won, price.lost + more.lost)
+                    change += end.deals * (price.net(cap) - raised.net(cap))
+        return Fraction(change, self.params.deals * self.ante)
 
     def cap_costs(self, advance: Advance) -> list[CapCost]:
-        """At both limits, and at round Antes between them. `best` chooses its play anew at each."""
-        rules = self.rules
-        if rules.max_payout is None:
+        """At the Ante analysed and both limits, and at as many round Antes as the work allows.
+
+        `best` chooses its play anew at each, with the cap and without, so each row is two games to solve.
+        """
+        limits, params, cap = self.rules.ante, self.params, self.rules.max_payout
+        if cap is None:
             return []
-        limits = rules.ante
         round_antes = (step * 10**power for power in count() for step in (1, 2, 5))
-        between = [
-            ante for ante in takewhile(lambda ante: ante < limits.max, round_antes) if ante > limits.min
-        ]
-        if is_slow(rules):
-            between = between[-_SLOW_CAP_ROWS:]
-        else:
-            between += self._last_ante_paid_in_full(rules.max_payout)
-        antes = sorted({limits.min, limits.max, self.ante, *between})
+        between = [it for it in takewhile(lambda ante: ante < limits.max, round_antes) if it > limits.min]
+        wanted = dict.fromkeys([self.ante, limits.max, limits.min, *reversed(between)])
+        work = 2 * params.limbs * sum(not isinstance(position, Fold) for position in params.positions)
+        rows = 1 + (_SLOW_CAP_WORK if is_slow(self.rules) else _CAP_WORK) // work
+        antes = sorted(list(wanted)[: max(len({self.ante, limits.max, limits.min}), min(rows, _CAP_ROWS))])
         return [
-            self._cap_cost(ante, part(advance, place / len(antes), (place + 1) / len(antes)))
+            self._cap_cost(ante, cap, part(advance, place / len(antes), (place + 1) / len(antes)))
             for place, ante in enumerate(antes)
         ]
 
-    def _last_ante_paid_in_full(self, cap: int) -> list[int]:
-        free, antes = (
-            replace(self.rules, max_payout=None),
-            range(self.rules.ante.min, self.rules.ante.max + 1),
-        )
-        return list(antes[: bisect_right(antes, cap, key=lambda ante: self._most_won(free, ante)[0])][-1:])
-
-    def _cap_cost(self, ante: int, advance: Advance) -> CapCost:
+    def _cap_cost(self, ante: int, cap: int, advance: Advance) -> CapCost:
         free = replace(self.rules, max_payout=None)
         capped = solving.house_edge(parameters_of(self.rules, ante, self.strategy), part(advance, 0, 0.5))
         uncapped = solving.house_edge(parameters_of(free, ante, self.strategy), part(advance, 0.5, 1))
-        cut = [
-            hand for hand, wagers in self._showdowns(self.rules, ante) if any(it.withheld for it in wagers)
-        ]
+        cut = [hand for hand, price in self._prices(ante) if price.won > cap]
         return CapCost(ante, capped, capped - uncapped, category_of(min(cut)) if cut else None)
-
-
-def _won(wagers: list[Wager]) -> int:
-    return sum(max(0, wager.net) for wager in wagers)
 
 
 def study_of(rules: BankedRules, ante: int, strategy: str, seed: str, advance: Advance) -> Study:

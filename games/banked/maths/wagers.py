@@ -5,7 +5,7 @@ decision has seen. So the figures hold for any play, even if the seats showed ea
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -15,8 +15,9 @@ from housebook.analysis.wagers import SettledRound, Wagers
 from housebook.engine.cards import Cards
 from housebook.engine.ranking import Ranking, strength_in
 from housebook.engine.round import DEALER, SeatResult
-from housebook.games.banked.maths.parameters import least_hands, qualifier_of, shape_of
+from housebook.games.banked.maths.parameters import qualifier_of, shape_of
 from housebook.games.banked.maths.policy import KIND
+from housebook.games.banked.maths.prices import least_hands
 from housebook.games.banked.maths.strengths import lines_reached, with_each
 from housebook.games.banked.payouts import BONUS, pay_showdown
 from housebook.games.banked.rules import BankedRules
@@ -36,7 +37,7 @@ def main_wagers(rules: BankedRules, rounds: Sequence[SettledRound]) -> Wagers:
     least = least_hands(shape.ranking)
     undecided = shape.board - max((street.board for street in rules.streets), default=0)
     from_board = 0 if shape.dealer else min(undecided, _BOARD_DRAW)
-    draws, bits = _every_draw(shape.dealer or from_board)
+    draws, bits = _every_draw(from_board)
 
     @cache
     def net(stakes: tuple[tuple[str, int], ...], ante: int, seat: int, dealer: int | None) -> int:
@@ -46,15 +47,19 @@ def main_wagers(rules: BankedRules, rounds: Sequence[SettledRound]) -> Wagers:
     for index, (stakes, result) in enumerate(rounds):
         board = result.board[: shape.board - from_board]
         held = [card for dealt in result.deal if dealt.to > DEALER for card in dealt.cards]
-        possible = draws[bits & sum(1 << KIND[card] for card in (*held, *board)) == 0]
-        dealers = _with(shape.ranking, board, possible) if shape.dealer else None
+        seen = sum(1 << KIND[card] for card in (*held, *board))
+        if shape.dealer:
+            strengths, their_bits = _dealer_hands(shape.ranking, board, shape.dealer)
+            dealers = strengths[their_bits & seen == 0]
+        else:
+            possible = draws[bits & seen == 0]
         for stake, seat in zip(stakes, result.seats, strict=True):
             placed, paid = _placed(rules, seat, stake.ante)
             staked = stake.ante * sum(antes for _, antes in placed)
             rows.append((index, stake.ante, staked, paid))
             if seat.outcome == "fold":
                 ways.append([(-staked, 1.0)])
-            elif dealers is None:
+            elif not shape.dealer:
                 lines = lines_reached(least, _with(shape.ranking, seat.hand.cards + board, possible))
                 chances = np.bincount(lines) / len(lines)
                 nets = [net(placed, stake.ante, least[line], None) for line in np.flatnonzero(chances)]
@@ -63,13 +68,24 @@ def main_wagers(rules: BankedRules, rounds: Sequence[SettledRound]) -> Wagers:
                 own = strength_in(shape.ranking, seat.hand.cards + board)
                 # The dealer's hands from the weakest up, in runs that are paid alike.
                 starts = sorted({0, qualifier, own, own + 1})
-                chances = -np.diff([(dealers >= start).mean() for start in starts], append=0)
+                chances = np.diff([*dealers.searchsorted(np.array(starts, np.int32)), len(dealers)]) / len(
+                    dealers
+                )
                 nets = [net(placed, stake.ante, own, start) for start in starts]
                 ways.append(list(zip(nets, chances.tolist(), strict=True)))
     numbers, antes, wagered, nets_paid = np.array(rows, np.int64).T
     width = max(2, *map(len, ways))
     table: Floats = np.array([row + [(row[-1][0], 0.0)] * (width - len(row)) for row in ways], float)
     return Wagers(numbers, antes, wagered, nets_paid, table[:, :, 0], table[:, :, 1], True)
+
+
+@lru_cache(maxsize=1)  # a game with no board ranks them once
+def _dealer_hands(ranking: Ranking, board: Cards, cards: int) -> tuple[Ints, Ints]:
+    """The strength of every holding on this board, lowest first, and its cards as bits."""
+    draws, bits = _every_draw(cards)
+    strengths = _with(ranking, board, draws)
+    order = strengths.argsort()
+    return strengths[order], bits[order]
 
 
 def _with(ranking: Ranking, cards: Cards, draws: Ints) -> Ints:
