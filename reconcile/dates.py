@@ -23,7 +23,8 @@ _CLOCK_AND_ZONE = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[-+]\d\d:?\d\d(?!\d))?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)?Z?|([T ].*))?", re.ASCII)
 # A time of day and no more: 22:05:09.5+01:00, 22.05, 22h05, 2205, 10 pm, or a fraction of a day.
 _TIME_OF_DAY = re.compile(
-    r"\D*(\d\d?([:.h]\d\d){0,2}([.,]\d+)?|([01]?\d|2[0-3])[0-5]\d([0-5]\d)?)\D*([-+]\d\d?(:?\d\d)?\D*)?",
+    r"\D*\d\d?([:.h]\d\d){1,2}([.,]\d+)?\D*([-+]\d\d?(:?\d\d)?\D*)?"
+    r"|(\d\d?([.,]\d+)?|([01]?\d|2[0-3])[0-5]\d([0-5]\d)?)\D*",
     re.ASCII,
 )
 _STANDARD = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?Z?)?", re.ASCII)

@@ -95,6 +95,11 @@ def test_any_date_goes_with_a_time_in_another_column(days, time):
     assert (report.ok, report.rounds) == (True, 2)
 
 
+@pytest.mark.parametrize("time", ["2026-03-xx", "Day 1", "14032026 22:05", "1773446400"])
+def test_a_date_in_the_time_column_is_not_taken_for_a_time_of_day(time):
+    assert codes(checked([[*HEADER, "time"], [*WON, time]])) == [("G2", "bad_time")]
+
+
 def test_a_date_that_is_written_once_holds_for_the_rows_below():
     first, second = ([["2", *row[1:], ""] for row in (WON, NO_GAME)][at] for at in (0, 1))
     report = checked([[*HEADER, "date"], [*WON, "2026-03-14"], first, [*NO_GAME, "2026-03-15"], second])
