@@ -24,7 +24,7 @@ from housebook.settings.pay_lines import Lines
 from housebook.settings.problems import InvalidRules, Keys, Place, Problem, quoted
 from housebook.settings.reader import Settings, read_settings
 from housebook.settings.yaml_nodes import compose, layers
-from housebook.settings.yaml_syntax import WronglyIndented
+from housebook.settings.yaml_syntax import WronglyIndented, one_line_misplaced
 
 __all__ = [
     "InvalidRules",
@@ -124,7 +124,10 @@ def _loaded(result: Validation) -> Loaded:
     return Loaded(result.rules, result.sources, result.warnings)
 
 
-def _validate(file: RuleFile, kind: Kind | None) -> Validation:
+def _validate(file: RuleFile, kind: Kind | None, *, is_trial: bool = False) -> Validation:
+    def problems_of(moved: bytes) -> tuple[Problem, ...]:
+        return _validate(file._replace(content=moved), kind, is_trial=True).problems
+
     try:
         root = compose(file.content, file.label)[0]
         kind = kind or kind_of(root)
@@ -133,15 +136,16 @@ def _validate(file: RuleFile, kind: Kind | None) -> Validation:
         reader = _Reader(_game_named(file) or _likeliest_game(root))
         settings = reader.variant(file) if kind == "variant" else reader.paytable(file)
     except WronglyIndented as error:
-        found = error.with_the_rest(lambda moved: _validate(file._replace(content=moved), kind).problems)
-        return Validation(file.label, kind or "variant", tuple(found))
+        return Validation(file.label, kind or "variant", tuple(error.with_the_rest(problems_of)))
     except InvalidRules as error:
         return Validation(file.label, kind or "variant", error.problems)
     rules = resolving.resolve(settings, reader.game) if kind == "variant" else None
     if rules is None:
         _require_hands(settings)
     if settings.problems:
-        return _invalid(settings, kind)
+        text = reader.sources[0][1]
+        slip = None if is_trial else one_line_misplaced(text, settings.problems, file.label, problems_of)
+        return Validation(file.label, kind, (slip,)) if slip else _invalid(settings, kind)
     sources = tuple(reader.sources)
     if rules is None:
         paytable = Paytable(settings.values["name"], settings.values["pays"])
