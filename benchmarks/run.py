@@ -8,6 +8,7 @@ from figures import show
 TOPICS = (
     "ranking",
     "analysis_speed",
+    "banked_speed",
     "writer",
     "verify",
     "banked",

@@ -34,7 +34,9 @@ from housebook.rules import loader
 @click.option("--player", "players", multiple=True, metavar="REF", help="A player's reference, one per seat.")
 @click.option("--seed", metavar="TEXT", help="Deal the same cards every time. Only a test log allows it.")
 @click.option(
-    "--strategy", type=click.Choice(NAMES, case_sensitive=False), help="With --rounds.  [default: basic]"
+    "--strategy",
+    type=click.Choice(NAMES, case_sensitive=False),
+    help="With --rounds. In a banked game basic is best, which is worked out first.  [default: basic]",
 )
 @click.option("--table", default="main", show_default=True, help="The table's name.")
 @auth.user
