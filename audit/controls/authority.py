@@ -45,7 +45,7 @@ def check_authority(state: State, entry: AnyEntry, flag: OnViolation) -> None:
         return
     elif isinstance(entry, (kinds.RoundStarted, kinds.RoundDecided)):
         check_role(state, entry.by, roles, flag, table_of(entry.round))
-    elif not (_is_first_admin(state, entry) or _is_own_password(state, entry) or _is_house_upgrade(entry)):
+    elif not (_is_first_admin(state, entry) or _is_own_password(state, entry) or _is_first_layout(entry)):
         check_role(state, entry.by, roles, flag)
 
 
@@ -75,6 +75,6 @@ def _is_own_password(state: State, entry: AnyEntry) -> bool:
     return isinstance(entry, kinds.PasswordSet) and entry.user == entry.by
 
 
-def _is_house_upgrade(entry: AnyEntry) -> bool:
-    """The writer changes the layout by itself for rules whose rounds the views could not hold."""
-    return isinstance(entry, kinds.LogUpgraded) and entry.by == HOUSE
+def _is_first_layout(entry: AnyEntry) -> bool:
+    """A new log states its layout straight after entry 0, and after its first admin or what it carries."""
+    return isinstance(entry, kinds.LogUpgraded) and entry.by == HOUSE and entry.seq <= 2

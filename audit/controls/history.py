@@ -228,11 +228,6 @@ class History:
             ids = filter(source.__contains__, order[order.index(after) + 1 :])
         return (name for name in ids if not statuses or self.status(name) in statuses)
 
-    @cached_property
-    def changes(self) -> dict[str, ChangeRecord]:
-        """Every proposal. Like `events`, this reads them all."""
-        return {name: self.change(name) for name in self.change_ids()}
-
     def adjustment_ids(self, round_id: str, seat: int, origin: str | None = None) -> tuple[str, ...]:
         return self.index.adjustments.get(seat_key(round_id, seat, origin), ())
 

@@ -31,8 +31,8 @@ from housebook.games.rounds import faults
 FORMAT = "housebook-dispute"
 VERSION = 1
 
-MAX_FILE_BYTES = 2**20  # the longest round, in the longest log, takes under a tenth of this
-MAX_ENTRIES = 64  # the longest round has 16
+MAX_FILE_BYTES = 2**20  # the longest round, in the longest log, takes about a quarter of this
+MAX_ENTRIES = 64  # the longest round, of seven seats and eight streets, has 58
 MAX_PROOF_HASHES = 53  # a log has fewer than 2**53 entries
 
 

@@ -166,7 +166,7 @@ def change_outcome(change: ChangeReply, calendar: Calendar) -> str:
     }.get(change["status"], f"{id} is {change['status']}.")
 
 
-def tables_json(history: History, state: State | None = None) -> list[TableReply]:
+def tables_json(history: History) -> list[TableReply]:
     """Every table as it stands now, by name."""
     return [table_json(history, name) for name in history.table_names]
 

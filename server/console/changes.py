@@ -144,9 +144,7 @@ async def adjust_in_earlier_log(request: Request) -> Response:
     return await _changes_page(request, 0, 0, form)
 
 
-async def propose_adjustment(
-    service: Service, by: str, round: str, form: Form, request: Request | None = None
-) -> Response:
+async def propose_adjustment(service: Service, by: str, round: str, form: Form, request: Request) -> Response:
     """Who pays whom is chosen in words, since a sign is easily read the wrong way round."""
     amount, currency = form.text("amount").strip(), form.given("currency")
     if amount.startswith(("+", "-")):
@@ -168,7 +166,7 @@ async def propose_adjustment(
     try:
         record = await proposing
     except _Unconfirmed as unconfirmed:
-        if request is None or not form.wants_page:
+        if not form.wants_page:
             raise
         return page(request, "change_confirm.html", form, **_shown(unconfirmed.change))
     return see(f"/changes/{record.proposal.change}", "proposed")
