@@ -110,8 +110,11 @@ def banked_with(board=3, **keys):
 
 
 def raises_with(n, board):
-    street = {"wager": "b", "raise": list(range(1, n + 1)), "otherwise": "fold"}
-    return banked_with(board, wagers={"a": {"stake": 1, "pays": 1}, "b": {"pays": 1}}, streets=[street])
+    """A street has 100 multiples at most, and a second street doubles the ways."""
+    doubled = [{"withdraw": "a"}] * (n > 100)
+    street = {"wager": "b", "raise": list(range(1, n // (1 + len(doubled)) + 1)), "otherwise": "fold"}
+    wagers = {"a": {"stake": 1, "pays": 1}, "b": {"pays": 1}}
+    return banked_with(board, wagers=wagers, streets=[street, *doubled])
 
 
 def both(*told):
@@ -548,9 +551,7 @@ TRIALS = {
         lambda n: banked_with(wagers={f"w{at}": {"stake": 1, "pays": 1} for at in range(n)}), far=20
     ),
     "A banked game's streets": Trial(lambda n: banked_with(streets=[{"withdraw": "a"}] * n)),
-    "Ways to reach the showdown": Trial(
-        lambda n: raises_with(n, board=3), far=2, says="limit of 64|1 to 100"
-    ),
+    "Ways to reach the showdown": Trial(lambda n: raises_with(n, board=3), far=2),
     "Ways to reach it with a board of four or five": Trial(lambda n: raises_with(n, board=4), far=5),
     "A wager's name": Trial(lambda n: banked_with(wagers={"x" * n: {"stake": 1, "pays": 1}}), far=10),
     "The label of a wager or a side bet": Trial(
