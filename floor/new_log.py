@@ -15,7 +15,7 @@ from housebook.audit.controls import apply
 from housebook.audit.controls.state import State
 from housebook.audit.log.access import beside
 from housebook.audit.log.encoding import encode
-from housebook.audit.log.entries import HOUSE, AnyEntry, Header, LogCarried, LogCreated, LogUpgraded
+from housebook.audit.log.entries import HOUSE, AnyEntry, Header, LogCreated, LogUpgraded
 from housebook.audit.log.files import (
     hidden_beside,
     publish,
@@ -25,7 +25,7 @@ from housebook.audit.log.files import (
     staged,
     sync_folder,
 )
-from housebook.audit.log.layout import layout_for
+from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.merkle import Frontier
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.reader import read
@@ -42,6 +42,7 @@ class Contents(NamedTuple):
     entries: Sequence[AnyEntry]
     passwords: Mapping[str, str]  # as hashes, like the tokens
     tokens: Mapping[str, str]
+    layout: int | None = None  # by default, the newest
 
 
 def header(seq: int, now: str, by: str = HOUSE) -> Header:
@@ -150,10 +151,7 @@ class NewLog:
     def _write_log(self, file: Path, contents: Contents) -> str:
         """Returns the signed head."""
         entries, state = list(contents.entries), State()
-        carried = [
-            rules for it in entries if isinstance(it, LogCarried) for rules in it.carried.rules.values()
-        ]
-        if (number := max(map(layout_for, carried), default=1)) > 1:
+        if (number := contents.layout or newest_layout()) > 1:
             entries.append(LogUpgraded(**header(len(entries), entries[-1].time), layout=number))
         try:
             with closing(Store(file, contents.keys.signer(), Frontier())) as store:

@@ -47,11 +47,16 @@ class Successor(NamedTuple):
     follows: Follows
     carried: LogCarried
     authority: Authority
+    layout: int  # that of the log before, so that whoever could read that can read this
 
     @property
     def contents(self) -> Contents:
         return Contents(
-            self.keys, [self.created, self.carried], self.authority.passwords, self.authority.tokens
+            self.keys,
+            [self.created, self.carried],
+            self.authority.passwords,
+            self.authority.tokens,
+            self.layout,
         )
 
 
@@ -101,4 +106,4 @@ def successor_of(old: Predecessor, keys: Keys, authority: Authority, now: str) -
             f"the limit of {MAX_CARRIED_BYTES // 2**20} MiB. Each table carries the reason for its rules, so "
             "approve changes with shorter reasons, or decide the waiting proposals. Nothing was changed.",
         )
-    return Successor(keys, created, old.follows, entry, authority)
+    return Successor(keys, created, old.follows, entry, authority, old.state.layout)

@@ -11,6 +11,7 @@ from housebook.floor.meter_requests import MeterRequest
 from support import other_versions
 from support.casino import Casino, as_rules, entries_of, signed_in
 from support.commands import one_json, run
+from support.layouts import born_in_layout_one
 from support.refusals import refused
 
 ADMIN, ENV = signed_in("admin")
@@ -124,7 +125,7 @@ def test_a_rollover_states_the_reserve_that_it_carries(live, tmp_path):
 @pytest.fixture
 def large(tmp_path):
     """A test log, which needs no sign-in, with more to carry over than an ordinary entry holds."""
-    with Casino(tmp_path, mode="test") as casino:
+    with born_in_layout_one(), Casino(tmp_path, mode="test") as casino:
         for prefix in "ab":
             tables = [f"{prefix}{number}" for number in range(700)]
             made = casino.floor.office.propose("manager1", as_rules("oasis"), (), tables, "賭" * 2000)

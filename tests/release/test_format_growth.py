@@ -105,7 +105,7 @@ GROWTH = {
         ("rollover", "--db", "new.db", "--to", "next.db"),
         {"rules.stored", *ROUND, "log.carried"},
     ),
-    "layout": ([NEXT_LAYOUT], ("upgrade", "--db", "new.db"), {"log.upgraded"}),
+    "layout": ([NEXT_LAYOUT], (), {"log.upgraded"}),
 }
 
 
@@ -198,7 +198,6 @@ def test_what_needs_a_newer_layout_names_the_command(tmp_path):
         refused("upgrade_needed", "`housebook upgrade`"),
     ):
         floor.journal.require_layout(NEXT, "A feature")
-    assert one_json("upgrade", "--db", tmp_path / "a.db")["layout"] == NEXT - 1
     assert one_json("upgrade", "--db", tmp_path / "a.db")["upgraded"] is False
 
 
