@@ -1,11 +1,11 @@
-"""An option that takes one value never drops another in silence."""
+"""A second log, anchor, profile or filter is never dropped in silence. Other options can be overridden."""
 
 import click
 import pytest
 
 from housebook.cli.main import main
 from support.casino import played
-from support.commands import run
+from support.commands import run, run_json
 
 
 def commands(group=main, path=()):
@@ -17,16 +17,45 @@ def commands(group=main, path=()):
             yield from commands(command, (*path, name))
 
 
-def test_every_option_of_every_command_that_takes_one_value_refuses_two():
+def test_every_command_that_reads_one_log_refuses_two():
     tried = [
-        (path, option.opts[0])
+        path
         for path, command in commands()
-        for option in command.params
-        if isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+        if any(option.opts == ["--db"] and not option.multiple for option in command.params)
     ]
-    assert len(tried) > 200
-    for path, flag in tried:
-        assert "was given 2 times" in run(*path, flag, "1", flag, "2", status=2).stderr, (path, flag)
+    assert len(tried) > 30
+    for path in tried:
+        assert "--db was given 2 times" in run(*path, "--db", "1", "--db", "2", status=2).stderr, path
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"comply {flag}" for flag in ("--key", "--profile", "--from", "--to", "--day")),
+        *(f"rounds find {flag}" for flag in ("--player", "--table", "--weekday", "--hand", "--outcome")),
+        *(f"{command} --table" for command in ("report", "rules show", "rules diff", "change rollback")),
+        "dispute check --key",
+        "digest --against",
+        "reconcile --sheet",
+        "rng test --from",
+    ],
+)
+def test_a_second_anchor_profile_or_filter_is_refused(line):
+    *command, flag = line.split()
+    assert f"{flag} was given 2 times" in run(*command, flag, "1", flag, "2", status=2).stderr
+
+
+def test_a_script_can_override_its_own_default(tmp_path):
+    log = tmp_path / "a.db"
+    defaults = ["--db", log, "--rules", "oasis", "--rounds", 5, "--table", "main", "--seed", "a"]
+    run("play", *defaults, "--rules", "caribbean-stud", "--rounds", 2, "--table", "vip", "--seed", "b")
+    found = run_json("rounds", "find", "--db", log, "--last", 1, "--last", 9)
+    assert [match["round"] for match in found] == ["vip-2", "vip-1"]
+
+
+def test_one_log_under_two_names_is_no_repeat(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("table", "list", "--db", played(tmp_path / "a.db", rounds=1), "--db", "./a.db")
 
 
 @pytest.mark.parametrize("command", ["report performance", "rounds find", "replay main-1", "table list"])
