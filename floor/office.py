@@ -102,11 +102,13 @@ class Office:
             rollback=rollback,
         )
 
+    def require_layout_for(self, rules: Rules) -> None:
+        self._journal.require_layout(layout_for(rules), f"The game of {rules.name}")
+
     def _stored(self, by: str, rules: Rules, sources: Sources) -> Iterator[AnyEntry]:
         MeterDecimals(self._journal).require(rules)
         header, digest = self._journal.header(by), rules_hash(rules)
-        if (layout := layout_for(rules)) > self._journal.state.layout:
-            yield kinds.LogUpgraded(**self._journal.header(), layout=layout)
+        self.require_layout_for(rules)
         if digest not in self._journal.state.rules:
             yield kinds.RulesStored(**header, rules=digest, document=rules)
         if sources:

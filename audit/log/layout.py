@@ -5,12 +5,13 @@ from functools import cache, partial
 
 from sqlite_utils import Database
 
+from housebook import games
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.encoding import MAX_ENTRY_BYTES
 from housebook.audit.log.entries import KINDS, AnyEntry
-from housebook.audit.log.layouts import layout_scripts, newest_layout
-from housebook.audit.log.versions import version_of
+from housebook.audit.log.layouts import layout_scripts
 from housebook.engine.rules import Rules
+from housebook.games.table import game_of
 
 APPLICATION_ID = int.from_bytes(b"HsBk")
 PAGE_BYTES = 8192
@@ -80,8 +81,8 @@ def create(db: Database, number: int) -> None:
 
 
 def layout_for(rules: Rules) -> int:
-    """The oldest layout whose views hold their rounds whole. 1.0 cannot read newer rules anyway."""
-    return 1 if version_of(rules) == 1 else newest_layout()
+    """The oldest layout whose views hold their rounds whole. Layout 1 has no board and no multiple."""
+    return 2 if games.board_size(rules) or game_of(rules).raise_action else 1
 
 
 def number_of(db: Database) -> int:

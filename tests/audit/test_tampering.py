@@ -15,7 +15,7 @@ from support.casino import played
 from support.commands import one_json, run
 from support.forgery import codes, documents, sign_as, tamper, unguarded
 
-SETTLED = "subject = 'main-3' AND kind = 'round.settled'"  # entry 11
+SETTLED = "subject = 'main-3' AND kind = 'round.settled'"  # entry 13
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_an_untouched_log_verifies(log):
 
 def test_an_edit_is_found_at_its_entry_and_round(log):
     tamper(log, f"UPDATE entries SET entry = json_set(entry, '$.result.seats[0].net', 1) WHERE {SETTLED}")
-    assert findings(log) >= {("entry_altered", 12, "main-3"), ("payout_mismatch", 12, "main-3")}
+    assert findings(log) >= {("entry_altered", 13, "main-3"), ("payout_mismatch", 13, "main-3")}
 
 
 def test_an_edit_that_replay_cannot_see_is_caught_by_the_head(log):
@@ -46,7 +46,7 @@ def test_an_edit_that_replay_cannot_see_is_caught_by_the_head(log):
 
 def test_a_dropped_entry_is_named(log):
     tamper(log, f"DELETE FROM entries WHERE {SETTLED}")
-    assert ("entry_missing", 12, "main-3") in findings(log)
+    assert ("entry_missing", 13, "main-3") in findings(log)
 
 
 def test_swapped_entries_are_named(log):
@@ -73,14 +73,14 @@ def test_a_cut_tail_is_found(log):
         ("DELETE FROM head", "head_missing"),
         ("DROP TABLE head", "head_missing"),
         ("INSERT INTO head SELECT * FROM head", "head_missing"),
-        ("UPDATE head SET note = replace(note, char(10) || '95', char(10) || '94')", "bad_signature"),
+        ("UPDATE head SET note = replace(note, char(10) || '96', char(10) || '95')", "bad_signature"),
         ("UPDATE head SET note = x'ff00'", "head_missing"),
         ("DELETE FROM entries", "bad_first_entry"),
         ("UPDATE entries SET entry = x'ff' WHERE seq = 9", "unreadable_entry"),
         ("UPDATE entries SET entry = '[' || entry WHERE seq = 9", "unreadable_entry"),
         ("UPDATE entries SET entry = CAST(entry AS BLOB) WHERE seq = 9", "not_text"),
         ("UPDATE entries SET subject = 'main-99' WHERE seq = 9", "index_mismatch"),
-        ("UPDATE players SET player = 'nobody' WHERE seq = 4", "index_mismatch"),
+        ("UPDATE players SET player = 'nobody' WHERE seq = 5", "index_mismatch"),
         ("UPDATE tree SET hash = zeroblob(32)", "tree_mismatch"),
         ("UPDATE snapshots SET state = x'00'", "bad_snapshot"),
         ("DROP VIEW wagers", "schema_changed"),
@@ -153,7 +153,7 @@ def test_the_triggers_stop_accidents(log, statement):
     [
         [
             "DELETE FROM snapshots",
-            "UPDATE entries SET entry = replace(entry, '\"p1\"', '\"p2\"') WHERE seq = 4",
+            "UPDATE entries SET entry = replace(entry, '\"p1\"', '\"p2\"') WHERE seq = 5",
         ],
         ["DELETE FROM entries WHERE seq = (SELECT max(seq) FROM entries)"],
         ["DROP VIEW cards"],
