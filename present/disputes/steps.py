@@ -72,7 +72,7 @@ class _Table:
         dealer = self.result.dealer if self.result else None
         self.dealer = dealer.cards if dealer else self.dealer
         if isinstance(ended, RoundVoided):
-            note = ended.player_note and f"Note for the players: {ended.player_note}"
+            note = ended.player_note and f"(Note for the players: {ended.player_note})"
             return self._step("void", ended, f"The round is voided: {ended.reason}", note)
         turned, said = self._turn_board()
         shown = f"The dealer shows {' '.join(dealer.cards)}." if dealer else None

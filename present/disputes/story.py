@@ -322,7 +322,7 @@ def _adjustment(made: AdjustmentProposed, record: ChangeRecord, calendar: Calend
     return (
         f"{made.change}, seat {made.seat}, {amount}, {fate}. "
         f"Proposed by {made.by} at {calendar.shown(made.time)}: {made.reason}"
-    ) + (f" Note for the player: {made.player_note}" if made.player_note else "")
+    ) + (f" (Note for the player: {made.player_note})" if made.player_note else "")
 
 
 def _verdict(replay: Replay) -> Iterator[Line]:
