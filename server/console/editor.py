@@ -123,6 +123,7 @@ async def edit(request: Request) -> Response:
             return await _par_sheet(service, loaded.rules, form, as_csv=False)
         if obstacles:
             raise obstacles[0]
+        service.floor.office.require_layout_for(loaded.rules)
         state, tables = service.floor.state, await rules_at_tables(service)
         replaces = {name: tables[name][0] if name in tables else None for name in table_names(form.tables())}
         # The warnings that the approver would get, while the proposer can still act on them.
