@@ -151,19 +151,8 @@ class Office:
                 )
             ]
 
-        asked: IdempotencyInput = (
-            request_id,
-            by,
-            "adjust",
-            round_id,
-            seat,
-            amount,
-            why,
-            origin,
-            currency,
-            *inputs.if_given(note),
-        )
-        return self._change(kinds.AdjustmentProposed, asked, make, confirm)
+        asked = (request_id, by, "adjust", round_id, seat, amount, why, origin, currency)
+        return self._change(kinds.AdjustmentProposed, (*asked, note) if note else asked, make, confirm)
 
     def _currency_of(self, round_id: str, seat: int, origin: str | None, named: Currency | None) -> Currency:
         state, log = self._journal.state, self._journal.store.log()
