@@ -116,6 +116,10 @@ class Game(ABC, Generic[R]):
         """On which the seat whose turn it is decides, counted from 1."""
         return 1
 
+    def wager_decided(self, rules: R, play: RoundState, action: Action) -> WagerName | None:
+        """Which wager this action, by the seat whose turn it is, is about, if the rules name one."""
+        return None
+
     def multiples(self, rules: R, play: RoundState) -> list[int]:
         """How many Antes the seat whose turn it is may raise."""
         return []

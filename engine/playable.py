@@ -56,9 +56,8 @@ def table_faults(rules: Rules, min_seats: int, timeout_actions: Sequence[str]) -
     if rules.timeout:
         yield from range_faults(("timeout", "seconds"), rules.timeout.seconds, 1, MAX_SECONDS)
         if rules.timeout.action not in timeout_actions:
-            yield Fault(
-                ("timeout", "action"), f"in this game a timeout can only {' or '.join(timeout_actions)}"
-            )
+            allowed = " or ".join(f"`{action}`" for action in timeout_actions)
+            yield Fault(("timeout", "action"), f"timeout.action must be {allowed} in this game, or left out")
 
 
 def deck_faults(rules: Rules, each: int, dealer: int, when: str) -> Iterator[Fault]:

@@ -14,7 +14,7 @@ from housebook.engine.side_bets import FIVE_PLUS_ONE, JACKPOT, USUAL_CARDS, Side
 MAX_SIDE_BETS = 8
 
 METER_NAME = "[a-z][a-z0-9_-]{0,31}"
-SIDE_BET_NAME = "[a-z0-9][a-z0-9_]{0,31}"
+SIDE_BET_NAME = "[a-z0-9][a-z0-9_-]{0,31}"
 _MAIN_GAME = "main"  # what reports call the wagers that are no side bet
 _PLAIN_DECK = Deck(1, 0, ())
 
@@ -29,7 +29,7 @@ def side_bet_faults(
     for name in side_bets.others:
         if not re.fullmatch(SIDE_BET_NAME, name):
             yield Fault(
-                ("side_bets", name), "a side bet's name is a-z or 0-9, then up to 31 of a-z, 0-9 and _"
+                ("side_bets", name), "a side bet's name is a-z or 0-9, then up to 31 of a-z, 0-9, _ and -"
             )
         elif name in (_MAIN_GAME, FIVE_PLUS_ONE, JACKPOT):
             yield Fault(("side_bets", name), f"the name {name} has another meaning. Choose another")

@@ -84,6 +84,8 @@ def _counted(words: Words, counts: CardCounts) -> str:
 def fate(words: Words, rules: Rules, offer: SideBetOffer, result: Result, seat: int, wager: Wager) -> str:
     """What follows a side bet's label, its stake and a colon."""
     _, outcome = words.gettext, result.seats[seat - 1].outcome
+    if outcome == "void" and wager.category is None:
+        return f"{_('stake returned.')} {_unjudged(words, offer)}"
     if isinstance(offer.terms, Jackpot):
         parts = [_jackpot(words, rules.currency, offer.terms, result, wager, outcome == "void")]
         if wager.envy:
@@ -95,12 +97,20 @@ def fate(words: Words, rules: Rules, offer: SideBetOffer, result: Result, seat: 
     ending = _("stake returned.") if wager.net == 0 else _("stake lost.")
     if outcome == "fold" and offer.terms.on_fold == "lost":
         return f"{ending} {_('The player folded, which loses this bet.')}"
-    if outcome == "void" or wager.name == FIVE_PLUS_ONE:
+    if wager.name == FIVE_PLUS_ONE:
         return ending
     hand = words.hand(strength_for(offer, rules.deck, DealtCards.of(result.deal), seat))
-    if wager.net == 0:
+    if wager.net == 0 and outcome != "void":
         return f"{ending} {_('The paytable has a push for this hand: {hand}.', hand=hand)}"
     return f"{ending} {_('The paytable has no win for this hand: {hand}.', hand=hand)}"
+
+
+def _unjudged(words: Words, offer: SideBetOffer) -> str:
+    """Why a void did not look at a bet's cards. It must not tell whether they would have won."""
+    _ = words.gettext
+    if isinstance(offer.terms, OddsBet) and offer.terms.on_fold == "lost":
+        return _("A void pays this bet only if the player has seen all its cards and has not folded.")
+    return _("A void pays this bet only if the player has seen all its cards.")
 
 
 def _jackpot(

@@ -158,7 +158,7 @@ def _worded(setting: Setting, value: Value, rules: Rules) -> str | None:
     if isinstance(value, WrittenAmount):
         return f"{value} {rules.currency.code}"
     if isinstance(value, list):
-        return ", ".join(map(str, value)) + (f" {setting.unit}s" if setting.unit else "")
+        return ", ".join(map(str, value)) + (f" {setting.unit}{'s' * (value != [1])}" if setting.unit else "")
     if isinstance(value, int):
         return counted(value, setting.unit) if setting.unit else str(value)
     return {

@@ -88,6 +88,9 @@ def _blame(settings: Settings, keys: Keys, causes: tuple[Keys, ...]) -> Place:
     outward = [keys[:length] for length in range(len(keys) - 1, 0, -1)]
     # A key that is missing belongs in what should hold it.
     holders = [each for each in outward if len(each) > 1 and keys not in settings.places]
+    # A line of a paytable from another file is blamed on the key that names that file.
+    if keys[2:] and settings.place(keys).file != settings.file:
+        holders.append(keys[:-1])
     places = [
         settings.places[each] for each in (keys, *holders, *causes, *outward) if each in settings.places
     ]

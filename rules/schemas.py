@@ -72,4 +72,7 @@ def file_type(kind: Kind, game: str | None = None) -> FileType:
         paths=(("extends",), ("paytable",)),
         has_value_readers=True,
         if_no_choice=f"say which game this is: {choices}, or `extends:` a variant",
+        unsuggested=frozenset(
+            key for key, owners in games_by_key().items() if kind == "variant" and game not in (None, *owners)
+        ),
     )

@@ -31,6 +31,7 @@ class FileType(NamedTuple):
     has_value_readers: bool = False  # amounts, odds and the like are left to readers that can say more
     is_prose: bool = False  # keys match in any spelling, and a value's line breaks become spaces
     if_no_choice: str = ""  # the problem when none of the keys in the schema's `anyOf` is given
+    unsuggested: frozenset[str] = frozenset()  # top-level keys that are read only to be refused by name
 
 
 @dataclass
@@ -177,6 +178,8 @@ class _Converter:
             key = next((key for key in known if spellings.bare(key) == spellings.bare(written)), written)
         if key in known:
             return key
+        if not keys:
+            known = [name for name in known if name not in self.type.unsuggested]
         close = misspelling_of(written, known)
         where = f" in {'.'.join(keys)}" if keys else ""
         if value.value == "" and written[:1].isdigit() and ":" not in written:

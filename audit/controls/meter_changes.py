@@ -107,7 +107,9 @@ def faults(state: State, proposal: MeterProposed) -> Iterator[Obstacle]:
 
 def _malformed(proposal: MeterProposed) -> Iterator[Obstacle]:
     action, amounts = proposal.action, (proposal.amount or 0, proposal.reserve)
-    if (action == "move") != (proposal.to not in (None, proposal.meter)) or proposal.to == proposal.meter:
+    if proposal.to == proposal.meter:
+        yield "bad_meter_change", f"The meter {proposal.meter} cannot be moved to itself."
+    elif (action == "move") != (proposal.to is not None):
         yield "bad_meter_change", "A move, and nothing else, names another meter to move to."
     if proposal.amount is None and (action != "move" or proposal.reserve):
         yield "bad_amount", "Give an amount."

@@ -160,9 +160,24 @@ def _reasons(words: Words, rules: BankedRules, result: Result, settled: SeatResu
         }
         if settled.outcome != "no_game" or keys - {"no_game", "pays"}:
             yield why(words, settled.hand.strength, dealer.strength)
-    standing = {wager.name for wager in settled.wagers}
-    for name in rules.opening.stakes:
-        if name not in standing:
-            yield _(
-                "“{wager}” was withdrawn, and takes no part.", wager=terms.wager_label(words, rules, name)
+    yield from _withdrawals(words, rules, settled)
+
+
+def _withdrawals(words: Words, rules: BankedRules, settled: SeatResult) -> Iterator[str]:
+    """A result has no decisions, so this asks which ways through the streets leave just its wagers."""
+    if all(street.otherwise != "withdraw" for street in rules.streets):
+        return
+    standing = {wager.name for wager in settled.wagers} & set(rules.wagers)
+    ways = [
+        end.withdrawn
+        for end in rules.opening.walk()
+        if end.street is None and end.folded == (settled.outcome == "fold") and set(end.stakes) == standing
+    ]
+    for name in rules.wager_order:
+        if any(found := [name in withdrawn for withdrawn in ways]):
+            yield words.gettext(
+                N_("“{wager}” was withdrawn, and takes no part.")
+                if all(found)
+                else N_("“{wager}” was withdrawn or never placed, and takes no part."),
+                wager=terms.wager_label(words, rules, name),
             )

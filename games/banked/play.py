@@ -63,6 +63,11 @@ class Banked(Game[BankedRules]):
     def street(self, rules: BankedRules, play: RoundState) -> int:
         return position_to_act(rules, play).index + 1
 
+    def wager_decided(self, rules: BankedRules, play: RoundState, action: Action) -> WagerName | None:
+        if action in ("check", "fold"):
+            return None
+        return rules.streets[position_to_act(rules, play).index].wager
+
     def multiples(self, rules: BankedRules, play: RoundState) -> list[int]:
         return [multiple for _, multiple in position_to_act(rules, play).choices if multiple]
 

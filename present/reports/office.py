@@ -144,7 +144,9 @@ def voids(found: Voids, period: Period) -> Iterator[Section]:
     proposal = [_adjustment(*adjustment, period) for adjustment in found.adjustments]
     note = (
         "Each that was proposed or decided in the period, as it stood at its end. "
-        "A positive amount goes to the player. Only an approved one is counted."
+        "A positive amount goes to the player. Only an approved one is counted. "
+        "Changes to jackpot meters are numbered with these, so an id that is missing here may be "
+        "in the jackpot and events reports."
     )
     yield Section("adjustments", "Adjustments", columns, proposal, totals_of(proposal, [adjusted]), note)
 

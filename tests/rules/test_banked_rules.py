@@ -61,7 +61,7 @@ def loaded(text):
         ("dealer: 2", "dealer: 1", 3, "cards.dealer must be 0, or as many as a seat"),
         ("qualifies: pair", "qualifies: pair_of_fors", 4, "Did you mean pair_of_fours?"),
         ("qualifies: pair", "qualifies: pair\ndeck: {jokers: 1}", 5, "one deck, with no wild cards"),
-        ("qualifies: pair", "qualifies: pair\ntimeout: {action: fold}", 5, "a timeout can only otherwise"),
+        ("qualifies: pair", "qualifies: pair\ntimeout: {action: fold}", 5, "action must be `otherwise`"),
         ("qualifies: pair", "qualifies: pair\nbet_multiple: 2", 5, "belongs to caribbean games"),
         ("[2]", "[2, 2]", 9, "each given once"),
         ("[2]", "2", 9, "a list of multiples"),
@@ -228,3 +228,14 @@ def test_a_shipped_game_is_the_reference_description_but_for_its_words(name):
         loader.load(str(reference_data.path(f"games/{name}.yaml"))).rules, loader.load(name).rules
     )
     assert [one.key for one in changes if one.key != "description" and ".label." not in one.key] == []
+
+
+def test_another_games_keys_are_neither_listed_nor_suggested():
+    for key in ("colour", "exchang"):
+        ((_, message),) = problems_of(f"{GAME}{key}: 1\n")
+        assert "streets" in message and "exchange" not in message and "bet_multiple" not in message
+
+
+def test_a_shipped_paytable_that_does_not_fit_is_blamed_where_it_is_named():
+    text = "name: x\ngame: banked\ncards: {seat: 3}\nranking: three_card\nwagers:\n  a:\n    stake: 1\n"
+    assert {line for line, _ in problems_of(f"{text}    pays: standard\n")} == {8}
