@@ -194,7 +194,10 @@ def _events(words: Words, replay: Replay, seat: int, told: list[Step]) -> Iterat
         if step.event == "deal":
             yield step.time, _("The cards were dealt.")
         elif step.seat == seat:
-            did = narrator_of(replay.rules).told_to_player(words, own[step.seq].move)
+            narrator = narrator_of(replay.rules)
+            did = narrator.told_to_player(words, own[step.seq].move)
+            if step.wager:
+                did = f"{narrator.label(words, replay.rules, step.wager)}: {did}"
             late = _("Time ran out, so the rules made this decision.")
             yield step.time, f"{did} {late}" if own[step.seq].automatic else did
         if step.turned:

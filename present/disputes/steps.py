@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from housebook import games
 from housebook.audit.disputes.replay import Replay
@@ -13,7 +14,7 @@ from housebook.engine.deal_plan import Shown
 from housebook.engine.errors import Refusal
 from housebook.engine.round import BOARD, DEALER, Move, WagerName
 from housebook.games.stakes import at_stake
-from housebook.games.table import narrator_of
+from housebook.games.table import game_of, narrator_of
 from housebook.language.plurals import counted
 from housebook.language.words import ENGLISH
 
@@ -32,6 +33,7 @@ class Step(Struct, frozen=True):
     dealer: Shown  # empty where there is no dealer
     board: Shown  # empty where there is no board
     turned: Cards = ()  # the board's cards that this step turned up
+    wager: WagerName | None = None  # that this step raised, let ride or withdrew
 
 
 def steps(replay: Replay) -> list[Step]:
@@ -61,8 +63,10 @@ class _Table:
     def decide(self, decided: RoundDecided) -> Iterator[Step]:
         move, narrator = decided.move, narrator_of(self.rules)
         late = "runs out of time, and by the rules " * decided.automatic
-        text = (f"Seat {move.seat} {late}{narrator.told_to_auditor(move)}.", *self._make(move))
-        yield self._step(move.action, decided, *text, seat=move.seat)
+        wager = self._wager_moved(move)
+        which = f" ({narrator.label(ENGLISH, self.rules, wager)})" if wager else ""
+        text = (f"Seat {move.seat} {late}{narrator.told_to_auditor(move)}{which}.", *self._make(move))
+        yield replace(self._step(move.action, decided, *text, seat=move.seat), wager=wager)
         if self.play and self.play.turn is not None:  # after the last decision, the showdown turns the rest
             turned, said = self._turn_board()
             if said:
@@ -77,6 +81,11 @@ class _Table:
         turned, said = self._turn_board()
         shown = f"The dealer shows {' '.join(dealer.cards)}." if dealer else None
         return self._step("settle", ended, said, shown, "The round is settled.", turned=turned)
+
+    def _wager_moved(self, move: Move) -> WagerName | None:
+        if not self.play or move.seat != self.play.turn:
+            return None
+        return game_of(self.rules).wager_decided(self.rules, self.play, move.action)
 
     def _make(self, move: Move) -> list[str]:
         """Play a move, and return what there is to add about it."""
