@@ -24,7 +24,7 @@ SOURCES = source.trees(
 )
 REPORTERS = {"flag", "flag_at", "find", "warn", "_both", "_outside", "Finding", "Damage", "Refusal"}
 PUT_TOGETHER = {"table_suspended"}  # from the table's status
-ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed", "not_caribbean"}
+ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed", "not_caribbean", "stale_street"}
 
 
 def documented(section):
