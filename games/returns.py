@@ -136,11 +136,8 @@ class TheoreticalReturn(Struct, frozen=True):
     per_ante: float | None = None
 
 
-def theoretical_returns(rules: Rules, *, wait: bool = True) -> Iterator[TheoreticalReturn]:
-    """Against best play at the least Ante, and at the greatest too if a cap or rounding makes it differ.
-
-    Without `wait`, one that needs a slow analysis is "not yet known".
-    """
+def theoretical_returns(rules: Rules) -> Iterator[TheoreticalReturn]:
+    """Against best play at the least Ante, and at the greatest too if a cap or rounding makes it differ."""
     if game_of(rules).pays_whole_pot:
         yield TheoreticalReturn(MAIN, rules.ante.min, "the whole pot is paid out", 1.0)
     elif maths_of(rules) is None:
@@ -148,11 +145,7 @@ def theoretical_returns(rules: Rules, *, wait: bool = True) -> Iterator[Theoreti
     else:
         antes: dict[Edge, int] = {}
         for ante in (rules.ante.min, rules.ante.max):
-            try:
-                edge = house_edge(rules, ante, quick=True) if wait else known_edges(rules, [ante])[ante]
-                antes.setdefault(edge, ante)
-            except NotYetKnown:
-                yield TheoreticalReturn(MAIN, ante, "not yet known: these rules have not been analysed")
+            antes.setdefault(house_edge(rules, ante, quick=True), ante)
         for edge, ante in antes.items():
             basis = (
                 "best play, exact"

@@ -137,7 +137,7 @@ class Step:
     def __init__(self, before: Level) -> None:
         shape, self.before = before.shape, before
         board, kind = np.nonzero(before.left)
-        cards = np.column_stack([before.boards[board], kind]).astype(np.int8)
+        cards: Ints = np.column_stack([before.boards[board], kind]).astype(np.int8)
         ranks, counts = np.zeros((2, len(cards), DEAD + 1), np.int32)
         for column in cards.T:
             ranks[np.arange(len(cards)), column // 13] += np.int32(1) << column % 13

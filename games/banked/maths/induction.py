@@ -58,7 +58,7 @@ class Solver:
         return [limb.astype(np.int64) for limb in (*limbs, rest)]
 
     def _higher(self, one: Limbs, other: Limbs) -> Flags:
-        difference = other[0] - one[0]
+        difference: Ints = other[0] - one[0]
         for ours, theirs in zip(one[1:], other[1:], strict=True):
             difference = (difference >> self._bits) + theirs - ours
         return difference < 0
@@ -136,7 +136,7 @@ class Solver:
             if isinstance(position, Showdown):
                 found = [_totals(lines, deals * counts, hands) for counts in self._showdowns.counts]
                 tally.showdowns[number] = (np.reshape(found, (len(OUTCOMES), -1)).T // orders).tolist()
-            else:
+            elif isinstance(position, Decision):
                 chosen, choices = self._choices[number], len(position.then)
                 taken = _totals(lines.astype(np.int16) * choices + chosen, deals, hands * choices)
                 taken = taken.reshape(hands, choices) * shape.deals_after(level) // orders
