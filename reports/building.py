@@ -85,9 +85,10 @@ def build(
     table: str | None = None,
     *,
     now: str | None = None,
+    wait: bool = True,
 ) -> Report:
     """`start`, `end` and `day` are as a person typed them, or stamps. Damage is in the report, not raised."""
-    return build_all(db, [name], start, end, day, table, now=now)[0]
+    return build_all(db, [name], start, end, day, table, now=now, wait=wait)[0]
 
 
 def build_all(
@@ -100,8 +101,12 @@ def build_all(
     *,
     now: str | None = None,
     head: Head | None = None,
+    wait: bool = True,
 ) -> list[Report]:
-    """Several reports from one pass over the log, under one signed head: its own, or an earlier `head`."""
+    """Several reports from one pass over the log, under one signed head: its own, or an earlier `head`.
+
+    Without `wait`, one that needs a slow first analysis is refused, with its progress.
+    """
     for name in names:
         if name not in _REPORTS:
             raise Refusal("no_such_report", f"There is no report {name[:40]!r}. Reports: {', '.join(NAMES)}.")
@@ -127,7 +132,7 @@ def build_all(
                 "bad_first_entry", "Entry 0 is not proved, so neither are the operator and time zone.", 0
             )
         scan = PeriodScan(
-            log, source.calendar, source.calendar.period(start, end, day), table, made, damage_report
+            log, source.calendar, source.calendar.period(start, end, day), table, made, damage_report, wait
         )
         builders = [_REPORTS[name][0](scan) for name in names]
         scan.run(builders)

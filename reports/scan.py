@@ -58,7 +58,9 @@ class PeriodScan:
         table: str | None,
         now: str,
         damage_report: DamageReport,
+        waits_for_analysis: bool = True,
     ) -> None:
+        self.waits_for_analysis = waits_for_analysis
         self.calendar, self.period, self.table, self.now, self.damage_report = (
             calendar,
             period,

@@ -91,12 +91,13 @@ def report(
     end: str | None = None,
     day: str | None = None,
     table: str | None = None,
+    wait: bool = True,
 ) -> tuple[bytes, str]:
     """The file, and its media type."""
     from housebook.present.reports import MEDIA_TYPES, render
     from housebook.reports import build
 
-    return render(build(path, name, start, end, day, table), format), MEDIA_TYPES[format]
+    return render(build(path, name, start, end, day, table, wait=wait), format), MEDIA_TYPES[format]
 
 
 def checkpoint(path: Path) -> CheckpointReply:

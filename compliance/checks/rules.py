@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from housebook import games
 from housebook.analysis.edge import NEAR_BEST_ALLOWANCE
-from housebook.analysis.side_bets import least_long_run_return, least_odds_return
+from housebook.analysis.side_bets import least_odds_return, long_run_returns
 from housebook.audit.log.entries import Tenure
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.credentials import shared_approvals
@@ -155,7 +155,7 @@ def _theories(rules: Rules, basis: str, minimum: Fraction | None) -> Iterator[_T
     for name, offer in games.side_bets(rules).items():
         label = wager_label(rules, name)
         if isinstance(offer.terms, Jackpot):
-            least = least_long_run_return(rules.deck, offer.terms)
+            least = min(long_run_returns(rules.deck, offer.terms, rules.seats))
             told = f"{label}: at least {_percent(least)} per unit staked in the long run"
             yield _Theory(least, max(least, Fraction(1)), told, side_bet=True)
         else:
@@ -166,9 +166,10 @@ def _theories(rules: Rules, basis: str, minimum: Fraction | None) -> Iterator[_T
 def _main_game(rules: Rules, ante: int, basis: str, minimum: Fraction | None) -> _Theory:
     for quick in (True, False):  # the long estimate is worth its time only near the minimum
         edge = house_edge(rules, ante, quick=quick)
-        per = {"wagered": edge.wagered, "ante": Fraction(1)}
-        returns = {name: 1 - edge.lost / amount for name, amount in per.items()}
-        margin = Fraction(edge.margin or 0) / per[basis]
+        returns = {"wagered": edge.return_per_unit_wagered, "ante": edge.return_per_ante}
+        margin = Fraction(edge.margin or 0)
+        if margin and basis == "wagered":
+            margin /= edge.wagered
         low, high = returns[basis] - margin, returns[basis] + margin
         high += Fraction(NEAR_BEST_ALLOWANCE) * edge.near_best
         if minimum is None or not low < minimum <= high:

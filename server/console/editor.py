@@ -81,10 +81,7 @@ async def par_sheet(request: Request, name: str) -> Response:
     rules = await rules_named(service, name)
     with form:
         return await _par_sheet(service, rules, form, as_csv=form.text("format") == "csv")
-    response = _rules_page(request, name, rules, form)
-    if form.refusal and form.refusal.code == "analysis_running":
-        response.headers["Refresh"] = "2"  # until the sheet is ready
-    return response
+    return _rules_page(request, name, rules, form)
 
 
 async def _par_sheet(service: Service, rules: Rules, form: Form, *, as_csv: bool) -> Response:

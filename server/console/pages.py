@@ -83,6 +83,8 @@ def page(request: Request, template: str, sent: Form | None = None, /, **values:
     response = HTMLResponse(environment().get_template(template).render(frame | values))
     if refusal:
         context.refused, response.status_code = refusal.code, status_of(refusal)
+        if refusal.code == "analysis_running" and request.method == "GET":
+            response.headers["Refresh"] = "2"  # until the figures are ready
     if isinstance(refusal, Wait):
         response.headers["retry-after"] = str(refusal.seconds)
     return response

@@ -47,7 +47,7 @@ async def reports_page(request: Request) -> Response:
             name = form.choice("report", {name: name for name in _REPORTS})
             start, end, table = form.given("from"), form.given("to"), form.given("table")
             content, media_type = await service.job(
-                jobs.report, service.path, name, format, start, end, None, table
+                jobs.report, service.path, name, format, start, end, None, table, wait=False
             )
             file = "_".join(filter(None, (name, table, start and f"from-{start}", end and f"to-{end}")))
             return download(content, f"{file}.{format}", media_type, inline=format == "html")
