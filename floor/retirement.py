@@ -4,6 +4,7 @@ A backup lacks the entry that closed its log, and some logs cannot be closed at 
 keeps both from being played on, or rolled over a second time.
 """
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -26,12 +27,20 @@ class _Retired(msgspec.Struct):
     successors: dict[str, _Successor]
 
 
+def _can_be_read(marker: Path) -> bool:
+    return os.access(marker, os.R_OK) and marker.is_file() and marker.stat().st_size < 2**20
+
+
 class Retirement:
     def __init__(self, log: Path, files: PrivateFiles, origin: str) -> None:
         self._log, self.origin = log, origin
         self._places = files.retired_markers
         beside_the_log = log.resolve().with_suffix(".retired")
-        self._readable = [*self._places, beside_the_log]
+        self._own = [*self._places, beside_the_log]
+        # A backup has another name than its log, and may have been rolled over under either.
+        folders = sorted({marker.parent for marker in self._own})
+        others = (marker for folder in folders for marker in sorted(folder.glob("*.retired")))
+        self._readable = [*self._own, *filter(_can_be_read, others)]
         if not files.key.exists():  # it may turn up again, anywhere
             self._places = [beside_the_log, *self._places]
 
@@ -72,7 +81,7 @@ class Retirement:
             return msgspec.json.decode(content, type=_Retired).successors
         except ValueError:  # release 1.0 wrote the successor's origin alone
             named = content.decode(errors="replace").strip()[:200]
-            return {} if named == self.origin else {self.origin: _Successor(named)}
+            return {} if named == self.origin or marker not in self._own else {self.origin: _Successor(named)}
 
     def _write(self, marker: Path, successors: dict[str, _Successor]) -> None:
         if successors:

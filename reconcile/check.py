@@ -69,6 +69,7 @@ class _Check:
         self._rounds = Rounds(report.rules, options.language, self._dates)
         self._payouts = Payouts(report)
         self._open_dates: list[Finding] = []  # findings, unless the file settles its order of dates
+        self._unread_date: str | None = None  # the note on the first
         self._sheets: dict[str | None, int] = {}  # in their order
         self._headless: list[non_data_rows.NoHeader] = []
         self._rows_read = self._unreadable = 0
@@ -160,6 +161,9 @@ class _Check:
             return
         if seat.when.is_open:
             self._open_dates.append(finding(Fault("ambiguous_date", "", seat.when.column)))
+        if seat.when.unread and not (self._unread_date or seat.faults):
+            where = f"{place}, {seat.when.unread[:40]!r}"
+            self._unread_date = f"A date that cannot be read is shown as written: first in {where}."
         joined = self._rounds.join(seat)
         result = seat.settle(joined.dealer, joined.board)
         if faults := [*seat.faults, joined.clash] if joined.clash else seat.faults:
@@ -191,6 +195,8 @@ class _Check:
                 finding.message = finding.message or refusal.message
         report.findings.sort(key=lambda finding: (self._sheets[finding.sheet], finding.row))
         report.rounds, report.notes = len(self._rounds), list(dict.fromkeys(report.notes))
+        if self._unread_date:
+            report.notes.append(self._unread_date)
         if reused := self._rounds.reused:
             report.notes.append(
                 f"An id that comes again {HOURS_APART} hours or more apart is taken as another round: "

@@ -21,12 +21,13 @@ _DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::[\d.]+)?(?: ?([ap])\.?m\b\.?)?", re.ASCII | re.IGNORECASE)
 _CLOCK_AND_ZONE = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[-+]\d\d:?\d\d(?!\d))?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)?Z?|([T ].*))?", re.ASCII)
-# A time of day and no more: 22:05:09.5+01:00, 22.05, 22h05, 2205, 10 pm, or a fraction of a day.
+# A time of day and no more: 22:05:09.5+01:00, 22.05, 22h05, 2205, 10 pm, or a fraction of a day. Not 14.03.
 _TIME_OF_DAY = re.compile(
-    r"\D*\d\d?([:.h]\d\d){1,2}([.,]\d+)?\D*([-+]\d\d?(:?\d\d)?\D*)?"
-    r"|(\d\d?([.,]\d+)?|([01]?\d|2[0-3])[0-5]\d([0-5]\d)?)\D*",
+    r"(?!\d\d?\.\d\d\.$)(?:\D*\d\d?([:.h]\d\d){1,2}([.,]\d+)?\D*([-+]\d\d?(:?\d\d)?\D*)?"
+    r"|(\d\d?([.,]\d+)?|([01]?\d|2[0-3])[0-5]\d([0-5]\d)?)\D*)",
     re.ASCII,
 )
+_NAMES_A_DAY = re.compile(r"\d\W*[^\W\d]{3}|[^\W\d]{3}\W*\d")  # 14 avril, or Day 2
 _STANDARD = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?Z?)?", re.ASCII)
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
@@ -43,7 +44,7 @@ def _standard(text: str) -> datetime | None:
 def readings(text: str) -> dict[DateOrder | None, str]:
     """The time with its date year first, for each order that makes sense of it.
 
-    The key is None where order is no question. A time of day, or `1 March 2026`, stays as written.
+    The key is None where order is no question. Other spellings, such as `1 March 2026`, stay as written.
     """
     if _standard(text):
         return {None: text}
@@ -63,9 +64,7 @@ def readings(text: str) -> dict[DateOrder | None, str]:
             return readings(f"{'-'.join(compact.group(1, 2, 3))}{hours and ' '}{hours}{compact[7] or ''}")
     match = _DATE.search(text)
     if not match or (len(match[0]) <= 8 and match[2] == "." and int(match[3]) > 12):  # or 22.15.09 o'clock
-        if _TIME_OF_DAY.fullmatch(text) or _spelled_day(text):
-            return {None: text}
-        raise not_a_time(text)
+        return {None: text}
     first, second, last = (int(match[group]) for group in (1, 3, 4))
     year = last if len(match[4]) == 4 else 2000 + last
     orders: dict[DateOrder | None, tuple[int, int, int]]
@@ -121,13 +120,23 @@ def joined(day: str, time: str) -> str:
 
 @lru_cache(maxsize=1024)
 def has_date(text: str) -> bool:
-    return bool(minutes(text, None))
+    return not minutes(text, None).keys().isdisjoint(_ORDERS)
+
+
+def unread_day(text: str) -> str | None:
+    """What stands for the date in a time that has none that can be read, such as `260314 22:05`."""
+    return None if has_date(text) else _CLOCK.sub("", text).strip() or text
+
+
+def is_time_of_day(text: str) -> bool:
+    return bool(_TIME_OF_DAY.fullmatch(text))
 
 
 def minutes(text: str, order: DateOrder | None) -> dict[str, int]:
     """The time as a count of minutes, under each way to read it. Only counts under one key can be compared.
 
-    It is empty for a time of day with no date, and for what is no time.
+    It is empty for a time of day with no date, and for what is no time. A day that is only named, as in
+    `14 avril`, is its own key.
     """
     ways = (order,) if order else _ORDERS
     if known_time := _standard(text):
@@ -145,6 +154,8 @@ def minutes(text: str, order: DateOrder | None) -> dict[str, int]:
             with suppress(ValueError):
                 if known := date.fromisoformat(day[0]) if day else _spelled_day(read):
                     counts[way] = known.toordinal() * 1440 + minute
+                elif _NAMES_A_DAY.search(name := _CLOCK.sub("", read).strip()) and not is_time_of_day(read):
+                    counts[name.casefold()] = minute
     return counts
 
 

@@ -36,6 +36,7 @@ def read_delimited(content: bytes, columns: Columns) -> Sheet:
     lines = list(islice(io.StringIO(text, newline=""), 2 * MAX_ROWS + 1))
     if len(lines) > 2 * MAX_ROWS:  # some programs end every row twice
         raise too_many_rows()
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # the file's size is the only limit
     stated = re.match(r'"?sep=([^"\r\n])', text, re.IGNORECASE)
 
     def columns_found(separator: str) -> int:

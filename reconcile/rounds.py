@@ -25,6 +25,7 @@ _Id = tuple[str | None, str, str]
 class _Seated(NamedTuple):
     place: Place
     time: str | None
+    unread_day: str | None
     seat: str | None
     held: Cards
     dealer: Cards
@@ -95,6 +96,7 @@ class Rounds:
         new = _Seated(
             seat.place,
             seat.when.dated,
+            seat.when.unread,
             seat.seat and seat.seat.casefold().lstrip("0"),
             tuple(map(intern, seat.held)),
             tuple(map(intern, seat.dealer or ())),
@@ -107,8 +109,11 @@ class Rounds:
         shown = next((other for other in others if other.dealer), others[0])
         fullest = max(others, key=lambda other: len(other.board))
         clash = next(self._clashes(others, shown, fullest, new), None)
-        if clash and seat.id_fault:
-            return Joined(clash=seat.id_fault)
+        if clash and (doubt := seat.id_fault or _date_fault(others[0], new, seat.when.column)):
+            round = self._latest[key] = Round()  # so that its later seats take no other round's cards
+            round.seats.append(new)
+            self._unplaced += 1
+            return Joined(round, clash=doubt)
         if not clash:
             others.append(new)
         board = fullest.board if _same_cards(fullest.board, new.board) else ()
@@ -181,6 +186,17 @@ class Rounds:
         except Refusal as refusal:
             return refusal.message
         return None
+
+
+def _date_fault(first: _Seated, new: _Seated, column: str) -> Fault | None:
+    """For rows that share an id and clash, but may be of different days."""
+    if first.unread_day == new.unread_day:
+        return None
+    message = (
+        f"The date {(new.unread_day or first.unread_day or '')[:40]!r} cannot be read, so this round cannot "
+        f"be told from that of {first.place}. Write it like 2026-03-01 22:05."
+    )
+    return Fault("bad_time", message, column)
 
 
 def _same_cards(one: Cards, other: Cards) -> bool:

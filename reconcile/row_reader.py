@@ -18,7 +18,7 @@ T = TypeVar("T")
 NOTHING = frozenset({"", "-", "–", "—", "n/a", "na", "none", "null", "no"})
 
 _ERROR = re.compile(r"#[A-Z/0]+[!?]$|#N/A$|#NV$|#+$|Err:\d+$|.*\0")
-_SHORTENED = re.compile(r"\d(?:[.,](\d+))?E\+(\d{1,3})", re.IGNORECASE)
+_SHORTENED = re.compile(r"\d(?:[.,](\d+))?E\+?(\d{1,3})", re.IGNORECASE)
 _CODES = {
     "card_count": "impossible_hand",
     "card_repeated": "impossible_hand",
@@ -43,6 +43,7 @@ class When(NamedTuple):
     dated: str | None = None  # with the date from above, for a sheet that writes each date only once
     column: str = "time"  # that holds the date
     is_open: bool = False  # whether it waits on the file's order of dates
+    unread: str | None = None  # a date in a spelling that is not known, which may be any day
 
 
 class RowReader:
@@ -115,8 +116,6 @@ class RowReader:
             written, column = dates.joined(day, time) if time else day, "date"
         try:
             is_open = bool(written and calendar.is_open(written))
-            if day and column == "date" and not dates.has_date(day):
-                raise dates.not_a_time(day)
         except Refusal as refusal:
             self.fault(refusal, column)
         dated = written
@@ -124,7 +123,13 @@ class RowReader:
             calendar.last_day = day if len(self.faults) == faults else None
         elif calendar.last_day and not (time and dates.has_date(time)):
             dated = dates.joined(calendar.last_day, time) if time else calendar.last_day
-        return When(written, dated, column, is_open)
+        unread = None
+        if dated and not dates.has_date(dated):
+            if calendar.last_day:
+                unread = dates.unread_day(calendar.last_day)
+            elif not dates.is_time_of_day(dated):
+                unread = dates.unread_day(dated)
+        return When(written, dated, column, is_open, unread)
 
 
 def read_id(cell: Cell) -> str:

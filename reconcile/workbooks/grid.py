@@ -21,7 +21,7 @@ class Merge(NamedTuple):
 
 class Grid(NamedTuple):
     height: int
-    width: int
+    span: int  # the cells that a library holds for it, with the empty ones
     rows: Iterable[Sequence[object]]  # from the sheet's first row
     left: int  # the column at which each row starts
     merges: list[Merge]
@@ -36,7 +36,7 @@ def grid_of(sheet: CalamineSheet, merges: list[Merge], currencies: ByPlace, text
     if not (sheet.start and sheet.end):
         return Grid(0, 0, (), 0, [], {}, texts)
     height, width = sheet.end[0] + 1, sheet.end[1] + 1
-    return Grid(height, width, sheet.iter_rows(), sheet.start[1], merges, currencies, texts)
+    return Grid(height, height * width, sheet.iter_rows(), sheet.start[1], merges, currencies, texts)
 
 
 @lru_cache(maxsize=256)

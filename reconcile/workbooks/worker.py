@@ -63,7 +63,7 @@ class _Reading:
 
     def _rows(self, grid: Grid) -> Iterator[_Row]:
         height = max(grid.height, max(grid.texts, default=-1) + 1)
-        self._count(height * max(grid.width, 1))
+        self._count(max(height, grid.span))
         merges = defaultdict(list)
         for merge in grid.merges:
             merges[merge.top].append(merge)

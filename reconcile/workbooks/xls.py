@@ -39,7 +39,7 @@ def _grid(book: Book, index: int) -> Grid:
             if cell.ctype == xlrd.XL_CELL_NUMBER and (shown := currency_in(formats[cell.xf_index or 0])):
                 currencies[row][column] = shown
     merges = [Merge(top, left, below - 1, beyond - 1) for top, below, left, beyond in sheet.merged_cells]
-    return Grid(sheet.nrows, sheet.ncols, rows, 0, merges, currencies, {})
+    return Grid(sheet.nrows, sheet.nrows * sheet.ncols, rows, 0, merges, currencies, {})
 
 
 def _value(cell: Cell, datemode: int) -> object:

@@ -9,9 +9,10 @@ from functools import cache, partial
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from housebook.reconcile.cells import UNCALCULATED
+from housebook.reconcile.workbooks import far_cells
 from housebook.reconcile.workbooks.grid import ByPlace, Grid, Merge, Workbook, currency_in, grid_of
 from housebook.reconcile.workbooks.messages import Request
 
@@ -61,11 +62,18 @@ def open_xlsx(request: Request) -> Workbook:
         formula = _FORMULA_END + (_NO_VALUE_OR_ZERO if recalculates else _NO_VALUE)
         look = currencies or any(re.search(pattern, xml) for pattern in (_ERROR, _LONG_NUMBER, formula))
         marks = _marks(xml, currencies, recalculates) if look else ({}, {})
+        part = names[sheets[name].lower()]
+        if pieces := [far_cells.read_piece(parts, part, name, it) for it in far_cells.pieces_of(xml)]:
+            return far_cells.joined(pieces, _merges(pieces[0]), *marks)
         sheet = book.get_sheet_by_name(name)
-        return grid_of(sheet, [Merge(*start, *end) for start, end in sheet.merged_cell_ranges or ()], *marks)
+        return grid_of(sheet, _merges(sheet), *marks)
 
     wanted = [sheet.name for sheet in book.sheets_metadata if sheet.typ != SheetTypeEnum.ChartSheet]
     return [(name, partial(grid, name)) for name in wanted]
+
+
+def _merges(sheet: CalamineSheet) -> list[Merge]:
+    return [Merge(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
 
 
 def _currencies(styles: Element, code: str) -> dict[str, str]:

@@ -46,6 +46,20 @@ def test_a_restored_log_gets_one_successor_and_the_whole_log_takes_nothing_more(
     assert not list(tmp_path.glob("c.*"))
 
 
+@pytest.mark.parametrize("first", ["casino.db", "backup.db"])
+def test_a_backup_under_its_own_name_shares_the_one_successor(log, tmp_path, first):
+    env = ENV | {"HOUSEBOOK_NEW_PASSWORD": "only an example"}  # without its key, an admin is recovered
+    (second,) = {"casino.db", "backup.db"} - {first}
+    run("rollover", "--db", tmp_path / first, "--to", tmp_path / "b.db", *ADMIN, env=env)
+    again = run("rollover", "--db", tmp_path / second, "--to", tmp_path / "c.db", *ADMIN, env=env, status=2)
+    assert "b.db" in again.stderr and "rolled over" in write(log, status=2).stderr
+
+
+def test_an_older_note_of_another_log_retires_only_that_log(log, tmp_path):
+    (tmp_path / "other.retired").write_text("housebook/0123\n")
+    write(log)
+
+
 def test_a_backup_from_before_a_planned_rollover_gets_no_second_successor(log, tmp_path):
     roll(log, tmp_path / "b.db")
     shutil.copyfile(tmp_path / "backup.db", log)

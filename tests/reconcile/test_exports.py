@@ -62,6 +62,8 @@ def test_a_web_page_under_a_workbooks_name_is_called_one():
         ("Sa., 14. März 2026", "15. Mrz 26"),
         ("14 de marzo de 2026", "15 березня 2026"),
         ("Mar 14", "Mar 15"),
+        ("14 avril 2026", "15 avril 2026"),
+        ("Day 1", "Day 2"),
     ],
 )
 @pytest.mark.parametrize("column", ["date", "time"])
@@ -73,10 +75,50 @@ def test_a_date_tells_rounds_apart_however_it_is_written(column, first, second):
     ]
 
 
+UNREAD_DAYS = [
+    ("14032026", "15032026"),
+    ("260314", "260315"),
+    ("3/14", "3/15"),
+    ("14.03.", "15.03."),
+    ("1773446400", "1773532800"),
+    ("14032026 22:05", "15032026 22:05"),
+]
+
+
+@pytest.mark.parametrize(("first", "second"), UNREAD_DAYS)
+@pytest.mark.parametrize("column", ["date", "time"])
+def test_a_date_that_cannot_be_read_is_a_finding_only_where_it_would_tell_rounds_apart(column, first, second):
+    header = [*HEADER, column]
+    report = checked([header, [*WON, first], ["2", *NO_GAME[1:], second]])
+    assert report.ok and "cannot be read is shown as written: first in row 2" in report.notes[0]
+    assert codes(checked([header, [*WON, first], [*NO_GAME, second]])) == [("G3", "bad_time")]
+    assert codes(checked([header, [*WON, first], [*NO_GAME, first]])) == [("A3", "duplicate_round")]
+
+
 @pytest.mark.parametrize(
-    "day", ["14032026", "260314", "3/14", "Day 1", "31 Feb 2026", "20261345", "#REF!", "21:05"]
+    ("id", "days", "found"),
+    [
+        ("1", ("260314", "260315"), ("G3", "bad_time")),
+        ("2603040000000000", ("", ""), ("A3", "bad_id")),
+    ],
 )
-def test_a_date_that_cannot_be_read_is_said_to_be_so_and_makes_no_duplicate(day):
+def test_a_round_in_doubt_does_not_take_the_dealer_of_another(id, days, found):
+    second_seat = [id, "10", "Ah Ad 6h 6c Tc", "", "bet", "10", days[1]]
+    rows = [[id, *WON[1:], days[0]], [id, *NO_GAME[1:], days[1]], second_seat]
+    assert codes(checked([[*HEADER, "date"], *rows])) == [found]
+
+
+def test_an_id_that_was_shortened_is_known_without_its_plus_sign():
+    rows = [["2.60304E15", *row[1:]] for row in (WON, NO_GAME)]
+    assert codes(checked([HEADER, *rows])) == [("A2", "bad_id"), ("A3", "bad_id")]
+
+
+def test_a_cell_of_any_length_is_read():
+    assert checked([[*HEADER, "note"], [*WON, "x" * 200_000]]).ok
+
+
+@pytest.mark.parametrize("day", ["2026-02-31", "#REF!"])
+def test_what_is_no_date_is_said_to_be_so_and_makes_no_duplicate(day):
     report = checked([[*HEADER, "date"], [*WON, day], [*NO_GAME, day]])
     assert (codes(report), report.checked) == ([("G2", "bad_time"), ("G3", "bad_time")], 2)
 
@@ -89,15 +131,15 @@ def test_a_time_of_day_needs_no_date(time):
 
 
 @pytest.mark.parametrize("days", [("46095", "46096"), ("20260314", "20260315"), ("14 Mar 26", "15 Mar 26")])
-@pytest.mark.parametrize("time", ["21:05:00", "21.05", "2105"])
+@pytest.mark.parametrize("time", ["21:05:00", "21.05", "2105", "Shift 1"])
 def test_any_date_goes_with_a_time_in_another_column(days, time):
     report = checked([[*HEADER, "date", "time"], [*WON, days[0], time], [*NO_GAME, days[1], time]])
     assert (report.ok, report.rounds) == (True, 2)
 
 
-@pytest.mark.parametrize("time", ["2026-03-xx", "Day 1", "14032026 22:05", "1773446400"])
+@pytest.mark.parametrize("time", ["2026-03-xx", "14032026 22:05", "1773446400"])
 def test_a_date_in_the_time_column_is_not_taken_for_a_time_of_day(time):
-    assert codes(checked([[*HEADER, "time"], [*WON, time]])) == [("G2", "bad_time")]
+    assert "cannot be read" in checked([[*HEADER, "time"], [*WON, time]]).notes[0]
 
 
 def test_a_date_that_is_written_once_holds_for_the_rows_below():

@@ -107,9 +107,20 @@ def test_ids_too_long_for_a_binary_fraction_keep_every_digit():
 
 
 @pytest.mark.parametrize("column", [90, 2**14])
-def test_two_cells_far_apart_are_refused_and_crash_nothing(column):
-    with pytest.raises(Refusal, match="stray cell"):
-        checked(as_xlsx(lambda book: book["A"].cell(2**20, column, 1), A=[HEADER, WON]))
+def test_a_stray_cell_in_a_far_corner_changes_nothing(column):
+    report = checked(as_xlsx(lambda book: book["A"].cell(2**20, column, "stray"), A=[HEADER, WON]))
+    assert (report.ok, report.checked) == (True, 1)
+
+
+def test_a_round_far_below_the_others_keeps_its_place_and_its_merged_cells():
+    def far_below(book):
+        for column, cell in enumerate(["2", "10", "As Ks 8s 4s 2s", "2c 5h 7d 9c Qh", "bet", "11"], 2):
+            book["A"].cell(900_000, column, cell)
+        book["A"].cell(899_999, 2, "2").parent.merge_cells("B899999:B900000")
+        book["A"].cell(2, 200, "stray")
+
+    report = checked(as_xlsx(far_below, A=[[None, *HEADER], [None, *WON]]))
+    assert ("G900000", "2", "overpaid") in [(it.cell, it.round, it.code) for it in report.findings]
 
 
 def test_an_ods_cell_repeated_over_the_whole_sheet_is_refused():
