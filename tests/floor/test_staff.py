@@ -7,6 +7,7 @@ import click
 import pytest
 
 from housebook.cli.main import main
+from housebook.floor.meter_requests import MeterRequest
 from support.casino import PASSWORD, Casino, as_rules, entries_of
 from support.commands import one_json, run, run_json
 from support.refusals import refused_unchanged
@@ -35,6 +36,9 @@ WRITES = {
     ("table", "close"): (("main", *WHY), {"manager"}),
     ("rounds", "void"): (("main-2", *WHY), {"manager"}),
     ("rounds", "adjust"): (("main-1", "--seat", "1", "--amount", "5", *WHY), {"manager", "auditor"}),
+    ("meter", "open"): (("new", "--amount", "5", "--currency", "USD", *WHY), {"manager", "auditor"}),
+    ("meter", "correct"): (("spare", "--amount", "5", *WHY), {"manager", "auditor"}),
+    ("meter", "move"): (("spare", "--to", "grand", *WHY), {"manager", "auditor"}),
     ("play",): ((), {"dealer"}),
 }
 
@@ -51,6 +55,10 @@ def ready(tmp_path_factory):
         casino.floor.office.set_status("manager1", "paused", "suspended", "A check")
         casino.play(1)
         casino.floor.office.adjust("manager1", "main-1", 1, "5", "Goodwill")
+        casino.floor.office.change_meter(
+            "manager1", MeterRequest("open", "spare", "9", currency="USD"), "Why"
+        )
+        casino.floor.office.approve("manager2", "A2")
         token_id, _ = casino.floor.staff.create_token("admin", "dealer")
     return casino, token_id
 

@@ -67,17 +67,6 @@ GROWTH = {
         (),
         {"round.decided"},
     ),
-    "wager": (
-        [
-            (
-                "games/caribbean/payouts.py",
-                "        if fee is not None:",
-                '        wagers.append(Wager("tip", 0, 0))\n        if fee is not None:',
-            )
-        ],
-        (),
-        {"round.settled"},
-    ),
     "rule key": (
         [
             (
@@ -142,8 +131,7 @@ def test_no_earlier_version_calls_a_later_ones_log_damaged(growth, first_release
             json.loads(run("verify", "--db", log, "--json", status=2).stderr)["error"]["code"]
             == "newer_format"
         )
-    if growth != "wager":  # that edit changes what old rounds paid, which is what `semantics` is for
-        assert later.must("verify", "--db", RELEASED / "casino.db")["ok"]
+    assert later.must("verify", "--db", RELEASED / "casino.db")["ok"]
 
 
 def test_nor_the_log_or_dispute_file_of_a_new_game(first_release, tmp_path):

@@ -43,11 +43,14 @@ rules show --db casino.db --table cards
 rules validate faulty.yaml
 rules diff caribbean-stud caribbean-stud-5plus1
 analyze caribbean-stud-progressive
+analyze three-card-poker
 hand rank AsKsQsJsTs
 hand compare AsKsQsJsTs 2c2d3c3d4c --pot 10
 settle --rules caribbean-stud --ante 10 --player JsJh4d4c9s --dealer 3s3hKd8c2d
 play --db played.db --rules oasis --rounds 2
 replay --db casino.db main-1 main-2
+play --db played.db --table pit --rules casino-holdem --rounds 1 --strategy always-bet
+replay --db played.db pit-1
 verify --db casino.db --key next.pub
 key --db casino.db
 checkpoint --db casino.db
@@ -85,6 +88,11 @@ change approve C3 --user manager2
 change rollback --table cards --user manager1
 change cancel C4 --user manager1
 change list
+meter open spare --amount 900 --currency USD {WHY} --user manager1
+change approve A2 --user manager2
+meter correct spare --amount 5 {WHY} --user manager1
+meter move spare --to grand {WHY} --user manager1
+meter list
 table suspend main {WHY} --user manager1
 table resume main {WHY} --user manager1
 table close main {WHY} --user manager1
