@@ -149,19 +149,35 @@ def break_even_meter(deck: Deck, bet: Jackpot, seats: int = 1) -> int | None:
     return high
 
 
+def shared_jackpot_cards(bet: Jackpot) -> int:
+    """How many of its cards every seat has in common, if they make a hand by themselves, and otherwise 0."""
+    shared = bet.cards.dealer + bet.cards.board + bet.cards.upcard if bet.cards else 0
+    return shared if shared >= (3 if bet.ranking == "three_card" else BEST_OF) else 0
+
+
+def _whole_meter_chance(bet: Jackpot, counts: dict[Category, int]) -> Fraction:
+    whole = (category for category, prize in bet.prizes.items() if prize.share_millionths == MILLION)
+    return Fraction(sum(counts.get(category, 0) for category in whole), sum(counts.values()))
+
+
 def least_long_run_return(deck: Deck, bet: Jackpot, seats: int = 1) -> Fraction:
     """Per unit staked. All that reaches the meter is won in the end, and so is every fixed prize.
 
     The true return is higher by whatever the house adds when the meter cannot cover a fixed prize.
     """
     counts = jackpot_counts(deck, bet)
-    hands = sum(counts.values())
-    prizes = [(counts.get(category, 0), prize) for category, prize in bet.prizes.items()]
-    resets = Fraction(sum(count for count, prize in prizes if prize.share_millionths == MILLION), hands)
-    fixed = Fraction(sum(prize.amount * count for count, prize in prizes), hands)
+    paid = sum(prize.amount * counts.get(category, 0) for category, prize in bet.prizes.items())
+    fixed, resets = Fraction(paid, sum(counts.values())), _whole_meter_chance(bet, counts)
+    if shared := shared_jackpot_cards(bet):  # every seat then wins at once, and the meter is reset once
+        resets -= _whole_meter_chance(bet, hand_counts(deck, shared, bet.ranking)) * (seats - 1) / seats
     # Only a win of the whole meter lets the reserve out.
     share = Fraction(bet.contribution_millionths + bet.reserve_millionths * (resets > 0), MILLION)
     return (max(share * bet.stake + resets * bet.reset, fixed) + _envy(deck, bet, seats)) / bet.stake
+
+
+def long_run_returns(deck: Deck, bet: Jackpot, seats: int) -> list[Fraction]:
+    """The least return for one seat, for two, and so on. More seats bring envy, but may share a reset."""
+    return [least_long_run_return(deck, bet, betting) for betting in range(1, seats + 1)]
 
 
 def side_bet_odds(deck: Deck, offer: SideBetOffer, stake: int | None = None, seats: int = 1) -> SideBetOdds:

@@ -68,7 +68,7 @@ class CapCost(NamedTuple):
 
 
 class MeterStudy(NamedTuple):
-    seats: int  # that make the bet, which matters to envy alone
+    seats: int  # that make the bet, which matters to envy and to a hand that they share
     long_run_return: Fraction  # or more, per unit staked
     break_even: int | None  # None if no prize grows with the meter
     returns: list[tuple[int, float]]  # at a meter on each side of the break-even one

@@ -113,9 +113,13 @@ def _jackpot(deck: Deck, bet: Jackpot, rows: Ints, rounds: Sequence[SettledRound
     meters = [move.before.amount + move.new * bet.reset + move.contributions if move else 0 for move in moves]
     counts = jackpot_counts(deck, bet)
     prizes = [bet.prizes.get(category) for category in counts]
-    shares = [prize.share_millionths / MILLION if prize else 0 for prize in prizes]
+    shares = np.array([prize.share_millionths / MILLION if prize else 0 for prize in prizes], float)
     fixed = np.array([prize.amount if prize else 0 for prize in prizes], float)
-    envy = np.outer(np.bincount(numbers)[numbers] - 1.0, [bet.envy.get(category, 0) for category in counts])
-    nets = np.outer(np.array(meters, float)[numbers], shares) + fixed + envy - bet.stake
+    seats = np.bincount(numbers)[numbers, None]
+    envy = (seats - 1.0) * [bet.envy.get(category, 0) for category in counts]
+    # With no card of its own, every seat has the one hand, and each takes its share of what is left.
+    winners = seats if bet.cards and not bet.cards.seat else 1
+    taken = (1 - (1 - shares) ** winners) / winners
+    nets = np.array(meters, float)[numbers, None] * taken + fixed + envy - bet.stake
     chances = np.tile([hands / sum(counts.values()) for hands in counts.values()], (len(rows), 1))
     return Wagers(numbers, stakes, stakes, paid, nets, chances, together)

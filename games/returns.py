@@ -12,7 +12,13 @@ from housebook import games
 from housebook.analysis.background import NotYetKnown, attempt
 from housebook.analysis.edge import DEFAULT_SEED, NEAR_BEST_ALLOWANCE, Edge, Progress
 from housebook.analysis.maths import Maths
-from housebook.analysis.side_bets import break_even_meter, jackpot_odds, least_long_run_return, side_bet_odds
+from housebook.analysis.side_bets import (
+    break_even_meter,
+    jackpot_odds,
+    least_long_run_return,
+    long_run_returns,
+    side_bet_odds,
+)
 from housebook.analysis.study import MeterStudy, SideBetStudy, Study
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
@@ -24,6 +30,7 @@ from housebook.language.plurals import counted
 from housebook.language.words import ENGLISH
 
 PATIENCE_SECONDS = 4  # for a slow analysis, where somebody has asked for a quick answer that needs it
+_PAGE_SECONDS = 1  # before a page shows the progress instead
 
 
 def require_maths(rules: Rules, ante: int) -> Maths[Any]:
@@ -85,11 +92,24 @@ def known_study(rules: Rules, ante: int | None, strategy: str) -> Study:
     if not _is_slow(rules):
         return study(rules, ante, strategy)
     try:
-        key, until = ("study", rules_hash(rules), ante, strategy), time.monotonic() + 1
+        key, until = ("study", rules_hash(rules), ante, strategy), time.monotonic() + _PAGE_SECONDS
         return attempt(key, lambda progress: study(rules, ante, strategy, progress=progress), until)
     except NotYetKnown as unknown:
-        said = f"The figures of {rules.name} are {unknown}. Tables play on meanwhile. "
-        raise Refusal("analysis_running", Hinted(said, Hint.AWAIT_ANALYSIS)) from None
+        raise _still_running(rules, unknown) from None
+
+
+def require_known_returns(rules: Rules) -> None:
+    """For a page, before `theoretical_returns`. It refuses as `known_study` does."""
+    if _is_slow(rules):
+        try:
+            known_edges(rules, (rules.ante.min, rules.ante.max), _PAGE_SECONDS)
+        except NotYetKnown as unknown:
+            raise _still_running(rules, unknown) from None
+
+
+def _still_running(rules: Rules, unknown: NotYetKnown) -> Refusal:
+    said = f"The figures of {rules.name} are {unknown}. Tables play on meanwhile. "
+    return Refusal("analysis_running", Hinted(said, Hint.AWAIT_ANALYSIS))
 
 
 def study(
@@ -103,7 +123,7 @@ def study(
 ) -> Study:
     """`ante` is in the currency's smallest unit, and by default the least.
 
-    `seats` is how many make the jackpot bet, for its envy. By default the table is full.
+    `seats` is how many make the jackpot bet, for its envy or a shared hand. By default the table is full.
     """
     ante, seats = rules.ante.min if ante is None else ante, rules.seats if seats is None else seats
     maths = require_maths(rules, ante)
@@ -206,7 +226,7 @@ def _side_bet_warnings(rules: Rules) -> Iterator[str]:
             yield f"{favours}: {where} returns {float(best.returned):.2%} per unit staked"
         elif (
             isinstance(offer.terms, Jackpot)
-            and (paid := least_long_run_return(rules.deck, offer.terms, rules.seats)) > 1
+            and (paid := max(long_run_returns(rules.deck, offer.terms, rules.seats))) > 1
         ):
             yield (
                 f"{favours}: contributions and reseeding{envy} "

@@ -12,7 +12,7 @@ from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Tabl
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.games.description import MAIN
-from housebook.games.returns import TheoreticalReturn, theoretical_returns
+from housebook.games.returns import TheoreticalReturn, require_known_returns, theoretical_returns
 from housebook.reports.scan import PeriodScan, ReportBuilder
 
 
@@ -131,6 +131,9 @@ class PerformanceBuilder(ReportBuilder):
         live = [one for one in self._live if one.until is None or one.until > start]
         digests = {one.tenure.rules for one in live} | {place.rules for place in self._takings}
         rules = {digest: found for digest in sorted(digests) if (found := scan.rules(digest))}
+        if not scan.waits_for_analysis:
+            for one in rules.values():
+                require_known_returns(one)
         wagers, main_wagers = defaultdict[tuple[str, str], Stakes](Stakes), {}
         for (digest, name), stakes in self._wagers.items():
             if name not in games.side_bets(rules[digest]):

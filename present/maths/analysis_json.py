@@ -5,6 +5,7 @@ from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta
 
+from housebook.analysis.side_bets import shared_jackpot_cards
 from housebook.analysis.study import LineWorth, Payout, ResultLine, SideBetStudy, Study
 from housebook.engine.money import Currency
 from housebook.engine.ranking import Category
@@ -64,7 +65,7 @@ SideBetReply = TypedDict(
         "return_fraction": str,
         "standard_deviation": float,
         "meter": NotRequired[AmountText],
-        "seats": NotRequired[Annotated[int, Meta(description="That make the bet, for its envy.")]],
+        "seats": NotRequired[Annotated[int, Meta(description="That make the bet, where that matters.")]],
         "envy_return": NotRequired[
             Annotated[float, Meta(description="The part of the return that is envy.")]
         ],
@@ -195,8 +196,10 @@ def _side_bet(currency: Currency, bet: SideBetStudy) -> SideBetReply:
     }
     if (meter := bet.meter) and isinstance(bet.terms, Jackpot):
         reply["meter"] = currency.text(bet.terms.reset)
+        if bet.terms.envy or shared_jackpot_cards(bet.terms):
+            reply["seats"] = meter.seats
         if bet.terms.envy:
-            reply["seats"], reply["envy_return"] = meter.seats, float(odds.envy / odds.stake)
+            reply["envy_return"] = float(odds.envy / odds.stake)
         reply["least_long_run_return"] = float(meter.long_run_return)
         reply["break_even_meter"] = None if meter.break_even is None else currency.text(meter.break_even)
     return reply

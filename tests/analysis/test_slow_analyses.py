@@ -7,7 +7,7 @@ import pytest
 
 from housebook.analysis import background
 from housebook.games import returns
-from housebook.rules.loader import load_text
+from housebook.rules.loader import load, load_text
 from support.casino import Casino
 from support.commands import one_json, run
 from support.service import Served, eventually, ok
@@ -90,6 +90,19 @@ def test_the_console_shows_progress_and_reloads_until_the_par_sheet_is_ready(pro
         casino.approve_rules("other", load_text(FOUR, "four").rules)
         path = f"/rules/{casino.floor.state.tables['other'].tenure.rules}/par-sheet"
         assert eventually(lambda: "Best play on street 1" in browser.get(path).text, 300)
+
+
+def test_the_console_shows_progress_until_a_performance_report_has_its_returns(proposed):
+    casino, _ = proposed
+    casino.approve_rules("other", load_text(FOUR, "four").rules)
+    with Served(casino.floor) as served:
+        browser, path = served.browser("auditor"), "/reports?report=performance&format=html"
+        assert eventually(lambda: browser.get(path).status_code == 200, 300)
+        assert "best play, exact" in browser.get(path).text
+        casino.approve_rules("third", load("ultimate-texas-holdem").rules)
+        waiting = browser.get(path, headers={"accept": "text/html"})
+        assert (waiting.status_code, waiting.headers["refresh"]) == (503, "2")
+        assert "ultimate-texas-holdem are not yet known" in waiting.text and "% worked out" in waiting.text
 
 
 def test_the_oldest_background_request_is_forgotten_and_a_failure_is_tried_again(monkeypatch):

@@ -112,7 +112,7 @@ class Solver:
         if isinstance(opening, Decision) and not opening.board:
             chosen = self._choices[0]
             first = (chosen if self._shape.board else self._by_cell(chosen)).tolist()
-        tally = Tally({}, {}, {}, first)
+        tally = Tally({}, {}, {}, first, self._showdowns.possible())
         self._follow(tally, 0, 0, self._holdings if self._shape.board else self._by_showdown(self._holdings))
         return tally
 

@@ -94,6 +94,7 @@ class Tally(Struct, frozen=True):
     folds: dict[int, int]
     decisions: dict[int, list[list[int]]]  # by position, the least hand that the seat has so far, and choice
     first_choices: list[int]  # for each holding, if the first decision comes before any board card
+    possible: list[tuple[int, int]]  # each least hand and outcome that can be dealt, however the seat plays
 
     def endings(self, params: Parameters) -> Iterator[tuple[int, int | None, int, int, int]]:
         """Position, least hand (None for a fold), outcome, deals and net, wherever there are any deals."""

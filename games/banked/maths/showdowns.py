@@ -16,7 +16,7 @@ from housebook.analysis import cache
 from housebook.analysis.groups import Ints
 from housebook.games.banked.maths.boards import boards_of, holding_numbers, holdings, runs, ways
 from housebook.games.banked.maths.parameters import Shape
-from housebook.games.banked.maths.prices import least_hands
+from housebook.games.banked.maths.prices import OUTCOMES, least_hands
 from housebook.games.banked.maths.strengths import Strengths, lines_reached
 
 _BITS = 15  # for a count of the dealer's holdings, which is at most 18,424
@@ -26,6 +26,16 @@ class Showdowns(NamedTuple):
     of_cell: Ints  # the showdown of each cell of the last level
     lines: Ints  # of each showdown: the seat's hand, as a place in `least_hands`
     counts: Ints  # a row for each of OUTCOMES: how many of the dealer's holdings give it in each showdown
+
+    def possible(self) -> list[tuple[int, int]]:
+        """Each hand and outcome that some deal gives."""
+        # Cells that cannot be dealt share one showdown: the lowest hand, which loses to every holding.
+        dealt = (self.lines > 0) | (self.counts[OUTCOMES.index("lose")] < self.counts.sum(0))
+        return [
+            (line, outcome)
+            for outcome, counts in enumerate(self.counts)
+            for line in np.unique(self.lines[dealt & (counts > 0)]).tolist()
+        ]
 
 
 def showdowns(shape: Shape, qualifier: int, advance: Callable[[float], None]) -> Showdowns:

@@ -67,12 +67,11 @@ class BankedStudy:
         return self._mean(end.net > 0 for end in self.endings)
 
     def _prices(self, ante: int) -> Iterator[tuple[int, Price]]:
-        """Each hand that is shown down, with its price in every way to get there and every outcome."""
+        """Each hand, with its price in every way to the showdown and every outcome, even if play is poor."""
         least, prices = least_hands(self.rules.ranking), Prices(self.rules, ante)
-        shown = {(least.index(end.hand), end.outcome) for end in self.endings if end.hand is not None}
         for position in self.rules.opening.showdowns():
             table = prices.of(position.stakes)
-            yield from ((least[line], table[line][outcome]) for line, outcome in shown)
+            yield from ((least[line], table[line][outcome]) for line, outcome in self.tally.possible)
 
     def largest_payout(self, ante: int) -> Payout | None:
         """With the highest hand that wins so much."""
