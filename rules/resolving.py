@@ -60,7 +60,8 @@ def _check_rankings(settings: Settings, rankings: Mapping[Keys, Ranking]) -> Non
         made_for = getattr(settings.get(keys), "ranking", None)
         if made_for not in (None, ranking) and not settings.in_doubt(("ranking",)):
             message = f"names a paytable for the {made_for} ranking, and is judged in the {ranking} one"
-            settings.refuse(keys, f"{'.'.join(keys)} {message}")
+            place = _blame(settings, keys, ((*keys[:-1], "ranking"), ("ranking",)))
+            settings.refuse(keys, f"{'.'.join(keys)} {message}", place)
 
 
 def warnings(settings: Settings, rules: Rules) -> Iterator[Problem]:

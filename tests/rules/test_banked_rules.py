@@ -239,3 +239,8 @@ def test_another_games_keys_are_neither_listed_nor_suggested():
 def test_a_shipped_paytable_that_does_not_fit_is_blamed_where_it_is_named():
     text = "name: x\ngame: banked\ncards: {seat: 3}\nranking: three_card\nwagers:\n  a:\n    stake: 1\n"
     assert {line for line, _ in problems_of(f"{text}    pays: standard\n")} == {8}
+
+
+def test_an_inherited_paytable_that_no_longer_fits_is_blamed_on_the_ranking():
+    found = problems_of(variant("ranking: five_card\ncards: {board: 2}\nside_bets: none", "three-card-poker"))
+    assert [line for line, _ in found] == [3]

@@ -15,7 +15,7 @@ from housebook.analysis.wagers import SettledRound, Wagers
 from housebook.engine.cards import Cards
 from housebook.engine.ranking import Ranking, strength_in
 from housebook.engine.round import DEALER, SeatResult
-from housebook.games.banked.maths.parameters import qualifier_of, shape_of
+from housebook.games.banked.maths.parameters import shape_of
 from housebook.games.banked.maths.policy import KIND
 from housebook.games.banked.maths.prices import least_hands
 from housebook.games.banked.maths.strengths import lines_reached, with_each
@@ -33,7 +33,7 @@ def _every_draw(cards: int) -> tuple[Ints, Ints]:
 
 
 def main_wagers(rules: BankedRules, rounds: Sequence[SettledRound]) -> Wagers:
-    shape, qualifier = shape_of(rules), qualifier_of(rules)
+    shape, qualifier = shape_of(rules), rules.qualifying_strength
     least = least_hands(shape.ranking)
     undecided = shape.board - max((street.board for street in rules.streets), default=0)
     from_board = 0 if shape.dealer else min(undecided, _BOARD_DRAW)
