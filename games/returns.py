@@ -99,10 +99,12 @@ def known_study(rules: Rules, ante: int | None, strategy: str) -> Study:
 
 
 def require_known_returns(rules: Rules) -> None:
-    """For a page, before `theoretical_returns`. It refuses as `known_study` does."""
-    if _is_slow(rules):
+    """For a page, before a report or a compliance check. It refuses as `known_study` does."""
+    if (maths := maths_of(rules)) and maths.is_slow(rules):
         try:
-            known_edges(rules, (rules.ante.min, rules.ante.max), _PAGE_SECONDS)
+            known_edges(
+                rules, sorted({rules.ante.min, rules.ante.max, *maths.worst_antes(rules)}), _PAGE_SECONDS
+            )
         except NotYetKnown as unknown:
             raise _still_running(rules, unknown) from None
 

@@ -15,6 +15,8 @@ from housebook.games.returns import theoretical_returns
 from housebook.games.table import game_of, maths_of
 from housebook.language.plurals import counted
 
+_NO_SPREAD = 0.5  # a standard deviation, in the currency's smallest unit, below which luck played no part
+
 
 def _chances(requirement: Requirement) -> tuple[float, float]:
     """With which honest play gets a warning, and with which it fails."""
@@ -115,6 +117,10 @@ def _judged(requirement: Requirement, rows: list[Return], played: list[Rules]) -
     if short := sum(row.whole for row in unjudged):
         wagers = f"{short:,} of the {sum(row.whole for row in rows):,} games and side bets that were played"
         return not_measured(f"Too few rounds to judge {wagers}. The others raised no alert.", details)
+    if certain := [row for row in rows if row.whole and row.standard_deviation < _NO_SPREAD]:
+        details += some([f"{row.title}: no card after the last decision could change it." for row in certain])
+        evidence = "A game left nothing to chance, so its return says nothing of the deal."
+        return replace(not_measured(evidence, details), next_step="Rely on the test of the shuffle for it.")
     evidence = f"{judged}: the return of each is within its {requirement.limits['level']} band."
     if unjudged:
         evidence += f" {counted(len(unjudged), 'other has', 'others have')} too few rounds to judge."

@@ -11,6 +11,7 @@ from housebook.audit.log import times
 from housebook.compliance.profile import shipped_profile, shipped_profiles
 from housebook.compliance.result import STATUSES, Compliance
 from housebook.engine.errors import Refusal
+from housebook.engine.rules import Rules
 from housebook.present.compliance import checks as compliance
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
@@ -68,11 +69,19 @@ async def run_check(request: Request) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
         period = form.given("from"), form.given("to"), None
+        await service.job(work.require_returns, await service.transact(lambda: _rules_in_play(service)))
         await service.comply(
             by, jobs.ComplyRequest(form.text("profile"), *period, *await anchors_of(service, form))
         )
         return see("/compliance")
     return await _page(request, form)
+
+
+def _rules_in_play(service: Service) -> list[Rules]:
+    """Of the tables that are not closed. Older rules were mostly analysed while they were in play."""
+    state = service.floor.state
+    digests = {table.tenure.rules for table in state.tables.values() if table.status != "closed"}
+    return [state.rules[digest] for digest in sorted(digests)]
 
 
 def _run(service: Service, time: str) -> CheckRun[Compliance]:

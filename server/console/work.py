@@ -65,6 +65,13 @@ def par_sheet(rules: Rules, ante: int | None, strategy: str, as_csv: bool) -> st
     return (csv_of if as_csv else page_of)(known_study(rules, ante, strategy))
 
 
+def require_returns(rules: Sequence[Rules]) -> None:
+    from housebook.games.returns import require_known_returns
+
+    for one in rules:
+        require_known_returns(one)
+
+
 def digest_file(path: Path) -> bytes:
     return as_file(digest.take(path))
 

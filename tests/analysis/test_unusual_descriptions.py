@@ -17,12 +17,14 @@ from housebook.games.banked.maths.parameters import qualifier_of, shape_of
 from housebook.games.banked.maths.policy import KIND
 from housebook.games.banked.maths.prices import NO_GAME
 from housebook.games.banked.maths.showdowns import showdowns
-from housebook.games.table import game_of
+from housebook.games.table import game_of, maths_of
 from housebook.present.maths.analysis_side_bets import side_bet_section
 from housebook.rules.loader import load_text
+from support.commands import run
 
 THREE_CARDS = "ranking: three_card\ncards: {seat: 3, dealer: 3}\n"
 EVENS = "wagers: {ante: {stake: 1, win: 1}}\n"
+ALONE = "ranking: three_card\ncards: {seat: 3}\nwagers: {ante: {stake: 1, pays: {flush: 4, pair: 1}}}\n"
 DEALERS_JACKPOT = """
 side_bets:
   jackpot: {stake: 1, contribution: 10%, reset: 4420, cards: {dealer: 3}, prizes: {royal_flush: 100%}}
@@ -73,12 +75,28 @@ def test_seats_that_share_a_jackpot_hand_share_one_reset():
     assert "pay out at least 110.00%" in returns.edge_warnings(generous)[-1]
 
 
-def test_the_monitor_expects_seats_with_one_jackpot_hand_to_divide_the_meter():
-    rules = described(THREE_CARDS + EVENS + DEALERS_JACKPOT)
+def test_the_monitor_expects_seats_with_one_jackpot_hand_to_divide_the_meter_and_envy_each_other():
+    rules = described(THREE_CARDS + EVENS + DEALERS_JACKPOT.replace("100%}", "100%}, envy: {royal_flush: 7}"))
     game, stakes = game_of(rules), tuple(Stake(player, 500, {"jackpot": 100}) for player in "abcd")
     result = game.settle(rules, game.start(rules, stakes), PACK, None, False)
     wagers = side_bet_wagers(rules.deck, "jackpot", game.side_bets(rules)["jackpot"], [(stakes, result)])
-    assert wagers.nets[:, 0].tolist() == [(442000 + 40) / 4 - 100] * 4
+    assert wagers.nets[:, 0].tolist() == [(442000 + 40) / 4 + 3 * 700 - 100] * 4
+
+
+def test_the_monitor_leaves_the_whole_hand_to_chance_where_there_is_no_dealer_and_no_decision():
+    rules = described(ALONE)
+    game, stakes = game_of(rules), (Stake("a", 500),)
+    result = game.settle(rules, game.start(rules, stakes), PACK, None, False)
+    wagers = maths_of(rules).wagers(rules, [(stakes, result)])
+    assert (wagers.nets * wagers.chances).sum() == pytest.approx(-500 * returns.house_edge(rules, 500).value)
+
+
+def test_the_monitor_does_not_pass_a_game_that_leaves_nothing_to_chance(tmp_path):
+    file, db = tmp_path / "x.yaml", tmp_path / "t.db"
+    file.write_text(f"name: x\ngame: banked\n{ALONE}streets: [{{withdraw: ante}}]")
+    run("play", "--db", db, "--rules", file, "--rounds", "1000", "--seed", "s")
+    told = " ".join(run("comply", "--db", db, "--profile", "gli-19", status=1).stdout.split())
+    assert "WARN Actual against expected return A game left nothing to chance" in told
 
 
 @pytest.mark.parametrize("cards", ["{seat: 2, dealer: 2, board: 3}", "{seat: 3, dealer: 3, board: 2}"])
