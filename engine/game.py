@@ -112,6 +112,17 @@ class Game(ABC, Generic[R]):
         """What a seat puts down before the deal, in Antes, apart from side bets."""
         return {"ante": 1}
 
+    def cost(self, rules: R, play: RoundState, move: Move) -> int:
+        """What a legal move adds to the seat's stakes and fees. It is negative if it takes one back.
+
+        A void shows that for any game. Each view asks, so a game does well to answer more directly.
+        """
+        before, after = (
+            self.settle(rules, state, rules.deck.cards, None, True).seats[move.seat - 1].wagers
+            for state in (play, self.decide(rules, play, move))
+        )
+        return sum(wager.stake for wager in after) - sum(wager.stake for wager in before)
+
     def street(self, rules: R, play: RoundState) -> int:
         """On which the seat whose turn it is decides, counted from 1."""
         return 1

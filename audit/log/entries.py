@@ -52,7 +52,7 @@ else:
     AnyRules = any_rules_type()
 
 Mode = Literal["test", "live"]
-Role = Literal["admin", "manager", "auditor", "dealer"]
+Role = Literal["admin", "manager", "auditor", "dealer", "wallet"]
 TableStatus = Literal["open", "suspended", "closed"]
 
 

@@ -79,6 +79,13 @@ class Banked(Game[BankedRules]):
         positions[move.seat - 1] = following
         return RoundState(play.stakes, (*play.moves, move), _turn(positions), play.dealt)
 
+    def cost(self, rules: BankedRules, play: RoundState, move: Move) -> int:
+        antes = move.multiple
+        if move.action == "withdraw":
+            position = position_to_act(rules, play)
+            antes = -position.stakes[rules.streets[position.index].wager]
+        return antes * play.stakes[move.seat - 1].ante
+
     def timeout_move(self, rules: BankedRules, play: RoundState, seat: int, action: Action) -> Move:
         return Move(seat, rules.streets[position_to_act(rules, play).index].otherwise)
 
