@@ -2,6 +2,7 @@
 
 Only the *last draw* is left to chance: the dealer's cards, or with no dealer, the last board cards that no
 decision has seen. So the figures hold for any play, even if the seats showed each other their hands.
+With neither a dealer nor a decision, that is the whole hand.
 """
 
 from collections.abc import Sequence
@@ -11,8 +12,10 @@ from itertools import combinations
 import numpy as np
 
 from housebook.analysis.groups import Floats, Ints
+from housebook.analysis.side_bets import least_hand_counts
 from housebook.analysis.wagers import SettledRound, Wagers
 from housebook.engine.cards import Cards
+from housebook.engine.pays import least_strength
 from housebook.engine.ranking import Ranking, strength_in
 from housebook.engine.round import DEALER, SeatResult
 from housebook.games.banked.maths.parameters import shape_of
@@ -59,6 +62,11 @@ def main_wagers(rules: BankedRules, rounds: Sequence[SettledRound]) -> Wagers:
             rows.append((index, stake.ante, staked, paid))
             if seat.outcome == "fold":
                 ways.append([(-staked, 1.0)])
+            elif not (shape.dealer or rules.streets):
+                hands = least_hand_counts(rules.deck, shape.seat + shape.board, shape.ranking)
+                nets = [net(placed, stake.ante, least_strength(hand, shape.ranking), None) for hand in hands]
+                chances = np.array(list(hands.values())) / sum(hands.values())
+                ways.append(sorted(zip(nets, chances.tolist(), strict=True)))
             elif not shape.dealer:
                 lines = lines_reached(least, _with(shape.ranking, seat.hand.cards + board, possible))
                 chances = np.bincount(lines) / len(lines)
