@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from zipfile import ZipFile
 
 from python_calamine import CalamineSheet, CalamineWorkbook
@@ -49,7 +49,7 @@ def read_piece(parts: ZipFile, path: str, name: str, xml: bytes) -> CalamineShee
 def joined(pieces: list[CalamineSheet], merges: list[Merge], currencies: ByPlace, texts: ByPlace) -> Grid:
     filled = [(piece, piece.start) for piece in pieces if piece.start]
 
-    def rows() -> Iterator[list[object]]:
+    def rows() -> Iterator[Sequence[object]]:
         reached = 0
         for piece, (top, left) in filled:
             yield from ([] for _ in range(reached, top))
