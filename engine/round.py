@@ -25,6 +25,7 @@ class Stake(Record, frozen=True):
     player: str
     ante: int
     side_bets: dict[SideBet, int] = {}
+    reference: str | None = None  # the game server's own, which the feed hands to the wallet
 
 
 class Move(Record, frozen=True):

@@ -27,10 +27,17 @@ class TypedStake(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     player: str
     ante: str
     side_bets: dict[SideBet, str] = {}
+    # Unset, it is left out of a request's digest, so a start that 1.0 logged is still recognised.
+    reference: str | msgspec.UnsetType | None = msgspec.UNSET
+
+    def __post_init__(self) -> None:
+        if self.reference is None:
+            msgspec.structs.force_setattr(self, "reference", msgspec.UNSET)
 
     def in_units(self, currency: Currency) -> Stake:
         side_bets = {name: currency.units(amount) for name, amount in self.side_bets.items()}
-        return Stake(self.player, currency.units(self.ante), side_bets)
+        reference = None if self.reference is msgspec.UNSET else self.reference
+        return Stake(self.player, currency.units(self.ante), side_bets, reference)
 
 
 def stakes(given: Sequence[Stake | TypedStake]) -> tuple[Stake | TypedStake, ...]:

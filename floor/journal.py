@@ -34,6 +34,7 @@ from housebook.floor.store import Store
 T = TypeVar("T")
 Clock = Callable[[], int]  # milliseconds since 1970
 IdempotencyInput = tuple[str | None, str, *tuple[object, ...]]  # a request id, who asks, and what
+Added = tuple[AnyEntry, bytes]  # with its text
 
 
 def system_clock() -> int:
@@ -55,6 +56,9 @@ class Journal:
         self._waiting: deque[_Job] = deque()
         self._turn = threading.Lock()
         self._worker: int | None = None
+        # Told of the entries that are now durable, and of the log's size. It must not block or raise.
+        self.on_commit: Callable[[list[Added], int], None] | None = None
+        self._added: list[Added] = []
         try:
             with ExitStack() as held:
                 # The lock comes first: without it, a log that crashed would be copied to be read.
@@ -136,6 +140,8 @@ class Journal:
                     outcomes.append((None, refusal))
             if note := store.commit(self.state):
                 self._head_copy.write(note)
+            if on_commit := self.on_commit:
+                on_commit(self._added, store.size)
         except BaseException as error:
             outcomes = [(None, error)] * len(jobs)  # first, since closing or saying why may fail too
             # Memory may now be ahead of the file. It is dropped, and read again at the next write.
@@ -143,7 +149,7 @@ class Journal:
                 self._drop_store()
                 outcomes = [(None, self._failure(error)) for _ in jobs]
         finally:
-            self._worker = None
+            self._worker, self._added = None, []
             for (_, answer), (result, failure) in zip(jobs, outcomes, strict=True):
                 if failure:
                     answer.set_exception(failure)
@@ -171,6 +177,8 @@ class Journal:
         text = encode(entry)
         apply(self.state, entry)
         self.store.append(entry, text)
+        if self.on_commit:
+            self._added.append((entry, text))
 
     def require_layout(self, number: int, what: str) -> None:
         if self.state.layout < number:

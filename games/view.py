@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from housebook import games
 from housebook.engine.cards import Card, Cards
 from housebook.engine.money import Currency
-from housebook.engine.round import BOARD, Action, Hand, Outcome, Result, RoundState, SideBet, Wager
+from housebook.engine.round import BOARD, Action, Hand, Move, Outcome, Result, RoundState, SideBet, Wager
 from housebook.engine.rules import Rules
 from housebook.games.table import game_of
 
@@ -35,6 +35,7 @@ class View(Struct, frozen=True):
     board: Cards  # as far as it is face up
     multiples: list[int]  # of the Ante, that the seat whose turn it is may raise
     street: int | None  # on which that seat decides, counted from 1
+    costs: dict[str, int]  # of each choice that it has, such as `bet`, `raise:3` or `exchange:2`
 
 
 class RoundView(View, frozen=True):
@@ -71,14 +72,32 @@ def view(rules: Rules, play: RoundState, deck: Cards, result: Result | None, vie
                 wagers=wagers if seat == viewer else tuple(replace(wager, category=None) for wager in wagers),
             )
         )
+    sizes = game.draw_sizes(rules) if game.draw_action in options else []
+    multiples = game.multiples(rules, play) if options else []
     return View(
         turn=None if result else play.turn,
         options=options,
         upcard=plan.upcard(deck),
         dealer=result.dealer if result and result.seats[0].outcome != "void" else None,
         seats=tuple(seats),
-        exchange_sizes=game.draw_sizes(rules) if game.draw_action in options else [],
+        exchange_sizes=sizes,
         board=tuple(filter(None, plan.shown(BOARD, plan.face_up(deck)))),
-        multiples=game.multiples(rules, play) if options else [],
+        multiples=multiples,
         street=game.street(rules, play) if options else None,
+        costs=_costs(rules, play, options, sizes, multiples) if options else {},
     )
+
+
+def _costs(
+    rules: Rules, play: RoundState, options: tuple[Action, ...], sizes: list[int], multiples: list[int]
+) -> dict[str, int]:
+    game, seat, costs = game_of(rules), play.turn or 0, {}
+    for action in options:
+        if action == game.draw_action:
+            for size in sizes:
+                costs[f"{action}:{size}"] = game.cost(rules, play, Move(seat, action, (*range(1, size + 1),)))
+        else:
+            for multiple in multiples if action == game.raise_action else (0,):
+                move = Move(seat, action, multiple=multiple)
+                costs[move.word] = game.cost(rules, play, move)
+    return costs

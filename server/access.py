@@ -23,6 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 API = "/api/v1"
 EVERYONE: tuple[Role, ...] = get_args(Role)
+STAFF: tuple[Role, ...] = ("admin", "manager", "auditor", "dealer")  # a wallet reads movements alone
 READERS: tuple[Role, ...] = ("manager", "auditor")
 MAX_UPLOADS = 4  # at once, on one route
 

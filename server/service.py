@@ -24,6 +24,7 @@ from housebook.floor.logging import logger
 from housebook.present.office.proposal import ChangeWithEffectReply
 from housebook.server import jobs
 from housebook.server.check_runs import CheckRun, CheckRuns, Scope
+from housebook.server.feed import Feed
 from housebook.server.sessions import Sessions
 from housebook.server.workers import Worker
 
@@ -43,6 +44,7 @@ class Service:
         self.floor, self.path = floor, floor.journal.path
         self.calendar = floor.calendar
         self.sessions = Sessions(floor)
+        self.feed = Feed(floor.journal)
         self.verifications, self.checks = CheckRuns[Verdict](), CheckRuns[Compliance]()
         self.trouble: Refusal | None = None  # why the last tick failed
         self._committer = ThreadPoolExecutor(1, "tables")
@@ -150,6 +152,7 @@ class Service:
         """Finish the writes that have begun. The floor is closed by whoever opened it."""
         self.stop_jobs()
         self.sessions.close()
+        self.feed.close()
         self._committer.shutdown()
         self._writers.shutdown(cancel_futures=True)
         self._readers.shutdown(cancel_futures=True)

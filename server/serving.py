@@ -85,6 +85,7 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._service.stop_jobs()  # or the tables would be down for as long as a check takes
+        self._service.feed.stop_waiting()
         await super().shutdown(sockets)
 
 

@@ -70,6 +70,8 @@ def opening_play(rules: Rules, stakes: tuple[Stake, ...], client_seed: str) -> R
     for stake in stakes:
         if not 0 < len(stake.player) <= MAX_PLAYER_CHARACTERS:
             raise Refusal("bad_player", f"A player's reference has 1 to {MAX_PLAYER_CHARACTERS} characters.")
+        if stake.reference is not None and not 0 < len(stake.reference) <= MAX_PLAYER_CHARACTERS:
+            raise Refusal("bad_reference", f"A seat's reference has 1 to {MAX_PLAYER_CHARACTERS} characters.")
     if client_seed and len(client_seed.encode(errors="replace")) > CLIENT_SEED_BYTES:
         raise Refusal("bad_client_seed", f"A client seed has at most {CLIENT_SEED_BYTES} bytes.")
     return games.start(rules, stakes)

@@ -70,6 +70,12 @@ class Caribbean(Game[CaribbeanRules]):
     ) -> Result:
         return pay_seats(rules, play, self.plan(rules, len(play.stakes), play.moves), deck, meter, void)
 
+    def cost(self, rules: CaribbeanRules, play: RoundState, move: Move) -> int:
+        ante = play.stakes[move.seat - 1].ante
+        if move.places and rules.exchange:
+            return ante * rules.exchange.fees[str(len(move.places))]
+        return ante * rules.bet_multiple if move.action == "bet" else 0
+
     def draw_sizes(self, rules: CaribbeanRules) -> list[int]:
         return rules.exchange.sizes if rules.exchange else []
 

@@ -69,6 +69,9 @@ class Showdown(Game[ShowdownRules]):
         finished = left == 1 or move.seat == len(play.stakes)
         return RoundState(play.stakes, moves, None if finished else move.seat + 1, play.dealt)
 
+    def cost(self, rules: ShowdownRules, play: RoundState, move: Move) -> int:
+        return play.stakes[0].ante * rules.call_multiple if move.action == "call" else 0
+
     def decisions(self, play: RoundState, seat: int, result: Result | None) -> tuple[str, ...]:
         """A beaten hand that was not shown ends in `muck`."""
         settled = result.seats[seat - 1] if result else None

@@ -47,6 +47,10 @@ class ViewReply(TypedDict):
     options: list[ActionText]
     exchange_sizes: Annotated[list[int], Meta(description="How many cards that seat may exchange.")]
     multiples: Annotated[list[int], Meta(description="How many Antes that seat may raise.")]
+    costs: Annotated[
+        dict[str, AmountText],
+        Meta(description="What each choice takes, such as `bet`, `raise:3` or `exchange:2`, or gives back."),
+    ]
     deadline: Annotated[str | None, Meta(description="When the rules' timeout decides for that seat.")]
     upcard: str | None
     board: Annotated[
@@ -69,6 +73,7 @@ def view_json(view: RoundView) -> ViewReply:
         "options": list(view.options),
         "exchange_sizes": view.exchange_sizes,
         "multiples": view.multiples,
+        "costs": {choice: view.currency.text(cost) for choice, cost in view.costs.items()},
         "deadline": view.deadline,
         "upcard": view.upcard,
         "board": list(view.board),

@@ -8,6 +8,7 @@ from housebook.server.api import (
     dealing,
     evidence,
     meters,
+    movements,
     reconcile,
     rounds,
     rules,
@@ -18,5 +19,5 @@ from housebook.server.api import (
 
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
-    modules = (dealing, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
+    modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
     return [route for module in modules for route in module.router.routes]

@@ -10,7 +10,7 @@ from msgspec import Meta
 from housebook.audit.log.entries import Mode, Role
 from housebook.engine.errors import Refusal
 from housebook.server import access
-from housebook.server.access import API, EVERYONE, allow
+from housebook.server.access import API, STAFF, allow
 from housebook.server.api.description import describe
 from housebook.server.context import context_of
 from housebook.server.replies import Json
@@ -51,7 +51,7 @@ def _description(app: FastAPI) -> bytes:
 
 
 @router.get(f"{API}/me")
-@allow(*EVERYONE)
+@allow(*STAFF)
 async def who_am_i(request: Request) -> CallerReply:
     """The user that the token acts as, and the log that is served."""
     context = context_of(request)

@@ -37,6 +37,12 @@ class Stake(Body):
     )
     ante: Amount
     side_bets: dict[str, Amount] = Field(default_factory=dict, json_schema_extra=SIDE_BET_NAMES)
+    reference: str | None = Field(
+        default=None,
+        min_length=1,
+        max_length=MAX_PLAYER_CHARACTERS,
+        description="Your own id for this seat's bet. Each of its movements carries it. It is kept for ever.",
+    )
 
 
 class Start(Write):
@@ -85,7 +91,7 @@ async def start_round(request: Request, table: TableName, start: Start) -> ViewR
         lambda: service.floor.tables.start(
             by,
             table,
-            [TypedStake(seat.player, seat.ante, seat.side_bets) for seat in start.seats],
+            [TypedStake(seat.player, seat.ante, seat.side_bets, seat.reference) for seat in start.seats],
             client_seed=start.client_seed,
             commitment=start.commitment,
             rules_hash=start.rules_hash,

@@ -9,7 +9,7 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.present.anchors import CheckpointReply, KeyReply, key_json
 from housebook.present.compliance.checks import ComplianceReply, compliance_json
 from housebook.server import access, jobs
-from housebook.server.access import API, EVERYONE, READERS, allow
+from housebook.server.access import API, READERS, STAFF, allow
 from housebook.server.api.description import file_reply
 from housebook.server.api.requests import Body, Period
 from housebook.server.context import current_user
@@ -40,7 +40,7 @@ _NO_ANCHORS = Anchors()
 
 
 @router.get("/key")
-@allow(*EVERYONE)
+@allow(*STAFF)
 async def verifier_key(request: Request) -> KeyReply:
     """The log's public key, to hand to auditors."""
     service, _ = current_user(request)

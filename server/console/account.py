@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from housebook.engine.errors import Refusal
 from housebook.floor.credentials import check_password
 from housebook.server import access
-from housebook.server.access import EVERYONE, allow
+from housebook.server.access import EVERYONE, STAFF, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import context_of, current_user
@@ -40,13 +40,13 @@ async def logout(request: Request) -> Response:
 
 
 @router.get("/password")
-@allow(*EVERYONE)
+@allow(*STAFF)
 async def password_page(request: Request) -> Response:
     return page(request, "password.html")
 
 
 @router.post("/password")
-@allow(*EVERYONE)
+@allow(*STAFF)
 async def change_own_password(request: Request) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:

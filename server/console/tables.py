@@ -20,7 +20,7 @@ from housebook.present.office.listings import table_json, tables_json
 from housebook.present.office.table_history import HISTORY_UNPROVED, TableHistory
 from housebook.reports.cautions import closing_warnings
 from housebook.server import access
-from housebook.server.access import EVERYONE, READERS, allow
+from housebook.server.access import READERS, STAFF, allow
 from housebook.server.console.changes import listed
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
@@ -33,7 +33,7 @@ PAGE_EVENTS = 20
 
 
 @router.get("/")
-@allow(*EVERYONE)
+@allow(*STAFF)
 async def home(request: Request) -> Response:
     context = context_of(request)
     service, state = context.service, context.service.floor.state

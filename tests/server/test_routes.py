@@ -26,7 +26,7 @@ MAY = {
     "manager auditor": "shipped_rules one_shipped stored_rules validate_rules compare_rules analyze_rules "
     "list_changes show_change cancel_change table_history find_rounds replay_round player_statement "
     "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile "
-    "list_meters open_meter correct_meter move_meter",
+    "list_meters open_meter correct_meter move_meter list_movements",
     "manager auditor dealer": "list_tables rules_in_force",
     "admin manager auditor": "list_users list_tokens checkpoint",
     "admin manager auditor dealer": "who_am_i verifier_key",
@@ -162,6 +162,7 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
     write("admin", "/users/game/password", password="a new password")
     assert write("admin", "/users/game/disable") in get("admin", "/users")["items"]
     assert write("manager1", "/tables/tour/close", reason="Done")["status"] == "closed"
+    assert get("auditor", "/movements")["items"][0]["kind"] == "stake"
     assert visited == ROLES.keys()
     assert {KINDS[type(entry)] for entry in entries_of(casino.path)} >= {"rules.source", "round.voided"}
 
