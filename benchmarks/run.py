@@ -18,6 +18,7 @@ TOPICS = (
     "comply",
     "reports",
     "service",
+    "feed",
 )
 
 if __name__ == "__main__":

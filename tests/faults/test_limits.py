@@ -331,6 +331,12 @@ def told_by(reply):
     return reply.json()["error"]["message"] if reply.is_error else None
 
 
+def waiting_for_movements(n):
+    """With a stake to hand out, so that it need not wait."""
+    client("dealer").post("/tables/main/rounds", json={"seats": [{"player": "p1", "ante": "5"}]})
+    return told_by(client("auditor").get("/movements", params={"wait": n}))
+
+
 def announcing(stack, length, path="/api/v1/reconcile", token=True, stalls=False):
     """Send only the headers. None if the service asks for the body."""
     lines = [f"POST {path} HTTP/1.1", "host: x", f"content-length: {length}", "expect: 100-continue"]
@@ -629,6 +635,7 @@ TRIALS = {
     "Items in a page of a list": Trial(
         lambda n: told_by(client("auditor").get("/changes", params={"limit": n}))
     ),
+    "A wait for movements": Trial(waiting_for_movements),
     "Checkpoints in a request": Trial(
         without_a_process(
             lambda n: told_by(
