@@ -72,6 +72,7 @@ class MeterStudy(NamedTuple):
     long_run_return: Fraction  # or more, per unit staked
     break_even: int | None  # None if no prize grows with the meter
     returns: list[tuple[int, float]]  # at a meter on each side of the break-even one
+    shared: bool  # whether the cards that all seats have in common make a hand by themselves
 
 
 class SideBetStudy(NamedTuple):

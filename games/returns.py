@@ -17,6 +17,7 @@ from housebook.analysis.side_bets import (
     jackpot_odds,
     least_long_run_return,
     long_run_returns,
+    shared_jackpot_cards,
     side_bet_odds,
 )
 from housebook.analysis.study import MeterStudy, SideBetStudy, Study
@@ -142,7 +143,8 @@ def _side_bet_study(rules: Rules, name: str, offer: SideBetOffer, seats: int) ->
         even = break_even_meter(deck, terms, seats)
         meters = [min(terms.reset, even), max(terms.reset, even) * 5 // 4] if even else []
         returns = [(amount, float(jackpot_odds(deck, terms, amount, seats).returned)) for amount in meters]
-        meter = MeterStudy(seats, least_long_run_return(deck, terms, seats), even, returns)
+        shared = shared_jackpot_cards(terms) > 0
+        meter = MeterStudy(seats, least_long_run_return(deck, terms, seats), even, returns, shared)
     least, greatest = (
         side_bet_odds(deck, offer, stake, seats) for stake in (offer.limits.min, offer.limits.max)
     )

@@ -5,7 +5,6 @@ from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta
 
-from housebook.analysis.side_bets import shared_jackpot_cards
 from housebook.analysis.study import LineWorth, Payout, ResultLine, SideBetStudy, Study
 from housebook.engine.money import Currency
 from housebook.engine.ranking import Category
@@ -196,7 +195,7 @@ def _side_bet(currency: Currency, bet: SideBetStudy) -> SideBetReply:
     }
     if (meter := bet.meter) and isinstance(bet.terms, Jackpot):
         reply["meter"] = currency.text(bet.terms.reset)
-        if bet.terms.envy or shared_jackpot_cards(bet.terms):
+        if bet.terms.envy or meter.shared:
             reply["seats"] = meter.seats
         if bet.terms.envy:
             reply["envy_return"] = float(odds.envy / odds.stake)

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-from housebook.analysis.side_bets import shared_jackpot_cards
 from housebook.analysis.study import SideBetStudy
 from housebook.engine.money import Currency, percentage
 from housebook.engine.pays import LeastHand, least_strength, pay_for
@@ -30,7 +29,7 @@ def side_bet_section(currency: Currency, bet: SideBetStudy) -> Section:
         note = f"{bet.note} {note}".strip()
         if terms.envy:
             note += " The standard deviation leaves out envy."
-        if shared_jackpot_cards(terms):
+        if bet.meter and bet.meter.shared:
             note += " Seats that hold one hand share the meter. Only the long-run return allows for that."
 
     def row(name: str, paid: str, hands: int, net: int) -> tuple[Cell, ...]:
@@ -89,7 +88,7 @@ def _jackpot(currency: Currency, bet: SideBetStudy, terms: Jackpot) -> list[Fact
         facts.append(Fact("Reserve", share, "of each stake is kept for the meter after the next reset"))
     if terms.envy:
         facts.append(Fact("Envy", "; ".join(envy_lines(ENGLISH, currency, terms))))
-    if bet.meter and (terms.envy or shared_jackpot_cards(terms)):
+    if bet.meter and (terms.envy or bet.meter.shared):
         basis = "make the bet, in the figures below"
         facts.append(Fact("Seats", whole(bet.meter.seats), basis))
     facts.append(Fact("Return at the reset", percent(bet.least.returned), at_reset))
