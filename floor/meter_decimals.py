@@ -38,8 +38,7 @@ class MeterDecimals:
             return None
         log = self._journal.store.log()
         query = (
-            "kind = 'round.started' AND json_extract(entry, '$.rules') IN "
-            f"({', '.join('?' * len(feeding))})"
+            f"kind = 'round.started' AND json_extract(entry, '$.rules') IN ({', '.join('?' * len(feeding))})"
         )
         for entry in log.select(query, list(feeding), "seq DESC"):
             if isinstance(entry, RoundStarted) and any(JACKPOT in seat.side_bets for seat in entry.seats):

@@ -53,7 +53,7 @@ def joined(pieces: list[CalamineSheet], merges: list[Merge], currencies: ByPlace
         reached = 0
         for piece, (top, left) in filled:
             yield from ([] for _ in range(reached, top))
-            yield from ([*[""] * left, *row] for row in piece.to_python())
+            yield from ((*("",) * left, *row) for row in piece.to_python())
             reached = top + piece.height
 
     height = max((top + piece.height for piece, (top, _) in filled), default=0)

@@ -163,6 +163,7 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
     assert write("admin", "/users/game/disable") in get("admin", "/users")["items"]
     assert write("manager1", "/tables/tour/close", reason="Done")["status"] == "closed"
     assert get("auditor", "/movements")["items"][0]["kind"] == "stake"
+    _change_a_meter(get, write)
     assert visited == ROLES.keys()
     assert {KINDS[type(entry)] for entry in entries_of(casino.path)} >= {"rules.source", "round.voided"}
 
@@ -194,7 +195,8 @@ def _open_a_table(get, write, look):
         assert (back["rules_hash"], back["at"]) == (stud["hash"], "2026-04-01T04:00:00.000Z")
         assert write(user, f"/changes/{back['id']}/{verb}", reason="Not yet")["status"] == status
     write("manager1", "/tables/tour/suspend", reason="Cleaning")
-    assert write("manager1", "/tables/tour/resume", reason="Clean") in get("auditor", "/tables")["items"]
+    resumed = write("manager1", "/tables/tour/resume", reason="Clean")
+    assert resumed.pop("warnings") == [] and resumed in get("auditor", "/tables")["items"]
     events = [it["event"] for it in get("auditor", "/tables/tour/history")["items"]]
     assert events == ["rules", "rules", "suspended", "resumed"]
     write("admin", "/users", user="game", role="dealer")
@@ -220,6 +222,18 @@ def _play_and_dispute(get, write):
     assert get("auditor", "/rounds/tour-1")["verified"]
     assert b'lang="de"' in get("auditor", "/rounds/tour-1/seats/1/statement", lang="de")
     assert dispute_file.check(json.dumps(get("auditor", "/rounds/tour-1/dispute-file")).encode()).ok
+
+
+def _change_a_meter(get, write):
+    for action, asked in (
+        ("open", {"amount": "900", "currency": "USD"}),
+        ("correct", {"amount": "5"}),
+        ("move", {"to": "grand", "amount": "100"}),
+    ):
+        proposed = write("manager1", f"/meters/spare/{action}", reason="A reading", **asked)
+        write("manager2", f"/changes/{proposed['id']}/approve")
+    meters = {it["meter"]: it["amount"] for it in get("auditor", "/meters")["items"]}
+    assert (meters["spare"], meters["grand"]) == ("805.00", "100.00")
 
 
 def _check_and_report(get, look, call):
