@@ -67,7 +67,12 @@ LABEL_SCHEMA: Schema = {
     "type": ["string", "object", "null"],
     **_LABEL,
     "properties": {
-        code: {"description": f"With --lang {code}.", "title": "one line of text", "type": "string", **_LABEL}
+        code: {
+            "description": f"In the language `{code}`.",
+            "title": "one line of text",
+            "type": "string",
+            **_LABEL,
+        }
         for code in LANGUAGES
     },
     "additionalProperties": False,

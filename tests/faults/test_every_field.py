@@ -16,7 +16,6 @@ from unittest.mock import patch
 import pytest
 
 from housebook.audit.log.entries import KINDS
-from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.times import later
 from housebook.audit.verification.verify import verify_logs
 from housebook.engine.errors import Refusal
@@ -164,9 +163,7 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
         skip = {field for field in tried if not field[0].startswith("round.")} if log in banked else ()
         more_survived, more_tried = survivors(log, earlier, tmp_path, tries, skip)
         survived, tried = survived | more_survived, tried | more_tried
-    assert {kind for kind, _, _ in tried} == set(KINDS.values()) - (
-        {"log.upgraded"} if newest_layout() == 1 else set()
-    )
+    assert {kind for kind, _, _ in tried} == set(KINDS.values())
     assert sorted(BANKED_FIELDS - {f"{kind} {field}" for kind, field, _ in tried}) == []
     counts = [len({field[:2] for field in fields}) for fields in (tried, survived)]
     print("{} fields tried, {} of them the writer's word".format(*counts))

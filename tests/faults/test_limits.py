@@ -171,7 +171,8 @@ def client_seed(n):
 
 def entry_of(n):
     with forging(path := log()) as entries:
-        source = {key: entries[1][key] for key in ("time", "by", "v", "rules")}
+        stored = next(entry for entry in entries if entry["kind"] == "rules.stored")
+        source = {key: stored[key] for key in ("time", "by", "v", "rules")}
         source |= {"kind": "rules.source", "seq": len(entries), "files": [{"name": "", "text": ""}]}
         source["files"][0]["text"] = "x" * (n - len(fuzzing.spelled(source)))
         entries.append(source)
@@ -564,7 +565,7 @@ TRIALS = {
         lambda n: banked_with(wagers={"a": {"stake": 1, "pays": 1, "label": "x" * n}}), far=10
     ),
     "Side bets in one game": Trial(lambda n: side_bets(*(f"bet{at}" for at in range(n))), far=5),
-    "A side bet's name": Trial(lambda n: side_bets("x" * n), says="up to 31"),
+    "A side bet's name": Trial(lambda n: side_bets("x" * n), far=10, says="up to 31"),
     "A meter's name": Trial(
         lambda n: rules_with(f"side_bets: {{jackpot: {{meter: {'x' * n}}}}}", JACKPOT), says="up to 31"
     ),

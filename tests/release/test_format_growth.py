@@ -150,7 +150,9 @@ def test_nor_the_log_or_dispute_file_of_a_new_game(first_release, tmp_path):
 
 def test_a_new_field_without_its_higher_v_would_be_called_damage(first_release, tmp_path):
     unversioned = ("audit/log/versions.py", "        version += 1\n", "")
-    other_versions.later(tmp_path / "site", *GROWTH["field"][0], unversioned).must(*PLAY, cwd=tmp_path)
+    first_layout = ("floor/new_log.py", "contents.layout or newest_layout()", "1")
+    edits = (*GROWTH["field"][0], unversioned, first_layout)
+    other_versions.later(tmp_path / "site", *edits).must(*PLAY, cwd=tmp_path)
     assert first_release.run("verify", "--db", tmp_path / "new.db")[0] == 1
 
 

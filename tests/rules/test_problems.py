@@ -67,7 +67,7 @@ timeout: {action: flod}"""
         ("oasis", "deck: {wild_ranks: [1]}", "a rank from 2"),
         ("oasis", "deck: {wild_ranks: 2}", "a list"),
         ("oasis", "deck: {jokers: 1}", "no pay for five_of_a_kind"),
-        ("oasis", "timeout: {action: call}", "only fold or bet"),
+        ("oasis", "timeout: {action: call}", "must be `fold` or `bet`"),
         ("oasis", "paytable: standrad", "Did you mean standard?"),
         ("oasis", "cards: 7", "belongs to showdown"),
         ("oasis", "game: showdown", "extends a caribbean game"),
