@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint r
 # The tests start hundreds of commands, and each would compile its modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint benchmarks references lock
+.PHONY: demo test lowest lint benchmarks references lock
 
 demo: .venv/installed
 	@$(BIN)/housebook demo
@@ -13,6 +13,16 @@ demo: .venv/installed
 test: .venv/installed-dev
 	@scripts/get_test_tools.sh
 	$(BIN)/pytest -q -n auto
+
+# The lower bounds in pyproject.toml, in a second environment. TESTS narrows it.
+LOWEST := .venv/lowest/bin
+lowest: .venv/installed
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --python $(LOWEST)/python \
+		--output-file .venv/lowest/pins.txt pyproject.toml > /dev/null
+	$(BIN)/uv pip install --quiet --python $(LOWEST)/python --constraint .venv/lowest/pins.txt --editable '.[dev]'
+	$(LOWEST)/pytest -q -n auto $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
