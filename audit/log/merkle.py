@@ -90,3 +90,42 @@ def root_from_proof(index: int, size: int, leaf: bytes, path: Sequence[bytes]) -
         on_the_right = height < below_border and not index >> height & 1
         leaf = node_hash(leaf, sibling) if on_the_right else node_hash(sibling, leaf)
     return leaf
+
+
+def consistency_proof(old: int, new: int, node: NodeSource) -> list[bytes]:
+    """The proof of RFC 6962, section 2.1.2, that the first `old` leaves are a prefix of the first `new`."""
+    if not 0 <= old <= new:
+        raise ValueError(f"a tree of {new} leaves cannot extend one of {old}")
+    if not old:
+        return []
+    path, start, end = [], 0, new
+    while end != old:
+        middle = start + (1 << (end - start - 1).bit_length() - 1)
+        if old <= middle:
+            path.append(range_root(middle, end, node))
+            end = middle
+        else:
+            path.append(range_root(start, middle, node))
+            start = middle
+    if start:  # otherwise this subtree is the old tree, whose root the verifier has
+        path.append(range_root(start, end, node))
+    return path[::-1]
+
+
+def is_consistent(old: int, old_root: bytes, new: int, new_root: bytes, proof: Sequence[bytes]) -> bool:
+    """Whether the proof shows that the new tree extends the old one."""
+    if old == new or not old:
+        return not proof and old_root == (new_root if old == new else Frontier().root())
+    if not 0 < old < new:
+        return False
+    # The proof is an audit path for the old tree's last complete subtree, after the root of that subtree.
+    level = (old & -old).bit_length() - 1
+    index, size = (old >> level) - 1, (new - 1 >> level) + 1
+    path = list(proof) if index else [old_root, *proof]
+    if not path or root_from_proof(index, size, path[0], path[1:]) != new_root:
+        return False
+    below_border = (index ^ size - 1).bit_length()
+    to_the_left = [
+        sibling for height, sibling in enumerate(path[1:]) if height >= below_border or index >> height & 1
+    ]
+    return _fold([*reversed(to_the_left), path[0]]) == old_root

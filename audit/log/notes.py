@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode, b64encode
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple, Self
 
@@ -23,6 +24,33 @@ _CHECKPOINT = re.compile(r"([^\n]+)\n(0|[1-9][0-9]{0,15})\n([A-Za-z0-9+/]{43}=)\
 _NOT_IN_A_NOTE = re.compile("[\x00-\x09\x0b-\x1f\ud800-\udfff]")
 
 
+class Signature(NamedTuple):
+    """A signature line of a note."""
+
+    name: str
+    signed: bytes  # a key's id, then what that key made
+
+    @property
+    def signer(self) -> tuple[str, bytes]:
+        return self.name, self.signed[:4]
+
+    def __str__(self) -> str:
+        return f"— {self.name} {b64encode(self.signed).decode()}\n"
+
+
+def key_id_of(name: str, typed_key: bytes) -> bytes:
+    return sha256(name.encode() + b"\n" + typed_key).digest()[:4]
+
+
+def split_key(text: str) -> tuple[str, bytes, bytes] | None:
+    """The name, type and 32 public bytes of a verifier key, if it is one and its id fits."""
+    if match := _VERIFIER_KEY.fullmatch(text):
+        key = b64decode(match[3])
+        if key_id_of(match[1], key).hex() == match[2]:
+            return match[1], key[:1], key[1:]
+    return None
+
+
 class Verifier(NamedTuple):
     """A named public key. Its text form is the verifier key."""
 
@@ -31,16 +59,14 @@ class Verifier(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        if match := _VERIFIER_KEY.fullmatch(text):
-            key = b64decode(match[3])
-            verifier = cls(match[1], key[1:])
-            if key[:1] == _ED25519 and verifier.key_id.hex() == match[2]:
-                return verifier
+        name, kind, public = split_key(text) or ("", b"", b"")
+        if kind == _ED25519:
+            return cls(name, public)
         raise Refusal("bad_key", Hinted("it is not a verifier key: one line, ", Hint.KEY_FORM))
 
     @property
     def key_id(self) -> bytes:
-        return sha256(self.name.encode() + b"\n" + _ED25519 + self.public).digest()[:4]
+        return key_id_of(self.name, _ED25519 + self.public)
 
     @property
     def fingerprint(self) -> str:
@@ -75,14 +101,18 @@ class Signer:
         return f"{text}\n— {self.verifier.name} {signature}\n"
 
 
-def split_note(note: str) -> tuple[str, list[tuple[str, bytes]]]:
+def split_note(note: str) -> tuple[str, list[Signature]]:
     """A note's text and its signatures, none of them checked."""
     if len(note) <= MAX_NOTE_BYTES and note.endswith("\n") and not _NOT_IN_A_NOTE.search(note):
         text, blank_line, lines = note[:-1].rpartition("\n\n")
         matches = [_SIGNATURE.fullmatch(line) for line in lines.split("\n")]
         if blank_line and all(matches):
-            return text + "\n", [(match[1], b64decode(match[2])) for match in matches if match]
+            return text + "\n", [Signature(match[1], b64decode(match[2])) for match in matches if match]
     raise Refusal("bad_note", "it is not a signed note: some text, an empty line, then signatures")
+
+
+def join_note(text: str, signatures: Iterable[Signature]) -> str:
+    return f"{text}\n{''.join(map(str, signatures))}"
 
 
 class Head(NamedTuple):
