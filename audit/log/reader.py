@@ -170,9 +170,13 @@ class Log:
             self._rules[digest] = rules
         return self._rules[digest]
 
-    def proof(self, seq: int) -> list[bytes]:
-        """The inclusion proof of an entry under the signed head."""
-        return merkle.inclusion_proof(seq, self.head.size, self._node)
+    def proof(self, seq: int, size: int | None = None) -> list[bytes]:
+        """The inclusion proof of an entry under the signed head, or under the head of an earlier size."""
+        return merkle.inclusion_proof(seq, size or self.head.size, self._node)
+
+    def consistency_proof(self, old: int, new: int | None = None) -> list[bytes]:
+        """That the signed head, or the head of size `new`, extends the head of size `old`."""
+        return merkle.consistency_proof(old, new or self.head.size, self._node)
 
     def root_at(self, size: int) -> bytes | None:
         """The root that this log had at an earlier size, or None if that cannot be proved."""
