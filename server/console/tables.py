@@ -9,9 +9,8 @@ from housebook import games
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING
 from housebook.audit.controls.state import State
-from housebook.audit.log import times
-from housebook.audit.log.entries import table_of
-from housebook.engine.errors import Damage
+from housebook.engine.errors import Damage, message_of
+from housebook.engine.hints import Hinted
 from housebook.engine.round import Move
 from housebook.engine.rules import Rules
 from housebook.games.table import game_of
@@ -21,14 +20,15 @@ from housebook.present.office.table_history import HISTORY_UNPROVED, TableHistor
 from housebook.reports.cautions import closing_warnings
 from housebook.server import access
 from housebook.server.access import READERS, STAFF, allow
+from housebook.server.alerts import Alert
 from housebook.server.console.changes import listed
+from housebook.server.console.floor_alerts import FROM_THE_LOG
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import context_of, current_user
 
 router = access.router()
 
-LONG_OPEN_SECONDS = 10 * 60
 PAGE_EVENTS = 20
 
 
@@ -44,31 +44,29 @@ async def home(request: Request) -> Response:
             request, "dealer.html", tables=await service.transact(lambda: _dealt_by(state, context.user))
         )
 
-    def look(history: History) -> dict[str, Any]:
-        tables, carried = tables_json(history), history.log.carried
-        opened = [round.started for table in tables if (round := state.open_rounds.get(table["table"]))]
-        long_ago = times.later(history.now, -LONG_OPEN_SECONDS)
-        return {
-            "tables": tables,
+    def look(history: History) -> tuple[dict[str, Any], list[Alert]]:
+        floor = {
+            "tables": tables_json(history),
             "waiting": listed(history, WAITING),
             "to_approve": sum(1 for _ in history.change_ids("pending")),
-            "long_open": [(it.round, table_of(it.round), it.time) for it in opened if it.time < long_ago],
-            "left_open": [
-                left.round
-                for left in (carried.left_open if carried else ())
-                if not any(it.approved for it in history.adjustments(left.round, state.earlier_logs[-1]))
-            ],
         }
+        return floor, [alert for source in FROM_THE_LOG for alert in source(history)]
 
     try:
-        floor = await service.history(look) | {"damage": None}
+        floor, from_the_log = await service.history(look)
     except Damage as damage:  # this is where a failed check is shown, so the page must still open
-        floor = {"damage": damage}
+        problem = Hinted("The tables cannot be shown, because the log is damaged. ", message_of(damage))
+        floor, from_the_log = {}, [Alert("fail", problem, "Verify the log to see all of it.", "/evidence")]
+    alerts = [*(alert for source in service.alerts for alert in source()), *from_the_log]
+    if service.trouble:
+        problem = Hinted("The log cannot be written. ", message_of(service.trouble))
+        alerts.insert(0, Alert("fail", problem, "No round can start until that is mended."))
     return page(
         request,
         "floor.html",
         **floor,
-        trouble=service.trouble,
+        damaged=not floor,
+        alerts=sorted(alerts, key=lambda alert: alert.level != "fail"),
         verification=service.verification,
         compliance=service.compliance,
         checked=service.compliance and compliance_json(service.compliance.result),

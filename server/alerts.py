@@ -1,0 +1,14 @@
+"""What needs a person. Floor lists it at the top."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+
+class Alert(NamedTuple):
+    level: Literal["fail", "warn"]
+    problem: str
+    next_step: str
+    link: str | None = None  # the console's page on which to take that step
+
+
+AlertSource = Callable[[], Iterable[Alert]]  # called on the event loop, so it only reads memory

@@ -1,0 +1,65 @@
+"""What the log itself shows to need a person."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from housebook.audit.controls.history import History
+from housebook.audit.controls.proposals import WAITING
+from housebook.audit.log import times
+from housebook.audit.log.entries import table_of
+from housebook.server.alerts import Alert
+from housebook.server.console.changes import listed
+
+LONG_OPEN_SECONDS = 10 * 60
+
+
+def _long_open_rounds(history: History) -> Iterator[Alert]:
+    long_ago = times.later(history.now, -LONG_OPEN_SECONDS)
+    for _, round in sorted(history.state.open_rounds.items()):
+        id, began = round.started.round, round.started.time
+        if began < long_ago:
+            yield Alert(
+                "warn",
+                f"{id} has been open since {history.log.calendar.shown(began)}, and holds up {table_of(id)}.",
+                "Have its game server finish it, or void it.",
+                f"/rounds/{id}",
+            )
+
+
+def _rounds_left_open(history: History) -> Iterator[Alert]:
+    carried = history.log.carried
+    unsettled = [
+        left.round
+        for left in (carried.left_open if carried else ())
+        if not any(it.approved for it in history.adjustments(left.round, history.state.earlier_logs[-1]))
+    ]
+    if unsettled:
+        problem = f"The log before this one left {', '.join(unsettled)} open."
+        yield Alert("warn", problem, "Settle by adjustment.", "/changes#earlier")
+
+
+def _stale_proposals(history: History) -> Iterator[Alert]:
+    for change in listed(history, WAITING).changes:
+        if change["status"] == "stale":
+            closed = ", ".join(change["closed_tables"])
+            why = f"{closed} has closed" if closed else "the rules have changed"
+            yield Alert(
+                "warn",
+                f"{change['id']} can no longer be approved, because {why} since it was proposed.",
+                "Cancel it, and propose it again if it is still wanted.",
+                f"/changes/{change['id']}",
+            )
+
+
+def _suspended_tables(history: History) -> Iterator[Alert]:
+    for name, table in sorted(history.state.tables.items()):
+        if table.status == "suspended":
+            yield Alert("warn", f"The table {name} is suspended.", "Resume or close it.", f"/tables/{name}")
+
+
+# Each runs in a reader's thread whenever Floor is shown, so its cost must not grow with the history.
+FROM_THE_LOG: tuple[Callable[[History], Iterable[Alert]], ...] = (
+    _long_open_rounds,
+    _rounds_left_open,
+    _stale_proposals,
+    _suspended_tables,
+)
