@@ -58,6 +58,7 @@ class Journal:
         self._worker: int | None = None
         # Told of the entries that are now durable, and of the log's size. It must not block or raise.
         self.on_commit: Callable[[list[Added], int], None] | None = None
+        self.on_commit_timed: Callable[[float], None] = lambda seconds: None
         self._added: list[Added] = []
         try:
             with ExitStack() as held:
@@ -138,7 +139,9 @@ class Journal:
                     outcomes.append((work(), None))
                 except Refusal as refusal:  # a refused entry changed nothing, so the others stand
                     outcomes.append((None, refusal))
+            began = time.perf_counter()
             if note := store.commit(self.state):
+                self.on_commit_timed(time.perf_counter() - began)
                 self._head_copy.write(note)
             if on_commit := self.on_commit:
                 on_commit(self._added, store.size)

@@ -77,6 +77,8 @@ class Guard:
             if status is None:
                 await self._refuse(request, error)(scope, receive, send_with_headers)
         finally:
+            if context.refused:
+                self._service.metrics.refusals.labels(context.refused).inc()
             self._log.info(
                 "request",
                 id=context.id,

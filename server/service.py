@@ -23,8 +23,10 @@ from housebook.floor.inputs import change_id
 from housebook.floor.logging import logger
 from housebook.present.office.proposal import ChangeWithEffectReply
 from housebook.server import jobs
+from housebook.server.alerts import AlertSource
 from housebook.server.check_runs import CheckRun, CheckRuns, Scope
 from housebook.server.feed import Feed
+from housebook.server.metrics import Metrics
 from housebook.server.sessions import Sessions
 from housebook.server.workers import Worker
 
@@ -45,6 +47,7 @@ class Service:
         self.calendar = floor.calendar
         self.sessions = Sessions(floor)
         self.feed = Feed(floor.journal)
+        self.metrics, self.alerts = Metrics(floor.journal), list[AlertSource]()
         self.verifications, self.checks = CheckRuns[Verdict](), CheckRuns[Compliance]()
         self.trouble: Refusal | None = None  # why the last tick failed
         self._committer = ThreadPoolExecutor(1, "tables")

@@ -8,6 +8,7 @@ from housebook.server.api import (
     dealing,
     evidence,
     meters,
+    monitoring,
     movements,
     reconcile,
     rounds,
@@ -20,4 +21,4 @@ from housebook.server.api import (
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
     modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
-    return [route for module in modules for route in module.router.routes]
+    return [route for module in (*modules, monitoring) for route in module.router.routes]

@@ -28,7 +28,7 @@ MAY = {
     "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile "
     "list_meters open_meter correct_meter move_meter list_movements",
     "manager auditor dealer": "list_tables rules_in_force",
-    "admin manager auditor": "list_users list_tokens checkpoint",
+    "admin manager auditor": "list_users list_tokens checkpoint metrics",
     "admin manager auditor dealer": "who_am_i verifier_key",
 }
 ROLES = {name: roles.split() for roles, names in MAY.items() for name in names.split()}
@@ -243,6 +243,7 @@ def _check_and_report(get, look, call):
     checks = look("/comply", profile="gli-19", **anchors)["checks"]
     assert {check["id"]: check["status"] for check in checks}["integrity"] == "pass"
     assert zipfile.ZipFile(io.BytesIO(look("/comply/pack", profile="gli-19"))).testzip() is None
+    assert b"housebook_rounds_total" in get("admin", "/metrics")
     assert get("auditor", "/reports/performance", table="tour")["filters"] == {"table": "tour"}
     assert b"The game server failed" in get("auditor", "/reports/voids", format="csv", to="2026-03-01")
     sheet = "round,ante,player,dealer,decision,net\nr1,10,As Ad 5c 7h 9d,Ks Kd 2c 3h 8d,bet,20\n"

@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 from housebook.server import serving
 from housebook.server.service import Service
@@ -134,3 +135,15 @@ def eventually(holds, seconds=30):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def scraped(served):
+    """The samples of /metrics, by name without the prefix, or by that and the values of their labels."""
+    reply = served.client(served.token("auditor")).get("/metrics")
+    assert reply.status_code == 200, reply.text
+    samples = {}
+    for family in text_string_to_metric_families(reply.text):
+        for sample in family.samples:
+            name = sample.name.removeprefix("housebook_")
+            samples[(name, *sample.labels.values()) if sample.labels else name] = sample.value
+    return samples
