@@ -1,6 +1,9 @@
 """A verified copy of a log. It only reads the log, so it works while the service is running."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -30,10 +33,26 @@ def backup(
     return verified_copy(path, to, progress)
 
 
+def backup_name(folder: Path, log: Path) -> Path:
+    """For a backup that nobody named. The folder is made if need be, and only its owner may read it."""
+    with _writing(folder):
+        folder.mkdir(mode=0o700, exist_ok=True)
+    now = datetime.now(UTC)
+    return folder / f"{log.stem}-{now:%Y%m%dT%H%M%S}.{now.microsecond // 1000:03}Z.db"
+
+
+@contextmanager
+def _writing(to: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal("write_failed", f"{to} could not be written: {error.strerror or error}.") from None
+
+
 def verified_copy(path: Path, to: Path, progress: Progress | None = None) -> Verdict:
     """The copy takes its name only if it verifies, and extends the head that the log had beforehand."""
     key, head = read(path, lambda log: (log.verifier, log.note))
-    with claiming(to), staged(to, replace=False) as draft:
+    with _writing(to), claiming(to), staged(to, replace=False) as draft:
 
         def copy(db: Database) -> None:
             # Copying the file itself would miss whatever is still in its -wal.

@@ -14,17 +14,19 @@ from typing import Any, TypeVar
 import msgspec
 
 from housebook.audit.controls import apply, snapshots
+from housebook.audit.controls.history import History
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import State
 from housebook.audit.log import layout
 from housebook.audit.log.access import beside
 from housebook.audit.log.encoding import encode
-from housebook.audit.log.entries import HOUSE, MAX_REQUEST_CHARACTERS, AnyEntry, Header, Request
+from housebook.audit.log.entries import HOUSE, MAX_REQUEST_CHARACTERS, AnyEntry, Header, Request, RoundStarted
 from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.rules import canonical_json
+from housebook.floor.continued_logs import ContinuedLogs
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.locks import HeadCopy, require_whole, sole_writer
 from housebook.floor.logging import logger
@@ -43,10 +45,34 @@ def system_clock() -> int:
 
 _Job = tuple[Callable[[], Any], Future[Any]]
 
+# What a journal holds of one log, and gives up for its successor's.
+_OF_ONE_LOG = (
+    "path",
+    "files",
+    "keys",
+    "state",
+    "continued",
+    "_store",
+    "_head_copy",
+    "_held",
+    "_size_at_load",
+)
+
+
+class Held(Refusal):
+    """No round may start until `over` is done. Whoever then runs the same work again loses nothing."""
+
+    def __init__(self, over: Future[None]) -> None:
+        super().__init__("busy", "New rounds are held for a rollover. Try again shortly.")
+        self.over = over
+
 
 class Journal:
+    """After a live rollover the same journal writes the successor, so keep no copy of its attributes."""
+
     state: State
     keys: Keys
+    continued: ContinuedLogs
 
     def __init__(self, path: Path, files: PrivateFiles, clock: Clock = system_clock) -> None:
         self.path, self.files, self._clock = path, files, clock
@@ -60,6 +86,11 @@ class Journal:
         self.on_commit: Callable[[list[Added], int], None] | None = None
         self.on_commit_timed: Callable[[float], None] = lambda seconds: None
         self._added: list[Added] = []
+        # Each is told the old log's path and origin, before any work runs on the successor. Likewise.
+        self.on_rollover: list[Callable[[Path, str], None]] = []
+        self.rolling_over = threading.Lock()
+        self.hold: Future[None] | None = None
+        self.when_closed: Callable[[], None] | None = None  # runs before any work on a closed log
         try:
             with ExitStack() as held:
                 # The lock comes first: without it, a log that crashed would be copied to be read.
@@ -74,7 +105,9 @@ class Journal:
 
     def _load(self) -> None:
         """The file is checked as a reader would check it, so a log that is refused is not touched."""
-        snapshot, note = read(self.path, lambda log: (self._checked(log), log.note))
+        snapshot, note, self.continued = read(
+            self.path, lambda log: (self._checked(log), log.note, ContinuedLogs(self.path, log))
+        )
         self._store = Store(self.path, self.keys.signer(), snapshot.frontier)
         self._head_copy.write(note)
         self.state = snapshot.state
@@ -104,10 +137,21 @@ class Journal:
         if self._worker == threading.get_ident():
             self._read_clock()
             return work()
-        answer = self.enqueue(work)
+        while True:
+            answer = self.enqueue(work)
+            with self._turn:
+                if not answer.done():
+                    self._commit_waiting()
+            try:
+                return answer.result()
+            except Held as held:
+                held.over.result()
+
+    def transact_alone(self, work: Callable[[], T]) -> T:
+        """In a commit that no other work shares."""
+        answer: Future[T] = Future()
         with self._turn:
-            if not answer.done():
-                self._commit_waiting()
+            self._commit([(work, answer)])
         return answer.result()
 
     def enqueue(self, work: Callable[[], T]) -> Future[T]:
@@ -122,7 +166,9 @@ class Journal:
                 self._commit_waiting()
 
     def _commit_waiting(self) -> None:
-        jobs = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        self._commit([self._waiting.popleft() for _ in range(len(self._waiting))])
+
+    def _commit(self, jobs: list[_Job]) -> None:
         jobs = [(work, answer) for work, answer in jobs if answer.set_running_or_notify_cancel()]
         outcomes: list[tuple[Any, BaseException | None]] = []
         self._worker = threading.get_ident()
@@ -132,6 +178,8 @@ class Journal:
                 self._drop_store()
             if self._store is None and not self._closed:
                 self._load()
+            if self.when_closed and self.state.successor_key and not self._closed:
+                self.when_closed()
             store = self.store
             for work, _ in jobs:
                 self._read_clock()
@@ -159,6 +207,21 @@ class Journal:
                 else:
                     answer.set_result(result)
 
+    def move_to(self, path: Path, files: PrivateFiles) -> None:
+        """For `when_closed`: write the successor from now on. If it cannot be opened, nothing changes."""
+        other = Journal(path, files, self._clock)
+        try:
+            if str(other.keys.signer().verifier) != self.state.successor_key:
+                raise Refusal("wrong_key", f"{path} is not the successor that {self.path} names.")
+            old, new = ({name: vars(it)[name] for name in _OF_ONE_LOG} for it in (self, other))
+            vars(self).update(new, when_closed=None)  # in one step, since other threads read these
+            vars(other).update(old)
+            for listener in self.on_rollover:
+                listener(other.path, other.keys.origin)
+        finally:
+            with suppress(sqlite3.Error, OSError):
+                other.close()
+
     def _failure(self, error: BaseException) -> BaseException:
         if not isinstance(error, (sqlite3.Error, OSError)):
             return error
@@ -176,6 +239,8 @@ class Journal:
         return {"seq": self.store.size, "time": self.now, "by": by, "v": 1, "request": request}
 
     def add(self, entry: AnyEntry) -> None:
+        if (hold := self.hold) and type(entry) is RoundStarted:
+            raise Held(hold)
         entry = self.state.versioned(entry)
         text = encode(entry)
         apply(self.state, entry)
@@ -217,17 +282,24 @@ class Journal:
         except (UnicodeEncodeError, TypeError) as error:
             raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
         seq = self.store.seq_of_request(request_id)
-        if seq is None:
+        earlier = self.continued.entry_of(request_id) if seq is None else self.store.log().entry(seq)
+        if earlier is None:
             return request, None
-        earlier = self.store.log().entry(seq)
         if not earlier.request or earlier.request.id != request_id:
-            message = f"Entry {seq} is filed under a request id that it does not have. "
+            message = f"Entry {earlier.seq} is filed under a request id that it does not have. "
             raise Damage("index_mismatch", Hinted(message, Hint.VERIFY))
         if earlier.request != request:
             raise Refusal(
                 "request_conflict", f"The request id {request_id!r} was used for a different request."
             )
         return request, earlier
+
+    def look_up(self, look: Callable[[History], T]) -> T:
+        """A round or a proposal, in this log or in one that a live rollover closed. Inside a transaction."""
+        try:
+            return look(History(self.store.log(), self.now, self.state))
+        except Refusal as refusal:
+            return self.continued.look_up(look, refusal)
 
     def close(self) -> None:
         with self._turn:

@@ -57,27 +57,27 @@ class PrivateFiles(NamedTuple):
         return [given] if same else [given, real]
 
 
-class Keys(msgspec.Struct, frozen=True):
+class Keys(msgspec.Struct, frozen=True, omit_defaults=True):
     housebook_private: Literal["keys/1"]
     origin: str
     signing: Hex  # the Ed25519 seed that signs heads and snapshots
     sealing: Hex  # the AES-GCM key that hides shift keys until they are revealed
+    # By a rollover while tables played. It is kept here so that a lost log is always made again the same way.
+    made_live: bool = False
 
     def __repr__(self) -> str:
         return f"Keys({self.origin})"
 
     @classmethod
-    def generate(cls) -> Self:
-        return cls(
-            "keys/1", f"housebook/{secrets.token_hex(16)}", secrets.token_hex(32), secrets.token_hex(32)
-        )
+    def generate(cls, *, made_live: bool = False) -> Self:
+        origin = f"housebook/{secrets.token_hex(16)}"
+        return cls("keys/1", origin, secrets.token_hex(32), secrets.token_hex(32), made_live)
 
     @classmethod
-    def load(cls, path: Path, verifier: Verifier) -> Self:
-        """The keys of the log that `verifier` belongs to."""
+    def read(cls, path: Path) -> Self:
         try:
             with path.open("rb") as file:
-                keys = msgspec.json.decode(file.read(4096), type=cls)
+                return msgspec.json.decode(file.read(4096), type=cls)
         except FileNotFoundError:
             raise Refusal(
                 "key_missing",
@@ -88,6 +88,11 @@ class Keys(msgspec.Struct, frozen=True):
             raise Refusal(
                 "wrong_key", f"{path} is not a private key file. Name one with --key-file."
             ) from None
+
+    @classmethod
+    def load(cls, path: Path, verifier: Verifier) -> Self:
+        """The keys of the log that `verifier` belongs to."""
+        keys = cls.read(path)
         if keys.signer().verifier != verifier:
             raise Refusal(
                 "wrong_key",

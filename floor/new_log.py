@@ -94,6 +94,12 @@ class NewLog:
                 "Repeat that rollover, or use another name.",
             )
         self.discard()
+        self.check_way()
+
+    def check_way(self) -> None:
+        """Changes nothing. What a draft has left is for `make_way` to judge."""
+        if self._draft.exists():
+            return
         for name in (self.files.key, self.files.head_copy, self.files.credentials):
             _require_free(name, self.path)
         require_not_a_logs_file(self.files.key)

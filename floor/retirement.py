@@ -7,7 +7,7 @@ keeps both from being played on, or rolled over a second time.
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -15,10 +15,23 @@ from housebook.audit.log.files import staged, sync_folder
 from housebook.engine.errors import Refusal
 from housebook.floor.keys import PrivateFiles
 
+# With the service stopped, or while tables played. A pending one retires nothing until its log exists.
+How = Literal["stopped", "live", "pending"]
+
+
+class NextLog(NamedTuple):
+    origin: str
+    log: Path
+    key_file: Path
+    how: How
+
 
 class _Successor(msgspec.Struct, frozen=True):
     origin: str
     log: str | None = None  # where it was created
+    # Its log and its key. Each is a bare name if it is beside the old one, so that a folder can be moved.
+    places: tuple[str, str] | None = None
+    how: How = "stopped"
 
 
 class _Retired(msgspec.Struct):
@@ -31,9 +44,22 @@ def _can_be_read(marker: Path) -> bool:
     return os.access(marker, os.R_OK) and marker.is_file() and marker.stat().st_size < 2**20
 
 
+def _text(path: Path) -> str:
+    return bytes(path.absolute()).decode(errors="replace")
+
+
+def _seen_from(old: Path, new: Path) -> str:
+    return Path(_text(new)).name if old.parent.resolve() == new.parent.resolve() else _text(new)
+
+
+def _found_from(old: Path, place: str) -> Path:
+    paths = old.parent / place, old.resolve().parent / place
+    return next(filter(Path.exists, paths), paths[0])
+
+
 class Retirement:
     def __init__(self, log: Path, files: PrivateFiles, origin: str) -> None:
-        self._log, self.origin = log, origin
+        self._log, self._key, self.origin = log, files.key, origin
         self._places = files.retired_markers
         beside_the_log = log.resolve().with_suffix(".retired")
         self._own = [*self._places, beside_the_log]
@@ -46,7 +72,22 @@ class Retirement:
 
     def marker(self) -> Path | None:
         """The file that retires this log, if any does."""
-        return next((marker for marker in self._readable if self.origin in self._read(marker)), None)
+        for marker in self._readable:
+            if successor := self._read(marker).get(self.origin):
+                following = self._next_log(successor)
+                if not following or following.how != "pending" or following.log.exists():
+                    return marker
+        return None
+
+    def next_log(self) -> NextLog | None:
+        noted = (self._read(marker).get(self.origin) for marker in self._readable)
+        return next(filter(None, map(self._next_log, filter(None, noted))), None)
+
+    def _next_log(self, successor: _Successor) -> NextLog | None:
+        if successor.places is None:
+            return None
+        log, key = map(_found_from, (self._log, self._key), successor.places)
+        return NextLog(successor.origin, log, key, successor.how)
 
     def require_none(self) -> None:
         if marker := self.marker():
@@ -59,8 +100,9 @@ class Retirement:
                 "If that rollover did not finish, repeat it with the same --to.",
             )
 
-    def record(self, origin: str, log: Path) -> None:
-        successor = _Successor(origin, bytes(log.absolute()).decode(errors="replace"))
+    def record(self, origin: str, log: Path, key_file: Path, how: How = "stopped") -> None:
+        places = _seen_from(self._log, log), _seen_from(self._key, key_file)
+        successor = _Successor(origin, _text(log), places, how)
         for marker in self._places:
             # The first is the one that counts. The rest are there for other ways to the same key.
             with suppress(*(() if marker == self._places[0] else (OSError, Refusal))):

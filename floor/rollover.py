@@ -7,7 +7,7 @@ A log never changes its key and never signs two histories, so all four end the s
 3. If its key can sign and nothing of it is lost, it is closed. Only this step cannot be undone.
 4. The draft is renamed.
 
-After a kill at any point, the same command finishes the work.
+After a kill at any point, the same command finishes the work. live_rollover.py does it while tables play.
 """
 
 import os
@@ -20,7 +20,7 @@ from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.staff import active_admins
 from housebook.audit.controls.state import State, refuse
 from housebook.audit.log.encoding import encode
-from housebook.audit.log.entries import HOUSE, Follows, LogCarried, LogClosed, LogCreated
+from housebook.audit.log.entries import HOUSE, Follows, LogCarried, LogClosed, LogCreated, Request
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.reader import read
 from housebook.audit.log.times import stamp_ms
@@ -43,6 +43,7 @@ class RolledOver(NamedTuple):
     created: LogCreated
     follows: Follows
     carried: LogCarried
+    log: Path
     key_file: Path
 
 
@@ -68,7 +69,9 @@ def rollover(
             retirement, now = Retirement(path, files, old.created.origin), stamp_ms(clock())
             if old.closed:
                 made = successor_of(old, _named_keys(path, old.closed, new, authority), authority, now)
-                retirement.record(made.keys.origin, to)
+                retirement.record(
+                    made.keys.origin, to, new.files.key, "live" if made.keys.made_live else "stopped"
+                )
                 new.make_again(made.contents)
                 return _rolled_over(made, new)
             _make_way(new, retirement)
@@ -81,14 +84,8 @@ def rollover(
             return _close(floor, authority.by, new)
 
 
-def roll_over_open_log(floor: Floor, by: str, to: Path, new_key_file: Path) -> RolledOver:
-    """For a writer that is running. If it is refused, play goes on. Otherwise open the new log next."""
-    with claiming(to):
-        return _close(floor, by, NewLog(to, PrivateFiles.of(to, new_key_file)))
-
-
 def _rolled_over(made: Successor, new: NewLog) -> RolledOver:
-    return RolledOver(made.created, made.follows, made.carried, new.files.key)
+    return RolledOver(made.created, made.follows, made.carried, new.path, new.files.key)
 
 
 @contextmanager
@@ -146,7 +143,9 @@ def _prepared(made: Successor, new: NewLog, retirement: Retirement) -> Iterator[
     """Steps 1 and 2, which are undone if they or the body fail."""
     try:
         new.draft(made.contents)
-        retirement.record(made.keys.origin, new.path)
+        retirement.record(
+            made.keys.origin, new.path, new.files.key, "pending" if made.keys.made_live else "stopped"
+        )
         yield
     except BaseException:
         with suppress(OSError):  # the next attempt tries again
@@ -156,34 +155,39 @@ def _prepared(made: Successor, new: NewLog, retirement: Retirement) -> Iterator[
         raise
 
 
+def add_last_entry(
+    floor: Floor, by: str, new: NewLog, keys: Keys, request: Request | None = None
+) -> Successor:
+    """Steps 1 and 2, inside the transaction whose commit is step 3."""
+    journal = floor.journal
+    retirement = Retirement(journal.path, journal.files, journal.keys.origin)
+    check_role(journal.state, by, ("admin",), refuse)
+    apply_due_changes(journal)
+    if not journal.state.open_rounds:
+        floor.dealing.shifts.end()
+    entry = LogClosed(**journal.header(by, request), successor_key=str(keys.signer().verifier))
+    (last,) = map(journal.state.versioned, journal.rehearse(entry))
+    created, hashes = journal.store.log().created, floor.staff.credentials.hashes
+    head = journal.store.note_after(encode(last))
+    follows = Follows(origin=created.origin, verifier_key=created.verifier_key, head=head, gap="none")
+    old = Predecessor(created, journal.state, follows, {}, entry)
+    made = successor_of(old, keys, Authority(by, hashes.passwords, hashes.tokens), entry.time)
+    try:
+        _make_way(new, retirement)
+        with _prepared(made, new, retirement):
+            journal.add(last)
+    except OSError as error:  # as a refusal, it does not fail the requests that share this commit
+        raise Refusal(
+            "write_failed", f"{new.path} could not be made: {error}. Nothing was changed."
+        ) from None
+    return made
+
+
 def _close(floor: Floor, by: str, new: NewLog) -> RolledOver:
     journal, keys = floor.journal, Keys.generate()
     retirement = Retirement(journal.path, journal.files, journal.keys.origin)
-
-    def close() -> Successor:
-        check_role(journal.state, by, ("admin",), refuse)
-        apply_due_changes(journal)
-        if not journal.state.open_rounds:
-            floor.dealing.shifts.end()
-        entry = LogClosed(**journal.header(by), successor_key=str(keys.signer().verifier))
-        (last,) = map(journal.state.versioned, journal.rehearse(entry))
-        created, hashes = journal.store.log().created, floor.staff.credentials.hashes
-        head = journal.store.note_after(encode(last))
-        follows = Follows(origin=created.origin, verifier_key=created.verifier_key, head=head, gap="none")
-        old = Predecessor(created, journal.state, follows, {}, entry)
-        made = successor_of(old, keys, Authority(by, hashes.passwords, hashes.tokens), entry.time)
-        try:
-            _make_way(new, retirement)
-            with _prepared(made, new, retirement):
-                journal.add(last)
-        except OSError as error:  # as a refusal, it does not fail the requests that share this commit
-            raise Refusal(
-                "write_failed", f"{new.path} could not be made: {error}. Nothing was changed."
-            ) from None
-        return made
-
     try:
-        made = journal.transact(close)
+        made = journal.transact(lambda: add_last_entry(floor, by, new, keys))
     except BaseException:
         # A commit that failed may still be on the disk, so the key that it names stays. If it is there,
         # the log refuses entries by itself.

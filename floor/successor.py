@@ -98,6 +98,7 @@ def successor_of(old: Predecessor, keys: Keys, authority: Authority, now: str) -
         left_open=tuple(round.started for _, round in sorted(old.state.open_rounds.items())),
         shift_keys={str(number): key.hex() for number, key in old.shift_keys.items()},
         recovered_admin=authority.recovered_admin,
+        last_rounds=dict(old.state.rounds) if keys.made_live else None,
     )
     if (size := len(canonical_json(entry))) > MAX_CARRIED_BYTES:
         raise Refusal(

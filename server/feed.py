@@ -47,7 +47,9 @@ class _RecentEntries:
         return leaf_hash(self._held(seq)[1])
 
     def rules(self, digest: str) -> Rules:
-        return self._journal.state.rules[digest]
+        if rules := self._journal.state.rules.get(digest):
+            return rules
+        raise _NotRecent  # a rollover has just left them behind
 
     def adjustment(self, change: str) -> NoReturn:
         raise _NotRecent
@@ -55,12 +57,20 @@ class _RecentEntries:
 
 class Feed:
     def __init__(self, journal: Journal) -> None:
-        self._journal, self._recent = journal, _RecentEntries(journal)
-        self._chain = Chain(journal.path, (*journal.state.earlier_logs, journal.keys.origin))
+        self._journal = journal
         self._reader = ThreadPoolExecutor(1, "feed")  # its own, so a wallet far behind delays only wallets
         self._waiting: set[asyncio.Event] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stopping = False
+        self._follow()
+        journal.on_rollover.append(self._follow)
+
+    def _follow(self, *_: object) -> None:
+        """Take up the journal's present log. After a rollover, this is in the writer's thread."""
+        journal = self._journal
+        self._chain = Chain(journal.path, (*journal.state.earlier_logs, journal.keys.origin))
+        self._recent = _RecentEntries(journal)  # last, so whoever sees it also sees the longer chain
+        self._wake_soon()
 
     async def page(self, after: str | None, limit: int, wait: float) -> Page:
         """The movements after a cursor. If there are none, it waits up to `wait` seconds for the first."""
@@ -69,25 +79,26 @@ class Feed:
         self._loop, self._journal.on_commit = asyncio.get_running_loop(), self._committed
         deadline = self._loop.time() + wait
         while True:
-            page = await self._read(cursor, limit)
+            recent = self._recent
+            page = await self._read(recent, cursor, limit)
             if page.items or self._stopping or self._loop.time() >= deadline:
                 return page
             cursor = page.cursor
-            if not page.more and not await self._grows_past(cursor.seq, deadline):
+            if not page.more and not await self._grows_past(recent, cursor.seq, deadline):
                 return page
 
-    async def _read(self, cursor: Cursor | None, limit: int) -> Page:
+    async def _read(self, recent: _RecentEntries, cursor: Cursor | None, limit: int) -> Page:
         with suppress(_NotRecent):
-            if cursor and holds(self._recent, cursor):
-                return page_after(self._recent, cursor, limit)
+            if cursor and holds(recent, cursor):
+                return page_after(recent, cursor, limit)
         return await asyncio.wrap_future(self._reader.submit(self._chain.page, cursor, limit))
 
-    async def _grows_past(self, seq: int, deadline: float) -> bool:
+    async def _grows_past(self, recent: _RecentEntries, seq: int, deadline: float) -> bool:
         woken = asyncio.Event()
         self._waiting.add(woken)  # before the size is looked at, or a commit could slip between
         try:
             async with asyncio.timeout_at(deadline):
-                while self._recent.size <= seq + 1 and not self._stopping:
+                while recent is self._recent and recent.size <= seq + 1 and not self._stopping:
                     await woken.wait()
                     woken.clear()
         except TimeoutError:
@@ -100,9 +111,12 @@ class Feed:
         """In the writer's thread."""
         if size != self._recent.size:
             self._recent.extend(entries, size)
-            if self._waiting and self._loop:
-                with suppress(RuntimeError):  # the loop has closed
-                    self._loop.call_soon_threadsafe(self._wake)
+            self._wake_soon()
+
+    def _wake_soon(self) -> None:
+        if self._waiting and self._loop:
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._wake)
 
     def _wake(self) -> None:
         for woken in self._waiting:
@@ -115,4 +129,5 @@ class Feed:
 
     def close(self) -> None:
         self._journal.on_commit = None
+        self._journal.on_rollover.remove(self._follow)
         self._reader.shutdown(cancel_futures=True)

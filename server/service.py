@@ -2,10 +2,12 @@
 
 import asyncio
 import dataclasses
+import threading
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from msgspec.structs import replace
@@ -18,9 +20,14 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.overruling import overruled
 from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
+from housebook.floor.backup import backup_name, verified_copy
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import change_id
+from housebook.floor.journal import Held
+from housebook.floor.live_rollover import HOLD_SECONDS, roll_over_live
 from housebook.floor.logging import logger
+from housebook.floor.rollover import RolledOver
+from housebook.floor.succession import merge_wal
 from housebook.present.office.proposal import ChangeWithEffectReply
 from housebook.server import jobs
 from housebook.server.alerts import AlertSource
@@ -43,7 +50,8 @@ class Service:
     """`floor.state` is safe to look a key up in. To walk it, use `transact`."""
 
     def __init__(self, floor: Floor) -> None:
-        self.floor, self.path = floor, floor.journal.path
+        self.floor = floor
+        self.backups = floor.journal.path.parent / "backups"
         self.calendar = floor.calendar
         self.sessions = Sessions(floor)
         self.feed = Feed(floor.journal)
@@ -54,14 +62,30 @@ class Service:
         self._writers = ThreadPoolExecutor(2, "office")
         self._readers = ThreadPoolExecutor(2, "reader")
         self._long, self._short = Worker(MAX_JOB_SECONDS), Worker(MAX_SHORT_JOB_SECONDS)
+        self._rollovers = ThreadPoolExecutor(2, "rollover")  # the second is there to be refused at once
+        self._stopping = threading.Event()
+        self._closed_log: Path | None = None
+        floor.journal.on_rollover.append(self._rolled_over)
+
+    @property
+    def path(self) -> Path:
+        """The current log. A rollover changes it."""
+        return self.floor.journal.path
+
+    def _rolled_over(self, closed: Path, _origin: str) -> None:
+        self._closed_log = closed
 
     async def transact(self, work: Callable[[], T]) -> T:
         """Brief work alone on the state, in the tables' next commit: a deal, or a look at `floor.state`."""
         journal = self.floor.journal
-        answer = asyncio.wrap_future(journal.enqueue(work))
-        # After this turn of the loop, so that the requests that arrived together share one commit.
-        asyncio.get_running_loop().call_soon(self._committer.submit, journal.flush)
-        return await answer
+        while True:
+            answer = asyncio.wrap_future(journal.enqueue(work))
+            # After this turn of the loop, so that the requests that arrived together share one commit.
+            asyncio.get_running_loop().call_soon(self._committer.submit, journal.flush)
+            try:
+                return await answer
+            except Held as held:
+                await asyncio.wrap_future(held.over)
 
     async def write(self, act: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
         """A method of `floor.office` or `floor.staff`, which may hash a password before it takes its turn."""
@@ -75,6 +99,14 @@ class Service:
         """A look-up in the changes and tables, as they stand by the floor's clock."""
         return await self.read(lambda log: look(History(log, self.floor.journal.now)))
 
+    async def look_up(self, look: Callable[[History], T]) -> T:
+        """Like `history`, for a round that a live rollover may just have left in the log before."""
+        try:
+            return await self.history(look)
+        except Refusal as refusal:
+            earlier = self.floor.journal.continued
+            return await asyncio.wrap_future(self._readers.submit(earlier.look_up, look, refusal))
+
     async def job(self, work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
         """Checks, reports, analyses and uploads, in another process.
 
@@ -86,6 +118,34 @@ class Service:
     async def short_job(self, work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
         """Like `job`, for what takes seconds and should not wait behind one: a search, or parsing rules."""
         return await self._short.run(partial(work, *args, **named))
+
+    async def backup(self, to: Path | None = None) -> Verdict:
+        """A verified copy of the current log, by default in the folder `backups`."""
+        try:
+            return await self.job(verified_copy, self.path, to or backup_name(self.backups, self.path))
+        except Refusal as refusal:
+            logger().error("backup_failed", code=refusal.code, message=refusal.message)
+            raise
+
+    async def roll_over(
+        self,
+        by: str,
+        to: Path | None = None,
+        new_key_file: Path | None = None,
+        wait: float = HOLD_SECONDS,
+        request_id: str | None = None,
+    ) -> RolledOver:
+        work = partial(
+            roll_over_live,
+            self.floor,
+            by,
+            to,
+            new_key_file,
+            wait=wait,
+            request_id=request_id,
+            give_up=self._stopping,
+        )
+        return await asyncio.wrap_future(self._rollovers.submit(work))
 
     async def review(self, change: str, *, all_others: bool = True) -> ChangeWithEffectReply:
         """A proposal, with what its approver should see."""
@@ -145,15 +205,20 @@ class Service:
                 where = None if isinstance(error, Refusal) else traceback.format_exc()
                 logger().error("tick_failed", error=str(error), exception=where)
                 self.trouble = error if isinstance(error, Refusal) else Refusal("fault", repr(error))
+            if self._closed_log:
+                await asyncio.wrap_future(self._rollovers.submit(merge_wal, self._closed_log))
             await asyncio.sleep(RETRY_SECONDS if self.trouble else TICK_SECONDS)
 
     def stop_jobs(self) -> None:
+        self._stopping.set()
         self._long.stop()
         self._short.stop()
 
     def close(self) -> None:
         """Finish the writes that have begun. The floor is closed by whoever opened it."""
         self.stop_jobs()
+        self._rollovers.shutdown(cancel_futures=True)
+        self.floor.journal.on_rollover.remove(self._rolled_over)
         self.sessions.close()
         self.feed.close()
         self._committer.shutdown()

@@ -14,6 +14,7 @@ import uvicorn
 
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
+from housebook.floor.live_rollover import open_newest
 from housebook.floor.logging import logger
 from housebook.server.app import create_app
 from housebook.server.service import Service
@@ -29,7 +30,7 @@ def serve(path: Path, key_file: Path | None, host: str, port: int, *, ready: Rea
     """Returns after SIGTERM or SIGINT, with the log closed. `ready` gets the address, and any warnings."""
     with (
         ExitStack() as signals,
-        Floor(path, key_file) as floor,
+        open_newest(path, key_file) as floor,
         listen(host, port) as listener,
         closing(Service(floor)) as service,
     ):

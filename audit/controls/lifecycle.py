@@ -69,6 +69,7 @@ def carried(state: State, entry: LogCarried, flag: OnViolation) -> None:
     state.tables, state.meters = dict(carried.tables), dict(carried.meters)
     state.changes = {change.proposal.change: change for change in carried.changes.values()}
     state.changes_made, state.adjustments_made = carried.changes_made, carried.adjustments_made
+    state.rounds, state.rounds_before = dict(entry.last_rounds or {}), dict(entry.last_rounds or {})
     state.rules = {
         digest: rules for digest, rules in carried.rules.items() if sound_rules(digest, rules, flag)
     }

@@ -16,7 +16,8 @@ from housebook.engine.errors import Refusal
 from housebook.floor.backup import backup
 from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
-from housebook.floor.rollover import roll_over_open_log, rollover
+from housebook.floor.live_rollover import roll_over_live
+from housebook.floor.rollover import rollover
 from support.casino import PASSWORD, Casino, entries_of
 from support.failing_steps import failing_at, files_in, folder_in_memory
 from support.refusals import refused
@@ -198,13 +199,13 @@ def test_no_other_command_clears_away_the_key_that_a_closed_log_names(start, mon
 def test_play_goes_on_after_a_running_writer_could_not_roll_over(live, tmp_path):
     (tmp_path / "a file").touch()
     with refused("write_failed", "Nothing was changed"):
-        roll_over_open_log(live.floor, "admin", tmp_path / "next.db", tmp_path / "a file/next.key")
+        roll_over_live(live.floor, "admin", tmp_path / "next.db", tmp_path / "a file/next.key")
     with refused("wrong_role"):
-        roll_over_open_log(live.floor, "manager1", tmp_path / "next.db", tmp_path / "next.key")
+        roll_over_live(live.floor, "manager1", tmp_path / "next.db", tmp_path / "next.key")
     assert live.play(1).status == "settled"
-    roll_over_open_log(live.floor, "admin", tmp_path / "next.db", tmp_path / "next.key")
-    with refused("log_closed"):
-        live.play(1)
+    roll_over_live(live.floor, "admin", tmp_path / "next.db", tmp_path / "next.key")
+    assert live.play(1).round == "main-2"
+    live.close()
     assert is_writable(tmp_path / "next.db")
     assert [verdict.ok for verdict in verify_logs([live.path, tmp_path / "next.db"])] == [True, True]
 

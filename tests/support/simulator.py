@@ -36,7 +36,7 @@ from support.banked import describe, rules_from
 from support.every_game import LIVELY_BOARD, NO_DECISIONS
 from support.failing_steps import folder_in_memory
 from support.simulator_books import Books
-from support.simulator_custody import back_up, roll_over, steps_never_tried
+from support.simulator_custody import back_up, roll_over, roll_over_while_playing, steps_never_tried
 
 STEPS = 80
 TABLES = ("one", "two", "three")
@@ -95,6 +95,7 @@ class History:
             self.crash: 2,
             partial(back_up, self): 1,
             partial(roll_over, self): 1,
+            partial(roll_over_while_playing, self): 1,
         }
         try:
             for table in TABLES:
@@ -278,6 +279,8 @@ class History:
         for ending in (".db", ".db-wal", ".key", ".head", ".secrets", ".retired"):
             with suppress(FileNotFoundError):
                 shutil.copy(self.path.with_suffix(ending), crashed)
+        for earlier in self.earlier:
+            shutil.copy(earlier, crashed)
         self.path = crashed / self.path.name
         self.restart()
 
@@ -286,7 +289,9 @@ def lasting_part(answer):
     """A deadline moves with a restart. A proposal's status and a table's warnings are as they now stand."""
     if hasattr(answer, "deadline"):
         return replace(answer, deadline=None)
-    return "done" if isinstance(answer, list) else getattr(answer, "proposal", answer)
+    if hasattr(made := getattr(answer, "proposal", answer), "origin"):
+        return replace(made, origin=None)  # which a rollover fills in
+    return "done" if isinstance(answer, list) else made
 
 
 _FAULTS = {}
@@ -308,6 +313,7 @@ def simulate(seed):
         patch("housebook.floor.journal.logger", Quiet),
         patch("housebook.floor.locks.logger", Quiet),
         patch("housebook.floor.floor.logger", Quiet),
+        patch("housebook.floor.live_rollover.logger", Quiet),
         # Each restart would work these out again, from the very same input.
         patch.object(Verifier, "open", cache(Verifier.open)),
         patch("housebook.audit.controls.tables.faults", remembered_faults),
@@ -323,7 +329,7 @@ class Quiet:
     def warning(self, *_, **__):
         pass
 
-    error = warning
+    error = info = warning
 
 
 if __name__ == "__main__":

@@ -31,11 +31,16 @@ class Books:
         self.answers = {}  # by request id: the call, and what was acknowledged
         self.in_doubt = {}  # calls whose commit failed
         self.paid = {}  # by round: each seat's net, as the table was told
+        self.before = self._checked = Counter(), {}  # the requests and nets of the logs that this continues
+
+    def continue_log(self):
+        """After a live rollover, every retry and round number of the log just checked still counts."""
+        self.before = self._checked
 
     def check_log(self, path):
         """Each acknowledged request is logged once, and each round is paid once, as the table was told."""
         entries, rules = logged = read(path, entries_and_rules)
-        requests = Counter(entry.request.id for entry in entries if entry.request)
+        requests = self.before[0] + Counter(entry.request.id for entry in entries if entry.request)
         assert set(requests.values()) <= {1}, "a request was logged twice"
         assert self.answers.keys() <= requests.keys(), "an acknowledged request is missing"
         assert requests.keys() <= self.answers.keys() | self.in_doubt.keys(), "a refused request was logged"
@@ -45,6 +50,9 @@ class Books:
             nets = {round_id: [0] * seats for round_id, seats in db.execute(query)}
             for round_id, seat, net in db.execute("SELECT round, seat, net_units FROM wagers"):
                 nets[round_id][seat - 1] += net
+        assert not nets.keys() & self.before[1].keys(), "a round's number was used again"
+        nets |= self.before[1]
+        self._checked = requests, nets
         assert self.paid.items() <= nets.items(), "the log pays other amounts than the table was told"
         for entry in entries:
             if isinstance(entry, RoundStarted):
