@@ -315,7 +315,7 @@ class Office:
 
         def work() -> ChangeRecord:
             change_id = getattr(self._act(kind, asked, checked), "change", "")
-            return self.history().change(change_id)
+            return self._journal.look_up(lambda history: history.change(change_id))
 
         return self._journal.transact(work)
 

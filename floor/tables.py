@@ -6,7 +6,6 @@ from msgspec.structs import asdict
 
 from housebook import games
 from housebook.audit.controls.authority import check_role
-from housebook.audit.controls.history import History
 from housebook.audit.controls.state import OpenRound, refuse
 from housebook.audit.disputes.replay import replay_entries
 from housebook.audit.log.entries import AnyEntry, RoundVoided, table_of
@@ -124,7 +123,7 @@ class Tables:
 
     def _logged(self, round_id: str, until: int | None = None) -> Deal:
         """A round worked out again from its entries, as it stood after entry `until`."""
-        record = History(self._journal.store.log(), self._journal.now, self._journal.state).round(round_id)
+        record = self._journal.look_up(lambda history: history.round(round_id))
         seed = bytes.fromhex(record.ended.seed) if record.ended else self._dealing.deal_of(round_id).seed
         later: list[AnyEntry] = [entry for entry in record.decisions if until is None or entry.seq <= until]
         # A settlement is part of the answer to the last decision, and a void is a step of its own.

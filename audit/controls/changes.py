@@ -61,7 +61,7 @@ def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: OnViolati
         if entry.origin not in state.earlier_logs:
             known = ", ".join(state.earlier_logs) or "none"
             flag("unknown_origin", f"This log does not follow {entry.origin}. Its earlier logs: {known}.")
-    elif int(number) > state.rounds.get(table, 0):
+    elif not state.rounds_before.get(table, 0) < int(number) <= state.rounds.get(table, 0):
         flag("no_such_round", f"This log has no round {entry.round}.")
     elif table in state.open_rounds and state.open_rounds[table].started.round == entry.round:
         flag("round_open", f"{entry.round} is still open. Let it finish, or void it.")

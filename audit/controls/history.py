@@ -242,6 +242,10 @@ class History:
         if not_open(self.state, round_id).code == "no_such_round":
             message = Hinted(f"This log has no round {round_id[:60]!r}. ", Hint.FIND_ROUND)
             raise Refusal("no_such_round", message)
+        table, _, number = round_id.rpartition("-")
+        if int(number) <= self.state.rounds_before.get(table, 0):
+            message = Hinted(f"{round_id} was played in an earlier log. ", Hint.FIND_ROUND)
+            raise Refusal("no_such_round", message)
 
     def require_open(self, round_id: str, last_seq: int | None = None) -> None:
         """For a round whose end was not found. `last_seq` is the last of its entries that was."""

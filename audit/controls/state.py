@@ -79,7 +79,8 @@ class State(Struct):
     shift: int = 0
     shifts: dict[int, Shift] = {}
     shift_commitments: set[str] = set()
-    rounds: dict[str, int] = {}
+    rounds: dict[str, int] = {}  # each table's last number
+    rounds_before: dict[str, int] = {}  # and its last in the logs before, if the numbers went on
     open_rounds: dict[str, OpenRound] = {}
     to_settle: str | None = None  # the round whose last decision was the last entry
     meters: dict[str, Meter] = {}
@@ -144,7 +145,7 @@ class State(Struct):
         )
 
     def _with_origin(self, change: Change) -> Change:
-        """Rounds are numbered anew in the next log, so an adjustment must say whose round it means."""
+        """Rounds may be numbered anew in the next log, so an adjustment must say whose round it means."""
         made = change.proposal
         if not isinstance(made, AdjustmentProposed) or made.origin or not self.created:
             return change

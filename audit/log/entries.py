@@ -411,6 +411,7 @@ class LogCarried(Entry, frozen=True, kw_only=True, tag="log.carried"):
     left_open: tuple[RoundStarted, ...] = ()  # for a person to settle by adjustment
     shift_keys: dict[Annotated[str, _whole("[1-9][0-9]{0,14}")], Hex] = {}
     recovered_admin: UserName | None = None  # whose password was set anew, the old ones being lost
+    last_rounds: dict[TableName, Count] | None = None  # if round numbers go on: each table's last one
 
 
 class LogClosed(Entry, frozen=True, kw_only=True, tag="log.closed"):

@@ -83,6 +83,8 @@ def _check_carried(earlier: LogResult, later: LogResult, due: Handover, entry: L
         wrong.append("tokens")
     if entry.left_open != due.left_open:
         wrong.append("left_open")
+    if entry.last_rounds not in (None, due.last_rounds):
+        wrong.append("last_rounds")
     if wrong:
         message = f"What is carried over is not what {earlier.path} ended with: {', '.join(wrong)}."
         later.find("carried_mismatch", message, 1)

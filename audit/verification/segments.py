@@ -17,12 +17,13 @@ class Handover(Struct):
     carried: Carried
     left_open: tuple[RoundStarted, ...]
     shifts: dict[int, str]  # the commitment of each key that was not yet revealed
+    last_rounds: dict[str, int]
 
     @classmethod
     def of(cls, state: State) -> Self:
         left_open = tuple(round.started for _, round in sorted(state.open_rounds.items()))
         shifts = {number: shift.commitment for number, shift in state.shifts.items()}
-        return cls(state.carried(), left_open, shifts)
+        return cls(state.carried(), left_open, shifts, dict(state.rounds))
 
 
 class CrossLogQuery(Struct):

@@ -160,7 +160,7 @@ async def round_seed(request: Request, round: RoundId) -> SeedReply:
     It shows every seat's cards in that round, folded and mucked ones too, and nothing of any other round.
     """
     service, _ = current_user(request)
-    record = await service.history(lambda history: history.round(round))
+    record = await service.look_up(lambda history: history.round(round))
     if record.ended is None:
         raise Refusal("round_open", f"{round} is still open, so its seed is secret.")
     started, seed = record.started, record.ended.seed

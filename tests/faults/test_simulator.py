@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from housebook import games
 from housebook.audit.controls import meter_changes
+from housebook.floor.continued_logs import ContinuedLogs
 from housebook.floor.new_log import NewLog
 from housebook.floor.store import Store
 from housebook.games.table import GAMES
@@ -27,7 +28,11 @@ FAULTS = (
     "backup: killed",
     "rollover: failed",
     "rollover: killed",
-    *(f"{what}: untroubled" for what in ("backup", "rollover", "running rollover")),
+    *(f"{what}: untroubled" for what in ("backup", "rollover", "live rollover")),
+    "live rollover: failed",
+    "live rollover: killed",
+    "live rollovers undone",
+    "live rollovers finished after a fault",
     "jackpot prizes",
     *(f"meter changes: {action}" for action in ("open", "correct", "move")),
     "envy prizes",
@@ -55,6 +60,10 @@ def test_a_seed_repeats_its_history():
 
 def forgets_request_ids(monkeypatch):
     monkeypatch.setattr(Store, "seq_of_request", lambda *_: None)
+
+
+def forgets_request_ids_at_a_live_rollover(monkeypatch):
+    monkeypatch.setattr(ContinuedLogs, "entry_of", lambda *_: None)
 
 
 def acknowledges_before_committing(monkeypatch):
@@ -101,6 +110,7 @@ def backs_up_without_the_wal(monkeypatch):
     "plant",
     [
         forgets_request_ids,
+        forgets_request_ids_at_a_live_rollover,
         acknowledges_before_committing,
         leaks_from_the_meter,
         leaks_from_the_reserve,
