@@ -1,24 +1,17 @@
 """`housebook change`: rule changes and adjustments, under four eyes."""
 
 from contextlib import nullcontext
-from itertools import islice
-from pathlib import Path
 
 import click
 
-from housebook.audit.controls.history import History
-from housebook.audit.controls.proposals import WAITING, ChangeRecord
-from housebook.audit.log.reader import Log, read
-from housebook.audit.log.times import Calendar
+from housebook.audit.controls.proposals import WAITING
 from housebook.cli import auth, options
-from housebook.cli.auth import WriteOptions
-from housebook.cli.output import emit, listing, progress, say
-from housebook.floor.floor import Floor
-from housebook.floor.inputs import change_id
-from housebook.present.office.listings import ChangeReply, change_json, change_outcome, localised
-from housebook.present.office.proposal import ChangeWithEffectReply, review_json, review_lines
-from housebook.reports.review import review
+from housebook.cli.office import Office, reads, writes
+from housebook.cli.output import listing, say
+from housebook.present.office.listings import ChangeReply, change_outcome, localised
+from housebook.present.office.proposal import ChangeWithEffectReply, review_lines
 from housebook.rules import loader
+from housebook.server.operations import about, changes
 
 _id = click.argument("named", metavar="ID")
 _at = click.option(
@@ -40,12 +33,12 @@ def change() -> None:
 
 
 def _review(
-    db: Path, named: str, calendar: Calendar, as_json: bool, *, all_others: bool = False, wait: bool = False
+    office: Office, named: str, *, all_others: bool = False, wait: bool = False
 ) -> ChangeWithEffectReply:
     """Unless JSON is wanted, this also shows the proposal and its effect."""
-    with progress("Working out the house edge") if wait else nullcontext() as advance:
-        reply = review_json(review(db, change_id(named), all_others=all_others, wait=advance))
-    for line in () if as_json else (*review_lines(reply, calendar), ""):
+    with office.progress("Working out the house edge") if wait else nullcontext():
+        reply = office.run(changes.review_change, named, all_others, wait)
+    for line in () if office.as_json else (*review_lines(reply, office.calendar), ""):
         say(line)
     return reply
 
@@ -55,18 +48,18 @@ def _with_effects(reply: ChangeWithEffectReply) -> dict[str, object]:
     return {"effects" if key == "effect" else key: value for key, value in reply.items()}
 
 
-def show_proposed(write: WriteOptions, record: ChangeRecord, calendar: Calendar, reason: str | None) -> None:
-    reply = _review(write.db, record.proposal.change, calendar, write.as_json)
-    write.done(_with_effects(reply), change_outcome(reply, calendar), reason)
+def show_proposed(office: Office, proposed: ChangeReply, reason: str | None) -> None:
+    reply = _review(office, proposed["id"])
+    office.done(_with_effects(reply), change_outcome(reply, office.calendar), reason)
 
 
 @change.command()
-@auth.writes
+@writes
 @click.argument("spec", metavar="RULES")
 @click.option("--table", "tables", required=True, multiple=True, metavar="TABLE", help="May be repeated.")
 @auth.reason(required=True)
 @_at
-def propose(write: WriteOptions, spec: str, tables: tuple[str, ...], reason: str, at: str | None) -> None:
+def propose(office: Office, spec: str, tables: tuple[str, ...], reason: str, at: str | None) -> None:
     """Propose rules for some tables. A table that does not exist yet opens with them.
 
     The rules are resolved and stored now, so editing the file afterwards changes nothing.
@@ -76,136 +69,114 @@ def propose(write: WriteOptions, spec: str, tables: tuple[str, ...], reason: str
       housebook change propose vip.yaml --table vip --reason "Board decision 12" \\
         --at "2027-03-01 06:00" --db casino.db --user manager1
     """
-    loaded = loader.load(spec)
-    with write.signed_in() as (floor, by):
-        time = None if at is None else floor.calendar.moment(at)
-        record = floor.office.propose(
-            by, loaded.rules, loaded.sources, tables, reason, time, request_id=write.request_id
-        )
-    show_proposed(write, record, floor.calendar, reason)
+    proposed = office.run(
+        changes.propose_change, loader.gather(spec), list(tables), reason, at, office.request_id
+    )
+    show_proposed(office, proposed, reason)
 
 
 @change.command()
-@auth.writes
+@writes
 @click.option("--table", required=True, metavar="TABLE", help="The table whose last change is undone.")
 @auth.reason(required=False)
 @_at
-def rollback(write: WriteOptions, table: str, reason: str | None, at: str | None) -> None:
+def rollback(office: Office, table: str, reason: str | None, at: str | None) -> None:
     """Propose the rules that a table had before its present ones. It needs approval like any change.
 
     \b
     Example:
       housebook change rollback --table vip --db casino.db --user manager1
     """
-    with write.signed_in() as (floor, by):
-        time = None if at is None else floor.calendar.moment(at)
-        record = floor.office.roll_back(by, table, reason, time, request_id=write.request_id)
-    show_proposed(write, record, floor.calendar, reason)
+    show_proposed(office, office.run(changes.propose_rollback, table, reason, at, office.request_id), reason)
 
 
 @change.command()
-@auth.writes
+@writes
 @_id
 @auth.reason(required=False)
 @click.option("--yes", is_flag=True, help="Do not ask first, even at a terminal.")
-def approve(write: WriteOptions, named: str, reason: str | None, yes: bool) -> None:
+def approve(office: Office, named: str, reason: str | None, yes: bool) -> None:
     """See a proposal, what it does to the house edge or to the seat, and any warnings. Then approve it.
 
     \b
     Example:
       housebook change approve C1 --db casino.db --user manager2
     """
-    with write.signed_in() as (floor, by):
-        if write.request_id is None:  # a retry would be refused as already decided
-            floor.office.check_approval(by, named)
-    # The lock is let go while a person reads, so that a forgotten prompt cannot block a suspension.
-    reply = _review(write.db, named, floor.calendar, write.as_json)
-    if reply["status"] == "pending" and not write.as_json:
-        say(change_outcome(reply, floor.calendar))
+    if office.request_id is None:
+        office.run(changes.check_approval, named)
+    else:  # a retry would be refused as already decided
+        office.run(about.require_role, changes.approve_change.roles)
+    reply = _review(office, named)
+    if reply["status"] == "pending" and not office.as_json:
+        say(change_outcome(reply, office.calendar))
     if not yes:
-        write.confirm(f"Approve {change_id(named)}{', despite the warnings' * bool(reply['warnings'])}?")
-    with Floor(write.db, write.key_file) as floor:
-        record = floor.office.approve(by, named, reason, request_id=write.request_id)
-    approved = change_json(record)
-    write.done(_with_effects(reply) | approved, change_outcome(approved, floor.calendar), reason)
+        office.confirm(f"Approve {reply['id']}{', despite the warnings' * bool(reply['warnings'])}?")
+    approved = office.run(changes.approve_change, named, reason, office.request_id)
+    # The effect and the warnings stay those that the approver was shown.
+    decided = {key: value for key, value in approved.items() if key in ChangeReply.__annotations__}
+    office.done(_with_effects(reply) | decided, change_outcome(approved, office.calendar), reason)
 
 
 @change.command()
-@auth.writes
+@writes
 @_id
 @auth.reason(required=False)
-def reject(write: WriteOptions, named: str, reason: str | None) -> None:
+def reject(office: Office, named: str, reason: str | None) -> None:
     """Turn down another person's proposal.
 
     \b
     Example:
       housebook change reject C2 --reason "The edge is too thin" --db casino.db --user manager2
     """
-    with write.signed_in() as (floor, by):
-        record = floor.office.reject(by, named, reason, request_id=write.request_id)
-    reply = change_json(record)
-    write.done(reply, change_outcome(reply, floor.calendar), reason)
+    reply = office.run(changes.reject_change, named, reason, office.request_id)
+    office.done(reply, change_outcome(reply, office.calendar), reason)
 
 
 @change.command()
-@auth.writes
+@writes
 @_id
 @auth.reason(required=False)
-def cancel(write: WriteOptions, named: str, reason: str | None) -> None:
+def cancel(office: Office, named: str, reason: str | None) -> None:
     """Withdraw a proposal, or an approved change whose time has not come.
 
     \b
     Example:
       housebook change cancel C2 --db casino.db --user manager1
     """
-    with write.signed_in() as (floor, by):
-        record = floor.office.cancel(by, named, reason, request_id=write.request_id)
-    reply = change_json(record)
-    write.done(reply, change_outcome(reply, floor.calendar), reason)
+    reply = office.run(changes.cancel_change, named, reason, office.request_id)
+    office.done(reply, change_outcome(reply, office.calendar), reason)
 
 
 @change.command()
+@reads
 @_id
-@options.db
 @click.option("--wait", is_flag=True, help="Work out in full an edge that is rough or not yet known.")
-@options.as_json
-def show(named: str, db: Path, wait: bool, as_json: bool) -> None:
+def show(office: Office, named: str, wait: bool) -> None:
     """Show a proposal: who made it and why, the difference, and the change in edge.
 
     \b
     Example:
       housebook change show C1 --db casino.db
     """
-    calendar = read(db, lambda log: log.calendar)
-    reply = _review(db, named, calendar, as_json, all_others=True, wait=wait)
-    if as_json:
-        emit(_with_effects(reply))
-    else:
-        say(change_outcome(reply, calendar))
+    reply = _review(office, named, all_others=True, wait=wait)
+    office.done(_with_effects(reply), change_outcome(reply, office.calendar))
 
 
 @change.command("list")
-@options.db
+@reads
 @click.option("--waiting", is_flag=True, help="Only those that are pending, stale or scheduled.")
 @options.last
-@options.as_json
-def list_changes(db: Path, waiting: bool, last: int | None, as_json: bool) -> None:
+def list_changes(office: Office, waiting: bool, last: int | None) -> None:
     """List rule changes and adjustments, oldest first.
 
     \b
     Example:
       housebook change list --db casino.db --waiting
     """
-
-    def listed(log: Log) -> list[ChangeReply]:
-        history = History(log)
-        latest = islice(history.change_ids(*(WAITING if waiting else ()), newest_first=True), last)
-        return [change_json(history.change(name)) for name in reversed(list(latest))]
-
-    found, calendar = read(db, lambda log: (listed(log), log.calendar))
+    found, as_json = office.run(changes.list_changes, waiting, last), office.as_json
     shown = [
         row | {"in_force_from": row["took_effect"] or (row["at"] if row["status"] in WAITING else None)}
-        for row in ([] if as_json else localised(found, calendar, "proposed", "at", "took_effect"))
+        for row in ([] if as_json else localised(found, office.calendar, "proposed", "at", "took_effect"))
     ]
     keys = ("id", "status", "summary", "proposed", "proposed_by", "approved_by", "in_force_from", "reason")
     listing(found if as_json else shown, keys, as_json, "There are none.")

@@ -6,22 +6,22 @@ import click
 
 from housebook.audit.log.files import write_whole
 from housebook.cli import options
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, say
 from housebook.compliance.digest import compare, load, take
 from housebook.engine.errors import Refusal
 from housebook.present.compliance import digest as shown
+from housebook.server.operations import installation
 
 
 @click.command()
-@options.optional_db
+@command(optional=True)
 @click.option("--against", type=options.FILE, help="An earlier digest. Any difference gives exit status 1.")
 @click.option("-o", "--output", type=options.FILE, help="Keep this digest in a file, to compare with later.")
-@options.as_json
-@click.pass_context
-def digest(
-    ctx: click.Context, db: Path | None, against: Path | None, output: Path | None, as_json: bool
-) -> None:
+def digest(office: Office, against: Path | None, output: Path | None) -> None:
     """Checksum the installed code and data files, and with --db, the rules in force at each table.
+
+    With --url, the code is the service's.
 
     \b
     Example:
@@ -31,11 +31,11 @@ def digest(
     earlier = load(against) if against else None
     if against and output and output.exists() and output.samefile(against):
         raise Refusal("file_exists", f"{output} is the digest to compare with. Give -o another name.")
-    now = take(db)
+    now = office.run(installation.take_digest) if office.has_log else take()
     differences = compare(earlier, now) if earlier else []
     if output:
         write_whole(output, shown.as_file(now))
-    if as_json:
+    if office.as_json:
         emit(shown.as_json(now, earlier, differences))
     else:
         for line in shown.lines(now):
@@ -43,4 +43,4 @@ def digest(
         for line in shown.comparison_lines(now, earlier, differences) if earlier else ():
             say(line, colour="red" if differences else None)
     if differences:
-        ctx.exit(1)
+        raise click.exceptions.Exit(1)

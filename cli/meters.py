@@ -1,17 +1,13 @@
 """`housebook meter`: jackpot meters, and changes to them under four eyes."""
 
-from pathlib import Path
-
 import click
 
-from housebook.audit.controls.history import History
-from housebook.audit.log.reader import read
-from housebook.cli import auth, options
-from housebook.cli.auth import WriteOptions
+from housebook.cli import auth
 from housebook.cli.changes import show_proposed
+from housebook.cli.office import Office, reads, writes
 from housebook.cli.output import listing
 from housebook.floor.meter_requests import MeterRequest
-from housebook.present.office.meters import meters_json
+from housebook.server.operations import meters
 
 _name = click.argument("name", metavar="METER")
 _currency = click.option(
@@ -32,36 +28,33 @@ def meter() -> None:
     """
 
 
-def _propose(write: WriteOptions, asked: MeterRequest, reason: str) -> None:
-    with write.signed_in() as (floor, by):
-        record = floor.office.change_meter(by, asked, reason, request_id=write.request_id)
-    show_proposed(write, record, floor.calendar, reason)
+def _propose(office: Office, asked: MeterRequest, reason: str) -> None:
+    show_proposed(office, office.run(meters.propose_meter_change, asked, reason, office.request_id), reason)
 
 
 @meter.command("list")
-@options.db
-@options.as_json
-def list_meters(db: Path, as_json: bool) -> None:
+@reads
+def list_meters(office: Office) -> None:
     """List the meters, each with its reserve, its tables and any change that waits.
 
     \b
     Example:
       housebook meter list --db casino.db
     """
-    found = read(db, lambda log: meters_json(History(log)))
+    found = office.run(meters.list_meters)
     keys = ("meter", "currency", "amount", "reserve", "tables", "waiting")
-    listing(found, keys, as_json, "No table has a jackpot, and no meter has a balance.")
+    listing(found, keys, office.as_json, "No table has a jackpot, and no meter has a balance.")
 
 
 @meter.command("open")
-@auth.writes
+@writes
 @_name
 @click.option("--amount", required=True, help="What the meter shows.")
 @click.option("--reserve", metavar="AMOUNT", help="What its hidden reserve holds.")
 @_currency
 @auth.reason(required=True)
 def open_meter(
-    write: WriteOptions, name: str, amount: str, reserve: str | None, currency: str | None, reason: str
+    office: Office, name: str, amount: str, reserve: str | None, currency: str | None, reason: str
 ) -> None:
     """Propose an opening balance, for a jackpot that was running elsewhere.
 
@@ -72,18 +65,18 @@ def open_meter(
       housebook meter open main --amount 20000 --reserve 500 --currency USD \\
         --reason "From the old system" --db casino.db --user manager1
     """
-    _propose(write, MeterRequest("open", name, amount, reserve, currency=currency), reason)
+    _propose(office, MeterRequest("open", name, amount, reserve, currency=currency), reason)
 
 
 @meter.command()
-@auth.writes
+@writes
 @_name
 @click.option("--amount", help="What to add to the meter. Below zero, what to take from it.")
 @click.option("--reserve", metavar="AMOUNT", help="What to add to its reserve, or below zero, take.")
 @_currency
 @auth.reason(required=True)
 def correct(
-    write: WriteOptions, name: str, amount: str | None, reserve: str | None, currency: str | None, reason: str
+    office: Office, name: str, amount: str | None, reserve: str | None, currency: str | None, reason: str
 ) -> None:
     """Propose to add to a meter, or take from it. What is staked meanwhile still counts.
 
@@ -92,11 +85,11 @@ def correct(
       housebook meter correct main --amount 12.60 --reason "Bets during the outage" \\
         --db casino.db --user auditor
     """
-    _propose(write, MeterRequest("correct", name, amount, reserve, currency=currency), reason)
+    _propose(office, MeterRequest("correct", name, amount, reserve, currency=currency), reason)
 
 
 @meter.command()
-@auth.writes
+@writes
 @_name
 @click.option("--to", required=True, metavar="METER", help="Another meter, in the same currency.")
 @click.option("--amount", help="Move only this much of the meter.")
@@ -104,7 +97,7 @@ def correct(
 @_currency
 @auth.reason(required=True)
 def move(
-    write: WriteOptions,
+    office: Office,
     name: str,
     to: str,
     amount: str | None,
@@ -118,4 +111,4 @@ def move(
     Example:
       housebook meter move high --to main --reason "The high room closed" --db casino.db --user manager1
     """
-    _propose(write, MeterRequest("move", name, amount, reserve, to, currency), reason)
+    _propose(office, MeterRequest("move", name, amount, reserve, to, currency), reason)

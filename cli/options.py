@@ -28,7 +28,6 @@ as_json = click.option(
     "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON object per result."
 )
 db = click.option("--db", type=FILE, envvar="HOUSEBOOK_DB", show_envvar=True, required=True, help="The log.")
-optional_db = click.option("--db", type=FILE, envvar="HOUSEBOOK_DB", show_envvar=True, help="The log.")
 start = click.option(
     "--from", "start", metavar="TIME", help="The start. A bare date is the start of that gaming day."
 )

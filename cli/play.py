@@ -9,13 +9,13 @@ from housebook.audit.controls.history import rules_in_force
 from housebook.audit.controls.rounds import opening_play
 from housebook.audit.log.reader import read
 from housebook.cli import auth, options
-from housebook.cli.auth import WriteOptions
 from housebook.cli.output import emit, progress, say
 from housebook.cli.terminal_table import TerminalTable
 from housebook.engine.round import Stake
 from housebook.engine.rules import Rules, rules_hash
 from housebook.floor import autoplay, inputs
 from housebook.floor.create import create_log
+from housebook.floor.floor import Floor
 from housebook.floor.shifts import seeded_key
 from housebook.games.rounds import min_seats
 from housebook.language.plurals import counted
@@ -60,7 +60,8 @@ def play(
     """Deal rounds into a log, and create a test log if there is none.
 
     A round that was left open at the table is finished first. A live log plays only its approved
-    rules, with a person deciding and a dealer signed in.
+    rules, with a person deciding and a dealer signed in. It is the log's writer while it runs, so it is
+    refused while a service holds the log.
 
     \b
     Example:
@@ -81,7 +82,8 @@ def play(
         autoplay.require_test_log(mode)
     if not db.exists():
         create_log(db, key_file)
-    with WriteOptions(db, key_file, user, None, as_json).signed_in(seed) as (floor, by):
+    with Floor(db, key_file, seed=seed) as floor:
+        by = auth.sign_in(user, floor.staff.credentials, floor.state)
         if loaded:
             floor.office.set_rules(by, table, rules, loaded.sources)
         if rounds:

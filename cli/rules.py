@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from housebook.cli import options
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, progress, say, table
 from housebook.present.rules.validation import rules_json, shipped_json, validation_json
 from housebook.rules import loader, schemas
@@ -101,12 +102,11 @@ def new(name: str, spec: str, as_json: bool) -> None:
 
 
 @rules.command()
+@command(optional=True)
 @click.argument("spec", metavar="[RULES]", required=False)
-@options.optional_db
 @_table
 @click.option("--at", metavar="TIME", help="With --table: the rules in force then, and not now.")
-@options.as_json
-def show(spec: str | None, db: Path | None, table_name: str | None, at: str | None, as_json: bool) -> None:
+def show(office: Office, spec: str | None, table_name: str | None, at: str | None) -> None:
     """Show rules in full, with their hash. What it prints is a rule file that needs no other.
 
     \b
@@ -114,11 +114,11 @@ def show(spec: str | None, db: Path | None, table_name: str | None, at: str | No
       housebook rules show oasis
       housebook rules show --db casino.db --table main --at 2026-03-01T22:00Z
     """
-    in_force = _in_force(db, table_name, at, files_given=spec is not None)
+    in_force = _in_force(office, table_name, at, files_given=spec is not None)
     shown = in_force.rules if in_force else loader.load(spec or "").rules
     history = {key: getattr(in_force, key) for key in _HISTORY} if in_force else {}
     reply = rules_json(shown)
-    if as_json:
+    if office.as_json:
         emit({**reply, **history})
         return
     for key, value in {"hash": reply["hash"], **history}.items():
@@ -163,12 +163,11 @@ def validate(files: tuple[str, ...], as_json: bool) -> None:
 
 
 @rules.command()
+@command(optional=True)
 @click.argument("first", metavar="RULES")
 @click.argument("second", metavar="[RULES]", required=False)
-@options.optional_db
 @_table
-@options.as_json
-def diff(first: str, second: str | None, db: Path | None, table_name: str | None, as_json: bool) -> None:
+def diff(office: Office, first: str, second: str | None, table_name: str | None) -> None:
     """Say what changes from the first rules to the second, and what that does to the house edge.
 
     With --table, it compares the table's rules as they are now with the RULES given.
@@ -181,12 +180,12 @@ def diff(first: str, second: str | None, db: Path | None, table_name: str | None
     from housebook.present.rules.comparison import comparison_json, comparison_lines
     from housebook.rules.costs import compare_rules
 
-    in_force = _in_force(db, table_name, None, files_given=second is not None)
+    in_force = _in_force(office, table_name, None, files_given=second is not None)
     before = in_force.rules if in_force else loader.load(first).rules
     after = loader.load(first if second is None else second).rules
     with progress("Working out the house edge") as advance:
         reply = comparison_json(compare_rules(before, after, quick=False, progress=advance))
-    if as_json:
+    if office.as_json:
         emit(reply)
         return
     for line in comparison_lines(reply):
@@ -194,19 +193,19 @@ def diff(first: str, second: str | None, db: Path | None, table_name: str | None
 
 
 def _in_force(
-    db: Path | None, table_name: str | None, at: str | None, *, files_given: bool
+    office: Office, table_name: str | None, at: str | None, *, files_given: bool
 ) -> "InForce | None":
     """The table's rules, where they take the place of a RULES argument."""
-    db_typed = click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE
+    sources = map(click.get_current_context().get_parameter_source, ("db", "url"))
     if files_given:
-        if db_typed or table_name is not None or at is not None:
+        if ParameterSource.COMMANDLINE in sources or table_name is not None or at is not None:
             raise click.UsageError("A table's rules take the place of one RULES. Give one or the other.")
         return None
-    if db is None or table_name is None:
+    if not office.has_log or table_name is None:
         raise click.UsageError("RULES is missing. Give it, or name a table's rules with --db and --table.")
-    from housebook.audit.controls.history import rules_in_force
+    from housebook.server.operations.tables import table_rules
 
-    held = rules_in_force(db, table_name, at)
+    held = office.run(table_rules, table_name, at)
     if not held.proved:
         unproved = (
             "Release 1.0 wrote to this test log. Only `housebook verify` shows that no rules are hidden."

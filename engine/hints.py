@@ -22,6 +22,7 @@ class Hint(Enum):
     AWAIT_ANALYSIS = "To work it out, run `housebook analyze` on the rules, or `housebook change show --wait`"
     ANALYZE_ANTE = "For a closer figure, run `housebook analyze` with --ante {ante}"
     UPGRADE_LOG = "Run `housebook upgrade` on it first."
+    SIGN_IN = "Say who you are with --user, or set HOUSEBOOK_TOKEN."
     GIVE_CURRENCY = "Give it with --currency."
     GIVE_OFFSET = "Write {first} or {second}."
     GIVE_KEY = "Give --key, with a copy obtained elsewhere."

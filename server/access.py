@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 from fastapi import APIRouter, Request, Response
@@ -17,14 +17,14 @@ from housebook.engine.errors import Refusal
 from housebook.server.context import SAFE_METHODS, RequestContext, context_of
 from housebook.server.errors import Wait
 from housebook.server.guard import OPEN_PATHS
+from housebook.server.operations.base import EVERYONE, READERS, STAFF
 from housebook.server.replies import Json
+
+__all__ = ["API", "EVERYONE", "READERS", "STAFF", "GuardedRoute", "allow", "router"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 API = "/api/v1"
-EVERYONE: tuple[Role, ...] = get_args(Role)
-STAFF: tuple[Role, ...] = ("admin", "manager", "auditor", "dealer")  # a wallet reads movements alone
-READERS: tuple[Role, ...] = ("manager", "auditor")
 MAX_UPLOADS = 4  # at once, on one route
 
 

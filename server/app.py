@@ -12,13 +12,13 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount
 
-from housebook.engine.errors import Refusal, message_of
+from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.engine.hints import worded
 from housebook.present.replies import ErrorDetail, ErrorReply
-from housebook.server import api, console
+from housebook.server import api, commands, console
 from housebook.server.access import GuardedRoute
-from housebook.server.context import context_of, wants_page
-from housebook.server.errors import Wait, status_of
+from housebook.server.context import context_of, is_command, wants_page
+from housebook.server.errors import DAMAGE_HEADER, Wait, status_of
 from housebook.server.guard import STATIC, Guard
 from housebook.server.replies import Json
 from housebook.server.service import Service
@@ -47,7 +47,7 @@ def create_app(service: Service) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         exception_handlers={HTTPException: _http_error, RequestValidationError: _invalid},
     )
-    for route in (*api.routes(), *console.routes()):
+    for route in (*api.routes(), *commands.router.routes, *console.routes()):
         if not (isinstance(route, GuardedRoute) or (isinstance(route, Mount) and route.path == STATIC)):
             raise TypeError(f"{route} would have no check of roles. Make it with `access.router`.")
         app.router.routes.append(route)
@@ -61,7 +61,8 @@ def refused(request: Request, refusal: Refusal) -> Response:
     context.refused = refusal.code
     path = request.scope["path"]
     if not wants_page(request):
-        error = ErrorDetail(code=refusal.code, message=worded(message_of(refusal), IN_API))
+        message = refusal.message if is_command(request) else worded(message_of(refusal), IN_API)
+        error = ErrorDetail(code=refusal.code, message=message)
         if isinstance(refusal, InvalidRules):
             error["problems"] = list(refusal.problems)
         response: Response = Json(ErrorReply(error=error), status)
@@ -75,6 +76,8 @@ def refused(request: Request, refusal: Refusal) -> Response:
         response = console.error_page(request, status, refusal)
     if status == 401:
         response.headers["www-authenticate"] = "Bearer"
+    if isinstance(refusal, Damage):
+        response.headers[DAMAGE_HEADER] = "true"
     if isinstance(refusal, Wait):
         response.headers["retry-after"] = str(refusal.seconds)
     return response

@@ -2,11 +2,14 @@
 
 from housebook.engine.errors import Damage, Refusal
 
+DAMAGE_HEADER = "x-housebook-damage"  # tells a client that the error is a finding
+
 # Any other refusal is of what was sent, and is a 422.
 CODES = {
     400: "bad_json bad_request",
     401: "sign_in_needed sign_in_failed",
-    403: "wrong_role wrong_table unknown_user disabled_user own_proposal bad_csrf_token cross_site",
+    403: "wrong_role wrong_table unknown_user disabled_user own_proposal bad_csrf_token cross_site "
+    "local_only",
     404: "not_found no_such_table no_such_round no_such_seat no_such_change no_such_user no_such_token "
     "no_such_rules no_rules_then no_such_meter",
     405: "method_not_allowed",

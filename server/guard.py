@@ -14,9 +14,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from housebook.engine.errors import Refusal
 from housebook.floor.logging import logger
 from housebook.server.context import MAX_BODY_BYTES, SAFE_METHODS, RequestContext, is_cross_site, wants_page
+from housebook.server.operations import wire
 from housebook.server.service import Service
 
-OPEN_PATHS = ("/healthz", "/openapi.json", "/login")
+OPEN_PATHS = ("/healthz", "/openapi.json", "/login", wire.PROOF, wire.SIGN_IN)
 STATIC = "/static"
 BODY_SECONDS = 30  # of silence in the middle of a body
 

@@ -3,6 +3,7 @@
 from housebook.engine.hints import Hint
 
 IN_API = {
+    Hint.SIGN_IN: "Sign in, or send a token as `Authorization: Bearer TOKEN`.",
     Hint.VERIFY: "Run `POST /api/v1/verify`.",
     Hint.VERIFY_TO_SEE_ALL: "Run `POST /api/v1/verify` to see all of the damage.",
     Hint.LIST_CHANGES: "See `GET /api/v1/changes`.",
@@ -17,6 +18,7 @@ IN_API = {
     Hint.CHECKPOINT_FORM: "Use what `GET /api/v1/checkpoint` gave.",
 }
 IN_CONSOLE = {
+    Hint.SIGN_IN: "Sign in.",
     Hint.VERIFY: "Verify the log, under Evidence.",
     Hint.VERIFY_TO_SEE_ALL: "Verify the log, under Evidence, to see all of the damage.",
     Hint.VERIFY_LISTS_FINDINGS: "Verifying the log lists every finding.",

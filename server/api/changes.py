@@ -7,18 +7,17 @@ from fastapi import Path, Query, Request
 from pydantic import Field
 
 from housebook.audit.controls.history import History
-from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus
+from housebook.audit.controls.proposals import ChangeStatus
 from housebook.audit.log.entries import MAX_TABLES_NAMED
 from housebook.present.office.listings import ChangeReply, change_json
-from housebook.present.office.proposal import ChangeWithEffectReply, ChangeWithWarningsReply, warnings_json
+from housebook.present.office.proposal import ChangeWithEffectReply, ChangeWithWarningsReply
 from housebook.present.replies import PageReply
-from housebook.reports.cautions import cautions
 from housebook.server import access
-from housebook.server.access import API, READERS, allow
+from housebook.server.access import API, allow
 from housebook.server.api.requests import NO_REASON, TIME, MaybeReasoned, Paging, Reasoned, TableName
 from housebook.server.api.rules import GivenRules
-from housebook.server.context import current_user
-from housebook.server.service import Service
+from housebook.server.context import call_of, context_of, current_user
+from housebook.server.operations import changes
 
 router = access.router(API, "Changes")
 
@@ -48,12 +47,8 @@ class ChangeFilters(Paging):
     status: ChangeStatus | None = None
 
 
-async def with_warnings(service: Service, record: ChangeRecord) -> ChangeWithWarningsReply:
-    return await service.history(lambda history: warnings_json(record, cautions(history, record)))
-
-
 @router.get("/changes")
-@allow(*READERS)
+@allow(*changes.list_changes.roles)
 async def list_changes(
     request: Request, filters: Annotated[ChangeFilters, Query()]
 ) -> PageReply[ChangeReply]:
@@ -70,71 +65,49 @@ async def list_changes(
 
 
 @router.get("/changes/{id}")
-@allow(*READERS)
+@allow(*changes.review_change.roles)
 async def show_change(request: Request, id: ChangeId) -> ChangeWithEffectReply:
     """A proposal, with what an approver should see: its effect, the seat's account, and any warnings."""
-    service, _ = current_user(request)
-    return await service.review(id)
+    return await changes.review_change(call_of(request), id)
 
 
 @router.post("/changes")
-@allow("manager")
+@allow(*changes.propose_change.roles)
 async def propose_change(request: Request, proposal: Proposal) -> ChangeWithWarningsReply:
     """Propose rules for some tables. Nothing changes until another manager approves."""
-    service, by = current_user(request)
-    at = None if proposal.at is None else service.calendar.moment(proposal.at)
-    loaded = await proposal.rules.load(service)
-    record = await service.write(
-        service.floor.office.propose,
-        by,
-        loaded.rules,
-        loaded.sources,
-        proposal.tables,
-        proposal.reason,
-        at,
-        request_id=proposal.request_id,
+    loaded = await proposal.rules.load(context_of(request).service)
+    return await changes.propose_loaded(
+        call_of(request), loaded, proposal.tables, proposal.reason, proposal.at, proposal.request_id
     )
-    return await with_warnings(service, record)
 
 
 @router.post("/tables/{table}/rollback")
-@allow("manager")
+@allow(*changes.propose_rollback.roles)
 async def propose_rollback(
     request: Request, table: TableName, asked: Rollback = _AT_ONCE
 ) -> ChangeWithWarningsReply:
     """Propose the rules that a table had before its present ones."""
-    service, by = current_user(request)
-    at = None if asked.at is None else service.calendar.moment(asked.at)
-    roll_back = service.floor.office.roll_back
-    record = await service.write(roll_back, by, table, asked.reason, at, request_id=asked.request_id)
-    return await with_warnings(service, record)
+    return await changes.propose_rollback(call_of(request), table, asked.reason, asked.at, asked.request_id)
 
 
 @router.post("/changes/{id}/approve")
-@allow("manager")
+@allow(*changes.approve_change.roles)
 async def approve_change(
     request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON
 ) -> ChangeWithWarningsReply:
     """Approve someone else's proposal. Warnings do not stop it: read them first at `GET /changes/{id}`."""
-    service, by = current_user(request)
-    approve = service.floor.office.approve
-    record = await service.write(approve, by, id, asked.reason, request_id=asked.request_id)
-    return await with_warnings(service, record)
+    return await changes.approve_change(call_of(request), id, asked.reason, asked.request_id)
 
 
 @router.post("/changes/{id}/reject")
-@allow("manager")
+@allow(*changes.reject_change.roles)
 async def reject_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
     """Turn someone else's proposal down."""
-    service, by = current_user(request)
-    reject = service.floor.office.reject
-    return change_json(await service.write(reject, by, id, asked.reason, request_id=asked.request_id))
+    return await changes.reject_change(call_of(request), id, asked.reason, asked.request_id)
 
 
 @router.post("/changes/{id}/cancel")
-@allow("manager", "auditor")
+@allow(*changes.cancel_change.roles)
 async def cancel_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
     """Withdraw a proposal, or an approved change whose time has not come. Auditors: only their own."""
-    service, by = current_user(request)
-    cancel = service.floor.office.cancel
-    return change_json(await service.write(cancel, by, id, asked.reason, request_id=asked.request_id))
+    return await changes.cancel_change(call_of(request), id, asked.reason, asked.request_id)

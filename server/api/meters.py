@@ -7,14 +7,14 @@ from pydantic import Field
 
 from housebook.audit.log.entries import MeterAction
 from housebook.floor.meter_requests import MeterRequest
-from housebook.present.office.meters import MeterReply, meters_json
+from housebook.present.office.meters import MeterReply
 from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.present.replies import PageReply
 from housebook.server import access
-from housebook.server.access import API, READERS, allow
-from housebook.server.api.changes import with_warnings
+from housebook.server.access import API, allow
 from housebook.server.api.requests import Amount, Paging, Reasoned, page_of
-from housebook.server.context import current_user
+from housebook.server.context import call_of
+from housebook.server.operations import meters
 
 router = access.router(API, "Meters")
 
@@ -48,30 +48,29 @@ class MeterMove(MeterChange):
 
 
 @router.get("/meters")
-@allow(*READERS)
+@allow(*meters.list_meters.roles)
 async def list_meters(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[MeterReply]:
     """Jackpot meters by name, each with its reserve and the tables that play for it."""
-    service, _ = current_user(request)
-    meters = await service.history(meters_json)
-    return page_of([(f"{it['meter']}.{it['currency']}", it) for it in meters], paging)
+    found = await meters.list_meters(call_of(request))
+    return page_of([(f"{it['meter']}.{it['currency']}", it) for it in found], paging)
 
 
 @router.post("/meters/{meter}/open")
-@allow("manager", "auditor")
+@allow(*meters.propose_meter_change.roles)
 async def open_meter(request: Request, meter: MeterName, asked: Opening) -> ChangeWithWarningsReply:
     """Propose a balance for a meter that has none. Nothing changes until another manager approves."""
     return await _propose(request, "open", meter, asked)
 
 
 @router.post("/meters/{meter}/correct")
-@allow("manager", "auditor")
+@allow(*meters.propose_meter_change.roles)
 async def correct_meter(request: Request, meter: MeterName, asked: Correction) -> ChangeWithWarningsReply:
     """Propose to add to a meter or its reserve, or to take from them."""
     return await _propose(request, "correct", meter, asked)
 
 
 @router.post("/meters/{meter}/move")
-@allow("manager", "auditor")
+@allow(*meters.propose_meter_change.roles)
 async def move_meter(request: Request, meter: MeterName, asked: MeterMove) -> ChangeWithWarningsReply:
     """Propose to move a meter, or part of it, to another in the same currency."""
     return await _propose(request, "move", meter, asked)
@@ -80,9 +79,5 @@ async def move_meter(request: Request, meter: MeterName, asked: MeterMove) -> Ch
 async def _propose(
     request: Request, action: MeterAction, meter: str, asked: MeterChange
 ) -> ChangeWithWarningsReply:
-    service, by = current_user(request)
     wanted = MeterRequest(action, meter, **asked.model_dump(exclude={"reason", "request_id"}))
-    record = await service.write(
-        service.floor.office.change_meter, by, wanted, asked.reason, request_id=asked.request_id
-    )
-    return await with_warnings(service, record)
+    return await meters.propose_meter_change(call_of(request), wanted, asked.reason, asked.request_id)

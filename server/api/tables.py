@@ -14,30 +14,30 @@ from housebook.present.office.listings import (
 from housebook.present.office.table_history import TableEventReply, TableHistory
 from housebook.present.replies import PageReply
 from housebook.server import access
-from housebook.server.access import API, READERS, allow
+from housebook.server.access import API, allow
 from housebook.server.api.requests import Paging, Reasoned, TableName, page_of
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import tables
 
 router = access.router(API, "Tables")
 
 
 @router.get("/tables")
-@allow(*READERS, "dealer")
+@allow(*tables.list_tables.roles)
 async def list_tables(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[TableReply]:
     """Tables by name, each with its status, rules and jackpot meter. A dealer gets only its own."""
-    service, by = current_user(request)
-    user = service.floor.state.users[by]
+    call = call_of(request)
 
     def look(history: History) -> PageReply[TableReply]:
-        names = [name for name in history.table_names if user.role != "dealer" or name in user.tables]
+        names = tables.visible_tables(call, history)
         found = page_of(list(zip(names, names, strict=True)), paging)
         return {"items": [table_json(history, name) for name in found["items"]], "next": found["next"]}
 
-    return await service.history(look)
+    return await call.host.history(look)
 
 
 @router.get("/tables/{table}/history")
-@allow(*READERS)
+@allow(*tables.table_history.roles)
 async def table_history(
     request: Request, table: TableName, paging: Annotated[Paging, Query()]
 ) -> PageReply[TableEventReply]:
@@ -54,30 +54,25 @@ async def table_history(
 
 
 @router.post("/tables/{table}/suspend")
-@allow("manager")
+@allow(*tables.set_table_status.roles)
 async def suspend_table(request: Request, table: TableName, asked: Reasoned) -> TableStatusReply:
     """Start no more rounds until it is resumed. An open round may finish."""
     return await _set_status(request, table, "suspended", asked)
 
 
 @router.post("/tables/{table}/resume")
-@allow("manager")
+@allow(*tables.set_table_status.roles)
 async def resume_table(request: Request, table: TableName, asked: Reasoned) -> TableStatusReply:
     """Open a suspended table again."""
     return await _set_status(request, table, "open", asked)
 
 
 @router.post("/tables/{table}/close")
-@allow("manager")
+@allow(*tables.set_table_status.roles)
 async def close_table(request: Request, table: TableName, asked: Reasoned) -> TableStatusReply:
     """Close a table for good. An open round may finish."""
     return await _set_status(request, table, "closed", asked)
 
 
 async def _set_status(request: Request, table: str, status: TableStatus, asked: Reasoned) -> TableStatusReply:
-    service, by = current_user(request)
-    warnings = await service.write(
-        service.floor.office.set_status, by, table, status, asked.reason, request_id=asked.request_id
-    )
-    reply = await service.transact(lambda: table_json(service.floor.office.history(), table))
-    return {**reply, "warnings": warnings}
+    return await tables.set_table_status(call_of(request), table, status, asked.reason, asked.request_id)

@@ -7,20 +7,21 @@ from fastapi import Path, Query, Request
 from pydantic import Field
 
 from housebook.audit.log.entries import MAX_TABLES_NAMED, Role
-from housebook.floor.inputs import user_name
 from housebook.present.office.staff import (
     AccountReply,
     NewTokenReply,
     RevokedTokenReply,
     TokenReply,
+    UserReply,
     tokens_json,
 )
 from housebook.present.replies import PageReply
 from housebook.server import access
-from housebook.server.access import API, READERS, allow
+from housebook.server.access import API, allow
 from housebook.server.accounts import accounts
 from housebook.server.api.requests import NO_ID, NO_REASON, MaybeReasoned, Paging, Write, page_of
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import users
 
 router = access.router(API, "Users")
 
@@ -47,61 +48,55 @@ class TokenFor(Write):
     user: str = Field(examples=["dealer"])
 
 
+async def _account(request: Request, user: UserReply) -> AccountReply:
+    service, _ = current_user(request)
+    return (await accounts(service, user["user"]))[0]
+
+
 @router.get("/users")
-@allow("admin", *READERS)
+@allow(*users.list_users.roles)
 async def list_users(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[AccountReply]:
     """Users by name, disabled ones too."""
     service, _ = current_user(request)
-    users = await accounts(service)
-    return page_of([(user["user"], user) for user in users], paging)
+    return page_of([(user["user"], user) for user in await accounts(service)], paging)
 
 
 @router.post("/users")
-@allow("admin")
+@allow(*users.add_user.roles)
 async def add_user(request: Request, new: NewUser) -> AccountReply:
     """Add a user. A name is never used twice."""
-    service, by = current_user(request)
-    name = await service.write(
-        service.floor.staff.add, by, new.user, new.role, new.password, new.tables, request_id=new.request_id
+    changed = await users.add_user(
+        call_of(request), new.user, new.role, new.password, new.tables, new.request_id
     )
-    return (await accounts(service, name))[0]
+    return await _account(request, changed)
 
 
 @router.post("/users/{user}/tables")
-@allow("admin")
+@allow(*users.assign_tables.roles)
 async def assign_tables(request: Request, user: UserName, asked: Assignment) -> AccountReply:
     """Replace a dealer's list of tables."""
-    service, by = current_user(request)
-    name = await service.write(
-        service.floor.staff.assign, by, user, asked.tables, request_id=asked.request_id
-    )
-    return (await accounts(service, name))[0]
+    changed = await users.assign_tables(call_of(request), user, asked.tables, asked.request_id)
+    return await _account(request, changed)
 
 
 @router.post("/users/{user}/password")
 @allow("admin")
 async def set_password(request: Request, user: UserName, asked: NewPassword) -> AccountReply:
     """Replace a user's password, which signs them out of the console. Their tokens go on working."""
-    service, by = current_user(request)
-    name = await service.write(
-        service.floor.staff.set_password, by, user, asked.password, request_id=asked.request_id
-    )
-    return (await accounts(service, name))[0]
+    changed = await users.set_password(call_of(request), user, asked.password, asked.request_id)
+    return await _account(request, changed)
 
 
 @router.post("/users/{user}/disable")
-@allow("admin")
+@allow(*users.disable_user.roles)
 async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = NO_REASON) -> AccountReply:
     """End a user's sessions and tokens, at once and for good."""
-    service, by = current_user(request)
-    name = await service.write(
-        service.floor.staff.disable, by, user, asked.reason, request_id=asked.request_id
-    )
-    return (await accounts(service, name))[0]
+    changed = await users.disable_user(call_of(request), user, asked.reason, asked.request_id)
+    return await _account(request, changed)
 
 
 @router.get("/tokens")
-@allow("admin", *READERS)
+@allow(*users.list_tokens.roles)
 async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[TokenReply]:
     """The ids of the tokens that work."""
     service, _ = current_user(request)
@@ -116,22 +111,14 @@ async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> P
 
 
 @router.post("/tokens")
-@allow("admin")
+@allow(*users.create_token.roles)
 async def create_token(request: Request, asked: TokenFor) -> NewTokenReply:
     """Make a token that acts as a user. It is not kept, so a retry is refused with `token_already_shown`."""
-    service, by = current_user(request)
-    id, token = await service.write(
-        service.floor.staff.create_token, by, asked.user, request_id=asked.request_id
-    )
-    return {"id": id, "user": user_name(asked.user), "token": token}
+    return await users.create_token(call_of(request), asked.user, asked.request_id)
 
 
 @router.post("/tokens/{id}/revoke")
-@allow("admin")
+@allow(*users.revoke_token.roles)
 async def revoke_token(request: Request, id: str, asked: Write = NO_ID) -> RevokedTokenReply:
     """Stop a token from working, at once."""
-    service, by = current_user(request)
-    return {
-        "id": await service.write(service.floor.staff.revoke_token, by, id, request_id=asked.request_id),
-        "status": "revoked",
-    }
+    return await users.revoke_token(call_of(request), id, asked.request_id)

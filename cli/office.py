@@ -1,0 +1,287 @@
+"""Where a command's operations run: on the log itself, in the service that holds it, or at --url.
+
+Imports wait until they are needed, since a command with these options may use neither a log nor a service.
+"""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+import click
+from click.core import ParameterSource
+
+from housebook.cli import auth, options, output
+from housebook.cli.output import emit, say
+from housebook.engine.errors import Refusal
+
+if TYPE_CHECKING:
+    from housebook.audit.controls.state import State
+    from housebook.audit.log.times import Calendar
+    from housebook.floor.credentials import Credentials
+    from housebook.server.operations.base import Operation
+    from housebook.server.operations.remote import RemoteService
+    from housebook.server.operations.wire import AnyOperation
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class Office:
+    """A command's first argument. Either `paths` or `url` is given."""
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        url: str | None = None,
+        *,
+        user: str | None = None,
+        key_file: Path | None = None,
+        request_id: str | None = None,
+        as_json: bool = False,
+    ) -> None:
+        self.paths, self.url, self.user, self.key_file = paths, url, user, key_file
+        self.request_id, self.as_json = request_id, as_json
+        self.cleanup = ExitStack()
+        self._service: RemoteService | None = None
+        self._by: str | None = None
+        self._progress: Callable[[int, int], None] | None = None
+        self._written: str | None = None  # the request id of a write that a service has acknowledged
+
+    @property
+    def has_log(self) -> bool:
+        return bool(self.paths) or self.url is not None
+
+    @property
+    def log_name(self) -> str:
+        return self.url or str(self.paths[0])
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        from housebook.audit.log.times import Calendar
+        from housebook.server.operations import about
+
+        return Calendar(*self.run(about.log_calendar))
+
+    def run(self, operation: Operation[P, T], /, *args: P.args, **named: P.kwargs) -> T:
+        from housebook.server.operations import base, local, wire
+
+        if service := self._service_for(operation):
+            reply: T = self._send(service, operation, wire.arguments_by_name(operation, *args, **named))
+            return reply
+        with ExitStack() as opened:
+            floor, by = None, ""
+            if operation.kind == "writes":
+                from housebook.floor.floor import Floor
+
+                # The lock is held for one operation, so that a forgotten prompt cannot block a suspension.
+                floor = opened.enter_context(Floor(self.paths[0], self.key_file))
+                by = self._sign_in(floor.staff.credentials, floor.state)
+            host = local.LocalHost(self.paths, self.key_file, self._sign_in, floor)
+            call = base.Call(host, by, True, self._progress, self.cleanup)
+            return local.finish(operation(call, *args, **named))
+
+    def _sign_in(self, credentials: Credentials, state: State) -> str:
+        self._by = self._by or auth.sign_in(self.user, credentials, state)
+        return self._by
+
+    def _service_for(self, operation: AnyOperation) -> RemoteService | None:
+        if self.url is None and operation.kind == "reads":
+            return None
+        if self._service is None:
+            service = _service_of(self.paths[0]) if self.url is None else self._service_at(self.url)
+            if service:
+                self.cleanup.callback(service.close)
+                with self._saying_what_was_done(operation):
+                    auth.sign_in_to(service, self.user)
+                self._service = service
+        return self._service
+
+    def _service_at(self, url: str) -> RemoteService:
+        from housebook.server.operations.remote import RemoteService
+
+        service = RemoteService(url)
+        if service.client.is_exposed:
+            warning = f"Passwords and tokens sent to {service.client.url} are not encrypted. Use https."
+            if self.as_json:
+                emit({"warning": warning}, err=True)
+            else:
+                say(f"Warning: {warning}", colour="yellow", err=True)
+        return service
+
+    def _send(self, service: RemoteService, operation: AnyOperation, arguments: dict[str, Any]) -> Any:
+        import uuid
+
+        from housebook.server.operations.base import new_spool
+
+        if arguments.get("request_id", "") is None:
+            arguments["request_id"] = str(uuid.uuid4())
+        request_id = arguments.get("request_id")
+        with self._saying_what_was_done(operation, request_id, is_sent=True):
+            reply = service.run(operation, arguments, lambda: new_spool(self.cleanup))
+        self._written = request_id or self._written
+        return reply
+
+    @contextmanager
+    def _saying_what_was_done(
+        self, operation: AnyOperation, request_id: str | None = None, *, is_sent: bool = False
+    ) -> Iterator[None]:
+        writes = operation.kind != "reads"
+        try:
+            yield
+        except KeyboardInterrupt:
+            if not (writes and is_sent):
+                raise
+            raise Refusal("interrupted", f"Stopped before the answer came. {_in_doubt(request_id)}") from None
+        except Refusal as refusal:
+            if refusal.code == "outcome_unknown":
+                outcome = _in_doubt(request_id)
+            elif self._written:
+                outcome = f"The write itself was done. To see its result, {_repeat(self._written)}."
+            elif refusal.code == "service_unreachable" and writes:
+                outcome = f"Nothing was changed, so it is safe to {_repeat(request_id or self.request_id)}."
+            else:
+                raise
+            raise Refusal(refusal.code, f"{refusal.message} {outcome}") from None
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[None]:
+        """A bar while operations run. A service does not say how far it is, so then the bar only pulses."""
+        try:
+            with output.progress(label) as self._progress:
+                yield
+        finally:
+            self._progress = None
+
+    @property
+    def is_at_terminal(self) -> bool:
+        """A person can be asked. A script cannot."""
+        return sys.stdin.isatty() and not self.as_json
+
+    def confirm(self, question: str) -> None:
+        if self.is_at_terminal and not click.confirm(question, err=True):
+            raise Refusal("not_confirmed", "Nothing was changed.")
+
+    def done(self, result: object, line: str, reason: str | None = None) -> None:
+        from housebook.floor.inputs import REASON_NOTICE
+
+        if self.as_json:
+            emit(result)
+            return
+        say(line)
+        if reason:
+            say(f"Your reason is in the log. {REASON_NOTICE}", err=True)
+
+
+def _repeat(request_id: str | None) -> str:
+    return "run the same command again" + (
+        f" with --request-id {shlex.quote(request_id)}" if request_id else ""
+    )
+
+
+def _in_doubt(request_id: str | None) -> str:
+    if request_id is None:
+        return "It may have been done. Look at the console's Floor page before you run the command again."
+    return f"The write may have happened. To have it done just once, {_repeat(request_id)}."
+
+
+def _service_of(log: Path) -> RemoteService | None:
+    """The service on this machine that proves that it holds the log."""
+    from housebook.server.announcement import announced
+
+    if (address := announced(log)) is None:
+        return None
+    from housebook.server.operations.remote import LocalService
+
+    service = LocalService(address, log)
+    if service.holds_the_log():
+        return service
+    service.close()
+    return None
+
+
+class _LogFile(click.Path):
+    def split_envvar_value(self, rv: str) -> list[str]:
+        """HOUSEBOOK_DB names one log, even with a colon in its path."""
+        return [rv]
+
+
+def _target(
+    db: Path | Sequence[Path] | None, url: str | None, optional: bool
+) -> tuple[list[Path], str | None]:
+    """What is typed wins over the environment. Otherwise both is refused, since they may be two casinos."""
+    ctx = click.get_current_context()
+    paths = [db] if isinstance(db, Path) else list(db or ())
+    if paths and url is not None:
+        db_typed, url_typed = (
+            ctx.get_parameter_source(it) is ParameterSource.COMMANDLINE for it in ("db", "url")
+        )
+        if db_typed and url_typed:
+            raise click.UsageError("Give --db or --url, not both.")
+        if not (db_typed or url_typed):
+            raise click.UsageError("HOUSEBOOK_DB and HOUSEBOOK_URL are both set. Choose with --db or --url.")
+        return (paths, None) if db_typed else ([], url)
+    if not (paths or url is not None or optional):
+        raise click.UsageError("Missing option '--db'. For a service on another machine, give --url.")
+    return paths, url
+
+
+def command(
+    *, chain: bool = False, key_file: bool = False, request_id: bool = False, optional: bool = False
+) -> Callable[[auth.Command], auth.Command]:
+    """Give a command the options that say where and as whom, gathered into its first argument, an `Office`.
+
+    With `chain`, --db may be repeated. With `optional`, there may be neither a log nor a service.
+    """
+    shared = [
+        click.option(
+            "--db",
+            type=_LogFile(dir_okay=False, path_type=Path),
+            envvar="HOUSEBOOK_DB",
+            show_envvar=True,
+            multiple=chain,
+            help="A log. Repeat it for a chain of rollovers, in any order." if chain else "The log.",
+        ),
+        click.option(
+            "--url",
+            metavar="URL",
+            envvar="HOUSEBOOK_URL",
+            show_envvar=True,
+            help="In place of --db, the address of a running service.",
+        ),
+        *([auth.user, auth.key_file] if key_file else [auth.reader]),
+        *[click.option("--request-id", metavar="ID", help="Your own id, so that a retry acts only once.")]
+        * request_id,
+        options.as_json,
+    ]
+
+    def decorate(function: auth.Command) -> auth.Command:
+        @wraps(function)
+        def gathered(db: Any, url: str | None, user: str | None, as_json: bool, **values: Any) -> None:
+            office = Office(
+                *_target(db, url, optional),
+                user=user,
+                key_file=values.pop("key_file") if key_file else None,
+                request_id=values.pop("request_id") if request_id else None,
+                as_json=as_json,
+            )
+            with office.cleanup:
+                function(office, **values)
+
+        # click lists options in the reverse of this order, and the command's own should come first.
+        own = vars(gathered).pop("__click_params__", [])
+        for option in reversed(shared):
+            option(gathered)
+        vars(gathered)["__click_params__"] += own
+        return gathered
+
+    return decorate
+
+
+reads = command()
+writes = command(key_file=True, request_id=True)

@@ -1,0 +1,27 @@
+"""What to hand over early, so that a log can be held to it."""
+
+from pathlib import Path
+
+from housebook.audit.controls.snapshots import checked_head
+from housebook.audit.log.notes import Verifier
+from housebook.audit.log.reader import Log, read
+from housebook.present.anchors import CheckpointReply, KeyReply, checkpoint_json, key_json
+from housebook.server.operations.base import READERS, STAFF, Call, reads
+
+
+@reads(*STAFF)
+async def verifier_key(call: Call) -> KeyReply:
+    def signed_key(log: Log) -> Verifier:
+        log.entry(0)  # a key that signed nothing is not the log's
+        return log.verifier
+
+    return key_json(await call.host.read(signed_key))
+
+
+@reads("admin", *READERS)
+async def signed_head(call: Call) -> CheckpointReply:
+    return await call.host.short_job(_signed_head, call.host.path)
+
+
+def _signed_head(path: Path) -> CheckpointReply:
+    return checkpoint_json(*read(path, checked_head))

@@ -1,0 +1,168 @@
+"""Each office command, with no service, beside the service that holds its log, and by --url."""
+
+import re
+import shlex
+import shutil
+from contextlib import ExitStack, chdir
+
+import pytest
+from click.testing import CliRunner
+
+from housebook.cli.main import main
+from support.casino import PASSWORD, Casino, entries_of
+from support.service import ServerProcess
+from support.surface import leaf_commands
+
+# Who types it, the exit status, and the command. They run in order, on one log for each way.
+DAY = """
+auditor   0 key
+dealer    0 key --json
+auditor   0 checkpoint
+auditor   0 digest -o digest.json
+auditor   0 digest --against digest.json --json
+admin     0 upgrade
+manager1  2 upgrade
+admin     0 user add Night --role dealer --table main --table nowhere
+admin     0 user add till --role wallet --no-password --json
+admin     2 user add night --role dealer
+manager1  2 user add other --role dealer --json
+nobody    2 user add other --role dealer
+admin     0 user assign night --table main
+night     0 user password night
+night     2 user password admin
+admin     0 token create night
+admin     0 token create --json --request-id once
+admin     2 token create --json --request-id once
+admin     0 token revoke TOKEN
+admin     2 token revoke nonsense
+admin     0 user disable night --reason Left
+night     2 user password night
+auditor   0 user list
+admin     0 token list --json
+manager1  0 change propose rules/vip.yaml --table vip --reason "New room"
+manager1  2 change propose rules/broken.yaml --table vip --reason Why
+auditor   2 change propose showdown-five --table vip --reason Why
+auditor   0 change show C3
+auditor   0 change show C3 --wait --json
+auditor   2 change show C99
+manager1  2 change approve C3
+manager2  0 change approve C3 --request-id approval
+manager2  0 change approve C3 --request-id approval --json
+manager2  2 change approve C3
+manager1  0 change rollback --table main --at "2099-01-01 06:00" --json
+manager2  0 change reject C4 --reason No
+manager1  0 change rollback --table main
+manager1  0 change cancel C5 --json
+auditor   0 change list
+auditor   0 change list --last 2 --json
+auditor   0 rules show --table vip
+auditor   0 rules diff showdown-five --table vip --json
+manager1  0 table suspend vip --reason "A complaint"
+manager1  2 table suspend vip --reason Again
+auditor   2 table resume vip
+manager1  0 table resume vip --json
+manager1  0 table close vip --reason Shut
+auditor   0 table list
+auditor   0 table list --json
+auditor   0 table history
+auditor   2 table history nowhere
+auditor   0 meter open grand --amount 200 --currency USD --reason "From the old system"
+manager1  0 change approve A1
+manager1  0 meter correct grand --amount -1.50 --reason Slip --json
+manager1  0 meter move grand --to other --reason Merged
+auditor   0 meter list
+manager1  0 rounds void main-3 --reason "The game server failed"
+manager1  2 rounds void main-3 --reason Again --json
+auditor   0 rounds adjust main-1 --seat 1 --amount 2.50 --reason "Complaint 17" --player-note Sorry
+auditor   0 rounds adjust main-1 --seat 1 --amount 2.50 --reason "Complaint 17" --json
+auditor   2 rounds adjust main-1 --seat 1 --amount lots --reason Why
+"""
+STEPS = [line.split(maxsplit=2) for line in DAY.strip().splitlines()]
+
+# They have a --db, and no service could do their work.
+NOT_THROUGH_A_SERVICE = {"init", "serve", "play", "mirror"}
+NOT_YET = {
+    "backup",
+    "rollover",
+    "verify",
+    "comply",
+    "report",
+    "replay",
+    "rounds find",
+    "dispute statement",
+    "dispute export",
+    "rng test",
+}
+
+FILES = {
+    "rules/vip.yaml": "name: vip\nextends: shared/house.yaml\n",
+    "rules/shared/house.yaml": "name: house\nextends: showdown-five\nante: {min: 20, max: 40}\n",
+    "rules/broken.yaml": "name: broken\nextends: vip.yaml\nante: {min: many}\n",
+}
+# What differs between any two runs: the clock, what is drawn at random, and how the log was named.
+_VARYING = re.compile(
+    r"20[2-8]\d-\d\d-\d\d[T ][\d:.]+(Z| CES?T)?|hb_\w+|\b[0-9a-f]{12}\b(?!\))|http://[\d.:]+|\S*casino\.db"
+)
+
+
+class Way:
+    def __init__(self, folder, *where):
+        self.folder, self.where = folder, where
+        for name, text in FILES.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+
+    def run(self, user, typed):
+        env = {"HOUSEBOOK_PASSWORD": PASSWORD, "HOUSEBOOK_NEW_PASSWORD": PASSWORD}
+        with chdir(self.folder):
+            done = CliRunner().invoke(main, [*shlex.split(typed), *self.where, "--user", user], env=env)
+        return done.exit_code, *(_VARYING.sub("~", text) for text in (done.stdout, done.stderr))
+
+
+@pytest.fixture(scope="module")
+def days(tmp_path_factory):
+    """For each way, what each step printed, and the entries that the day left."""
+    top = tmp_path_factory.mktemp("ways")
+    (top / "alone").mkdir()
+    with Casino(top / "alone") as casino:
+        casino.approve_rules("main", "showdown-seven")
+        casino.approve_rules("main", "caribbean-stud")
+        casino.play(2)
+        casino.start()
+        token, _ = casino.floor.staff.create_token("admin", "dealer")
+    logs = {name: shutil.copytree(top / "alone", top / name) / "casino.db" for name in ("beside", "server")}
+    with ExitStack() as running:
+        services = {name: running.enter_context(ServerProcess(log)) for name, log in logs.items()}
+        ways = {
+            "alone": Way(top / "alone", "--db", "casino.db"),
+            "beside": Way(top / "beside", "--db", "casino.db"),
+            "server": Way(top / "elsewhere", "--url", services["server"].url),
+        }
+        printed = {
+            name: [way.run(user, typed.replace("TOKEN", token)) for user, _, typed in STEPS]
+            for name, way in ways.items()
+        }
+    return printed, {name: entries_of(top / name / "casino.db") for name in ways}
+
+
+def test_each_command_prints_the_same_ends_the_same_and_leaves_the_same_entries(days):
+    printed, entries = days
+    for (user, status, typed), alone, beside, by_url in zip(STEPS, *printed.values(), strict=True):
+        assert alone[0] == int(status) and "A fault in" not in alone[2], (user, typed, alone)
+        assert beside == alone, (user, typed)
+        assert by_url == alone, (user, typed)
+    alone, beside, by_url = (
+        [(type(entry), entry.by, getattr(entry, "files", None)) for entry in log] for log in entries.values()
+    )
+    assert alone == beside == by_url
+    sent = [[file.name for file in files] for _, _, files in by_url if files]
+    assert sent == [["vip.yaml", "house.yaml", "showdown-five"]]
+
+
+def test_every_command_that_takes_a_log_is_tried_in_three_ways():
+    with_a_log = {
+        name for name, command in leaf_commands() if any("--db" in it.opts for it in command.params)
+    }
+    passing = [f"{typed} " for _, status, typed in STEPS if status != "2"]
+    tried = {name for name in with_a_log if any(typed.startswith(f"{name} ") for typed in passing)}
+    assert with_a_log - tried - NOT_THROUGH_A_SERVICE - NOT_YET == set()
