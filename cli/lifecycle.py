@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from housebook.cli import auth, options
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, progress, say
 from housebook.engine.errors import Refusal
 from housebook.floor import create
@@ -13,6 +14,7 @@ from housebook.floor.backup import backup as make_backup
 from housebook.floor.keys import PrivateFiles
 from housebook.floor.rollover import rollover as roll_over
 from housebook.present.office.rollover import rollover_json, rollover_lines
+from housebook.server.operations import installation
 
 
 @click.command()
@@ -127,11 +129,8 @@ def rollover(
 
 
 @click.command()
-@options.db
-@auth.user
-@auth.key_file
-@options.as_json
-def upgrade(db: Path, user: str | None, key_file: Path | None, as_json: bool) -> None:
+@command(key_file=True)
+def upgrade(office: Office) -> None:
     """Give a log the newest layout of tables and views. No entry changes. It needs an admin.
 
     Only a feature that says so needs this. Afterwards, versions that lack the layout refuse the log
@@ -141,8 +140,7 @@ def upgrade(db: Path, user: str | None, key_file: Path | None, as_json: bool) ->
     Example:
       housebook upgrade --db casino.db --user admin
     """
-    write = auth.WriteOptions(db, key_file, user, None, as_json)
-    with write.signed_in() as (floor, by):
-        before, layout = floor.upgrade(by), floor.state.layout
+    before, layout = office.run(installation.upgrade_layout)
     done = f"now has layout {layout}" if layout > before else f"already has the newest layout, {layout}"
-    write.done({"log": str(db), "layout": layout, "upgraded": layout > before}, f"{db} {done}.")
+    log = office.log_name
+    office.done({"log": log, "layout": layout, "upgraded": layout > before}, f"{log} {done}.")

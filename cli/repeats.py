@@ -8,7 +8,7 @@ from copy import copy
 
 import click
 
-_LOGS_AND_ANCHORS = {"--db", "--key", "--against", "--profile"}
+_LOGS_AND_ANCHORS = {"--db", "--url", "--key", "--against", "--profile"}
 _FILTERS = {"--table", "--player", "--from", "--to", "--day", "--weekday", "--hand", "--outcome", "--sheet"}
 # In these commands the same flag names something else.
 _NOT_FILTERS = {

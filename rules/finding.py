@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from housebook import paytables, rules
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
@@ -15,10 +17,19 @@ from housebook.settings.yaml_nodes import MAX_BYTES
 _FOLDERS = {"variant": Path(rules.__file__).parent, "paytable": Path(paytables.__file__).parent}
 
 
+class SentFile(Struct):
+    """A rule file with each file that it names, for a reader that has none of them on its disk."""
+
+    name: str
+    content: bytes
+    named: "dict[str, SentFile]"  # by what `extends` or `paytable` says
+
+
 class RuleFile(NamedTuple):
     label: str  # for messages: a shipped name, or the path as the user would type it
     content: bytes
-    path: Path | None = None  # without one, the file may name nothing but what is shipped
+    path: Path | None = None  # without one, the file may name nothing but what is shipped or in `named`
+    named: dict[str, SentFile] | None = None  # with a path, it is filled in as those files are read
 
     @property
     def name(self) -> str:
@@ -44,11 +55,17 @@ def find_beside(file: RuleFile, spec: str, kind: Kind) -> RuleFile:
     if found := _shipped_file(spec, (kind,)):
         return found
     if file.path is None:
+        if sent := (file.named or {}).get(spec):
+            return RuleFile(sent.name, sent.content, None, sent.named)
         raise _not_found(spec, (kind,), None)
     path = file.path.parent / spec
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         raise _not_found(spec, (kind,), path)
-    return _read(path, str(path))
+    found = _read(path, str(path))
+    if file.named is None:
+        return found
+    sent = file.named.setdefault(spec, SentFile(found.name, found.content, {}))
+    return found._replace(content=sent.content, named=sent.named)
 
 
 def _shipped_file(spec: str, kinds: tuple[Kind, ...]) -> RuleFile | None:

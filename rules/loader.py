@@ -14,7 +14,7 @@ from housebook.engine.ranking import CATEGORIES
 from housebook.engine.rules import Paytable, Rules
 from housebook.games.table import GAMES, rule_format_of
 from housebook.rules import resolving, schemas
-from housebook.rules.finding import RuleFile, find, find_beside, shipped
+from housebook.rules.finding import RuleFile, SentFile, find, find_beside, shipped
 from housebook.rules.inheritance import inherit
 from housebook.rules.schemas import Kind
 from housebook.rules.shipped_labels import stale_labels
@@ -33,7 +33,9 @@ __all__ = [
     "Validation",
     "as_yaml",
     "copy_as",
+    "gather",
     "load",
+    "load_sent",
     "load_text",
     "shipped_paytables",
     "shipped_variants",
@@ -86,6 +88,18 @@ def load(spec: str) -> Loaded:
 def load_text(text: str, name: str) -> Loaded:
     """A variant that came as text. It may name what is shipped, and never a file."""
     return _loaded(_validate(_sent(text, name), "variant"))
+
+
+def gather(spec: str) -> SentFile:
+    """A valid variant's files, for `load_sent` on any machine. Problems are reported as `load` does."""
+    file = find(spec, "variant")
+    sent = SentFile(file.name, file.content, {})
+    _loaded(_validate(file._replace(named=sent.named), "variant"))
+    return sent
+
+
+def load_sent(sent: SentFile) -> Loaded:
+    return _loaded(_validate(RuleFile(sent.name, sent.content, None, sent.named), "variant"))
 
 
 def validate(spec: str) -> Validation:

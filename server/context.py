@@ -5,8 +5,11 @@ import secrets
 from starlette.datastructures import FormData
 from starlette.requests import HTTPConnection
 
-from housebook.audit.log.entries import Role
+from housebook.audit.log.entries import TESTER, Role
 from housebook.engine.errors import Refusal
+from housebook.engine.hints import Hint, Hinted
+from housebook.server.operations import wire
+from housebook.server.operations.base import Call
 from housebook.server.service import Service
 from housebook.server.sessions import Session
 
@@ -37,9 +40,17 @@ class RequestContext:
                 self.role = floor.state.users[self.user].role
                 return
         session = self.service.sessions.find(request)
-        if session is None:
-            raise Refusal("sign_in_needed", "Sign in, or send a token as `Authorization: Bearer TOKEN`.")
-        self.use_session(session)
+        if session:
+            self.use_session(session)
+        elif floor.state.is_test and not request.cookies and self.is_local_command(request):
+            self.user = TESTER  # as it would be with no service
+        else:
+            raise Refusal("sign_in_needed", Hinted(Hint.SIGN_IN))
+
+    def is_local_command(self, request: HTTPConnection) -> bool:
+        """Shown by the service's secret, and never by the address, which a proxy would make local."""
+        secret = request.headers.get(wire.LOCAL_HEADER, "")
+        return is_command(request) and self.service.announcement.is_secret(secret)
 
     def use_session(self, session: Session) -> None:
         self.user, self.csrf = session.user, session.csrf
@@ -59,6 +70,11 @@ def is_cross_site(request: HTTPConnection) -> bool:
     return origin is not None and origin.partition("://")[2] != request.headers.get("host")
 
 
+def is_command(request: HTTPConnection) -> bool:
+    path: str = request.scope["path"]
+    return path.startswith(f"{wire.COMMANDS}/")
+
+
 def wants_page(request: HTTPConnection) -> bool:
     """A browser's request, and not a program's."""
     return not request.scope["path"].startswith("/api/") and "text/html" in request.headers.get("accept", "")
@@ -68,3 +84,9 @@ def current_user(request: HTTPConnection) -> tuple[Service, str]:
     """The service, and the user in whose name a route acts."""
     context = context_of(request)
     return context.service, context.user
+
+
+def call_of(request: HTTPConnection) -> Call:
+    """The first argument of an operation."""
+    context = context_of(request)
+    return Call(context.service, context.user, context.is_local_command(request))

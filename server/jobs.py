@@ -18,12 +18,12 @@ from housebook.games.returns import study
 from housebook.present.anchors import CheckpointReply, checkpoint_json
 from housebook.present.disputes.found import MatchesReply, match_json
 from housebook.present.maths.analysis_json import StudyReply, study_json
-from housebook.present.office.proposal import ChangeWithEffectReply, EffectReply, effect_json, review_json
+from housebook.present.office.proposal import EffectReply, effect_json
 from housebook.present.replies import encode_reply
 from housebook.present.rules.comparison import ComparisonReply, comparison_json
 from housebook.present.rules.validation import ShippedReply, ValidationReply, shipped_json, validation_json
 from housebook.reconcile.report import ImportOptions
-from housebook.reports.review import Replacement, review
+from housebook.reports.review import Replacement
 from housebook.rules import costs, loader
 from housebook.rules.edge_checks import with_edge_warnings
 
@@ -127,10 +127,6 @@ def compare_rules(before: Rules, after: Rules) -> ComparisonReply:
 
 def effect_of(parts: list[Replacement]) -> list[EffectReply]:
     return [effect_json(part, part.compared()) for part in parts]
-
-
-def review_change(path: Path, change: str, now: str, all_others: bool) -> ChangeWithEffectReply:
-    return review_json(review(path, change, now, all_others=all_others))
 
 
 def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> StudyReply:

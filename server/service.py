@@ -22,15 +22,14 @@ from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.floor.backup import backup_name, verified_copy
 from housebook.floor.floor import Floor
-from housebook.floor.inputs import change_id
 from housebook.floor.journal import Held
 from housebook.floor.live_rollover import HOLD_SECONDS, roll_over_live
 from housebook.floor.logging import logger
 from housebook.floor.rollover import RolledOver
 from housebook.floor.succession import merge_wal
-from housebook.present.office.proposal import ChangeWithEffectReply
 from housebook.server import jobs
 from housebook.server.alerts import AlertSource
+from housebook.server.announcement import Announcement
 from housebook.server.check_runs import CheckRun, CheckRuns, Scope
 from housebook.server.feed import Feed
 from housebook.server.metrics import Metrics
@@ -54,6 +53,7 @@ class Service:
         self.backups = floor.journal.path.parent / "backups"
         self.calendar = floor.calendar
         self.sessions = Sessions(floor)
+        self.announcement = Announcement()
         self.feed = Feed(floor.journal)
         self.metrics, self.alerts = Metrics(floor.journal), list[AlertSource]()
         self.verifications, self.checks = CheckRuns[Verdict](), CheckRuns[Compliance]()
@@ -74,6 +74,11 @@ class Service:
 
     def _rolled_over(self, closed: Path, _origin: str) -> None:
         self._closed_log = closed
+        self.announcement.publish(self.path)
+
+    @property
+    def now(self) -> str:
+        return self.floor.journal.now
 
     async def transact(self, work: Callable[[], T]) -> T:
         """Brief work alone on the state, in the tables' next commit: a deal, or a look at `floor.state`."""
@@ -147,12 +152,6 @@ class Service:
         )
         return await asyncio.wrap_future(self._rollovers.submit(work))
 
-    async def review(self, change: str, *, all_others: bool = True) -> ChangeWithEffectReply:
-        """A proposal, with what its approver should see."""
-        return await self.short_job(
-            jobs.review_change, self.path, change_id(change), self.floor.journal.now, all_others
-        )
-
     async def verify(self, by: str, key: str | None = None, checkpoints: Sequence[str] = ()) -> Verdict:
         """`key` and `checkpoints` are the text of those that were kept elsewhere."""
         began, verdict = times.now(), await self.job(jobs.verify, self.path, key, checkpoints)
@@ -216,6 +215,7 @@ class Service:
 
     def close(self) -> None:
         """Finish the writes that have begun. The floor is closed by whoever opened it."""
+        self.announcement.withdraw()
         self.stop_jobs()
         self._rollovers.shutdown(cancel_futures=True)
         self.floor.journal.on_rollover.remove(self._rolled_over)

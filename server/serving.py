@@ -63,6 +63,8 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started:
+            self._service.announcement.listening_at(*self.servers[0].sockets[0].getsockname()[:2])
+            self._service.announcement.publish(self._service.path)
             self._ready()
 
     async def on_tick(self, counter: int) -> bool:
@@ -132,8 +134,8 @@ def _warnings(floor: Floor, listener: socket.socket) -> list[str]:
     warnings = []
     if all(user.disabled for user in floor.state.users.values()):
         warnings.append(
-            "This test log has no users, so nobody can sign in. Stop the service and add one, which on a "
-            f"test log needs no sign-in: housebook user add manager1 --role manager --db {floor.journal.path}"
+            "This test log has no users, so nobody can sign in. Add one, which on a test log needs no "
+            f"sign-in: housebook user add manager1 --role manager --db {floor.journal.path}"
         )
     if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
         warnings.append("Passwords and tokens cross the network unencrypted unless a TLS proxy is in front.")

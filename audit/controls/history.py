@@ -16,7 +16,7 @@ from housebook.audit.controls.state import State
 from housebook.audit.controls.table_events import TableEvent, TableEvents
 from housebook.audit.controls.tables import no_such_table
 from housebook.audit.log import times
-from housebook.audit.log.entries import ChangeProposed, RoundStarted, Table, Tenure, table_of
+from housebook.audit.log.entries import AnyRules, ChangeProposed, RoundStarted, Table, Tenure, table_of
 from housebook.audit.log.reader import Log, read
 from housebook.audit.log.records import RoundRecord, record_of
 from housebook.engine.errors import Damage, Refusal
@@ -29,7 +29,7 @@ SEATS = range(1, 8)
 
 
 class InForce(Struct, frozen=True):
-    rules: Rules
+    rules: AnyRules
     hash: str
     since: str
     change: str | None

@@ -15,16 +15,15 @@ from housebook.present.disputes.found import OUTCOMES, MatchesReply, read_query
 from housebook.present.disputes.replay_reply import ReplayReply
 from housebook.present.disputes.statement import statement
 from housebook.present.disputes.story import story_json
-from housebook.present.games.views import ViewReply, view_json
+from housebook.present.games.views import ViewReply
 from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
-from housebook.server.api.changes import with_warnings
 from housebook.server.api.description import file_reply
 from housebook.server.api.requests import Amount, Filters, Paging, Period, Reasoned, RoundId, Seat
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import corrections
 from housebook.server.replies import download
-from housebook.settings import spellings
 
 router = access.router(API, "Rounds")
 
@@ -110,36 +109,16 @@ async def dispute_file(request: Request, round: RoundId) -> Response:
 
 
 @router.post("/rounds/{round}/void")
-@allow("manager")
+@allow(*corrections.void_round.roles)
 async def void_round(request: Request, round: RoundId, asked: Correction) -> ViewReply:
     """End an open round that cannot finish, and return its stakes."""
-    service, by = current_user(request)
-    view = await service.write(
-        service.floor.tables.void,
-        by,
-        round,
-        asked.reason,
-        player_note=asked.player_note,
-        request_id=asked.request_id,
+    return await corrections.void_round(
+        call_of(request), round, asked.reason, asked.player_note, asked.request_id
     )
-    return view_json(view)
 
 
 @router.post("/rounds/{round}/adjustments")
-@allow("manager", "auditor")
+@allow(*corrections.propose_adjustment.roles)
 async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment) -> ChangeWithWarningsReply:
     """Propose to correct what a seat was paid. It counts once another manager approves it as a change."""
-    service, by = current_user(request)
-    record = await service.write(
-        service.floor.office.adjust,
-        by,
-        round,
-        asked.seat,
-        asked.amount,
-        asked.reason,
-        asked.origin,
-        None if asked.currency is None else spellings.currency(asked.currency),
-        player_note=asked.player_note,
-        request_id=asked.request_id,
-    )
-    return await with_warnings(service, record)
+    return await corrections.propose_adjustment(call_of(request), round, **asked.model_dump())

@@ -22,7 +22,8 @@ from housebook.server import access
 from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import changes
 from housebook.server.service import Service
 from housebook.settings import spellings
 
@@ -99,7 +100,7 @@ async def change_page(request: Request, id: str) -> Response:
 
 async def _change_page(request: Request, id: str, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
-    change = await service.review(id, all_others=False)
+    change = await changes.review_change(call_of(request), id, all_others=False)
     digest = change["rules_hash"]
     rules = await service.history(lambda history: history.rules(digest)) if digest else None
     return page(

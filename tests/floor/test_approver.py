@@ -2,7 +2,7 @@
 
 import pytest
 
-from housebook.cli.auth import WriteOptions
+from housebook.cli.office import Office
 from housebook.rules.loader import load_text
 from support.casino import as_rules, signed_in
 from support.commands import one_json, run
@@ -110,7 +110,7 @@ def test_others_can_write_while_an_approver_makes_up_their_mind(live, monkeypatc
     (first, env), (second, _) = signed_in("manager1"), signed_in("manager2")
     answers = []
     monkeypatch.setattr(
-        WriteOptions,
+        Office,
         "confirm",
         lambda *_: answers.append(run(*meanwhile, "--db", live.path, *first, env=env)),
     )

@@ -3,7 +3,7 @@
 import pytest
 
 from housebook.audit.verification.verify import verify
-from housebook.cli.auth import WriteOptions
+from housebook.cli.office import Office
 from housebook.engine.rules import rules_hash
 from housebook.floor.floor import Floor
 from support.casino import as_rules, signed_in
@@ -149,7 +149,7 @@ def test_closing_the_last_table_of_a_meter_warns(live, meter):
 
 
 def test_a_person_is_asked_before_a_meter_is_stranded(live, meter, monkeypatch):
-    monkeypatch.setattr(WriteOptions, "is_at_terminal", True)
+    monkeypatch.setattr(Office, "is_at_terminal", True)
     assert meter in command(
         live, "manager1", "table", "close", "main", "--reason", "Why", input="n\n", status=2
     )

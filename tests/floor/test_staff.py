@@ -74,7 +74,9 @@ def commands(group=main, path=()):
 
 
 def test_every_command_that_signs_in_is_tried_below():
-    signing_in = {path for path, command in commands() if any(p.name == "user" for p in command.params)}
+    """One that only reads signs in to a service alone, and tests/cli/test_three_ways.py tries that."""
+    helps = {path: [p.help for p in command.params if p.name == "user"] for path, command in commands()}
+    signing_in = {path for path, found in helps.items() if found and not found[0].startswith("With --url")}
     assert signing_in == WRITES.keys()
 
 
