@@ -117,7 +117,12 @@ def test_the_performance_report_adds_up_to_the_sql_views_wager_by_wager(log):
 def test_honest_play_with_any_decisions_passes_the_shuffle_and_the_monitor(log):
     result = checked(log)
     found = answers(result)
-    assert [found[id].status for id in ("integrity", "shuffle", "return_monitor")] == ["pass"] * 3
+    assert [found[id].status for id in ("integrity", "shuffle")] == ["pass"] * 2
+    if result.returns[0].rules_name == "all-withdrawn":  # its one decision comes after the last card
+        assert found["return_monitor"].status == "warn"
+        assert "left nothing to chance" in told(found["return_monitor"])
+    else:
+        assert found["return_monitor"].status == "pass"
     assert "(exact)" in told(found["least_return"])
     settled = [entry.result for entry in entries_of(log) if isinstance(entry, RoundSettled)]
     net = sum(seat.net for round in settled for seat in round.seats)

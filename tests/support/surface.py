@@ -47,10 +47,10 @@ analyze three-card-poker
 hand rank AsKsQsJsTs
 hand compare AsKsQsJsTs 2c2d3c3d4c --pot 10
 settle --rules caribbean-stud --ante 10 --player JsJh4d4c9s --dealer 3s3hKd8c2d
-play --db played.db --rules oasis --rounds 2
+play --db played.db --rules oasis --rounds 2 --seed surface
 replay --db casino.db main-1 main-2
-play --db played.db --table pit --rules casino-holdem --rounds 1 --strategy always-bet
-replay --db played.db pit-1
+play --db played.db --table pit --rules casino-holdem --rounds 3 --strategy always-bet --seed surface
+replay --db played.db pit-1 pit-2 pit-3
 verify --db casino.db --key next.pub
 key --db casino.db
 checkpoint --db casino.db
