@@ -9,7 +9,7 @@ from housebook.audit.log.anchors import read_checkpoint, read_key
 from housebook.audit.verification.cluster import Cluster
 from housebook.audit.verification.verify import verify_logs
 from housebook.audit.verification.workers import MAX_JOBS, Processes, Workers
-from housebook.cli import options
+from housebook.cli import options, witness_options
 from housebook.cli.output import emit, progress, say
 from housebook.present.verdict import summary_line, verdict_lines
 
@@ -39,6 +39,8 @@ class _LogFile(click.Path):
     help="A verifier key, obtained earlier. Repeatable.",
 )
 @options.checkpoints
+@witness_options.policy
+@witness_options.max_lag
 @click.option(
     "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Use N processes. The default is 1."
 )
@@ -52,6 +54,8 @@ def verify(
     paths: tuple[Path, ...],
     key_files: tuple[Path, ...],
     checkpoint_files: tuple[Path, ...],
+    policy_file: Path | None,
+    max_lag: int | None,
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
@@ -59,18 +63,21 @@ def verify(
     """Check a whole log: its signature, its file, every control, and every card and payout.
 
     Without --key and --checkpoint, a log can only be shown to be consistent with itself.
+    With --policy, a quorum of witnesses must have cosigned every round but the most recent.
 
     \b
     Example:
       housebook verify --db casino.db --key casino.pub --checkpoint monday.checkpoint
+      housebook verify --db casino.db --key casino.pub --policy witnesses.policy
       housebook verify --db 2025.db --db 2026.db --jobs 4
     """
     if jobs and scheduler is not None:
         raise click.UsageError("Give --jobs or --scheduler, not both: a cluster uses all of its workers.")
     keys = [read_key(file) for file in key_files]
     checkpoints = [read_checkpoint(file) for file in checkpoint_files]
+    witnessing = witness_options.witnessing(policy_file, max_lag)
     with closing(_workers(jobs or 1, scheduler)) as workers, progress("Verifying") as report:
-        verdicts = verify_logs(paths, keys, checkpoints, report, workers)
+        verdicts = verify_logs(paths, keys, checkpoints, report, workers, witnessing)
     ok = all(verdict.ok for verdict in verdicts)
     for verdict in verdicts:
         if as_json:

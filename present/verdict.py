@@ -76,11 +76,18 @@ def _anchors(verdict: Verdict) -> list[str]:
         lines.append(f"Its key is vouched for by the anchored log {verdict.anchored_through}.")
     if covered := verdict.checkpoint_entries:
         lines.append(f"A checkpoint covers {covered:,} of the {verdict.entries:,} entries.")
+    if verdict.witnessed_at:
+        lines.append(
+            f"The witnesses' quorum covers {verdict.witnessed_entries:,} of the {verdict.entries:,} entries, "
+            f"as at {verdict.witnessed_at}."
+        )
     if not verdict.ok:
         return lines
-    if not verdict.anchored:
+    if verdict.witnessed_at and not verdict.anchored:
+        lines.append(Hinted("Nothing shows that this log's key is the casino's. ", Hint.GIVE_KEY))
+    elif not verdict.anchored:
         lines.append(Hinted("This log is only consistent with itself. ", Hint.GIVE_ANCHORS))
-    elif not covered:
+    elif not (covered or verdict.witnessed_at):
         lines.append(
             Hinted(
                 Hint.WITHOUT_CHECKPOINT, ", a tail cut off or a rewrite by the key's holder would not show."

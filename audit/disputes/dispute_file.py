@@ -4,7 +4,7 @@ The format is stored, so it never changes. docs/dispute-file.md describes it.
 """
 
 import json
-from base64 import b64encode
+import time
 from collections import Counter
 from hashlib import sha256
 from importlib.resources import files
@@ -15,11 +15,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from housebook.audit.disputes.replay import Replay, replay_entries
-from housebook.audit.log import merkle
+from housebook.audit.log import cosigned_heads, merkle
 from housebook.audit.log.encoding import decode, is_newer, loosely
 from housebook.audit.log.entries import AnyEntry, AnyRules, Hex, LogCreated, RoundStarted
 from housebook.audit.log.findings import Finding
-from housebook.audit.log.notes import Head, Verifier, open_checkpoint, split_note
+from housebook.audit.log.notes import Head, Verifier, join_note, open_checkpoint, split_note
+from housebook.audit.log.policy import Policy, Witnessed
 from housebook.audit.log.reader import Log
 from housebook.audit.log.records import ROUND_ROWS
 from housebook.audit.log.versions import RELEASED_FORMAT, has_newer_semantics, newer_format
@@ -45,7 +46,7 @@ class DisputeFile(Struct, forbid_unknown_fields=True):
     format: str
     version: int
     round: str
-    head: str
+    head: str  # a signed note, with any witnesses' cosignatures as further lines
     rules: str  # the resolved document, as the text whose SHA-256 the round's start names
     entries: Annotated[list[Proved], Meta(min_length=1, max_length=MAX_ENTRIES)]  # entry 0, then the round's
 
@@ -58,6 +59,8 @@ class DisputeResult(Struct, kw_only=True):
     anchored: bool = False  # the signer is the key that was obtained elsewhere
     verifier: Verifier | None = None
     head: Head | None = None
+    cosigners: list[str] = []  # the names on the head's other signatures, which are not checked
+    witnessed: Witnessed | None = None  # what a policy made of those
     created: LogCreated | None = None
     replay: Replay | None = None
 
@@ -81,8 +84,10 @@ def export(log: Log, replayed: Replay) -> bytes:
     if replayed.ended is None:
         kind = Damage if replayed.findings else Refusal
         raise kind("round_open", f"{round_id} has not ended, so it has no seed to check yet.")
-    entries = [Proved(row.text.decode(), [node.hex() for node in log.proof(row.seq)]) for row in rows]
-    file = DisputeFile(FORMAT, VERSION, round_id, log.note, canonical_json(replayed.rules).decode(), entries)
+    cosigned = cosigned_heads.covering(log, max(row.seq for row in rows))
+    note, size = (cosigned.note, cosigned.head.size) if cosigned else (log.note, log.head.size)
+    entries = [Proved(row.text.decode(), [node.hex() for node in log.proof(row.seq, size)]) for row in rows]
+    file = DisputeFile(FORMAT, VERSION, round_id, note, canonical_json(replayed.rules).decode(), entries)
     # In ASCII, so that no mail program or editor can change a signed character by its choice of code page.
     content = json.dumps(msgspec.to_builtins(file), indent=2).encode() + b"\n"
     for finding in check(content).findings:
@@ -91,18 +96,37 @@ def export(log: Log, replayed: Replay) -> bytes:
     return content
 
 
-def check_file(path: Path, key: Verifier | None = None) -> DisputeResult:
+def check_file(path: Path, key: Verifier | None = None, policy: Policy | None = None) -> DisputeResult:
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     try:
-        return check(content, key)
+        return check(content, key, policy)
     except Refusal as refusal:
         raise at_place(str(path), refusal) from None
 
 
-def check(content: bytes, key: Verifier | None = None) -> DisputeResult:
+def check(content: bytes, key: Verifier | None = None, policy: Policy | None = None) -> DisputeResult:
     """Needs no log. What is no dispute file is refused, and one that was altered gets findings."""
     file = _parse(content)
+    checked = _check_round(file, key)
+    if policy and checked.verifier:
+        _check_witnesses(checked, checked.verifier, file.head, policy)
+    return checked
+
+
+def _check_witnesses(checked: DisputeResult, verifier: Verifier, note: str, policy: Policy) -> None:
+    if not policy.accepts(verifier):
+        checked.flag("log_not_in_policy", f"No `log` line of the policy has its key, {str(verifier)[:300]}.")
+    elif policy.logs:
+        checked.anchored = True
+    checked.witnessed = witnessed = policy.check(note, time.time())
+    if not witnessed.has_quorum:
+        by = ", ".join(witnessed.times) or "none of the policy's witnesses"
+        rejected = "".join(f" {name} is not counted: {why}." for name, why in witnessed.rejected.items())
+        checked.flag("no_quorum", f"The file's head lacks the quorum: it is cosigned by {by}.{rejected}")
+
+
+def _check_round(file: DisputeFile, key: Verifier | None) -> DisputeResult:
     # JSON can spell half a surrogate pair, which no page can hold.
     checked = DisputeResult(round=file.round[:60].encode(errors="backslashreplace").decode())
     texts = [proved.entry.encode(errors="surrogatepass") for proved in file.entries]
@@ -181,11 +205,12 @@ def _check_head(checked: DisputeResult, note: str, first: bytes, key: Verifier |
         checked.flag("bad_signature", f"The signed head is not valid: {refusal}.")
         return
     # Base64 has spare bits at its end, through which a changed letter could pass.
-    lines = "".join(f"— {name} {b64encode(signed).decode()}\n" for name, signed in split_note(note)[1])
-    if not note.endswith(lines):
+    text, signatures = split_note(note)
+    if note != join_note(text, signatures):
         checked.flag("bad_signature", "The signed head is not valid: a signature is not spelled as written.")
         return
     checked.verifier, checked.head, checked.anchored = verifier, head, key is not None
+    checked.cosigners = sorted({signature.name for signature in signatures} - {verifier.name})
 
 
 def _signed(checked: DisputeResult, head: Head, text: bytes, proved: Proved) -> AnyEntry | None:

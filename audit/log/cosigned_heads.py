@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple, Self
 import msgspec
 from msgspec import Meta, Struct
 
-from housebook.audit.log.access import beside
+from housebook.audit.log.access import beside, path_of
 from housebook.audit.log.files import staged
 from housebook.audit.log.notes import Head, Signature, Verifier, join_note, open_checkpoint, split_note
 from housebook.audit.log.reader import Log
@@ -65,7 +65,9 @@ def load(log: Path) -> list[CosignedHead]:
     path = file_of(log)
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_COSIGNED_BYTES)
+            content = file.read(MAX_COSIGNED_BYTES + 1)
+        if len(content) > MAX_COSIGNED_BYTES:
+            raise ValueError(f"it is over {MAX_COSIGNED_BYTES // 2**20} MiB")
         notes = msgspec.json.decode(content, type=_File).cosigned_heads
         return sorted(map(CosignedHead.parse, notes), key=lambda kept: -kept.head.size)
     except FileNotFoundError:
@@ -75,6 +77,14 @@ def load(log: Path) -> list[CosignedHead]:
         raise Damage("cosignatures_damaged", message) from None
 
 
+def load_if_sound(log: Path) -> list[CosignedHead]:
+    """For work that must go on without them. `verify --policy` reports a damaged file."""
+    try:
+        return load(log)
+    except Damage:
+        return []
+
+
 def of_log(log: Log, heads: Iterable[CosignedHead]) -> list[CosignedHead]:
     """Those that this log signed, and still extends."""
     return [
@@ -82,6 +92,19 @@ def of_log(log: Log, heads: Iterable[CosignedHead]) -> list[CosignedHead]:
         for kept in heads
         if kept.is_signed_by(log.verifier) and log.root_at(kept.head.size) == kept.head.root
     ]
+
+
+def latest(log: Log) -> CosignedHead:
+    heads = of_log(log, load(path_of(log.db)))
+    if not heads:
+        raise Refusal("not_witnessed", "No witness has cosigned a head of this log yet.")
+    return heads[0]
+
+
+def covering(log: Log, seq: int) -> CosignedHead | None:
+    """Of the heads that cover an entry, the one with the most cosignatures, and then the latest."""
+    heads = [kept for kept in of_log(log, load_if_sound(path_of(log.db))) if kept.head.size > seq]
+    return max(heads, key=lambda kept: len(kept.cosigners), default=None)
 
 
 def keep(log: Path, notes: Iterable[str]) -> None:
@@ -105,9 +128,10 @@ def save(log: Path, heads: Iterable[CosignedHead]) -> None:
 
 
 def worth_keeping(heads: Iterable[CosignedHead]) -> list[CosignedHead]:
-    """The largest first. A head goes once all of its witnesses have cosigned one larger head.
+    """The largest first. A head goes once all of its witnesses have cosigned each of two larger heads.
 
-    So whatever policy a reader has, the largest head that met it is still here.
+    So whatever policy a reader has, the largest head that met it is still here. The second is for a reader
+    whose view of the log is a moment old.
     """
     merged: dict[str, CosignedHead] = {}
     for new in heads:
@@ -117,7 +141,7 @@ def worth_keeping(heads: Iterable[CosignedHead]) -> list[CosignedHead]:
     by_log: dict[str, list[CosignedHead]] = defaultdict(list)
     for new in sorted(merged.values(), key=lambda kept: -kept.head.size):
         kept, cosigners = by_log[new.head.origin], new.cosigners
-        if cosigners and not any(it.head.size > new.head.size and it.cosigners >= cosigners for it in kept):
+        if cosigners and sum(it.head.size > new.head.size and it.cosigners >= cosigners for it in kept) < 2:
             kept.append(new)
         if len(kept) > MAX_COSIGNED_HEADS:
             kept.remove(min(reversed(kept[1:]), key=lambda it: len(it.cosigners)))

@@ -26,5 +26,7 @@ class Verdict(Struct, kw_only=True):
     fingerprint: str | None = None  # of the key that the log names
     key_checked: bool = False
     checkpoint_entries: int = 0  # how many entries the best checkpoint covers
+    witnessed_entries: int | None = None  # how far a policy's quorum reaches. None without a policy
+    witnessed_at: str | None = None  # when the quorum last cosigned that head
     findings: list[Finding] = []
     warnings: list[Finding] = []

@@ -14,6 +14,7 @@ from housebook.audit.verification.headers import LogHeader, cross_log_queries, h
 from housebook.audit.verification.log_checks import Job, check_log
 from housebook.audit.verification.log_result import LogResult
 from housebook.audit.verification.verdict import Verdict
+from housebook.audit.verification.witnessing import WitnessCheck, Witnessing
 from housebook.audit.verification.workers import Workers
 
 Progress = Callable[[int, int], None]  # entries checked, of how many
@@ -22,20 +23,32 @@ MAX_LOGS_AT_ONCE = 64
 
 
 def verify(
-    path: Path, key: Verifier | None = None, checkpoints: Sequence[str] = (), progress: Progress | None = None
+    path: Path,
+    key: Verifier | None = None,
+    checkpoints: Sequence[str] = (),
+    progress: Progress | None = None,
+    witnessing: Witnessing | None = None,
 ) -> Verdict:
     """Damage is a finding. Only a file that is no log, or a sound log of a newer format, is refused."""
-    return verify_logs([path], [key] if key else [], checkpoints, progress)[0]
+    return verify_logs([path], [key] if key else [], checkpoints, progress, witnessing=witnessing)[0]
 
 
 def verify_open(
-    log: Log, path: Path, key: Verifier | None, checkpoints: Sequence[str], progress: Progress
+    log: Log,
+    path: Path,
+    key: Verifier | None,
+    checkpoints: Sequence[str],
+    progress: Progress,
+    witnessing: Witnessing | None = None,
 ) -> Verdict:
     """Like `verify`, for a reader whose own answer must rest on the same signed head."""
     query = cross_log_queries([header := LogHeader(path)])[header.origin]
+    witnesses = witnessing and WitnessCheck(witnessing, [path], checkpoints)
     result = check_log(
         Job(path, [key] if key else [], checkpoints, query, Workers(), lambda: 1, progress, log)
     )
+    if witnesses:
+        witnesses.check([result])
     check_chains([result])
     return result.verdict
 
@@ -46,10 +59,12 @@ def verify_logs(
     checkpoints: Sequence[str] = (),
     progress: Progress | None = None,
     workers: Workers | None = None,
+    witnessing: Witnessing | None = None,
 ) -> list[Verdict]:
     """A verdict for each log, in the order given, and then one if any key or checkpoint belongs to none."""
     workers = workers or Workers()
     paths = list({path.resolve(): path for path in paths}.values())
+    witnesses = witnessing and WitnessCheck(witnessing, paths, checkpoints)
     alone = len(paths) == 1  # then every key and checkpoint must be its own
     headers = [LogHeader(path) if alone else read_header(path) for path in paths]
     query, scheduler = cross_log_queries(headers), _Scheduler(headers, progress, workers)
@@ -67,6 +82,8 @@ def verify_logs(
         for header in headers
     ]
     logs = scheduler.check_all(jobs)
+    if witnesses:
+        witnesses.check(logs)
     check_chains(logs)
     verdicts, origins = [log.verdict for log in logs], {header.origin for header in headers}
     strays = [f"The key {key}" for key in dict.fromkeys(keys) if key.name not in origins]

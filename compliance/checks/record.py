@@ -18,6 +18,7 @@ from housebook.engine.money import Currency
 from housebook.language.plurals import counted
 
 _NO_PLAY = "Nothing to judge: no round ended in the period."
+_WITNESS_DOUBTS = ("witnessed_long_ago", "handover_not_witnessed", "no_witness_asked")
 
 
 def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
@@ -30,7 +31,8 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
     for warning in verdict.warnings:
         # What happened once must not spoil the check of every later day.
         happened = warning.code in ("clock_stepped_back", "gap") and context.log.entry(warning.seq or 0).time
-        (doubts if happened and context.period.holds(happened) else notes).append(warning.message)
+        is_doubt = warning.code in _WITNESS_DOUBTS or (happened and context.period.holds(happened))
+        (doubts if is_doubt else notes).append(warning.message)
     evidence = (
         f"The whole log is as it was signed: {counted(verdict.entries, 'entry', 'entries')} and "
         f"{counted(verdict.rounds, 'round')}. Every round that has ended replays exactly."
@@ -39,7 +41,9 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
         "The key is the one that was given."
         if verdict.key_checked
         else Hinted("No verifier key from elsewhere was given", Hint.KEY_OPTION, "."),
-        f"A checkpoint covers {verdict.checkpoint_entries:,} of the entries."
+        f"The witnesses' quorum covers {verdict.witnessed_entries:,} of the entries."
+        if verdict.witnessed_at
+        else f"A checkpoint covers {verdict.checkpoint_entries:,} of the entries."
         if verdict.checkpoint_entries
         else Hinted(
             "No checkpoint from elsewhere was given",

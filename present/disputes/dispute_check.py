@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from housebook.audit.disputes.dispute_file import DisputeResult
+from housebook.audit.log.times import stamp_ms
 from housebook.engine.hints import Hint, Hinted
 from housebook.language.plurals import counted
 from housebook.language.sections import Line
@@ -15,6 +16,7 @@ def unproved(checked: DisputeResult) -> dict[str, str]:
     """What one round's file cannot show, by a stable code."""
     left = {
         "key": Hinted("That the key is the casino's. ", Hint.GIVE_KEY),
+        "one_history": "That the casino keeps no second history: no quorum of witnesses was checked.",
         "rules_in_force": "That these rules were approved, and were the ones in force at the table.",
         "adjustments": "That no later adjustment corrects this round.",
         "opening_meter": "That the opening meter of any jackpot was right.",
@@ -23,7 +25,31 @@ def unproved(checked: DisputeResult) -> dict[str, str]:
     }
     if checked.anchored:
         del left["key"]
+    if _witnessed_at(checked):
+        del left["one_history"]
     return left
+
+
+def _witnessed_at(checked: DisputeResult) -> str | None:
+    time = checked.witnessed.quorum_time if checked.witnessed else None
+    return stamp_ms(1000 * time) if time else None
+
+
+def _witness_lines(checked: DisputeResult) -> Iterator[Line]:
+    if checked.witnessed is None:
+        if checked.cosigners:
+            count = counted(len(checked.cosigners), "other signature")
+            yield Line(f"  The head has {count}, which only a witness policy can check.")
+        return
+    if at := _witnessed_at(checked):
+        yield Line(
+            f"  It has the quorum, as at {at}. It is cosigned by {', '.join(checked.witnessed.times)}."
+        )
+        for name, why in checked.witnessed.rejected.items():
+            yield Line(f"  The witness {name} is not counted: {why}.", "warn")
+    for found in checked.findings:
+        if found.code in ("no_quorum", "log_not_in_policy"):
+            yield Line(f"  {found.code}: {found.message}", "fail")
 
 
 def checked_json(checked: DisputeResult) -> dict[str, Any]:
@@ -36,6 +62,8 @@ def checked_json(checked: DisputeResult) -> dict[str, Any]:
         "mode": created.mode if created else None,
         "origin": checked.head.origin if checked.head else None,
         "key_fingerprint": checked.verifier.fingerprint if checked.verifier else None,
+        "witnesses": list(checked.witnessed.times) if checked.witnessed else None,
+        "witnessed_at": _witnessed_at(checked),
         "unproved": [{"code": code, "message": message} for code, message in unproved(checked).items()],
         "replay": story_json(replay, created) if replay and created else None,
     }
@@ -50,6 +78,7 @@ def checked_lines(checked: DisputeResult) -> Iterator[Line]:
         yield Line(f"  Every entry is among the {checked.head.size} of {checked.head.origin}.")
         yield Line(f"  Their head is signed by {whose}, with the fingerprint")
         yield Line(f"  {checked.verifier.fingerprint}")
+        yield from _witness_lines(checked)
         yield Line("")
         yield Line("Left unproved", "heading")
         yield from (Line(Hinted("  ", message)) for message in unproved(checked).values())

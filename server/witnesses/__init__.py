@@ -1,0 +1,1 @@
+"""Getting the log's heads cosigned, in the background of the service."""
