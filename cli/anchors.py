@@ -24,15 +24,16 @@ def key(office: Office) -> None:
 
 
 @click.command()
+@click.option("--witnessed", is_flag=True, help="The latest head that has cosignatures, with them.")
 @reads
-def checkpoint(office: Office) -> None:
+def checkpoint(office: Office, witnessed: bool) -> None:
     """Print the log's signed head. Keep it elsewhere, for `verify --checkpoint`.
 
     \b
     Example:
       housebook checkpoint --db casino.db > monday.checkpoint
     """
-    head = office.run(anchors.signed_head)
+    head = office.run(anchors.signed_head, witnessed)
     if office.as_json:
         emit(head)
     else:

@@ -8,7 +8,7 @@ import click
 
 from housebook.audit.log.anchors import read_checkpoint, read_key
 from housebook.audit.log.files import write_whole
-from housebook.cli import options
+from housebook.cli import options, witness_options
 from housebook.cli.output import emit, progress, say, say_wrapped, table
 from housebook.compliance.profile import load_profile, schema, shipped_profile, shipped_profiles
 
@@ -41,6 +41,8 @@ def _print_schema(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 @options.day
 @click.option("--key", "key_file", type=options.FILE, help="A verifier key, obtained earlier.")
 @options.checkpoints
+@witness_options.policy
+@witness_options.max_lag
 @click.option(
     "--page", type=options.FILE, help="Also write the result, with plots, as a printable HTML page."
 )
@@ -72,6 +74,8 @@ def comply(
     day: str | None,
     key_file: Path | None,
     checkpoint_files: tuple[Path, ...],
+    policy_file: Path | None,
+    max_lag: int | None,
     page: Path | None,
     pack: Path | None,
     as_json: bool,
@@ -92,11 +96,17 @@ def comply(
 
     key = read_key(key_file) if key_file else None
     asked = ComplyOptions(
-        load_profile(spec), start, end, day, key, list(map(read_checkpoint, checkpoint_files))
+        load_profile(spec),
+        start,
+        end,
+        day,
+        key,
+        list(map(read_checkpoint, checkpoint_files)),
+        witnessing=witness_options.witnessing(policy_file, max_lag),
     )
     options.check_ending(page, ".html")
     options.check_ending(pack, ".zip")
-    options.check_outputs([page, pack], [db, Path(spec), key_file, *checkpoint_files])
+    options.check_outputs([page, pack], [db, Path(spec), key_file, policy_file, *checkpoint_files])
     with progress("Checking") as advance:
         result = check(db, asked, advance)
     # The result comes first, so that a full disk does not cost a nightly job its answer.

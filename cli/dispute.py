@@ -9,8 +9,9 @@ from housebook.audit.disputes.replay import Replay
 from housebook.audit.log.anchors import read_key
 from housebook.audit.log.entries import RoundVoided
 from housebook.audit.log.files import write_whole
+from housebook.audit.log.policy import read_policy
 from housebook.audit.log.reader import Log, read
-from housebook.cli import options
+from housebook.cli import options, witness_options
 from housebook.cli.output import emit, say
 from housebook.cli.replay import later_option, replay_typed, tell, warn_of_later_logs
 from housebook.language.words import Words
@@ -112,15 +113,17 @@ def _write(output: Path, replayed: Replay, content: bytes, as_json: bool, *notes
 @dispute.command()
 @click.argument("file", type=options.FILE)
 @click.option("--key", type=options.FILE, help="The log's verifier key, obtained elsewhere than from FILE.")
+@witness_options.policy
 @options.as_json
-def check(file: Path, key: Path | None, as_json: bool) -> None:
+def check(file: Path, key: Path | None, policy_file: Path | None, as_json: bool) -> None:
     """Check a dispute file's signature and proofs, and replay its round. No log is needed.
 
     \b
     Example:
       housebook dispute check main-7.json --key casino.pub
     """
-    checked = dispute_files.check_file(file, read_key(key) if key else None)
+    policy = read_policy(policy_file) if policy_file else None
+    checked = dispute_files.check_file(file, read_key(key) if key else None, policy)
     if as_json:
         emit(checked_json(checked))
     else:

@@ -16,8 +16,13 @@ from housebook.cli.output import emit, say
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port."
 )
+@click.option(
+    "--witnesses", type=options.FILE, metavar="POLICY", help="Get each new head cosigned by these witnesses."
+)
 @options.as_json
-def serve(db: Path, key_file: Path | None, host: str, port: int, as_json: bool) -> None:
+def serve(
+    db: Path, key_file: Path | None, host: str, port: int, witnesses: Path | None, as_json: bool
+) -> None:
     """Run the HTTP API and the back-office console, until Ctrl-C or SIGTERM.
 
     While it runs, it is the log's only writer. Commands that only read still work.
@@ -37,4 +42,4 @@ def serve(db: Path, key_file: Path | None, host: str, port: int, as_json: bool) 
             say(warning, colour="yellow", err=True)
 
     configure_logging("info")
-    serving.serve(db, key_file, host, port, ready=ready)
+    serving.serve(db, key_file, host, port, ready=ready, witnesses=witnesses)

@@ -17,6 +17,7 @@ from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import Calendar
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import Progress, verify, verify_open
+from housebook.audit.verification.witnessing import Witnessing
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.next_steps import next_step
@@ -38,6 +39,7 @@ class ComplyOptions(NamedTuple):
     key: Verifier | None = None
     checkpoints: Sequence[str] = ()
     now: str | None = None
+    witnessing: Witnessing | None = None
 
 
 def comply(path: Path, options: ComplyOptions, progress: Progress | None = None) -> Compliance:
@@ -48,7 +50,7 @@ def comply(path: Path, options: ComplyOptions, progress: Progress | None = None)
         period = calendar.period(options.start, options.end, options.day)
         report = progress or (lambda done, total: None)
         asked = path, options.key, options.checkpoints, lambda done, total: report(done, 2 * total)
-        verdict = verify_open(log, *asked) if log else verify(*asked)
+        verdict = verify_open(log, *asked, options.witnessing) if log else verify(*asked, options.witnessing)
         if damage and verdict.ok:
             verdict = Verdict(log=str(path), findings=[Finding(damage.code, None, None, message_of(damage))])
         if log and verdict.ok:

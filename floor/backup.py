@@ -11,6 +11,7 @@ from sqlite_utils import Database
 from housebook.audit.controls import snapshots
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.state import refuse
+from housebook.audit.log import cosigned_heads
 from housebook.audit.log.access import read_file
 from housebook.audit.log.files import staged
 from housebook.audit.log.reader import read
@@ -52,6 +53,7 @@ def _writing(to: Path) -> Iterator[None]:
 def verified_copy(path: Path, to: Path, progress: Progress | None = None) -> Verdict:
     """The copy takes its name only if it verifies, and extends the head that the log had beforehand."""
     key, head = read(path, lambda log: (log.verifier, log.note))
+    cosigned = cosigned_heads.load_if_sound(path)  # first, so that none is ahead of the copy
     with _writing(to), claiming(to), staged(to, replace=False) as draft:
 
         def copy(db: Database) -> None:
@@ -72,5 +74,6 @@ def verified_copy(path: Path, to: Path, progress: Progress | None = None) -> Ver
             raise Damage(
                 "backup_failed", f"The copy does not verify, so it was not kept. {first} Verify {path}."
             )
+        cosigned_heads.save(to, cosigned)
     verdict.log = str(to)
     return verdict

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, Self, TypeVar
 from housebook.audit.log.anchors import checkpoint_from, key_from
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
+from housebook.audit.verification.witnessing import Witnessing
 from housebook.compliance.result import Compliance
 
 T = TypeVar("T", bound=Verdict | Compliance)
@@ -22,9 +23,16 @@ class Scope(NamedTuple):
     period: Period = _WHOLE_LOG
 
     @classmethod
-    def of(cls, key: str | None, checkpoints: Sequence[str]) -> Self:
+    def of(
+        cls,
+        key: str | None,
+        checkpoints: Sequence[str],
+        policy: str | None = None,
+        max_lag: int | None = None,
+    ) -> Self:
         keys = [] if key is None else [str(key_from(key))]
-        return cls(frozenset([*keys, *map(checkpoint_from, checkpoints)]))
+        witnesses = [str(witnessing)] if (witnessing := Witnessing.of(policy, max_lag)) else []
+        return cls(frozenset([*keys, *witnesses, *map(checkpoint_from, checkpoints)]))
 
     def covers(self, other: "Scope") -> bool:
         (start, end), (other_start, other_end) = self.period.bounds, other.period.bounds

@@ -11,7 +11,7 @@ CODES = {
     403: "wrong_role wrong_table unknown_user disabled_user own_proposal bad_csrf_token cross_site "
     "local_only",
     404: "not_found no_such_table no_such_round no_such_seat no_such_change no_such_user no_such_token "
-    "no_such_rules no_rules_then no_such_meter",
+    "no_such_rules no_rules_then no_such_meter not_witnessed",
     405: "method_not_allowed",
     408: "body_too_slow",
     409: "request_conflict token_already_shown round_open round_not_open out_of_turn timed_out stale_street "

@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from housebook.audit.controls.snapshots import checked_head
 from housebook.audit.disputes import search
 from housebook.audit.log.anchors import checkpoint_from, key_from
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verdict import Verdict
+from housebook.audit.verification.witnessing import Witnessing
 from housebook.compliance.profile import shipped_profile
 from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 from housebook.games.returns import study
-from housebook.present.anchors import CheckpointReply, checkpoint_json
 from housebook.present.disputes.found import MatchesReply, match_json
 from housebook.present.maths.analysis_json import StudyReply, study_json
 from housebook.present.office.proposal import EffectReply, effect_json
@@ -42,23 +41,32 @@ class ComplyRequest(NamedTuple):
     day: str | None = None
     key: str | None = None
     checkpoints: Sequence[str] = ()
+    policy: str | None = None
+    max_lag: int | None = None
 
 
 def _anchors(key: str | None, checkpoints: Sequence[str]) -> tuple[Verifier | None, list[str]]:
     return None if key is None else key_from(key), list(map(checkpoint_from, checkpoints))
 
 
-def verify(path: Path, key: str | None, checkpoints: Sequence[str]) -> Verdict:
+def verify(
+    path: Path,
+    key: str | None,
+    checkpoints: Sequence[str],
+    policy: str | None = None,
+    max_lag: int | None = None,
+) -> Verdict:
     from housebook.audit.verification.verify import verify
 
-    return verify(path, *_anchors(key, checkpoints))
+    return verify(path, *_anchors(key, checkpoints), witnessing=Witnessing.of(policy, max_lag))
 
 
 def _comply_options(asked: ComplyRequest) -> "ComplyOptions":
     from housebook.compliance.comply import ComplyOptions
 
     anchors = _anchors(asked.key, asked.checkpoints)
-    return ComplyOptions(shipped_profile(asked.profile), asked.start, asked.end, asked.day, *anchors)
+    profile, witnessing = shipped_profile(asked.profile), Witnessing.of(asked.policy, asked.max_lag)
+    return ComplyOptions(profile, asked.start, asked.end, asked.day, *anchors, witnessing=witnessing)
 
 
 def comply(path: Path, asked: ComplyRequest) -> Compliance:
@@ -98,10 +106,6 @@ def report(
     from housebook.reports import build
 
     return render(build(path, name, start, end, day, table, wait=wait), format), MEDIA_TYPES[format]
-
-
-def checkpoint(path: Path) -> CheckpointReply:
-    return checkpoint_json(*read(path, checked_head))
 
 
 def load_rules(shipped: str | None, yaml: str | None) -> loader.Loaded:

@@ -6,6 +6,7 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import ParamSpec, TypeVar
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 from housebook.audit.controls.history import History
 from housebook.audit.log import times
 from housebook.audit.log.findings import Finding
+from housebook.audit.log.policy import Policy
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.overruling import overruled
@@ -34,6 +36,8 @@ from housebook.server.check_runs import CheckRun, CheckRuns, Scope
 from housebook.server.feed import Feed
 from housebook.server.metrics import Metrics
 from housebook.server.sessions import Sessions
+from housebook.server.witnesses import monitoring as witness_monitoring
+from housebook.server.witnesses.cosigner import Cosigner
 from housebook.server.workers import Worker
 
 T = TypeVar("T")
@@ -57,6 +61,7 @@ class Service:
         self.feed = Feed(floor.journal)
         self.metrics, self.alerts = Metrics(floor.journal), list[AlertSource]()
         self.verifications, self.checks = CheckRuns[Verdict](), CheckRuns[Compliance]()
+        self.cosigner: Cosigner | None = None
         self.trouble: Refusal | None = None  # why the last tick failed
         self._committer = ThreadPoolExecutor(1, "tables")
         self._writers = ThreadPoolExecutor(2, "office")
@@ -152,16 +157,26 @@ class Service:
         )
         return await asyncio.wrap_future(self._rollovers.submit(work))
 
-    async def verify(self, by: str, key: str | None = None, checkpoints: Sequence[str] = ()) -> Verdict:
-        """`key` and `checkpoints` are the text of those that were kept elsewhere."""
-        began, verdict = times.now(), await self.job(jobs.verify, self.path, key, checkpoints)
-        self.verifications.add(CheckRun(verdict, by, began, Scope.of(key, checkpoints)))
+    async def verify(
+        self,
+        by: str,
+        key: str | None = None,
+        checkpoints: Sequence[str] = (),
+        policy: str | None = None,
+        max_lag: int | None = None,
+    ) -> Verdict:
+        """`key`, `checkpoints` and `policy` are the text of those that were kept elsewhere."""
+        began, verdict = (
+            times.now(),
+            await self.job(jobs.verify, self.path, key, checkpoints, policy, max_lag),
+        )
+        self.verifications.add(CheckRun(verdict, by, began, Scope.of(key, checkpoints, policy, max_lag)))
         return self._with_earlier_failures(verdict)
 
     async def comply(self, by: str, asked: jobs.ComplyRequest) -> Compliance:
         """It verifies the whole log on the way, so that is remembered too."""
         began, result = times.now(), await self.job(jobs.comply, self.path, asked)
-        scope = Scope.of(asked.key, asked.checkpoints)
+        scope = Scope.of(asked.key, asked.checkpoints, asked.policy, asked.max_lag)
         self.verifications.add(CheckRun(result.verdict, by, began, scope))
         self.checks.add(CheckRun(result, by, began, Scope(scope.anchors, result.profile.name, result.period)))
         return replace(result, verdict=self._with_earlier_failures(result.verdict))
@@ -193,6 +208,13 @@ class Service:
         for failed in self.verifications.failures:
             result = overruled(result, self._named(failed), failed.result.findings)
         return result
+
+    def witnessed_by(self, policy: Policy) -> AbstractContextManager[None]:
+        """Within it, heads are cosigned in the background."""
+        self.cosigner = Cosigner(policy, lambda: self.path)
+        self.alerts.append(partial(witness_monitoring.alerts, self.cosigner))
+        witness_monitoring.add_gauges(self.cosigner, self.metrics)
+        return self.cosigner.running()
 
     async def keep_time(self) -> None:
         """Log timeouts, scheduled changes and the end of a shift when they are due, until cancelled."""

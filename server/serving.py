@@ -18,6 +18,7 @@ from housebook.floor.live_rollover import open_newest
 from housebook.floor.logging import logger
 from housebook.server.app import create_app
 from housebook.server.service import Service
+from housebook.server.witnesses.client import read_policy_to_serve
 
 LOOPBACK = "127.0.0.1"
 STOP_SECONDS = 10  # for requests under way to finish
@@ -26,8 +27,11 @@ KEEP_ALIVE_SECONDS = 75  # longer than a proxy keeps an idle connection, so it i
 Ready = Callable[[str, list[str]], None]
 
 
-def serve(path: Path, key_file: Path | None, host: str, port: int, *, ready: Ready) -> None:
+def serve(
+    path: Path, key_file: Path | None, host: str, port: int, *, ready: Ready, witnesses: Path | None = None
+) -> None:
     """Returns after SIGTERM or SIGINT, with the log closed. `ready` gets the address, and any warnings."""
+    policy = read_policy_to_serve(witnesses) if witnesses else None
     with (
         ExitStack() as signals,
         open_newest(path, key_file) as floor,
@@ -36,6 +40,8 @@ def serve(path: Path, key_file: Path | None, host: str, port: int, *, ready: Rea
     ):
         server = Server(service, lambda: ready(address_of(listener), _warnings(floor, listener)))
         signals.enter_context(_stopping_on_signals(server))  # until the log is closed
+        if policy:
+            signals.enter_context(service.witnessed_by(policy))  # the last head is sent once it is closed
         with suppress(SystemExit):  # how later versions of uvicorn give up, where earlier ones return
             server.run([listener])
         if not server.started:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from sqlite_utils import Database
 
@@ -19,6 +20,7 @@ from housebook.engine.errors import Damage, Refusal
 T = TypeVar("T")
 
 _ATTEMPTS = 5
+_paths = WeakKeyDictionary[Database, Path]()
 
 
 class _WriterCame(Exception):
@@ -28,6 +30,11 @@ class _WriterCame(Exception):
 def beside(path: Path, ending: str) -> Path:
     """SQLite names its own files after the file that a link leads to, and so do we."""
     return Path(f"{path.resolve()}{ending}")
+
+
+def path_of(db: Database) -> Path:
+    """The log that a reader was given. SQLite itself may have been given a copy."""
+    return _paths[db]
 
 
 def writer_is_running(path: Path) -> bool:
@@ -98,6 +105,7 @@ def _connected(path: Path, shared: bool) -> Iterator[Database]:
         else:
             uri = f"{path.resolve().as_uri()}?immutable=1"
         db = stack.enter_context(closing(layout.connect(uri)))
+        _paths[db] = path
         db.execute("BEGIN")
         _require_a_log(path, db)
         yield db

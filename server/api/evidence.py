@@ -6,13 +6,15 @@ from fastapi import Path, Query, Request, Response
 from pydantic import Field
 
 from housebook.audit.verification.verdict import Verdict
+from housebook.audit.verification.witnessing import DEFAULT_LAG_SECONDS, LAG_RANGE
 from housebook.present.anchors import CheckpointReply, KeyReply, key_json
 from housebook.present.compliance.checks import ComplianceReply, compliance_json
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, STAFF, allow
 from housebook.server.api.description import file_reply
 from housebook.server.api.requests import Body, Period
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations.anchors import signed_head
 from housebook.server.replies import download
 
 router = access.router(API, "Evidence")
@@ -25,6 +27,13 @@ class Anchors(Body):
 
     key: str | None = Field(default=None, description="The verifier key.")
     checkpoints: list[str] = Field(default_factory=list, max_length=MAX_CHECKPOINTS)
+    policy: str | None = Field(default=None, description="A witness policy, whose quorum must have cosigned.")
+    max_lag: int | None = Field(
+        default=None,
+        ge=LAG_RANGE[0],
+        le=LAG_RANGE[1],
+        description=f"Seconds that a round may go unwitnessed. The default is {DEFAULT_LAG_SECONDS}.",
+    )
 
 
 class Inquiry(Anchors, Period):
@@ -49,10 +58,12 @@ async def verifier_key(request: Request) -> KeyReply:
 
 @router.get("/checkpoint")
 @allow("admin", *READERS)
-async def checkpoint(request: Request) -> CheckpointReply:
-    """The signed head. Keep one elsewhere each day, so that a rewrite or a lost tail would show."""
-    service, _ = current_user(request)
-    return await service.short_job(jobs.checkpoint, service.path)
+async def checkpoint(request: Request, witnessed: bool = False) -> CheckpointReply:
+    """The signed head. Keep one elsewhere each day, so that a rewrite or a lost tail would show.
+
+    With `witnessed`, it is the latest head that has cosignatures, with them.
+    """
+    return await signed_head(call_of(request), witnessed)
 
 
 @router.post("/verify")
@@ -60,7 +71,7 @@ async def checkpoint(request: Request) -> CheckpointReply:
 async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Verdict:
     """Check the signature, every control and every payout. Damage is in the reply, and is no error."""
     service, by = current_user(request)
-    return await service.verify(by, anchors.key, anchors.checkpoints)
+    return await service.verify(by, anchors.key, anchors.checkpoints, anchors.policy, anchors.max_lag)
 
 
 @router.post("/comply")

@@ -70,9 +70,9 @@ async def run_check(request: Request) -> Response:
     with form:
         period = form.given("from"), form.given("to"), None
         await service.job(work.require_returns, await service.transact(lambda: _rules_in_play(service)))
-        await service.comply(
-            by, jobs.ComplyRequest(form.text("profile"), *period, *await anchors_of(service, form))
-        )
+        key, checkpoints, policy, lag = await anchors_of(service, form)
+        asked = jobs.ComplyRequest(form.text("profile"), *period, key, checkpoints, policy, lag)
+        await service.comply(by, asked)
         return see("/compliance")
     return await _page(request, form)
 

@@ -1,15 +1,20 @@
 """Verifying the log, its key and checkpoint, and checking a dispute file."""
 
+import re
+
 from fastapi import Request, Response
 
 from housebook.audit.disputes.dispute_file import checker_script
+from housebook.audit.log.policy import Policy, policy_from
+from housebook.engine.errors import Refusal
 from housebook.present.verdict import detail_lines
-from housebook.server import access, jobs
+from housebook.server import access
 from housebook.server.access import READERS, allow
 from housebook.server.console import work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations.anchors import signed_head
 from housebook.server.replies import download
 from housebook.server.service import Service
 
@@ -20,11 +25,20 @@ async def _sent(form: Form, name: str) -> list[work.Sent]:
     return [work.Sent(str(file.filename), await file.read()) for file in form.files(name)]
 
 
-async def anchors_of(service: Service, form: Form) -> tuple[str | None, list[str]]:
+async def _policy_of(form: Form) -> Policy | None:
+    return next((policy_from(file.content, file.name) for file in await _sent(form, "policy")), None)
+
+
+async def anchors_of(service: Service, form: Form) -> tuple[str | None, list[str], str | None, int | None]:
+    """The key, the checkpoints, a witness policy and its lag."""
     keys, checkpoints = await _sent(form, "key"), await _sent(form, "checkpoints")
-    return (
+    key, notes = (
         await service.short_job(work.read_anchors, keys, checkpoints) if keys or checkpoints else (None, [])
     )
+    policy, lag = await _policy_of(form), form.given("max_lag")
+    if lag and not re.fullmatch("[0-9]{1,9}", lag):
+        raise Refusal("bad_value", "The lag is a whole number of seconds, such as 3600.")
+    return key, notes, policy.text if policy else None, int(lag) if lag else None
 
 
 @router.get("/evidence")
@@ -37,7 +51,14 @@ def _page(request: Request, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
     runs, key = service.verifications, service.floor.journal.keys.signer().verifier
     shown = {"failures": runs.earlier_failures, "verification": runs.latest, "detail_lines": detail_lines}
-    return page(request, "evidence.html", sent, key=key, **shown)
+    return page(
+        request,
+        "evidence.html",
+        sent,
+        key=key,
+        witnesses=service.cosigner and service.cosigner.status(),
+        **shown,
+    )
 
 
 @router.post("/evidence/verify")
@@ -56,7 +77,9 @@ async def check_dispute_file(request: Request) -> Response:
     (service, _), form = current_user(request), await Form.of(request)
     with form:
         file = work.Sent(str(form.file("file").filename), await form.file("file").read())
-        checked = await service.short_job(work.check_dispute_file, file, await _sent(form, "key"))
+        checked = await service.short_job(
+            work.check_dispute_file, file, await _sent(form, "key"), await _policy_of(form)
+        )
         return page(request, "checked.html", **checked)
     return _page(request, form)
 
@@ -70,9 +93,8 @@ async def save_key(request: Request) -> Response:
 
 @router.get("/evidence/checkpoint")
 @allow("admin", *READERS)
-async def save_checkpoint(request: Request) -> Response:
-    service, _ = current_user(request)
-    head = await service.short_job(jobs.checkpoint, service.path)
+async def save_checkpoint(request: Request, witnessed: bool = False) -> Response:
+    head = await signed_head(call_of(request), witnessed)
     return download(head["checkpoint"], f"entries-{head['entries']}.checkpoint", "text/plain")
 
 

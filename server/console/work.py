@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from housebook.audit.disputes import dispute_file, search
 from housebook.audit.log import anchors
 from housebook.audit.log.findings import Finding
+from housebook.audit.log.policy import Policy
 from housebook.audit.log.reader import Log, read
 from housebook.compliance import digest
 from housebook.compliance.result import Return
@@ -51,9 +52,9 @@ def read_anchors(keys: Sequence[Sent], checkpoints: Sequence[Sent]) -> tuple[str
     return key, [file.read_with(anchors.read_checkpoint) for file in checkpoints]
 
 
-def check_dispute_file(file: Sent, keys: Sequence[Sent]) -> dict[str, Any]:
+def check_dispute_file(file: Sent, keys: Sequence[Sent], policy: Policy | None) -> dict[str, Any]:
     key = keys[0].read_with(anchors.read_key) if keys else None
-    checked = file.read_with(lambda path: dispute_file.check_file(path, key))
+    checked = file.read_with(lambda path: dispute_file.check_file(path, key, policy))
     lines = list(checked_lines(checked))
     return {"round": checked.round, "ok": checked.ok, "anchored": checked.anchored, "lines": lines}
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from housebook.audit.controls.snapshots import checked_head
+from housebook.audit.log import cosigned_heads
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.reader import Log, read
 from housebook.present.anchors import CheckpointReply, KeyReply, checkpoint_json, key_json
@@ -19,7 +20,10 @@ async def verifier_key(call: Call) -> KeyReply:
 
 
 @reads("admin", *READERS)
-async def signed_head(call: Call) -> CheckpointReply:
+async def signed_head(call: Call, witnessed: bool = False) -> CheckpointReply:
+    if witnessed:
+        cosigned = await call.host.read(cosigned_heads.latest)
+        return checkpoint_json(cosigned.note, cosigned.head)
     return await call.host.short_job(_signed_head, call.host.path)
 
 

@@ -678,6 +678,16 @@ TRIALS = {
 
 # These need a cluster, dying workers or held threads, which the tests of their own part set up.
 TRIED_ELSEWHERE = {
+    "A witness policy": "witnesses/test_policy.py",
+    "Witnesses in a policy": "witnesses/test_policy.py",
+    "Faults named in a policy": "witnesses/test_policy.py",
+    "A cosignature dated ahead": "witnesses/test_policy.py",
+    "Cosigned heads kept of one log": "witnesses/test_policy.py",
+    "The file of cosigned heads": "witnesses/test_policy.py",
+    "A witness's reply": "witnesses/test_cosigning.py",
+    "The wait for that reply": "witnesses/test_cosigning.py",
+    "The wait for witnesses at a stop": "witnesses/test_cosigning.py",
+    "Rollovers confirmed at once": "witnesses/test_forks.py",
     "Analyses that a worker keeps in the background": "analysis/test_slow_analyses.py",
     "A jackpot meter, with its reserve": "floor/test_amounts_stay_exact.py",
     "What a rollover carries": "floor/test_one_history.py",
