@@ -8,6 +8,7 @@ Cards = tuple[Card, ...]
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 JOKER = "JK"
+UNKNOWN = "??"  # a physical card that nobody saw
 PACK: Cards = tuple(rank + suit for rank in RANKS for suit in SUITS)
 
 MAX_DECKS = 8

@@ -33,6 +33,7 @@ class DealPlan:
             kept = [position for place, position in held if place not in portion.replaces]
             self._held[portion.to] = [*kept, *range(at, at + portion.cards)]
             self._face_up += [at + place - 1 for place in portion.face_up]
+        self.counts = {holder: len(held) for holder, held in self._held.items()}  # in the order dealt
         # The dealer's first face-up card, which the entry that starts a round names.
         self.upcard_position = next((at for at in self._held.get(DEALER, ()) if at in self._face_up), None)
 

@@ -135,6 +135,12 @@ class Game(ABC, Generic[R]):
         """How many Antes the seat whose turn it is may raise."""
         return []
 
+    def exchange_between(
+        self, rules: R, before: Cards, after: Cards, others: Cards, stated: int | None
+    ) -> tuple[tuple[int, ...], Cards]:
+        """For a game with a `draw_action`: the places given up and the cards drawn. `others` are out too."""
+        raise NotImplementedError
+
     def side_bets(self, rules: R) -> dict[SideBet, SideBetOffer]:
         return {}
 

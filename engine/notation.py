@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Literal, get_args
 
-from housebook.engine.cards import JOKER, PACK, RANKS, SUITS, Card, Cards
+from housebook.engine.cards import JOKER, PACK, RANKS, SUITS, UNKNOWN, Card, Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move
 from housebook.engine.rules import Deck
@@ -96,6 +96,13 @@ def read_cards(text: str, language: Language = "en") -> Cards:
     return cards
 
 
+def read_partly_known(text: str) -> Cards:
+    """English cards, any of which may be UNKNOWN."""
+    if UNKNOWN not in text or len(text) > MAX_CHARACTERS:
+        return read_cards(text)
+    return tuple(card for part in text.split(UNKNOWN) for card in (*read_cards(part), UNKNOWN))[:-1]
+
+
 def check_count(cards: Cards, most: int, whose: str, least: int = 5) -> None:
     least = min(least, most)
     if not least <= len(cards) <= most:
@@ -141,14 +148,15 @@ def check_deck(deck: Deck, hands: Iterable[Cards], language: Language = "en") ->
 
 
 def copies(deck: Deck, card: Card) -> int:
-    return deck.jokers if card == JOKER else deck.decks
+    return len(deck.cards) if card == UNKNOWN else deck.jokers if card == JOKER else deck.decks
 
 
 def write_cards(cards: Sequence[Card], language: Language = "en") -> str:
     """In a form that `read_hand` reads back in the same language."""
     if language not in ("de", "es"):
         return " ".join(cards)
-    return ", ".join(_german(card) if language == "de" else _spanish(card) for card in cards)
+    write = _german if language == "de" else _spanish
+    return ", ".join(card if card == UNKNOWN else write(card) for card in cards)
 
 
 def _german(card: Card) -> str:

@@ -60,7 +60,7 @@ class Dealt(Record, frozen=True):
 
 class Hand(Record, frozen=True):
     cards: Cards  # the holder's own, in the order dealt; the category and strength count the board too
-    category: Category
+    category: Category | None  # None, with no strength, if it was dealt by hand and a card is unknown
     strength: int
 
 

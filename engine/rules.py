@@ -17,6 +17,8 @@ from housebook.engine.ranking import Category, Ranking
 
 MILLION = 1_000_000  # shares are counted in millionths
 
+Dealing = Literal["by_hand"] | None  # None: from a seed
+
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """A frozen value that can be stored in a log. A field that has its default is left out."""
@@ -122,6 +124,11 @@ class Rules(Record, frozen=True, tag_field="game"):
     @property
     def game(self) -> str:
         return str(self.__struct_config__.tag)
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the cards are physical. A game allows that by having a field `dealt`."""
+        return getattr(self, "dealt", None) is not None
 
 
 canonical_json = msgspec.json.Encoder(order="sorted").encode

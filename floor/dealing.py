@@ -80,8 +80,16 @@ class Dealing:
         check_role(state, by, ("dealer",), refuse, table)
         self.catch_up(table)
         controls.check_table_open(state, table, refuse)
+        self._require_seeded(table)
         round_id, seed = self._next_seed(table)
         return NextRound(round_id, shuffle.commitment(seed), state.tables[table].tenure.rules)
+
+    def _require_seeded(self, table: str) -> None:
+        if self._journal.state.hand_tables.get(table):
+            raise Refusal(
+                "wrong_dealing",
+                f"The table {table} is dealt by hand, so its rounds are recorded, and never dealt here.",
+            )
 
     def _next_seed(self, table: str) -> tuple[str, bytes]:
         round_id = f"{table}-{self._journal.state.rounds.get(table, 0) + 1}"
@@ -101,6 +109,7 @@ class Dealing:
         check_role(state, by, ("dealer",), refuse, table)
         self.catch_up(table)
         controls.check_table_ready(state, table, refuse)
+        self._require_seeded(table)
         tenure = state.tables[table].tenure
         if seen_rules is not None and seen_rules != tenure.rules:
             raise Refusal(

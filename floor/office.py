@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from housebook.audit.controls.authority import ROLES, check_role
+from housebook.audit.controls.changes import approval, rejection
 from housebook.audit.controls.history import History
-from housebook.audit.controls.meter_changes import approval
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import refuse
 from housebook.audit.controls.tables import no_such_table, require_no_schedule
@@ -20,6 +20,8 @@ from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import IdempotencyInput, Journal
 from housebook.floor.meter_decimals import MeterDecimals
 from housebook.floor.meter_requests import MeterRequest, meter_proposal
+from housebook.floor.recorded_rounds import CorrectedCards
+from housebook.floor.sequels import correction
 from housebook.reports.cautions import Cautions, cautions, closes_every_table, closing_warnings
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
@@ -185,6 +187,17 @@ class Office:
             )
         return currencies.pop()
 
+    def correct(
+        self, by: str, round_id: str, cards: CorrectedCards, reason: str, *, request_id: str | None = None
+    ) -> ChangeRecord:
+        """Propose the right cards for a recorded round, of which some were misread."""
+        why, sound = inputs.reason(reason), inputs.checked(cards, CorrectedCards)
+
+        def make(header: Header) -> list[AnyEntry]:
+            return [correction(self._journal, header, round_id, sound, why)]
+
+        return self._change(kinds.CorrectionProposed, (request_id, by, "correct", round_id, sound, why), make)
+
     def change_meter(
         self, by: str, asked: MeterRequest, reason: str, *, request_id: str | None = None
     ) -> ChangeRecord:
@@ -242,6 +255,8 @@ class Office:
         def make(header: Header) -> list[AnyEntry]:
             if kind is kinds.ChangeApproved:
                 return [approval(self._journal.state, header, named, why)]
+            if kind is kinds.ChangeRejected:
+                return [rejection(self._journal.state, header, named, why)]
             return [kind(**header, change=named, reason=why)]
 
         return self._change(kind, asked, make, confirm)

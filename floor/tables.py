@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from housebook import games
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.state import OpenRound, refuse
+from housebook.audit.disputes.recorded_view import logged_view
 from housebook.audit.disputes.replay import replay_entries
 from housebook.audit.log.entries import AnyEntry, RoundVoided, table_of
 from housebook.audit.log.times import stamp_ms
@@ -16,6 +17,7 @@ from housebook.engine.round import Move, Stake
 from housebook.floor import inputs
 from housebook.floor.dealing import Deal, Dealing, NextRound
 from housebook.floor.journal import Journal
+from housebook.floor.sequels import replay_so_far
 from housebook.games.view import RoundView, view
 
 
@@ -100,6 +102,10 @@ class Tables:
             check_role(self._journal.state, by, ("dealer",), refuse, table)
             self._dealing.catch_up(table)
             is_open = self._open_at(table) == round_id
+            if not is_open and table in self._journal.state.hand_tables:
+                replayed, _ = replay_so_far(self._journal, round_id)
+                if replayed.started.by_hand:
+                    return logged_view(replayed, seat)
             return self._view(self._dealing.deal_of(round_id) if is_open else self._logged(round_id), seat)
 
         return self._journal.transact(work)
@@ -124,7 +130,9 @@ class Tables:
     def _logged(self, round_id: str, until: int | None = None) -> Deal:
         """A round worked out again from its entries, as it stood after entry `until`."""
         record = self._journal.look_up(lambda history: history.round(round_id))
-        seed = bytes.fromhex(record.ended.seed) if record.ended else self._dealing.deal_of(round_id).seed
+        seed = (
+            bytes.fromhex(record.ended.seed or "") if record.ended else self._dealing.deal_of(round_id).seed
+        )
         later: list[AnyEntry] = [entry for entry in record.decisions if until is None or entry.seq <= until]
         # A settlement is part of the answer to the last decision, and a void is a step of its own.
         if record.ended and (
@@ -148,7 +156,7 @@ class Tables:
             round=started.round,
             status="open" if result is None else "void" if result.seats[0].outcome == "void" else "settled",
             rules_hash=started.rules,
-            commitment=started.commitment,
+            commitment=started.commitment or "",
             client_seed=started.client_seed,
             currency=deal.rules.currency,
             deadline=None if deadline is None else stamp_ms(deadline),

@@ -58,6 +58,7 @@ def view(rules: Rules, play: RoundState, deck: Cards, result: Result | None, vie
         settled = result.seats[seat - 1] if result else None
         visible = seat == viewer or bool(settled and settled.shown)
         wagers = settled.wagers if settled else ()
+        hand = settled.hand if settled and settled.hand.category is None else None  # it cannot be ranked
         seats.append(
             SeatView(
                 seat=seat,
@@ -65,7 +66,7 @@ def view(rules: Rules, play: RoundState, deck: Cards, result: Result | None, vie
                 ante=stake.ante,
                 side_bets=stake.side_bets,
                 decisions=game.decisions(play, seat, result),
-                hand=game.rank(rules, plan.hand(seat, deck), face_up) if visible else None,
+                hand=(hand or game.rank(rules, plan.hand(seat, deck), face_up)) if visible else None,
                 outcome=settled.outcome if settled else None,
                 net=settled.net if settled else None,
                 # A side bet's category describes cards that only their holder sees.

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 
-from housebook.audit.controls import meter_changes
+from msgspec.structs import replace
+
+from housebook.audit.controls import meter_changes, payments
 from housebook.audit.controls.proposals import ProposalStep
 from housebook.audit.controls.state import OnViolation, State
 from housebook.audit.controls.tables import (
@@ -20,6 +22,10 @@ from housebook.audit.log.entries import (
     ChangeCancelled,
     ChangeProposed,
     ChangeRejected,
+    Header,
+    MeterProposed,
+    PrizeProposed,
+    RoundProposal,
     Tenure,
 )
 from housebook.audit.log.times import Calendar
@@ -73,7 +79,14 @@ def approved(state: State, entry: ChangeApproved, flag: OnViolation) -> None:
     change = _for_a_second_person(state, entry, flag)
     if change is None:
         return
-    meter_changes.approved(state, change.proposal, entry, flag)
+    if isinstance(change.proposal, RoundProposal):
+        payments.decided(state, change.proposal, entry, flag)
+    else:
+        if entry.paid:
+            flag("payout_mismatch", f"{entry.change} is no prize, but its approval pays one.")
+        meter_changes.approved(state, change.proposal, entry, flag)
+    if isinstance(change.proposal, AdjustmentProposed):
+        payments.adjusted(state, change.proposal, entry.time)
     if not isinstance(change.proposal, ChangeProposed):
         del state.changes[entry.change]
         return
@@ -84,7 +97,11 @@ def approved(state: State, entry: ChangeApproved, flag: OnViolation) -> None:
 
 
 def rejected(state: State, entry: ChangeRejected, flag: OnViolation) -> None:
-    if _for_a_second_person(state, entry, flag):
+    if change := _for_a_second_person(state, entry, flag):
+        if isinstance(change.proposal, RoundProposal):
+            payments.decided(state, change.proposal, entry, flag)
+        elif entry.meters:
+            flag("meter_mismatch", f"{entry.change} is no prize, but its rejection changes a meter.")
         del state.changes[entry.change]
 
 
@@ -92,6 +109,8 @@ def cancelled(state: State, entry: ChangeCancelled, flag: OnViolation) -> None:
     change = _waiting(state, entry.change, flag)
     if change is None:
         return
+    if isinstance(change.proposal, PrizeProposed):
+        flag("prize_waiting", f"{entry.change} is a jackpot prize. A manager approves it or rejects it.")
     user = state.users.get(entry.by)
     if user and user.role != "manager" and entry.by != change.proposal.by:
         flag(
@@ -184,3 +203,22 @@ def _for_a_second_person(
     if change and change.proposal.by == entry.by:
         flag("own_proposal", f"{entry.by} proposed {entry.change}, so another manager must decide on it.")
     return change
+
+
+def approval(state: State, header: Header, change_id: str, reason: str | None = None) -> ChangeApproved:
+    """The entry that approves any proposal now."""
+    made = change.proposal if (change := state.changes.get(change_id)) else None
+    entry = ChangeApproved(**header, change=change_id, reason=reason)
+    if isinstance(made, RoundProposal):
+        return replace(
+            entry, meters=payments.meters_after(state, made, True), paid=payments.to_pay(state, made)
+        )
+    return (
+        replace(entry, meters=meter_changes.effect(state, made)) if isinstance(made, MeterProposed) else entry
+    )
+
+
+def rejection(state: State, header: Header, change_id: str, reason: str | None = None) -> ChangeRejected:
+    made = change.proposal if (change := state.changes.get(change_id)) else None
+    meters = payments.meters_after(state, made, False) if isinstance(made, RoundProposal) else ()
+    return ChangeRejected(**header, change=change_id, reason=reason, meters=meters)

@@ -35,7 +35,7 @@ class ChangeRecord(Struct):
     in_force: str | None = None  # from when, for a rule change that took effect
     across_gap: bool = False  # proposed in an earlier log, and perhaps decided there, in lost entries
     closed_tables: list[str] = []  # of a rule change that waits: those that have closed since it was made
-    meters: tuple[kinds.MeterChange, ...] = ()  # what the approval of a change to a meter did
+    meters: tuple[kinds.MeterChange, ...] = ()  # what the decision did to any meter
 
     @property
     def is_waiting(self) -> bool:
@@ -77,7 +77,7 @@ class Proposals:
                 record.approved, record.meters = step, entry.meters
                 record.status = "scheduled" if isinstance(record.proposal, ChangeProposed) else "approved"
             else:
-                record.withdrawn = step
+                record.withdrawn, record.meters = step, getattr(entry, "meters", ())
                 record.status = "rejected" if isinstance(entry, kinds.ChangeRejected) else "cancelled"
         return record
 

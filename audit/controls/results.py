@@ -4,8 +4,10 @@ from housebook import games
 from housebook.audit.controls.state import OnViolation, OpenRound
 from housebook.audit.log.entries import RoundEnded, RoundVoided
 from housebook.engine import shuffle
+from housebook.engine.errors import Refusal
 from housebook.engine.round import Hand, Meter, Result
 from housebook.engine.rules import Rules
+from housebook.games.by_hand import deck_of, known_upcard, misdeal, settle_given
 
 
 def recompute_result(
@@ -18,6 +20,11 @@ def recompute_result(
 ) -> Result | None:
     """The engine's own result. No stored card, ranking or payout goes into it."""
     started, void = round.started, isinstance(ended, RoundVoided)
+    if started.by_hand and not ended.seed and void == bool(getattr(ended, "misdeal", None)):
+        return _from_given_cards(rules, round, ended, meter, flag)
+    if started.by_hand or not ended.seed or ended.paid or (void and getattr(ended, "misdeal", None)):
+        flag("wrong_dealing", "The round does not end as it began: from a seed, or dealt by hand.")
+        return None
     seed = bytes.fromhex(ended.seed)
     if shuffle.commitment(seed) != started.commitment:
         flag("seed_mismatch", "The seed is not the one that was committed to when the round started.")
@@ -30,7 +37,33 @@ def recompute_result(
         flag("card_mismatch", f"The upcard is recorded as {started.upcard}, but the seed gives {upcard}.")
     result = games.settle(rules, round.play, deck, meter, void=void)
     if result != ended.result:
-        _name_differences(rules, ended.result, result, flag)
+        name_differences(rules, ended.result, result, flag)
+    return result
+
+
+def _from_given_cards(
+    rules: Rules, round: OpenRound, ended: RoundEnded, meter: Meter | None, flag: OnViolation
+) -> Result | None:
+    """The cards that were dealt are the writer's word. No stored ranking or payout goes into it."""
+    started, play, upcard = round.started, round.play, None
+    if ended.paid and (len(ended.paid) != len(play.stakes) or set(ended.paid) == {None}):
+        flag("no_such_seat", "What was paid is not given seat by seat.")
+    try:
+        if isinstance(ended, RoundVoided):
+            hands = {dealt.to: dealt.cards for dealt in ended.result.deal}
+            result = misdeal(rules, play, hands, is_foul_deck=ended.misdeal == "foul_deck")
+        elif play.turn is None:
+            result = settle_given(rules, play, deck := deck_of(ended.result), meter)
+            upcard = known_upcard(rules, len(play.stakes), deck)
+        else:
+            return None
+    except Refusal as refusal:
+        flag(refusal.code, refusal.message)
+        return None
+    if upcard != started.upcard:
+        flag("card_mismatch", f"The upcard is recorded as {started.upcard}, but the deal gives {upcard}.")
+    if result != ended.result:
+        name_differences(rules, ended.result, result, flag)
     return result
 
 
@@ -40,7 +73,8 @@ def recorded_meter(ended: RoundEnded) -> Meter | None:
     return move.before if move and not move.new else None
 
 
-def _name_differences(rules: Rules, recorded: Result, worked: Result, flag: OnViolation) -> None:
+def name_differences(rules: Rules, recorded: Result, worked: Result, flag: OnViolation) -> None:
+    source = "the deal" if rules.by_hand else "the seed"
     if recorded.deal != worked.deal:
         was, now = (
             " | ".join(" ".join(dealt.cards) for dealt in result.deal) for result in (recorded, worked)
@@ -48,13 +82,13 @@ def _name_differences(rules: Rules, recorded: Result, worked: Result, flag: OnVi
         if was == now:
             flag("card_mismatch", "The cards are recorded at other positions, or to other seats, than dealt.")
         else:
-            flag("card_mismatch", f"The cards are recorded as {was[:300]}, but the seed gives {now}.")
-    _compare_hands("The dealer's hand", recorded.dealer, worked.dealer, flag)
+            flag("card_mismatch", f"The cards are recorded as {was[:300]}, but {source} gives {now}.")
+    _compare_hands("The dealer's hand", recorded.dealer, worked.dealer, source, flag)
     if len(recorded.seats) != len(worked.seats):
         flag("payout_mismatch", f"{len(worked.seats)} seats played, but {len(recorded.seats)} were settled.")
     text = rules.currency.text
     for number, (was_paid, due) in enumerate(zip(recorded.seats, worked.seats, strict=False), 1):
-        _compare_hands(f"Seat {number}'s hand", was_paid.hand, due.hand, flag)
+        _compare_hands(f"Seat {number}'s hand", was_paid.hand, due.hand, source, flag)
         if (was_paid.outcome, was_paid.net) != (due.outcome, due.net):
             flag(
                 "payout_mismatch",
@@ -73,12 +107,14 @@ def _name_differences(rules: Rules, recorded: Result, worked: Result, flag: OnVi
         flag("meter_mismatch", f"The jackpot's record ({was}) is not what the rules give ({now}).")
 
 
-def _compare_hands(whose: str, recorded: Hand | None, worked: Hand | None, flag: OnViolation) -> None:
+def _compare_hands(
+    whose: str, recorded: Hand | None, worked: Hand | None, source: str, flag: OnViolation
+) -> None:
     if recorded == worked:
         return
     if recorded is None or worked is None or recorded.cards != worked.cards:
         was, now = (" ".join(hand.cards) if hand else "none" for hand in (recorded, worked))
-        flag("card_mismatch", f"{whose} is recorded as {was[:60]}, but the seed gives {now}.")
+        flag("card_mismatch", f"{whose} is recorded as {was[:60]}, but {source} gives {now}.")
     else:
         flag(
             "ranking_mismatch",

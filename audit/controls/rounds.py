@@ -21,6 +21,8 @@ from housebook.engine.errors import Refusal
 from housebook.engine.round import RoundState, Stake
 from housebook.engine.rules import Rules
 from housebook.engine.shuffle import CLIENT_SEED_BYTES
+from housebook.games.by_hand import limits_broken
+from housebook.games.table import game_of
 
 
 def started(state: State, entry: RoundStarted, flag: OnViolation) -> None:
@@ -66,7 +68,9 @@ def check_table_ready(state: State, name: str, flag: OnViolation) -> None:
         flag("round_open", f"{state.open_rounds[name].started.round} is still open at this table.")
 
 
-def opening_play(rules: Rules, stakes: tuple[Stake, ...], client_seed: str) -> RoundState:
+def opening_play(
+    rules: Rules, stakes: tuple[Stake, ...], client_seed: str, any_stake: bool = False
+) -> RoundState:
     for stake in stakes:
         if not 0 < len(stake.player) <= MAX_PLAYER_CHARACTERS:
             raise Refusal("bad_player", f"A player's reference has 1 to {MAX_PLAYER_CHARACTERS} characters.")
@@ -74,12 +78,28 @@ def opening_play(rules: Rules, stakes: tuple[Stake, ...], client_seed: str) -> R
             raise Refusal("bad_reference", f"A seat's reference has 1 to {MAX_PLAYER_CHARACTERS} characters.")
     if client_seed and len(client_seed.encode(errors="replace")) > CLIENT_SEED_BYTES:
         raise Refusal("bad_client_seed", f"A client seed has at most {CLIENT_SEED_BYTES} bytes.")
+    if any_stake:
+        limits_broken(rules, stakes)
+        return game_of(rules).start(rules, stakes)
     return games.start(rules, stakes)
 
 
+def _check_dealing(rules: Rules, entry: RoundStarted, flag: OnViolation) -> None:
+    if not rules.by_hand:
+        flag(
+            "wrong_dealing",
+            "These rules are dealt from a seed, so a round needs a commitment and is never recorded.",
+        )
+    elif not entry.by_hand or entry.commitment or entry.shift or entry.client_seed:
+        flag("wrong_dealing", "These rules are dealt by hand, so a round is recorded, with no shift or seed.")
+
+
 def begin(rules: Rules, entry: RoundStarted, flag: OnViolation) -> OpenRound | None:
+    if entry.by_hand or rules.by_hand or not entry.commitment:
+        _check_dealing(rules, entry, flag)
     try:
-        play = opening_play(rules, entry.seats, entry.client_seed)
+        any_stake = bool(entry.by_hand and entry.by_hand.irregular)
+        play = opening_play(rules, entry.seats, entry.client_seed, any_stake)
     except Refusal as refusal:
         flag(refusal.code, refusal.message)
         return None
@@ -100,6 +120,7 @@ def advance(rules: Rules, round: OpenRound, entry: RoundDecided, flag: OnViolati
     move = entry.move
     if entry.automatic and not (
         rules.timeout
+        and not rules.by_hand
         and move == games.timeout_move(rules, round.play)
         and entry.time >= later(round.last_time, rules.timeout.seconds)
     ):
@@ -124,7 +145,7 @@ def ended(state: State, entry: RoundEnded, flag: OnViolation) -> None:
 def check_end(round: OpenRound, entry: RoundEnded, flag: OnViolation) -> None:
     check_link(round, entry, flag)
     if isinstance(entry, RoundVoided):
-        if round.play.turn is None:
+        if round.play.turn is None and not round.started.by_hand:  # a miscount may show only at the end
             flag("void_after_finish", "The round was voided although every seat had decided.")
     elif round.play.turn is not None:
         flag("settled_early", f"The round was settled before seat {round.play.turn} had decided.")

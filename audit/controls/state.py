@@ -8,19 +8,23 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from housebook import games
-from housebook.audit.controls.office_index import OfficeIndex
+from housebook.audit.controls.office_index import OfficeIndex, seat_key
 from housebook.audit.log.entries import (
     AdjustmentProposed,
     AnyEntry,
     AnyRules,
+    Balance,
     Carried,
     Change,
     ChangeProposed,
     LogCreated,
+    PrizeProposed,
     RoundDecided,
     RoundEnded,
+    RoundProposal,
     RoundStarted,
     Table,
+    TablePeriod,
     User,
     table_of,
 )
@@ -82,8 +86,13 @@ class State(Struct):
     rounds: dict[str, int] = {}  # each table's last number
     rounds_before: dict[str, int] = {}  # and its last in the logs before, if the numbers went on
     open_rounds: dict[str, OpenRound] = {}
-    to_settle: str | None = None  # the round whose last decision was the last entry
+    to_settle: str | None = None  # the round that the next entry must go on with
     meters: dict[str, Meter] = {}
+
+    # Each table that was ever dealt by hand, with its rules and status as far back as a round may be late.
+    hand_tables: dict[str, tuple[TablePeriod, ...]] = {}
+    balances: dict[str, Balance] = {}  # by `seat_key`
+    next_prize: PrizeProposed | None = None  # the entry that must come next
 
     index: OfficeIndex | None = None  # None after a snapshot of release 1.0, until `index_of` has made it
 
@@ -123,6 +132,12 @@ class State(Struct):
     def due(self, time: str) -> list[ChangeProposed]:
         return [proposal for proposal in self.scheduled() if (proposal.at or "") <= time]
 
+    def mispayments(self) -> list[Balance]:
+        """The seats of recorded rounds that are owed something, or were overpaid. Oldest first."""
+        return sorted(
+            (it for it in self.balances.values() if it.owed), key=lambda it: (it.time, it.round, it.seat)
+        )
+
     def carried(self) -> Carried:
         """What the next log starts from."""
         needed: set[str | None] = set()
@@ -132,6 +147,7 @@ class State(Struct):
             if isinstance(change.proposal, ChangeProposed):
                 needed |= {change.proposal.rules, *change.proposal.replaces.values()}
         needed |= {round.started.rules for round in self.open_rounds.values()}
+        needed |= {it.table.tenure.rules for periods in self.hand_tables.values() for it in periods}
         return Carried(
             earlier_logs=(*self.earlier_logs, *([self.created.origin] if self.created else [])),
             users=dict(self.users),
@@ -142,12 +158,22 @@ class State(Struct):
             changes_made=self.changes_made,
             adjustments_made=self.adjustments_made,
             rules={digest: rules for digest, rules in self.rules.items() if digest in needed},
+            hand_tables=dict(self.hand_tables),
+            balances={seat_key(it.round, it.seat, it.origin): it for it in self._open_balances()},
         )
+
+    def _open_balances(self) -> list[Balance]:
+        """Those that are owed, or that a waiting proposal may change, each with the log of its round."""
+        proposals = [change.proposal for change in self.changes.values()]
+        waiting = {(it.round, it.origin) for it in proposals if isinstance(it, RoundProposal)}
+        own = self.created.origin if self.created else None
+        kept = [it for it in self.balances.values() if it.owed or (it.round, it.origin) in waiting]
+        return [replace(it, origin=it.origin or own) for it in kept]
 
     def _with_origin(self, change: Change) -> Change:
         """Rounds may be numbered anew in the next log, so an adjustment must say whose round it means."""
         made = change.proposal
-        if not isinstance(made, AdjustmentProposed) or made.origin or not self.created:
+        if not isinstance(made, AdjustmentProposed | RoundProposal) or made.origin or not self.created:
             return change
         return replace(change, proposal=replace(made, origin=self.created.origin))
 

@@ -5,14 +5,19 @@ from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
+from housebook.audit.controls.payments import paid_at_once
 from housebook.audit.log.entries import (
     AdjustmentProposed,
     AnyEntry,
     ChangeApproved,
+    PrizeProposed,
+    Proposal,
     RoundDecided,
     RoundEnded,
+    RoundPaid,
     RoundStarted,
     RoundVoided,
+    SeatAmount,
 )
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
@@ -35,6 +40,7 @@ class Movement(Struct, frozen=True, gc=False):
     amount: int  # negative when the player pays
     currency: Currency
     time: str
+    recorded: bool  # at a table that is dealt by hand
 
 
 class Gap(Struct, frozen=True):
@@ -59,8 +65,10 @@ class Entries(Protocol):
 
     def rules(self, digest: str) -> Rules: ...
 
-    def adjustment(self, change: str) -> tuple[AdjustmentProposed, Stake | None] | None:
-        """With the seat that it corrects. None if that id is another kind of proposal's."""
+    def adjustment(self, change: str) -> tuple[AdjustmentProposed, RoundStarted | None] | None:
+        """With the round that it corrects. None if that id is another kind of proposal's."""
+
+    def proposal(self, change: str) -> Proposal: ...
 
 
 def new_id(origin: str, source: bytes) -> str:
@@ -84,7 +92,14 @@ class Movements:
     def of(self, seq: int) -> list[Movement]:
         entry = self._entries.entry(seq)
         if isinstance(entry, ChangeApproved):
-            return self._adjusted(entry)
+            made = self._entries.proposal(entry.change) if entry.paid else None
+            return (
+                self._paid(entry, made, entry.paid)
+                if isinstance(made, PrizeProposed)
+                else self._adjusted(entry)
+            )
+        if isinstance(entry, RoundPaid):
+            return self._paid(entry, entry, entry.seats)
         moved: list[tuple[Kind, int, int]]
         if isinstance(entry, RoundStarted):
             round = self._after(seq)
@@ -97,8 +112,9 @@ class Movements:
             round, moved = self._after(entry.prev), []
             if entry.round != round.started.round or len(entry.result.seats) != len(round.staked):
                 raise _out_of_place(seq)
-            for seat, (staked, result) in enumerate(zip(round.staked, entry.result.seats, strict=True), 1):
-                due = staked + result.net
+            nets = paid_at_once(entry) if round.started.by_hand else [it.net for it in entry.result.seats]
+            for seat, (staked, net) in enumerate(zip(round.staked, nets, strict=True), 1):
+                due = staked + net
                 refund = min(due, staked) if isinstance(entry, RoundVoided) else 0
                 moved += [("refund", seat, refund), ("payout", seat, due - refund)]
         else:
@@ -115,6 +131,7 @@ class Movements:
                 amount,
                 currency,
                 entry.time,
+                started.by_hand is not None,
             )
             for place, (kind, seat, amount) in enumerate(moved)
             if amount
@@ -124,11 +141,34 @@ class Movements:
         """From the entry's hash, since a log that was put back gives its numbers to other entries."""
         return new_id(self._entries.origin, self._entries.leaf(seq) + bytes([place]))
 
+    def _paid(
+        self, entry: AnyEntry, about: RoundPaid | PrizeProposed, seats: tuple[SeatAmount, ...]
+    ) -> list[Movement]:
+        """A prize once it is approved, or the difference when a table says later what it really paid."""
+        origin = about.origin or self._entries.origin
+        return [
+            Movement(
+                self._id(entry.seq, place),
+                "payout",
+                origin,
+                about.round,
+                it.seat,
+                Stake(it.player, 0, reference=it.reference),
+                it.amount,
+                about.money,
+                entry.time,
+                recorded=True,
+            )
+            for place, it in enumerate(seats)
+            if it.amount
+        ]
+
     def _adjusted(self, approval: ChangeApproved) -> list[Movement]:
         found = self._entries.adjustment(approval.change) if approval.change.startswith("A") else None
         if found is None:
             return []
-        made, stake = found
+        made, started = found
+        stake = started.seats[made.seat - 1] if started and made.seat <= len(started.seats) else None
         return [
             Movement(
                 self._id(approval.seq, 0),
@@ -140,6 +180,7 @@ class Movements:
                 made.amount,
                 Currency(made.currency, made.decimals),
                 approval.time,
+                bool(started and started.by_hand),
             )
         ]
 

@@ -21,7 +21,7 @@ from housebook.engine.rules import Jackpot
 from housebook.engine.side_bets import SideBetOffer, offers
 from housebook.games.caribbean.payouts import pay_seats
 from housebook.games.caribbean.rules import CaribbeanRules, caribbean_faults
-from housebook.games.caribbean.settle_hand import settle_played_hand
+from housebook.games.caribbean.settle_hand import exchange_between, settle_played_hand
 
 
 class Caribbean(Game[CaribbeanRules]):
@@ -78,6 +78,11 @@ class Caribbean(Game[CaribbeanRules]):
 
     def draw_sizes(self, rules: CaribbeanRules) -> list[int]:
         return rules.exchange.sizes if rules.exchange else []
+
+    def exchange_between(
+        self, rules: CaribbeanRules, before: Cards, after: Cards, others: Cards, stated: int | None
+    ) -> tuple[tuple[int, ...], Cards]:
+        return exchange_between(rules, before, others, after, stated, "en")
 
     def side_bets(self, rules: CaribbeanRules) -> dict[SideBet, SideBetOffer]:
         return offers(rules.side_bets)

@@ -1,6 +1,6 @@
 """The types of a replayed round's reply, which `story.story_json` builds."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta
 
@@ -11,6 +11,7 @@ from housebook.engine.ranking import Category
 from housebook.engine.round import Outcome
 from housebook.language.sections import Tone
 from housebook.present.games.explain import SettlementReply, WagerReply
+from housebook.present.games.recorded import ByHandReply, PrizeReply, RecordedSeatAccount
 from housebook.present.games.views import HandReply
 from housebook.present.replies import AmountText, RoundStatus, SideBetStakes
 
@@ -31,13 +32,13 @@ class DealerReply(HandReply):
 class RecordedSeatReply(TypedDict):
     dealt: list[str]
     final: list[str]
-    category: Category
+    category: Category | None
     outcome: Outcome
     net: AmountText
     wagers: list[WagerReply]
 
 
-class ReplayedSeatReply(SettlementReply):
+class ReplayedSeatReply(SettlementReply, RecordedSeatAccount):
     seat: int
     player: str
     ante: AmountText
@@ -105,6 +106,12 @@ class ReplayReply(TypedDict):
     commitment: str
     client_seed: str
     seed_from_shift: bool
+    recorded: Annotated[
+        bool, Meta(description="True if it was dealt by hand: its payout is proved, and its shuffle is not.")
+    ]
+    by_hand: NotRequired[ByHandReply]
+    prize: NotRequired[PrizeReply | None]
+    corrections: NotRequired[Annotated[list[str], Meta(description="The ids of those that were approved.")]]
     dealer: Annotated[
         DealerReply | None, Meta(description="Null in a game against the house with no dealer.")
     ]

@@ -6,7 +6,7 @@ Nor does it see the staff's reason for a void or an adjustment: only the note th
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from housebook import games
@@ -28,11 +28,21 @@ from housebook.games.description import describe, reasons
 from housebook.games.table import narrator_of
 from housebook.language.narrator import Pays
 from housebook.language.text import printable
-from housebook.language.words import Words
+from housebook.language.words import N_, Words
 from housebook.present import pages
 from housebook.present.disputes.steps import Step, steps
 from housebook.present.disputes.story import first_cards
 from housebook.present.games.cards import face
+from housebook.present.games.recorded import box_of
+
+_MISDEALS = {
+    "exposed_card": N_("a card was exposed"),
+    "wrong_count": N_("a wrong number of cards was dealt"),
+    "wrong_order": N_("cards were dealt in the wrong order"),
+    "foul_deck": N_("the deck was not right"),
+    "shuffler_fault": N_("the shuffling machine failed"),
+    "other": N_("the deal went wrong"),
+}
 
 
 class Held(NamedTuple):
@@ -84,7 +94,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
 
     def clock(time: str) -> str:
         local = calendar.local(time)
-        return f"{local:%H:%M:%S}" if local.date() == calendar.local(started.time).date() else when(time)
+        return f"{local:%H:%M:%S}" if local.date() == calendar.local(started.dealt_at).date() else when(time)
 
     values: dict[str, Any] = {
         "operator": printable(created.operator),
@@ -93,12 +103,13 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
         "table": table_of(started.round),
         "seat": seat,
         "player": printable(started.seats[seat - 1].player),
-        "time": when(started.time),
+        "time": when(started.dealt_at),
+        "by_hand": _by_hand(words, replay, seat, when),
         "rules_name": printable(rules.name),
         "verified": replay.verified,
         "outcome": words.outcome(worked.outcome),
         "net": worked.net,
-        "recorded_net": account.recorded.net,
+        "recorded_net": account.paid,
         "recorded_hand": None
         if (account.recorded.hand.cards, account.recorded.hand.category)
         == (worked.hand.cards, worked.hand.category)
@@ -124,10 +135,27 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
             words.gettext("Log"): created.origin,
             words.gettext("Key fingerprint"): Verifier.parse(created.verifier_key).fingerprint,
             words.gettext("Rules hash"): started.rules,
-            words.gettext("Commitment"): started.commitment,
+            **({words.gettext("Commitment"): started.commitment} if started.commitment else {}),
         },
     }
     return pages.render("statement.html", words=words, _=words.gettext, face=face, money=money, **values)
+
+
+def _by_hand(words: Words, replay: Replay, seat: int, when: Callable[[str], str]) -> dict[str, Any] | None:
+    """Not the croupier's reference, nor the reason for an irregularity or a correction."""
+    if not ((standing := replay.standing) and (by_hand := replay.started.by_hand)):
+        return None
+    at = seat - 1
+    return {
+        "number": by_hand.number and printable(by_hand.number),
+        "box": box_of(by_hand, seat),
+        "recorded": when(replay.started.time),
+        "due": standing.due[at],
+        "stated": standing.stated[at],
+        "withheld": standing.result.seats[at].net - standing.due[at],
+        "is_refused": standing.is_prize_refused,
+        "corrected": [when(approval.time) for _, approval in standing.corrections],
+    }
 
 
 def _local(words: Words, calendar: Calendar, time: str) -> str:
@@ -167,7 +195,9 @@ def _hands(words: Words, rules: Rules, result: Result, seat: int, told: list[Ste
 
     def made(hand: Hand, dealt: str, best: str) -> Iterator[Held]:
         cards, name = (*hand.cards, *filter(None, board)), words.hand(hand.strength)
-        if any(board) or len(cards) > BEST_OF:
+        if hand.category is None:
+            yield Held(dealt, hand.cards, "" if hand.cards else name)
+        elif any(board) or len(cards) > BEST_OF:
             yield Held(dealt, hand.cards)
             yield Held(best, best_five(cards, rules.deck.wild_ranks), name)
         else:
@@ -181,7 +211,9 @@ def _hands(words: Words, rules: Rules, result: Result, seat: int, told: list[Ste
         yield from made(settled.hand, _("Dealt to the player"), best)
     if board:
         yield Held(_("The board"), board, is_board=True)
-    if result.dealer and settled.outcome == "void":  # the table saw only those face up at the deal
+    if (
+        result.dealer and settled.outcome == "void" and not rules.by_hand
+    ):  # the table saw only those face up at the deal
         yield Held(_("Dealt to the dealer"), told[0].dealer)
     elif result.dealer:
         yield from made(result.dealer, _("Dealt to the dealer"), _("The dealer's hand, with the board"))
@@ -202,6 +234,8 @@ def _events(words: Words, replay: Replay, seat: int, told: list[Step]) -> Iterat
             yield step.time, f"{did} {late}" if own[step.seq].automatic else did
         if step.turned:
             yield step.time, _("Turned up on the board: {cards}.", cards=words.cards(step.turned))
+    if misdeal := getattr(replay.ended, "misdeal", None):
+        yield told[-1].time, _("Misdeal: {kind}.", kind=_(_MISDEALS[misdeal]))
     yield (
         told[-1].time,
         _("The round was voided.") if told[-1].event == "void" else _("The round was settled."),

@@ -13,6 +13,7 @@ from housebook.engine.cards import Cards
 from housebook.engine.deal_plan import Shown
 from housebook.engine.errors import Refusal
 from housebook.engine.round import BOARD, DEALER, Move, WagerName
+from housebook.games.by_hand import deck_of
 from housebook.games.stakes import at_stake
 from housebook.games.table import game_of, narrator_of
 from housebook.language.plurals import counted
@@ -47,15 +48,17 @@ def steps(replay: Replay) -> list[Step]:
 class _Table:
     def __init__(self, replay: Replay) -> None:
         self.rules, self.started, self.result = replay.rules, replay.started, replay.result
-        self.deck = tuple(card for dealt in self.result.deal for card in dealt.cards) if self.result else ()
-        self.play = games.start(self.rules, self.started.seats) if replay.play else None
+        self.is_misdeal = bool(getattr(replay.ended, "misdeal", None))  # its cards follow no plan
+        self.deck = deck_of(self.result) if self.result and not self.is_misdeal else ()
+        self.play = game_of(self.rules).start(self.rules, self.started.seats) if replay.play else None
         self.opening = games.opening_plan(self.rules, len(self.started.seats))
-        upcard, at = self.started.upcard, self.opening.upcard_position
+        upcard, at = replay.upcard, self.opening.upcard_position
+        self.upcard = upcard
         self.dealer = self.opening.shown(DEALER, {at: upcard} if upcard and at is not None else {})
         self.board, self.board_up = self.opening.shown(BOARD, {}), 0
 
     def deal(self) -> Step:
-        upcard = self.started.upcard and f"The dealer's upcard is {self.started.upcard}."
+        upcard = self.upcard and f"The dealer's upcard is {self.upcard}."
         turned, said = self._turn_board()
         text = ("The stakes are down and the cards are dealt.", upcard, said)
         return self._step("deal", self.started, *text, turned=turned)
@@ -75,6 +78,10 @@ class _Table:
     def end(self, ended: RoundEnded) -> Step:
         dealer = self.result.dealer if self.result else None
         self.dealer = dealer.cards if dealer else self.dealer
+        if isinstance(ended, RoundVoided) and ended.misdeal:
+            self.board, kind = ended.result.board, ended.misdeal.replace("_", " ")
+            step = self._step("void", ended, f"The round is a misdeal ({kind}): {ended.reason}")
+            return replace(step, hands=[it.hand.cards for it in self.result.seats]) if self.result else step
         if isinstance(ended, RoundVoided):
             note = ended.player_note and f"(Note for the players: {ended.player_note})"
             return self._step("void", ended, f"The round is voided: {ended.reason}", note)
@@ -108,7 +115,7 @@ class _Table:
 
     def _turn_board(self) -> tuple[Cards, str | None]:
         """The cards that are newly face up, and that in words."""
-        if not (self.play and self.board):
+        if self.is_misdeal or not (self.play and self.board):
             return (), None
         plan, was = games.plan(self.rules, self.play), self.board_up
         # With no seed the places are still known, so an unshuffled deck serves to count them.
@@ -138,6 +145,7 @@ class _Table:
             else [{"ante": it.ante, **it.side_bets} for it in seats]
         )
         said = " ".join(filter(None, text))
+        time = self.started.dealt_at if self.started.by_hand else entry.time
         return Step(
-            event, entry.seq, entry.time, entry.by, seat, said, hands, stakes, self.dealer, self.board, turned
+            event, entry.seq, time, entry.by, seat, said, hands, stakes, self.dealer, self.board, turned
         )

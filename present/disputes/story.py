@@ -23,6 +23,7 @@ from housebook.games.table import game_of, narrator_of
 from housebook.language.sections import Line, Section
 from housebook.language.wagers import meter_balance
 from housebook.language.words import ENGLISH
+from housebook.present.disputes import by_hand
 from housebook.present.disputes.replay_reply import (
     DealerReply,
     RecordedSeatReply,
@@ -33,6 +34,13 @@ from housebook.present.disputes.replay_reply import (
 )
 from housebook.present.disputes.steps import Step, steps
 from housebook.present.games.explain import SettlementReply, seat_json, wager_json
+from housebook.present.games.recorded import (
+    RecordedSeatAccount,
+    add_account,
+    box_of,
+    by_hand_json,
+    prize_json,
+)
 from housebook.present.games.views import HandReply
 from housebook.present.replies import RoundStatus
 
@@ -49,7 +57,7 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
     """Cards and money are the engine's. `recorded` is set where the log has something else."""
     started, ended, tenure, told = replay.started, replay.ended, replay.tenure, steps(replay)
     voided = ended if isinstance(ended, RoundVoided) else None
-    return {
+    reply: ReplayReply = {
         "round": started.round,
         "time": started.time,
         "status": status_of(ended),
@@ -69,9 +77,10 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
         },
         "currency": replay.rules.currency.code,
         "seed": ended.seed if ended else None,
-        "commitment": started.commitment,
+        "commitment": started.commitment or "",
         "client_seed": started.client_seed,
         "seed_from_shift": replay.seed_from_shift and owed.inputs_hold(replay),
+        "recorded": started.by_hand is not None,
         "dealer": _dealer_json(replay),
         "board": list(filter(None, told[-1].board)),
         "seats": [_seat_json(replay, seat, told[-1]) for seat in range(1, len(started.seats) + 1)],
@@ -90,6 +99,14 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
         "adjustments": [adjustment_json(*adjustment) for adjustment in owed.adjustments(replay)],
         "story": [{"text": line.text, "tone": line.tone} for line in story_lines(replay, created)],
     }
+    if started.by_hand:
+        reply["by_hand"] = by_hand_json(started.by_hand, ended)
+    if standing := replay.standing:
+        reply["prize"], reply["corrections"] = (
+            prize_json(standing),
+            [it.change for it, _ in standing.corrections],
+        )
+    return reply
 
 
 def _dealer_json(replay: Replay) -> DealerReply | None:
@@ -99,7 +116,7 @@ def _dealer_json(replay: Replay) -> DealerReply | None:
     if not (games.dealer_size(replay.rules) or recorded or game_of(replay.rules).pays_whole_pot):
         return None
     differs = _hand_json(recorded) if recorded != worked else None
-    return {**_hand_json(worked), "upcard": replay.started.upcard, "recorded": differs}
+    return {**_hand_json(worked), "upcard": replay.upcard, "recorded": differs}
 
 
 def _void_json(voided: RoundVoided) -> VoidReply:
@@ -113,7 +130,7 @@ def _hand_json(hand: Hand | None) -> HandReply:
 def _seat_json(replay: Replay, seat: int, last: Step) -> ReplayedSeatReply:
     rules, result, stake = replay.rules, replay.result, replay.started.seats[seat - 1]
     account, currency = owed.account(replay, seat), rules.currency
-    worked, paid = account.worked, account.recorded
+    worked, paid = account.worked, account.paid
     recorded: RecordedSeatReply | None = None
     if replay.ended and account.recorded and _differs(replay, seat, account):
         recorded = {
@@ -125,6 +142,9 @@ def _seat_json(replay: Replay, seat: int, last: Step) -> ReplayedSeatReply:
             "wagers": [wager_json(currency, wager) for wager in account.recorded.wagers],
         }
     unsettled: SettlementReply = {"outcome": None, "net": None, "explanation": None, "wagers": []}
+    really = RecordedSeatAccount()
+    if replay.standing:
+        add_account(really, replay.standing, seat)
     return {
         "seat": seat,
         "player": stake.player,
@@ -137,8 +157,9 @@ def _seat_json(replay: Replay, seat: int, last: Step) -> ReplayedSeatReply:
         "decisions": list(game_of(rules).decisions(replay.play, seat, result)) if replay.play else [],
         **(seat_json(ENGLISH, rules, result, seat) if result else unsettled),
         "recorded": recorded,
+        **really,
         "adjusted": currency.text(account.adjusted),
-        "net_after_adjustments": currency.text(paid.net + account.adjusted) if paid else None,
+        "net_after_adjustments": None if paid is None else currency.text(paid + account.adjusted),
         "owed": None if account.owed is None else currency.text(account.owed),
     }
 
@@ -186,7 +207,10 @@ def story(replay: Replay, created: LogCreated) -> list[Section]:
         sections.append(Section("dealer", "Dealer", lines=dealer))
     for seat, stake in enumerate(started.seats, 1):
         lines = list(_seat(replay, seat, happened[-1]))
-        sections.append(Section("seat", f"Seat {seat}: {stake.player}", lines=lines))
+        box = f", box {number}" if (number := box_of(started.by_hand, seat)) else ""
+        sections.append(Section("seat", f"Seat {seat}{box}: {stake.player}", lines=lines))
+    if replay.standing and (later := list(by_hand.sequel_lines(replay.standing, calendar))):
+        sections.append(Section("sequels", "Since it was recorded", lines=later))
     if result and result.meter:
         balance = Line(meter_balance(ENGLISH, replay.rules.currency, result.meter))
         note = Line(Hinted("The opening meter is taken from the record. ", Hint.VERIFY_CHECKS_METER))
@@ -212,6 +236,9 @@ def _setting(replay: Replay, created: LogCreated, calendar: Calendar) -> Iterato
         )
     elif tenure:
         yield Line(f"In force since {calendar.shown(tenure.since)}, with no approval.")
+    if started.by_hand:
+        yield from by_hand.setting(started, started.by_hand, calendar)
+        return
     yield Line(f"Commitment: {started.commitment}")
     yield Line(f"Seed: {replay.ended.seed if replay.ended else 'secret until the round ends'}")
     if started.client_seed:
@@ -219,10 +246,12 @@ def _setting(replay: Replay, created: LogCreated, calendar: Calendar) -> Iterato
 
 
 def _held(hand: Hand) -> str:
-    return f"{' '.join(hand.cards)}  {ENGLISH.hand(hand.strength)}"
+    return f"{' '.join(hand.cards)}  {ENGLISH.hand(hand.strength)}".lstrip()
 
 
 def _best(hand: Hand, last: Step, rules: Rules) -> str:
+    if hand.category is None:
+        return ENGLISH.category(None)
     cards = best_five((*hand.cards, *filter(None, last.board)), rules.deck.wild_ranks)
     return f"{' '.join(cards)}  {ENGLISH.hand(hand.strength)}"
 
@@ -281,10 +310,14 @@ def _seat(replay: Replay, seat: int, last: Step) -> Iterator[Line]:
     if replay.ended and _differs(replay, seat, account):
         yield from _record(replay.ended.result, rules, seat, account.recorded)
         yield _owing(account, rules.currency)
-    if account.adjusted and account.recorded:
+    elif standing := replay.standing:
+        yield from by_hand.account_lines(standing, seat, account.owed)
+        if account.owed or standing.paid[seat - 1] != standing.due[seat - 1]:
+            yield _owing(account, rules.currency)
+    if account.adjusted and account.paid is not None:
         yield Line(
             f"Approved adjustments of {money(account.adjusted)} bring the recorded net "
-            f"to {money(account.recorded.net + account.adjusted)}.",
+            f"to {money(account.paid + account.adjusted)}.",
             "warn",
         )
 
@@ -333,6 +366,9 @@ def _verdict(replay: Replay) -> Iterator[Line]:
             yield Line(f"{place}{found.code}: {found.message}", "fail")
     elif not replay.verified:
         yield Line("The round is still open. Its cards and seed stay hidden until it ends.", "warn")
+    elif replay.started.by_hand:
+        yield Line(by_hand.PROVED, "pass")
+        yield Line(by_hand.NOT_PROVED, "warn")
     else:
         yield Line(
             "Verified: the seed, rules and decisions give exactly the recorded cards and payouts.", "pass"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from housebook.engine.cards import JOKER, PACK, Card
+from housebook.engine.cards import JOKER, PACK, UNKNOWN, Card
 from housebook.language.words import N_, Words
 
 _NAMES = {
@@ -24,6 +24,8 @@ def face(card: Card | None, words: Words | None = None) -> Face:
     words = words or Words()
     if card is None:
         return Face("back", "", words.gettext("face-down card"))
+    if card == UNKNOWN:
+        return Face("back", "", words.gettext("unknown card"))
     if card == JOKER:
         return Face("joker", "JK", words.gettext("joker"))
     if card not in PACK:  # only a forged record names such a card

@@ -1,14 +1,23 @@
 """A round as a seat or the table sees it, as JSON, for the Python surface and the HTTP API alike."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta
 
+from housebook.audit.disputes.recorded_view import RecordedView
 from housebook.engine.money import Currency
 from housebook.engine.ranking import Category
 from housebook.engine.round import Hand, Outcome
 from housebook.games.view import RoundView, SeatView
 from housebook.present.games.explain import WagerReply, wager_json
+from housebook.present.games.recorded import (
+    ByHandReply,
+    PrizeReply,
+    RecordedSeatAccount,
+    add_account,
+    by_hand_json,
+    prize_json,
+)
 from housebook.present.replies import ActionText, AmountText, RoundStatus, SideBetStakes
 
 
@@ -22,7 +31,7 @@ class HandReply(TypedDict):
     category: Category | None
 
 
-class SeatViewReply(HandReply):
+class SeatViewReply(HandReply, RecordedSeatAccount):
     seat: int
     player: str
     ante: AmountText
@@ -31,6 +40,11 @@ class SeatViewReply(HandReply):
     outcome: Outcome | None
     net: Annotated[AmountText | None, Meta(description="The player's gain, once the round has ended.")]
     wagers: list[WagerReply]
+    owed: NotRequired[
+        Annotated[
+            AmountText, Meta(description="Dealt by hand: what is due, less what was paid and adjusted.")
+        ]
+    ]
 
 
 class ViewReply(TypedDict):
@@ -58,10 +72,13 @@ class ViewReply(TypedDict):
     ]
     dealer: HandReply | None
     seats: list[SeatViewReply]
+    recorded: Annotated[bool, Meta(description="True if it was dealt by hand. `commitment` is then empty.")]
+    by_hand: NotRequired[ByHandReply]
+    prize: NotRequired[PrizeReply | None]
 
 
 def view_json(view: RoundView) -> ViewReply:
-    return {
+    reply: ViewReply = {
         "round": view.round,
         "status": view.status,
         "rules_hash": view.rules_hash,
@@ -79,7 +96,16 @@ def view_json(view: RoundView) -> ViewReply:
         "board": list(view.board),
         "dealer": _hand(view.dealer) if view.dealer else None,
         "seats": [_seat(view.currency, seat) for seat in view.seats],
+        "recorded": False,
     }
+    if isinstance(view, RecordedView) and (by_hand := view.standing.started.by_hand):
+        standing = view.standing
+        reply["recorded"], reply["prize"] = True, prize_json(standing)
+        reply["by_hand"] = by_hand_json(by_hand, standing.ended)
+        for seat, owed in zip(reply["seats"], view.owed, strict=True):
+            add_account(seat, standing, seat["seat"])
+            seat["owed"] = view.currency.text(owed)
+    return reply
 
 
 def _hand(hand: Hand | None) -> HandReply:
@@ -93,7 +119,8 @@ def _seat(currency: Currency, seat: SeatView) -> SeatViewReply:
         "ante": currency.text(seat.ante),
         "side_bets": {name: currency.text(stake) for name, stake in seat.side_bets.items()},
         "decisions": list(seat.decisions),
-        **_hand(seat.hand),
+        "cards": list(seat.hand.cards) if seat.hand else None,
+        "category": seat.hand.category if seat.hand else None,
         "outcome": seat.outcome,
         "net": None if seat.net is None else currency.text(seat.net),
         "wagers": [wager_json(currency, wager) for wager in seat.wagers],

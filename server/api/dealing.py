@@ -164,6 +164,8 @@ async def round_seed(request: Request, round: RoundId) -> SeedReply:
     if record.ended is None:
         raise Refusal("round_open", f"{round} is still open, so its seed is secret.")
     started, seed = record.started, record.ended.seed
+    if seed is None or started.commitment is None:
+        raise Refusal("wrong_dealing", f"{round} was dealt by hand, so it has no seed.")
     return {
         "round": round,
         "seed": seed,
