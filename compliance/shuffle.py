@@ -18,6 +18,8 @@ ALARM = 1e-6
 
 def add_round(battery: Battery, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
     """For each round as it ends. Voids count too, or a choice of what to void would bias the sample."""
+    if started.by_hand:  # no seed dealt these cards
+        return
     cards: Cards = ()
     for dealt in ended.result.deal:
         cards += dealt.cards

@@ -14,6 +14,7 @@ from housebook.floor.journal import Clock, Journal, system_clock
 from housebook.floor.keys import PrivateFiles
 from housebook.floor.logging import logger
 from housebook.floor.office import Office
+from housebook.floor.recording import Recording
 from housebook.floor.staff import Staff
 from housebook.floor.tables import Tables
 
@@ -42,6 +43,7 @@ class Floor:
             self.journal.close()
             raise
         self.tables = Tables(self.journal, self.dealing)
+        self.recording = Recording(self.journal, self.calendar)
         self.office = Office(self.journal)
 
     @property

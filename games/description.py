@@ -34,7 +34,9 @@ def describe(words: Words, rules: Rules) -> Description:
         Term("Ante", [_range(rules.currency, rules.ante)]),
         *narrator.terms(words, rules),
         Term("Cards", [_cards(rules.deck)]),
-        Term(
+        Term("Dealt", ["By hand"], short="dealt by hand")
+        if rules.by_hand
+        else Term(
             "Time to decide",
             [f"{timeout.seconds} seconds, then {narrator.on_timeout(rules)}" if timeout else "No limit"],
         ),

@@ -14,6 +14,8 @@ from housebook.engine.errors import Refusal
 from housebook.engine.round import Move
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import TypedStake, checked
+from housebook.floor.recorded_rounds import PaidSeat, RecordedRound
+from housebook.floor.sequels import record_paid
 from housebook.present.disputes.story import story_json
 from housebook.present.games.views import view_json
 from housebook.present.replies import as_plain
@@ -91,6 +93,42 @@ class Dealer:
         move = checked(given if multiple is None else given | {"multiple": multiple}, Move)
         return dict(
             view_json(self._tables.decide(self._user, round, move, street=street, request_id=request_id))
+        )
+
+    def record_round(
+        self,
+        table: str,
+        seats: Sequence[Mapping[str, Any]],
+        *,
+        request_id: str,
+        dealer: str | None = None,
+        board: str | None = None,
+        dealt_at: str | None = None,
+        number: str | int | None = None,
+        croupier: str | None = None,
+        irregular: str | None = None,
+        misdeal: str | None = None,
+        reason: str | None = None,
+    ) -> dict[str, Any]:
+        """Record a round that was dealt by hand, and return its view, with what each wager is due.
+
+        A seat is like `{"player": "p1", "ante": "10.00", "cards": "Js Jh 4d 4c 9s", "decisions": ["bet"]}`.
+        """
+        table, request_id = checked((table, request_id), tuple[str, str])
+        given = {"seats": seats, "dealer": dealer, "board": board, "dealt_at": dealt_at, "number": number}
+        given |= {"croupier": croupier, "irregular": irregular, "misdeal": misdeal, "reason": reason}
+        view = self._floor.recording.record(
+            self._user, table, checked(given, RecordedRound), request_id=request_id
+        )
+        return dict(view_json(view))
+
+    def record_paid(
+        self, round: str, seats: Sequence[Mapping[str, Any]], *, request_id: str
+    ) -> dict[str, Any]:
+        """Say what seats of a recorded round really got, each like `{"seat": 1, "paid": "40.00"}`."""
+        round, request_id, paid = checked((round, request_id, seats), tuple[str, str, list[PaidSeat]])
+        return dict(
+            view_json(record_paid(self._floor.journal, self._user, round, paid, request_id=request_id))
         )
 
     def view(self, round: str, seat: int | None = None) -> dict[str, Any]:

@@ -67,8 +67,10 @@ class Words:
         found = self._catalog.get((context, message)) or self._catalog.get((None, message), message)
         return found.format(**values)
 
-    def category(self, hand: LeastHand) -> str:
+    def category(self, hand: LeastHand | None) -> str:
         """A category, or another line of a paytable, such as `Pair of tens or better`."""
+        if hand is None:
+            return self.gettext("Not known")
         if hand in PAIRS or hand in HIGHS:
             return self.or_better(hand)
         return self.gettext(_CATEGORIES[category_of_least(hand)][0])
@@ -85,6 +87,8 @@ class Words:
 
     def hand(self, strength: int) -> str:
         """Such as `Pair of jacks`, or `Full house (queens over fives)`."""
+        if not strength:
+            return self.category(None)
         category, ranks = category_of(strength), ranks_of(strength)
         if category == "high_card" and ranks.startswith("AK"):
             return self.gettext("High card (Ace-King)")

@@ -51,7 +51,7 @@ def _movement(movement: Movement) -> MovementReply:
         "currency": movement.currency.code,
         "time": movement.time,
         "reference": stake.reference if stake else None,
-        "recorded": False,  # every round in a log is dealt from a seed
+        "recorded": movement.recorded,
         "reason": None,
         "since": None,
     }

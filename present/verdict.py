@@ -67,6 +67,11 @@ def _about(verdict: Verdict) -> list[str]:
         *([f"Signed root: {verdict.root}"] if verdict.root else []),
         f"Shifts: {verdict.shifts:,}. Void rounds: {verdict.voids:,}. Open rounds: {verdict.open_rounds:,}. "
         f"Rounds whose shift key is not yet revealed: {verdict.unrevealed_rounds:,}.",
+        *[
+            f"Rounds dealt by hand: {verdict.recorded_rounds:,}. Their payouts are checked from their cards, "
+            "which are the tables' word. Their shuffles are not proved."
+        ]
+        * bool(verdict.recorded_rounds),
     ]
 
 

@@ -98,7 +98,7 @@ def _account(history: History, made: AdjustmentProposed) -> tuple[SeatAccount | 
         doubts.append(f"{made.round} does not verify, so replay cannot tell what the seat is owed")
     if isinstance(replayed.ended, RoundVoided):
         doubts.append(f"{made.round} was voided, and its stakes were already returned")
-    player, net = replayed.started.seats[made.seat - 1].player, seat.recorded.net if seat.recorded else None
+    player, net = replayed.started.seats[made.seat - 1].player, seat.paid
     return SeatAccount(player, replayed.rules.currency, net, adjusted, seat.owed), doubts
 
 

@@ -11,6 +11,7 @@ from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.reports.jackpots import wins_of
 from housebook.reports.meters import balance_text, meter_summary
+from housebook.reports.recorded import round_proposal_summary
 from housebook.reports.scan import PeriodScan, ReportBuilder, add_row
 
 _STATUS_EVENTS = {"open": "table.resumed", "suspended": "table.suspended", "closed": "table.closed"}
@@ -112,6 +113,8 @@ class EventsBuilder(ReportBuilder):
             return f"{proposal.change}: {self._named(proposal.rules)} at {', '.join(proposal.replaces)}"
         if isinstance(proposal, kinds.MeterProposed):
             return f"{proposal.change}: {meter_summary(proposal)}"
+        if isinstance(proposal, kinds.RoundProposal):
+            return f"{proposal.change}: {round_proposal_summary(proposal)}"
         amount = Currency(proposal.currency, proposal.decimals).labelled(proposal.amount)
         return f"{proposal.change}: {proposal.round} seat {proposal.seat}, {amount}"
 

@@ -22,6 +22,7 @@ _SHARED = {
     "game": Setting("The game"),
     "currency": Setting("The currency"),
     "currency.decimals": Setting("The number of decimals in the currency"),
+    "dealt": Setting("The way of dealing"),
     "seats": Setting("The number of seats"),
     "ante.min": Setting("The least Ante"),
     "ante.max": Setting("The greatest Ante"),
@@ -119,7 +120,7 @@ def _sentence(setting: Setting, keys: Keys, was: str | None, now: str | None) ->
 
 
 def _values(rules: Rules) -> dict[Keys, Any]:
-    settings = as_settings(rules) | {"semantics": rules.semantics}
+    settings = {"dealt": "from_seed"} | as_settings(rules) | {"semantics": rules.semantics}
     del settings["format"]
     return dict(_leaves(settings, ()))
 

@@ -8,13 +8,13 @@ from typing import NoReturn
 from housebook.audit.feed.chain import Chain
 from housebook.audit.feed.cursor import Cursor
 from housebook.audit.feed.pages import Page, holds, page_after
-from housebook.audit.log.entries import AnyEntry, RoundDecided, RoundEnded, RoundStarted
+from housebook.audit.log.entries import AnyEntry, RoundDecided, RoundEnded, RoundPaid, RoundStarted
 from housebook.audit.log.merkle import leaf_hash
 from housebook.engine.rules import Rules
 from housebook.floor.journal import Added, Journal
 
 RECENT_ENTRIES = 4096
-_OF_ROUNDS = RoundStarted | RoundDecided | RoundEnded  # the rest are rare, and can be large
+_OF_ROUNDS = RoundStarted | RoundDecided | RoundEnded | RoundPaid  # the rest are rare, and can be large
 
 
 class _NotRecent(Exception):
@@ -53,6 +53,8 @@ class _RecentEntries:
 
     def adjustment(self, change: str) -> NoReturn:
         raise _NotRecent
+
+    proposal = adjustment
 
 
 class Feed:

@@ -7,7 +7,17 @@ anything is changed, so an entry that the writer is refused leaves the state as 
 from collections.abc import Callable
 from typing import Any
 
-from housebook.audit.controls import changes, lifecycle, meter_changes, rounds, shifts, staff, tables
+from housebook.audit.controls import (
+    changes,
+    lifecycle,
+    meter_changes,
+    payments,
+    recorded,
+    rounds,
+    shifts,
+    staff,
+    tables,
+)
 from housebook.audit.controls.authority import check_authority
 from housebook.audit.controls.office_index import OFFICE_KINDS, OfficeIndex
 from housebook.audit.controls.state import OnViolation, State, refuse
@@ -19,6 +29,9 @@ _HANDLERS: dict[type, Callable[[State, Any, OnViolation], None]] = {
     kinds.RoundDecided: rounds.decided,
     kinds.RoundSettled: rounds.ended,
     kinds.RoundVoided: rounds.ended,
+    kinds.RoundPaid: payments.paid,
+    kinds.PrizeProposed: payments.prize_proposed,
+    kinds.CorrectionProposed: payments.correction_proposed,
     kinds.ShiftStarted: shifts.started,
     kinds.ShiftRevealed: shifts.revealed,
     kinds.RulesStored: tables.rules_stored,
@@ -49,12 +62,13 @@ def apply(state: State, entry: AnyEntry, flag: OnViolation = refuse) -> None:
     """Add one entry to the state. It reads nothing else: no file, no clock and no secret."""
     if entry.seq < 2 or state.successor_key:
         lifecycle.check_place(state, entry, flag)
-    if state.to_settle:
-        if not (isinstance(entry, kinds.RoundSettled) and entry.round == state.to_settle):
-            flag("round_not_settled", f"Every seat of {state.to_settle} had decided, but it was not settled.")
-        state.to_settle = None
     if entry.v != (version := state.version_for(entry)):
         lifecycle.wrong_version(entry, version, flag)
+    if state.to_settle:
+        is_seeded_end = type(entry) is kinds.RoundSettled and entry.seed and entry.round == state.to_settle
+        if not is_seeded_end and recorded.goes_on(state, entry, flag):
+            return
+        state.to_settle = None
     check_authority(state, entry, flag)
     if type(entry) in OFFICE_KINDS:
         before = state.changes.get(getattr(entry, "change", ""))
@@ -63,6 +77,8 @@ def apply(state: State, entry: AnyEntry, flag: OnViolation = refuse) -> None:
             state.index = OfficeIndex()
         if state.index:
             state.index.add(entry, before)
+    elif type(entry) is kinds.RoundStarted and entry.by_hand:
+        recorded.started(state, entry, entry.by_hand, flag)
     else:
         _HANDLERS[type(entry)](state, entry, flag)
     state.time = entry.time

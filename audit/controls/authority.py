@@ -6,12 +6,16 @@ from housebook.audit.log.entries import HOUSE, KINDS, TESTER, AnyEntry, Role, ta
 
 _ADMIN: tuple[Role, ...] = ("admin",)
 _MANAGER: tuple[Role, ...] = ("manager",)
+RECORDERS: tuple[Role, ...] = ("dealer", "manager")  # of rounds that were dealt by hand
 
 # A kind that is missing here is made by the house alone.
 ROLES: dict[type, tuple[Role, ...]] = {
     kinds.RoundStarted: ("dealer",),
     kinds.RoundDecided: ("dealer",),
     kinds.RoundVoided: _MANAGER,
+    kinds.RoundPaid: RECORDERS,
+    kinds.PrizeProposed: RECORDERS,
+    kinds.CorrectionProposed: ("manager", "auditor"),
     kinds.RulesStored: _MANAGER,
     kinds.RulesSource: _MANAGER,
     kinds.TableRulesSet: _MANAGER,
@@ -44,6 +48,9 @@ def check_authority(state: State, entry: AnyEntry, flag: OnViolation) -> None:
     elif entry.by == TESTER and state.is_test:
         return
     elif isinstance(entry, (kinds.RoundStarted, kinds.RoundDecided)):
+        by_hand = type(entry) is kinds.RoundStarted and entry.by_hand
+        check_role(state, entry.by, RECORDERS if by_hand else roles, flag, table_of(entry.round))
+    elif isinstance(entry, kinds.RoundPaid):
         check_role(state, entry.by, roles, flag, table_of(entry.round))
     elif not (_is_first_admin(state, entry) or _is_own_password(state, entry) or _is_first_layout(entry)):
         check_role(state, entry.by, roles, flag)

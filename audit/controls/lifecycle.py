@@ -67,6 +67,7 @@ def carried(state: State, entry: LogCarried, flag: OnViolation) -> None:
     state.earlier_logs = carried.earlier_logs
     state.users, state.tokens = dict(carried.users), dict(carried.tokens)
     state.tables, state.meters = dict(carried.tables), dict(carried.meters)
+    state.hand_tables, state.balances = dict(carried.hand_tables), dict(carried.balances)
     state.changes = {change.proposal.change: change for change in carried.changes.values()}
     state.changes_made, state.adjustments_made = carried.changes_made, carried.adjustments_made
     state.rounds, state.rounds_before = dict(entry.last_rounds or {}), dict(entry.last_rounds or {})

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from housebook.audit.controls.meters import has_room, held, open_bets, too_much
 from housebook.audit.controls.state import OnViolation, State
-from housebook.audit.log.entries import Change, ChangeApproved, Header, MeterChange, MeterProposed, Proposal
+from housebook.audit.log.entries import Change, ChangeApproved, MeterChange, MeterProposed, Proposal
 from housebook.engine.money import MAX_UNITS
 from housebook.engine.round import Meter
 from housebook.engine.rules import MILLION
@@ -46,13 +46,6 @@ def approved(state: State, proposal: Proposal, entry: ChangeApproved, flag: OnVi
             state.meters.pop(proposal.key_of(change.name), None)
         else:
             state.meters[proposal.key_of(change.name)] = change.after
-
-
-def approval(state: State, header: Header, change_id: str, reason: str | None = None) -> ChangeApproved:
-    """The entry that approves any proposal now."""
-    change = state.changes.get(change_id)
-    meters = effect(state, change.proposal) if change and isinstance(change.proposal, MeterProposed) else ()
-    return ChangeApproved(**header, change=change_id, reason=reason, meters=meters)
 
 
 def effect(state: State, proposal: MeterProposed) -> tuple[MeterChange, ...]:

@@ -18,6 +18,7 @@ OFFICE_KINDS: frozenset[type[AnyEntry]] = frozenset(
         kinds.ChangeRejected,
         kinds.ChangeCancelled,
         kinds.ChangeApplied,
+        kinds.RoundPaid,
         kinds.RulesStored,
         kinds.RulesSource,
         kinds.TableRulesSet,
@@ -35,6 +36,10 @@ def seat_key(round_id: str, seat: int, origin: str | None = None) -> str:
     return f"{round_id} {seat} {origin}" if origin else f"{round_id} {seat}"
 
 
+def round_key(round_id: str, origin: str | None = None) -> str:
+    return f"{round_id} {origin}" if origin else round_id
+
+
 class OfficeIndex(Struct):
     """Each value is replaced and never changed, so a copy of the dicts is a copy of the whole."""
 
@@ -42,6 +47,7 @@ class OfficeIndex(Struct):
     withdrawn: dict[str, Literal["rejected", "cancelled"]] = {}
     adjustments: dict[str, tuple[str, ...]] = {}  # their ids, by `seat_key`
     adjusted: dict[str, int] = {}  # the sum of those approved, by `seat_key`
+    sequels: dict[str, tuple[int, ...]] = {}  # what changed a recorded round's account, by `round_key`
     meter_changes: tuple[str, ...] = ()  # their ids
     rules: dict[str, tuple[int, ...]] = {}  # the seqs that put rules in force, by table
     since: dict[int, str] = {}  # from when, for each of those but the one that carried over
@@ -55,6 +61,12 @@ class OfficeIndex(Struct):
     def add(self, entry: AnyEntry, change: Change | None) -> None:
         """An entry of the OFFICE_KINDS, with the waiting proposal that it decides or applies, if any."""
         self._extend_run(entry.seq)
+        about = change.proposal if change else entry
+        if isinstance(about, kinds.RoundProposal) or (
+            isinstance(about, kinds.RoundPaid) and any(seat.amount for seat in about.seats)
+        ):
+            key = round_key(about.round, about.origin)
+            self.sequels[key] = (*self.sequels.get(key, ()), entry.seq)
         if isinstance(entry, Proposal):
             self._proposed(entry, entry.seq)
         elif isinstance(entry, kinds.LogCarried):

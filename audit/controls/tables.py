@@ -3,9 +3,20 @@
 from msgspec.structs import replace
 
 from housebook.audit.controls.state import OnViolation, State
-from housebook.audit.log.entries import RulesSource, RulesStored, Table, TableRulesSet, TableStatusSet, Tenure
+from housebook.audit.log.entries import (
+    RulesSource,
+    RulesStored,
+    Table,
+    TablePeriod,
+    TableRulesSet,
+    TableStatusSet,
+    Tenure,
+)
+from housebook.audit.log.times import later
 from housebook.engine.rules import Rules, rules_hash
 from housebook.games.rounds import faults
+
+MAX_LATE_DAYS = 7  # between dealing a round by hand and recording it
 
 
 def sound_rules(digest: str, document: Rules, flag: OnViolation) -> bool:
@@ -50,6 +61,22 @@ def put_in_force(state: State, name: str, tenure: Tenure) -> None:
     state.tables[name] = (
         Table(replace(tenure, replaced=table.tenure.rules), table.status) if table else Table(tenure, "open")
     )
+    _keep_period(state, name, tenure.since)
+
+
+def _keep_period(state: State, name: str, since: str) -> None:
+    """A late round is judged by how its table stood when it was dealt. A seeded table takes none."""
+    table = state.tables[name]
+    if (rules := state.rules.get(table.tenure.rules)) and rules.by_hand:
+        periods, oldest = (*state.hand_tables.get(name, ()), TablePeriod(since, table)), earliest_deal(since)
+        first = max((at for at, period in enumerate(periods) if period.since <= oldest), default=0)
+        state.hand_tables[name] = periods[first:]
+    elif name in state.hand_tables:
+        state.hand_tables[name] = ()
+
+
+def earliest_deal(now: str) -> str:
+    return later(now, -MAX_LATE_DAYS * 86_400)
 
 
 def status_set(state: State, entry: TableStatusSet, flag: OnViolation) -> None:
@@ -61,6 +88,7 @@ def status_set(state: State, entry: TableStatusSet, flag: OnViolation) -> None:
     if table.status == entry.status != "closed":
         flag("table_status", f"The table {entry.table} is already {entry.status}.")
     state.tables[entry.table] = replace(table, status=entry.status)
+    _keep_period(state, entry.table, entry.time)
 
 
 def require_not_closed(state: State, name: str, flag: OnViolation) -> None:

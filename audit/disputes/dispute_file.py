@@ -17,7 +17,7 @@ from msgspec import Meta, Struct
 from housebook.audit.disputes.replay import Replay, replay_entries
 from housebook.audit.log import cosigned_heads, merkle
 from housebook.audit.log.encoding import decode, is_newer, loosely
-from housebook.audit.log.entries import AnyEntry, AnyRules, Hex, LogCreated, RoundStarted
+from housebook.audit.log.entries import AnyEntry, AnyRules, Hex, LogCreated, RoundPaid, RoundStarted
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Head, Verifier, join_note, open_checkpoint, split_note
 from housebook.audit.log.policy import Policy, Witnessed
@@ -33,7 +33,7 @@ FORMAT = "housebook-dispute"
 VERSION = 1
 
 MAX_FILE_BYTES = 2**20  # the longest round, in the longest log, takes about a quarter of this
-MAX_ENTRIES = 64  # the longest round, of seven seats and eight streets, has 58
+MAX_ENTRIES = 80  # the longest round, of seven seats and eight streets, has 58, and up to 15 sequels
 MAX_PROOF_HASHES = 53  # a log has fewer than 2**53 entries
 
 
@@ -81,6 +81,10 @@ def export(log: Log, replayed: Replay) -> bytes:
             raise Damage(
                 "misplaced_entry", Hinted(f"Entry {row.seq} is no part of {round_id}. ", Hint.VERIFY)
             )
+    if standing := replayed.standing:
+        approved = {made.change for made in (standing.prize, *(it for it, _ in standing.corrections)) if made}
+        told = [it.seq for it in standing.sequels if isinstance(it, RoundPaid) or it.change in approved]
+        rows += [row for seq in told for row in log.rows("seq = ?", [seq])]
     if replayed.ended is None:
         kind = Damage if replayed.findings else Refusal
         raise kind("round_open", f"{round_id} has not ended, so it has no seed to check yet.")

@@ -26,6 +26,7 @@ class Account(Struct, frozen=True):
     recorded: SeatResult | None
     adjusted: int  # approved adjustments only
     owed: int | None  # negative if the player was overpaid; None where the replay cannot tell
+    paid: int | None  # the net: as recorded, or at a table that is dealt by hand, as it was really paid
 
 
 def adjustments(replay: Replay, seat: int | None = None) -> list[Adjustment]:
@@ -60,10 +61,17 @@ def approved(proposed: Iterable[Adjustment], currency: Currency) -> list[Adjustm
     ]
 
 
+def dated(adjusted: Iterable[Adjustment], seat: int) -> list[tuple[str, int]]:
+    """When each of a seat's adjustments was approved, and its amount."""
+    return [(it.approved.time, made.amount) for made, it in adjusted if it.approved and made.seat == seat]
+
+
 def inputs_hold(replay: Replay) -> bool:
     """Whether the engine's result stands, even if the recorded one does not."""
     if replay.result is None or replay.ended is None:
         return False
+    if replay.started.by_hand:  # whose settlement holds the cards themselves
+        return all(found.code in WRONG_RESULT - {"card_mismatch"} for found in replay.findings)
     # An altered settlement gives the engine only its seed, which the commitment checks, and any meter.
     excused = ("not_signed", replay.ended.seq) if replay.result.meter is None else None
     return all(found.code in WRONG_RESULT or (found.code, found.seq) == excused for found in replay.findings)
@@ -77,9 +85,15 @@ def account(replay: Replay, seat: int, adjusted: int | None = None) -> Account:
     worked = replay.result.seats[seat - 1] if replay.result else None
     settled = replay.ended.result.seats if replay.ended else ()
     recorded = settled[seat - 1] if seat <= len(settled) else None
+    listed = dated(approved(adjustments(replay, seat), replay.rules.currency), seat)
     if adjusted is None:
-        adjusted = sum(made.amount for made, _ in approved(adjustments(replay, seat), replay.rules.currency))
+        adjusted = sum(amount for _, amount in listed)
+    else:
+        listed = [("9", adjusted)]  # later than any time
     owed = None
+    if standing := replay.standing:
+        owed = standing.owed(seat, listed) if inputs_hold(replay) else None
+        return Account(worked, recorded, adjusted, owed, standing.paid[seat - 1])
     if worked and recorded and inputs_hold(replay):
         owed = worked.net - recorded.net - adjusted if worked.net != recorded.net else 0
-    return Account(worked, recorded, adjusted, owed)
+    return Account(worked, recorded, adjusted, owed, recorded.net if recorded else None)

@@ -10,14 +10,13 @@ from housebook.audit.feed.cursor import Cursor, digest
 from housebook.audit.feed.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.feed.movements import Gap, GapReason, Movement, new_id
 from housebook.audit.feed.pages import Page, cursor_at, holds, page_after
-from housebook.audit.log.entries import AdjustmentProposed, AnyEntry, LogClosed, RoundStarted
+from housebook.audit.log.entries import AdjustmentProposed, AnyEntry, LogClosed, Proposal, RoundStarted
 from housebook.audit.log.merkle import leaf_hash
 from housebook.audit.log.reader import Log, read
 from housebook.audit.log.records import record_of
 from housebook.audit.log.times import milliseconds, stamp_ms
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
-from housebook.engine.round import Stake
 from housebook.engine.rules import Rules
 
 
@@ -41,13 +40,12 @@ class _ProvedEntries:
     def rules(self, digest: str) -> Rules:
         return self._log.rules(digest)
 
-    def adjustment(self, change: str) -> tuple[AdjustmentProposed, Stake | None] | None:
-        made = self._history.change(change).proposal
-        if not isinstance(made, AdjustmentProposed):
-            return None
-        started = self._start_of(made)
-        seats = started.seats if started else ()
-        return made, seats[made.seat - 1] if made.seat <= len(seats) else None
+    def adjustment(self, change: str) -> tuple[AdjustmentProposed, RoundStarted | None] | None:
+        made = self.proposal(change)
+        return (made, self._start_of(made)) if isinstance(made, AdjustmentProposed) else None
+
+    def proposal(self, change: str) -> Proposal:
+        return self._history.change(change).proposal
 
     def _start_of(self, made: AdjustmentProposed) -> RoundStarted | None:
         if made.origin is None:

@@ -82,18 +82,45 @@ class Entry(Record, frozen=True, kw_only=True, tag_field="kind"):
 # Rounds
 
 
+Label = Annotated[str, Meta(min_length=1, max_length=MAX_PLAYER_CHARACTERS)]
+SeatNumber = Annotated[int, Meta(ge=1, le=7)]
+Box = Annotated[int, Meta(ge=1, le=99)]
+Misdeal = Literal["exposed_card", "wrong_count", "wrong_order", "foul_deck", "shuffler_fault", "other"]
+Breach = Literal["ante_outside_limits", "side_bet_outside_limits", "table_suspended"]
+
+
+class Irregularity(Record, frozen=True):
+    kinds: tuple[Breach, ...]  # those that the log itself shows; there may be none
+    reason: Reason
+
+
+class ByHand(Record, frozen=True):
+    """What the table says of a round that it dealt with physical cards."""
+
+    dealt_at: Time
+    number: Label | None = None  # the table's own
+    croupier: Label | None = None
+    boxes: tuple[Box | None, ...] = ()  # by seat
+    irregular: Irregularity | None = None
+
+
 class RoundStarted(Entry, frozen=True, kw_only=True, tag="round.started"):
     """The stakes are down and the cards are dealt. No card is named but the upcard."""
 
     round: RoundId
-    shift: Count
+    shift: Count = 0
     rules: str
-    commitment: Hex
+    commitment: Hex | None = None
     seats: tuple[Stake, ...]
     positions: tuple[int, ...]
     upcard: str | None = None
     client_seed: str = ""
     change: str | None = None  # the approved change that put these rules in force
+    by_hand: ByHand | None = None  # in place of the shift and the commitment
+
+    @property
+    def dealt_at(self) -> str:
+        return self.by_hand.dealt_at if self.by_hand else self.time
 
 
 class RoundDecided(Entry, frozen=True, kw_only=True, tag="round.decided"):
@@ -119,8 +146,9 @@ class RoundSettled(Entry, frozen=True, kw_only=True, tag="round.settled"):
 
     round: str
     prev: Count
-    seed: Hex
+    seed: Hex | None = None  # none at a table that is dealt by hand
     result: Result
+    paid: tuple[Amount | None, ...] = ()  # there, each seat's net as it was really paid, if that was said
 
 
 class RoundVoided(Entry, frozen=True, kw_only=True, tag="round.voided"):
@@ -128,13 +156,34 @@ class RoundVoided(Entry, frozen=True, kw_only=True, tag="round.voided"):
 
     round: str
     prev: Count
-    seed: Hex
+    seed: Hex | None = None
     result: Result
     reason: Reason
     player_note: Reason | None = None  # for the players' statements, which never show the reason
+    misdeal: Misdeal | None = None  # in place of the seed
+    paid: tuple[Amount | None, ...] = ()
 
 
 RoundEnded = RoundSettled | RoundVoided
+
+
+class SeatAmount(Record, frozen=True):
+    """It names the player, so that the state and the feed need not find the round."""
+
+    seat: SeatNumber
+    player: str
+    amount: Amount
+    reference: str | None = None
+    paid: Amount | None = None  # in `round.paid`: the seat's net as it was really paid
+
+
+class RoundPaid(Entry, frozen=True, kw_only=True, tag="round.paid"):
+    """What seats of a recorded round were really paid. Each amount is that, less what the books had."""
+
+    round: RoundId
+    origin: Origin | None = None  # the earlier log that holds the round
+    money: Currency
+    seats: Annotated[tuple[SeatAmount, ...], Meta(min_length=1)]
 
 
 class ShiftStarted(Entry, frozen=True, kw_only=True, tag="shift.started"):
@@ -254,15 +303,53 @@ class MeterChange(Record, frozen=True):
     after: Meter | None = None
 
 
-Proposal = ChangeProposed | AdjustmentProposed | MeterProposed
+class MeterShift(Record, frozen=True):
+    """What to add to a meter, as it stands when a manager decides."""
+
+    name: TableName
+    amount: Amount
+    reserve: Amount
+
+
+class PrizeProposed(Entry, frozen=True, kw_only=True, tag="prize.proposed"):
+    """Jackpot prizes of a recorded round. They are off the meter, and are not due until approved."""
+
+    change: ChangeId  # numbered with the adjustments
+    round: RoundId
+    origin: Origin | None = None
+    money: Currency
+    seats: tuple[SeatAmount, ...]
+    meter: MeterShift  # if they are rejected
+
+    @property
+    def reason(self) -> str:
+        return "The cards of a round that was dealt by hand are the table's word"
+
+
+class CorrectionProposed(Entry, frozen=True, kw_only=True, tag="correction.proposed"):
+    """The right cards of a recorded round, their result, and how much more that makes due to each seat."""
+
+    change: ChangeId  # numbered with the adjustments
+    round: RoundId
+    origin: Origin | None = None
+    money: Currency
+    result: Result
+    seats: tuple[SeatAmount, ...]
+    meter: MeterShift | None = None  # if it is approved
+    reason: Reason
+
+
+RoundProposal = PrizeProposed | CorrectionProposed
+Proposal = ChangeProposed | AdjustmentProposed | MeterProposed | PrizeProposed | CorrectionProposed
 
 
 class ChangeApproved(Entry, frozen=True, kw_only=True, tag="change.approved"):
-    """A second person agrees to a rule change, an adjustment or a change to a meter."""
+    """A second person agrees to a proposal of any kind."""
 
     change: ChangeId
     reason: Reason | None = None
     meters: tuple[MeterChange, ...] = ()
+    paid: tuple[SeatAmount, ...] = ()  # the prizes that this pays
 
 
 class ChangeRejected(Entry, frozen=True, kw_only=True, tag="change.rejected"):
@@ -270,6 +357,7 @@ class ChangeRejected(Entry, frozen=True, kw_only=True, tag="change.rejected"):
 
     change: ChangeId
     reason: Reason | None = None
+    meters: tuple[MeterChange, ...] = ()  # to which a prize goes back
 
 
 class ChangeCancelled(Entry, frozen=True, kw_only=True, tag="change.cancelled"):
@@ -390,6 +478,29 @@ class Table(Record, frozen=True):
     status: TableStatus
 
 
+class Balance(Record, frozen=True):
+    """A seat of a recorded round whose payment and adjustments do not add up to what it is due."""
+
+    round: RoundId
+    origin: Origin | None
+    seat: SeatNumber
+    player: str  # empty while it has adjustments alone
+    money: Currency
+    time: Time  # of the entry that first made them differ
+    short: Amount  # what is due, less what was paid
+    adjusted: Amount
+
+    @property
+    def owed(self) -> int:
+        """Negative if the player was overpaid. An adjustment to a seat that was paid rightly is no debt."""
+        return self.short - self.adjusted if self.short else 0
+
+
+class TablePeriod(Record, frozen=True):
+    since: Time
+    table: Table
+
+
 class Carried(Record, frozen=True):
     """What outlives a log."""
 
@@ -402,6 +513,8 @@ class Carried(Record, frozen=True):
     changes_made: Count
     adjustments_made: Count
     rules: dict[Hex, AnyRules]
+    hand_tables: dict[TableName, tuple[TablePeriod, ...]] = {}
+    balances: dict[str, Balance] = {}
 
 
 class LogCarried(Entry, frozen=True, kw_only=True, tag="log.carried"):
@@ -431,6 +544,7 @@ AnyEntry = (
     | RoundDecided
     | RoundSettled
     | RoundVoided
+    | RoundPaid
     | ShiftStarted
     | ShiftRevealed
     | RulesStored
@@ -440,6 +554,8 @@ AnyEntry = (
     | ChangeProposed
     | AdjustmentProposed
     | MeterProposed
+    | PrizeProposed
+    | CorrectionProposed
     | ChangeApproved
     | ChangeRejected
     | ChangeCancelled

@@ -22,12 +22,26 @@ BLOCK_LEVEL = 6
 # SQLite uses a partial index only for a query that repeats its condition.
 IS_EVENT = "kind <> 'round.started' AND kind <> 'round.decided' AND kind <> 'round.settled'"
 
+# The rounds that have a table's own number.
+_NUMBERED = """SELECT seq, subject FROM entries INDEXED BY rounds_by_number
+    WHERE kind = 'round.started' AND instr(entry, ',"by_hand":{') AND json_valid(entry)
+    AND rtrim(subject, '0123456789') = ? AND json_extract(entry, '$.by_hand.number') = ?
+    ORDER BY seq LIMIT 1"""
+
 Columns = tuple[str, str | None, str | None, str | None]  # kind, subject, time, request
 
 _SUBJECT: dict[type, str] = {
     kind: field
     for field, some_kinds in {
-        "round": (kinds.RoundStarted, kinds.RoundSettled, kinds.RoundVoided, kinds.AdjustmentProposed),
+        "round": (
+            kinds.RoundStarted,
+            kinds.RoundSettled,
+            kinds.RoundVoided,
+            kinds.AdjustmentProposed,
+            kinds.RoundPaid,
+            kinds.PrizeProposed,
+            kinds.CorrectionProposed,
+        ),
         "rules": (kinds.RulesStored, kinds.RulesSource),
         "change": (
             kinds.ChangeProposed,
@@ -65,6 +79,12 @@ def player_rows(entry: kinds.RoundStarted) -> list[tuple[int, str]]:
     return sorted({(entry.seq, stake.player) for stake in entry.seats})
 
 
+def first_with_number(connection: sqlite3.Connection, table: str, number: str) -> tuple[int, str] | None:
+    """The seq and id of the round that was recorded under a table's own number. It needs layout 2."""
+    found: tuple[int, str] | None = connection.execute(_NUMBERED, (f"{table}-", number)).fetchone()
+    return found
+
+
 def connect(uri: str) -> Database:
     connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, timeout=10)
     # A damaged column must come back as a wrong value, and not as an exception that hides its row.
@@ -81,8 +101,8 @@ def create(db: Database, number: int) -> None:
 
 
 def layout_for(rules: Rules) -> int:
-    """The oldest layout whose views hold their rounds whole. Layout 1 has no board and no multiple."""
-    return 2 if games.board_size(rules) or game_of(rules).raise_action else 1
+    """The oldest layout whose views hold their rounds whole. Layout 1 has no board, multiple or croupier."""
+    return 2 if rules.by_hand or games.board_size(rules) or game_of(rules).raise_action else 1
 
 
 def number_of(db: Database) -> int:

@@ -165,6 +165,7 @@ class _LogChecker:
         whole.warnings += part.warnings[: MAX_FINDINGS - len(whole.warnings)]
         whole.entries += part.entries
         whole.rounds += part.rounds
+        whole.recorded_rounds += part.recorded_rounds
         whole.voids += part.voids
         whole.shifts += part.shifts
         whole.carried = whole.carried or part.carried
@@ -226,6 +227,7 @@ class _LogChecker:
         verdict.entries, verdict.rounds = whole.entries, whole.rounds
         verdict.root = self.head.root.hex() if self.head else None
         verdict.voids, verdict.shifts, verdict.warnings = whole.voids, whole.shifts, whole.warnings
+        verdict.recorded_rounds = whole.recorded_rounds
         verdict.open_rounds = len(state.open_rounds)
         revealed_later = {commitment(bytes.fromhex(key)) for key in self.query.shift_keys}
         secret = [shift for shift in state.shifts.values() if shift.commitment not in revealed_later]

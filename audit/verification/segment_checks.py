@@ -18,6 +18,7 @@ from housebook.audit.log.entries import AnyEntry, RoundDecided, RoundSettled, Ro
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.merkle import leaf_hash
 from housebook.audit.verification.adjustments import adjustment_faults
+from housebook.audit.verification.recorded import check_number, check_sequel
 from housebook.audit.verification.segments import Handover, Segment, SegmentResult
 from housebook.audit.verification.storage import Rows, Storage
 from housebook.audit.verification.verdict import MAX_FINDINGS
@@ -157,9 +158,19 @@ class _SegmentChecker:
                 self.replay(entry, flag)
             elif type(entry) is RoundStarted:
                 self.checked.rounds += 1
+                if entry.by_hand:
+                    self.check_recorded(entry, entry.by_hand.number)
             elif type(entry) is not RoundDecided:
                 self.check_event(entry)
             apply(state, entry, flag)
+
+    def check_recorded(self, started: RoundStarted, number: str | None) -> None:
+        self.checked.recorded_rounds += 1
+        try:
+            if number is not None:
+                check_number(self.storage, started, number, self.flag)
+        except sqlite3.DatabaseError as error:
+            self.flag("file_damaged", f"The table's number cannot be looked up: {error}.")
 
     def check_event(self, entry: AnyEntry) -> None:
         match entry:
@@ -173,6 +184,8 @@ class _SegmentChecker:
                 if isinstance(started, RoundStarted) and (rules := self.state.rules.get(started.rules)):
                     for code, message in adjustment_faults(entry, started, rules):
                         self.flag(code, message)
+            case kinds.RoundPaid(origin=None) | kinds.CorrectionProposed(origin=None):
+                check_sequel(self.storage, self.state.rules, entry, self.flag)
             case kinds.ChangeApproved() if change := self.state.changes.get(entry.change):
                 if isinstance(change.proposal, kinds.AdjustmentProposed) and change.proposal.origin:
                     self.checked.adjustments[entry.seq] = change.proposal

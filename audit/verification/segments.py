@@ -61,6 +61,7 @@ class Segment(Struct):
 class SegmentResult(Struct):
     entries: int = 0
     rounds: int = 0
+    recorded_rounds: int = 0
     voids: int = 0
     shifts: int = 0
     findings: list[Finding] = []

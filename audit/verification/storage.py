@@ -12,6 +12,7 @@ from housebook.audit.log import layout
 from housebook.audit.log.encoding import decode
 from housebook.audit.log.entries import AnyEntry, RoundStarted
 from housebook.audit.log.merkle import Node
+from housebook.engine.errors import Refusal
 
 _BATCH = 192  # rows; few enough that they stay in the processor's cache from one check to the next
 _DERIVED = {"leaf", "kind", "subject", "time", "request"}
@@ -77,6 +78,15 @@ class Storage:
         )
         rows = self._fetch(query, subject, kind, self.size - 1) if self.has_derived else []
         return decode(rows[0][0]) if rows else None
+
+    def about(self, subject: str, before: int) -> list[AnyEntry]:
+        """Those that can be read, in order."""
+        query = f"SELECT {_TEXT} FROM entries WHERE subject = ? AND +seq < ? ORDER BY seq"
+        entries = []
+        for (text,) in self._fetch(query, subject, before) if self.has_derived else []:
+            with suppress(Refusal):
+                entries.append(decode(text))
+        return entries
 
     def wrong_player(self, entries: Sequence[AnyEntry | None], first: int, last: int) -> int | None:
         """The first seq, if any, at which the index of players differs from these entries."""

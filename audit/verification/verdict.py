@@ -17,6 +17,7 @@ class Verdict(Struct, kw_only=True):
     entries: int = 0
     root: str | None = None  # of the signed head that the verdict rests on, in hex
     rounds: int = 0
+    recorded_rounds: int = 0  # of those, dealt by hand: their payouts are proved, and their shuffles are not
     open_rounds: int = 0
     voids: int = 0
     shifts: int = 0

@@ -12,7 +12,7 @@ from housebook.games.banked.payouts import OTHERWISE
 from housebook.games.banked.rules import PAY_KEYS, BankedRules, CardsDealt, WagerTerms
 from housebook.games.banked.streets import Street
 from housebook.games.banked.warnings import banked_warnings
-from housebook.settings import side_bets, spellings
+from housebook.settings import dealing, side_bets, spellings
 from housebook.settings.builder import RulesBuilder
 from housebook.settings.pay_lines import LABEL_SCHEMA, PAY_SCHEMA, read_label, read_pay, written_pay
 from housebook.settings.problems import Keys, misspelling_of, quoted
@@ -32,7 +32,7 @@ def _schema() -> Schema:
     keys["wagers"]["description"] += f" There are {MAX_WAGERS} at most."
     keys["streets"]["description"] += f" There are {MAX_STREETS} at most."
     keys["dealer_qualifies"]["examples"] = [ACE_KING, *reversed(least_strengths("five_card"))]
-    return keys | {"side_bets": side_bets.SCHEMA}
+    return keys | {"side_bets": side_bets.SCHEMA, "dealt": dealing.SCHEMA}
 
 
 class BankedFormat(RuleFormat[BankedRules]):
@@ -61,6 +61,7 @@ class BankedFormat(RuleFormat[BankedRules]):
             streets=streets,
             max_payout=settings.read(("max_payout",), builder.currency.units),
             side_bets=side_bets.build(builder, ranking),
+            dealt=dealing.build(builder),
         )
 
     def follows_from_doubt(self, settings: Settings, keys: Keys) -> bool:
@@ -88,6 +89,7 @@ class BankedFormat(RuleFormat[BankedRules]):
             "streets": [_written_street(street) for street in rules.streets],
             "max_payout": "none" if cap is None else WrittenAmount(rules.currency.text(cap)),
             "side_bets": side_bets.written(rules.side_bets, rules.currency),
+            **dealing.written(rules.dealt),
         }
 
     def amounts(self, settings: Settings) -> list[Keys]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from housebook.engine.pays import ANY_HAND, LeastHand, PayLines, least_strength
 from housebook.engine.ranking import Ranking
-from housebook.engine.rules import Record, Rules, SideBets
+from housebook.engine.rules import Dealing, Record, Rules, SideBets
 from housebook.games.banked.streets import Position, Street, first_position
 
 PayKey = Literal["win", "tie", "lose", "no_game", "pays", "bonus"]
@@ -44,6 +44,7 @@ class BankedRules(Rules, frozen=True, tag="banked", dict=True, gc=True):  # a `_
     streets: tuple[Street, ...]
     max_payout: int | None
     side_bets: SideBets
+    dealt: Dealing = None
 
     @cached_property
     def wager_order(self) -> tuple[str, ...]:

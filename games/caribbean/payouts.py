@@ -81,7 +81,7 @@ def _ante_and_bet(
         return [Wager("ante", ante, ante, EVEN_MONEY), Wager("bet", bet, 0)]
     if outcome == "lose":
         return [Wager("ante", ante, -ante), Wager("bet", bet, -bet)]
-    if outcome == "win":
+    if outcome == "win" and hand.category:
         return [Wager("ante", ante, ante, EVEN_MONEY), winning_bet(rules, bet, hand.category)]
     return [Wager("ante", ante, 0), Wager("bet", bet, 0)]  # a push or a void returns both
 

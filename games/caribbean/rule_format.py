@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from housebook.engine.ranking import Ranking
 from housebook.engine.rules import Paytable
 from housebook.games.caribbean.rules import CaribbeanRules, Exchange, winning_categories
-from housebook.settings import side_bets
+from housebook.settings import dealing, side_bets
 from housebook.settings.builder import RulesBuilder
 from housebook.settings.problems import Keys
 from housebook.settings.reader import Settings
@@ -21,7 +21,7 @@ from housebook.settings.values import OneLine, WrittenAmount, written_pays
 
 class CaribbeanFormat(RuleFormat[CaribbeanRules]):
     keys = json.loads(files(__package__).joinpath("keys.schema.json").read_bytes())
-    keys["side_bets"] = side_bets.SCHEMA
+    keys |= {"side_bets": side_bets.SCHEMA, "dealt": dealing.SCHEMA}
     replaced_whole = (("exchange", "fees"),)
     causes = {"seats": (("exchange", "fees"),), "paytable": (("dealer_qualifies",),)}
 
@@ -35,6 +35,7 @@ class CaribbeanFormat(RuleFormat[CaribbeanRules]):
             exchange=None if get(("exchange",)) is None else _exchange(builder),
             max_payout=builder.settings.read(("max_payout",), builder.currency.units),
             side_bets=side_bets.build(builder),
+            dealt=dealing.build(builder),
         )
 
     def written(self, rules: CaribbeanRules) -> dict[str, Any]:
@@ -51,6 +52,7 @@ class CaribbeanFormat(RuleFormat[CaribbeanRules]):
             else WrittenAmount(currency.text(rules.max_payout)),
             "paytable": {"name": rules.paytable.name, "pays": written_pays(rules.paytable.pays)},
             "side_bets": side_bets.written(rules.side_bets, currency, rules.deck),
+            **dealing.written(rules.dealt),
         }
 
     def amounts(self, settings: Settings) -> list[Keys]:

@@ -15,7 +15,7 @@ from housebook.engine.playable import (
     top_odds,
 )
 from housebook.engine.ranking import Category
-from housebook.engine.rules import CardCounts, Paytable, Record, Rules, SideBets
+from housebook.engine.rules import CardCounts, Dealing, Paytable, Record, Rules, SideBets
 from housebook.engine.side_bet_faults import side_bet_faults
 
 MAIN_WAGERS = ("ante", "bet", "exchange")
@@ -38,6 +38,7 @@ class CaribbeanRules(Rules, frozen=True, tag="caribbean"):
     exchange: Exchange | None
     max_payout: int | None
     side_bets: SideBets
+    dealt: Dealing = None
 
 
 def winning_categories(rules: CaribbeanRules) -> list[Category]:

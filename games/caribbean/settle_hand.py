@@ -28,7 +28,7 @@ def settle_played_hand(game: Game[CaribbeanRules], rules: CaribbeanRules, hand: 
     play = game.start(rules, (hand.stake,))
     drawn: Cards = ()
     if hand.after_exchange is not None:
-        places, drawn = _exchange(rules, player, dealer, hand.after_exchange, hand.exchanged, language)
+        places, drawn = exchange_between(rules, player, dealer, hand.after_exchange, hand.exchanged, language)
         play = game.decide(rules, play, Move(1, "exchange", places))
     elif hand.exchanged is not None:
         raise Refusal("exchange_incomplete", "An exchange needs the hand that the player held after it.")
@@ -60,7 +60,7 @@ def _without_limits(rules: CaribbeanRules) -> CaribbeanRules:
     return replace(rules, ante=Limits(1, MAX_UNITS), side_bets=without_limits(rules.side_bets))
 
 
-def _exchange(
+def exchange_between(
     rules: CaribbeanRules, player: Cards, dealer: Cards, after: Cards, stated: int | None, language: Language
 ) -> tuple[tuple[int, ...], Cards]:
     """The places given up and the cards drawn."""

@@ -23,6 +23,12 @@ def unproved(checked: DisputeResult) -> dict[str, str]:
         "seed_source": "Where the seed came from: the file holds no shift key.",
         "inputs": "That the stakes, decisions and times are true: they are the casino's signed word.",
     }
+    if checked.replay and checked.replay.started.by_hand:
+        del left["seed_source"]
+        left["shuffle"] = (
+            "The shuffle, and that these were the cards: they were dealt by hand, and are the table's word."
+        )
+        left["sequels"] = "That no other payment, decision on a prize or correction of a card followed."
     if checked.anchored:
         del left["key"]
     if _witnessed_at(checked):
@@ -85,7 +91,12 @@ def checked_lines(checked: DisputeResult) -> Iterator[Line]:
         yield Line("")
     else:
         yield from (Line(f"{found.code}: {found.message}", "fail") for found in checked.findings)
-    if checked.ok:
+    if checked.ok and checked.replay and checked.replay.started.by_hand:
+        yield Line(
+            f"OK: {checked.round} is signed. Dealt by hand: its payout is proved, and its shuffle is not.",
+            "pass",
+        )
+    elif checked.ok:
         yield Line(
             f"OK: {checked.round} is signed, and was dealt and paid by the rules that it names.", "pass"
         )

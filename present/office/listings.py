@@ -9,13 +9,21 @@ from housebook import games
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord, ChangeStatus, ProposalStep
 from housebook.audit.controls.state import State, meter_key
-from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, MeterProposed
+from housebook.audit.log.entries import (
+    AdjustmentProposed,
+    ChangeProposed,
+    CorrectionProposed,
+    MeterProposed,
+    PrizeProposed,
+    RoundProposal,
+)
 from housebook.audit.log.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.present.office.meters import MeterProposalReply, meter_proposal_json
 from housebook.present.replies import AmountText
 from housebook.reports.meters import meter_summary
+from housebook.reports.recorded import round_proposal_summary
 
 
 class WithdrawalReply(TypedDict):
@@ -25,11 +33,11 @@ class WithdrawalReply(TypedDict):
 
 
 class ChangeReply(TypedDict):
-    """A rule change, with an id like `C1`, or with one like `A1`, an adjustment or a change to a meter."""
+    """A rule change, with an id like `C1`, or with one like `A1`, a proposal that moves money."""
 
     id: str
     status: ChangeStatus
-    kind: Literal["rules", "rollback", "adjustment", "meter"]
+    kind: Literal["rules", "rollback", "adjustment", "meter", "prize", "correction"]
     summary: str
     reason: str
     proposed_by: str
@@ -80,16 +88,25 @@ class TableStatusReply(TableReply):
     warnings: Annotated[list[str], Meta(description="What closing the table has left behind.")]
 
 
+_KINDS: dict[type, Literal["adjustment", "meter", "prize", "correction"]] = {
+    AdjustmentProposed: "adjustment",
+    MeterProposed: "meter",
+    PrizeProposed: "prize",
+    CorrectionProposed: "correction",
+}
+
+
 def change_json(record: ChangeRecord) -> ChangeReply:
     """Each kind of proposal has the others' keys too, as null."""
     proposal = record.proposal
     rules = proposal if isinstance(proposal, ChangeProposed) else None
     money = proposal if isinstance(proposal, AdjustmentProposed) else None
     meter = proposal if isinstance(proposal, MeterProposed) else None
+    about = proposal if isinstance(proposal, AdjustmentProposed | RoundProposal) else None
     return {
         "id": proposal.change,
         "status": record.status,
-        "kind": ("rollback" if rules.rollback else "rules") if rules else "meter" if meter else "adjustment",
+        "kind": ("rollback" if rules.rollback else "rules") if rules else _KINDS[type(proposal)],
         "summary": change_summary(record),
         "reason": proposal.reason,
         "proposed_by": proposal.by,
@@ -104,8 +121,8 @@ def change_json(record: ChangeRecord) -> ChangeReply:
         "at": rules.at if rules else None,
         "took_effect": record.in_force,
         "closed_tables": record.closed_tables,
-        "round": money.round if money else None,
-        "origin": money.origin if money else None,
+        "round": about.round if about else None,
+        "origin": about.origin if about else None,
         "seat": money.seat if money else None,
         "amount": Currency(money.currency, money.decimals).text(money.amount) if money else None,
         "currency": money.currency if money else None,
@@ -125,6 +142,8 @@ def change_summary(record: ChangeRecord) -> str:
         return f"{what} {proposal.rules[:12]} at {', '.join(proposal.replaces)}"
     if isinstance(proposal, MeterProposed):
         return meter_summary(proposal)
+    if isinstance(proposal, RoundProposal):
+        return round_proposal_summary(proposal)
     amount = Currency(proposal.currency, proposal.decimals).labelled(abs(proposal.amount))
     where = f"seat {proposal.seat} of {proposal.round}" + (
         f" in {proposal.origin}" if proposal.origin else ""

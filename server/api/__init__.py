@@ -11,6 +11,7 @@ from housebook.server.api import (
     monitoring,
     movements,
     reconcile,
+    recording,
     rounds,
     rules,
     tables,
@@ -21,4 +22,4 @@ from housebook.server.api import (
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
     modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
-    return [route for module in (*modules, monitoring) for route in module.router.routes]
+    return [route for module in (*modules, recording, monitoring) for route in module.router.routes]

@@ -1,4 +1,4 @@
--- Layout 2: layout 1, with the board and a raise's multiple in the views.
+-- Layout 2: layout 1, with the board, a raise's multiple and rounds dealt by hand.
 -- `verify` compares a file's schema with this text, so it never changes: a new
 -- layout is a new file. Only entries.seq, entries.entry and head.note are evidence.
 
@@ -22,6 +22,8 @@ CREATE INDEX entries_by_time ON entries (time) WHERE time IS NOT NULL;
 CREATE INDEX entries_by_request ON entries (request) WHERE request IS NOT NULL;
 CREATE INDEX events_by_kind ON entries (kind)
   WHERE kind <> 'round.started' AND kind <> 'round.decided' AND kind <> 'round.settled';
+CREATE INDEX rounds_by_number ON entries (rtrim(subject, '0123456789'), json_extract(entry, '$.by_hand.number'))
+  WHERE kind = 'round.started' AND instr(entry, ',"by_hand":{') AND json_valid(entry);
 CREATE INDEX players_by_name ON players (player);
 
 CREATE TRIGGER entries_in_order BEFORE INSERT ON entries
@@ -65,7 +67,13 @@ CREATE VIEW rounds AS
     ended.seq AS ended_seq,
     (SELECT group_concat(card.value, ' ')
      FROM json_each(ended.entry, '$.result.deal') AS dealt, json_each(dealt.value, '$.cards') AS card
-     WHERE json_extract(dealt.value, '$.to') = -1) AS board
+     WHERE json_extract(dealt.value, '$.to') = -1) AS board,
+    json_extract(started.entry, '$.by_hand') IS NOT NULL AS recorded,
+    coalesce(json_extract(started.entry, '$.by_hand.dealt_at'), started.time) AS dealt_at,
+    json_extract(started.entry, '$.by_hand.number') AS table_number,
+    json_extract(started.entry, '$.by_hand.croupier') AS croupier,
+    json_extract(started.entry, '$.by_hand.irregular.reason') AS irregular,
+    json_extract(ended.entry, '$.misdeal') AS misdeal
   FROM entries AS started
   LEFT JOIN entries AS ended
     ON ended.subject = started.subject AND ended.kind IN ('round.settled', 'round.voided')
@@ -81,7 +89,7 @@ CREATE VIEW cards AS
     nullif(max(json_extract(dealt.value, '$.to'), 0), 0) AS seat,
     entries.seq
   FROM entries, json_each(entries.entry, '$.result.deal') AS dealt, json_each(dealt.value, '$.cards') AS card
-  WHERE entries.kind IN ('round.settled', 'round.voided');
+  WHERE entries.kind IN ('round.settled', 'round.voided') AND card.value <> '??';
 
 CREATE VIEW decisions AS
   SELECT
@@ -119,3 +127,27 @@ CREATE VIEW wagers AS
   JOIN entries AS ended ON ended.seq = rounds.ended_seq,
   json_each(ended.entry, '$.result.seats') AS seat,
   json_each(seat.value, '$.wagers') AS wager;
+
+CREATE VIEW corrections AS
+  SELECT
+    proposed.subject AS round,
+    json_extract(proposed.entry, '$.change') AS change,
+    approved.time,
+    (SELECT group_concat(card.value, ' ')
+     FROM json_each(proposed.entry, '$.result.deal') AS dealt, json_each(dealt.value, '$.cards') AS card) AS cards,
+    (SELECT sum(json_extract(value, '$.net')) FROM json_each(proposed.entry, '$.result.seats')) AS net_units,
+    proposed.seq AS proposed_seq,
+    approved.seq AS approved_seq
+  FROM entries AS proposed
+  JOIN entries AS approved
+    ON approved.subject = json_extract(proposed.entry, '$.change') AND approved.kind = 'change.approved'
+  WHERE proposed.kind = 'correction.proposed' AND json_extract(proposed.entry, '$.origin') IS NULL;
+
+CREATE VIEW payments AS
+  SELECT entries.subject AS round, paid.key + 1 AS seat, paid.value AS paid_units, entries.time, entries.seq
+  FROM entries, json_each(entries.entry, '$.paid') AS paid
+  WHERE entries.kind IN ('round.settled', 'round.voided') AND paid.value IS NOT NULL
+  UNION ALL
+  SELECT entries.subject, json_extract(seat.value, '$.seat'), json_extract(seat.value, '$.paid'), entries.time, entries.seq
+  FROM entries, json_each(entries.entry, '$.seats') AS seat
+  WHERE entries.kind = 'round.paid' AND json_extract(entries.entry, '$.origin') IS NULL;
