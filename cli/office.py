@@ -19,6 +19,7 @@ from click.core import ParameterSource
 from housebook.cli import auth, options, output
 from housebook.cli.output import emit, say
 from housebook.engine.errors import Refusal
+from housebook.server.errors import OutcomeUnknown
 
 if TYPE_CHECKING:
     from housebook.audit.controls.state import State
@@ -68,6 +69,21 @@ class Office:
 
         return Calendar(*self.run(about.log_calendar))
 
+    def follow_rollovers(self) -> None:
+        """As `serve` does, so that a script's --db goes on working after a rollover while tables played."""
+        from housebook.floor.succession import newest
+
+        reached = newest(self.paths[0], self.key_file)
+        if reached.log != self.paths[0]:
+            self._warn(f"{self.paths[0]} was rolled over, so this works on its successor, {reached.log}.")
+            self.paths, self.key_file = [reached.log], reached.key_file
+
+    def _warn(self, warning: str) -> None:
+        if self.as_json:
+            emit({"warning": warning}, err=True)
+        else:
+            say(f"Warning: {warning}", colour="yellow", err=True)
+
     def run(self, operation: Operation[P, T], /, *args: P.args, **named: P.kwargs) -> T:
         from housebook.server.operations import base, local, wire
 
@@ -107,11 +123,7 @@ class Office:
 
         service = RemoteService(url)
         if service.client.is_exposed:
-            warning = f"Passwords and tokens sent to {service.client.url} are not encrypted. Use https."
-            if self.as_json:
-                emit({"warning": warning}, err=True)
-            else:
-                say(f"Warning: {warning}", colour="yellow", err=True)
+            self._warn(f"Passwords and tokens sent to {service.client.url} are not encrypted. Use https.")
         return service
 
     def _send(self, service: RemoteService, operation: AnyOperation, arguments: dict[str, Any]) -> Any:
@@ -139,7 +151,7 @@ class Office:
                 raise
             raise Refusal("interrupted", f"Stopped before the answer came. {_in_doubt(request_id)}") from None
         except Refusal as refusal:
-            if refusal.code == "outcome_unknown":
+            if isinstance(refusal, OutcomeUnknown):
                 outcome = _in_doubt(request_id)
             elif self._written:
                 outcome = f"The write itself was done. To see its result, {_repeat(self._written)}."
@@ -232,26 +244,32 @@ def _target(
 
 
 def command(
-    *, chain: bool = False, key_file: bool = False, request_id: bool = False, optional: bool = False
+    *,
+    chain: bool = False,
+    key_file: bool = False,
+    request_id: bool = False,
+    optional: bool = False,
+    environment: bool = True,
 ) -> Callable[[auth.Command], auth.Command]:
     """Give a command the options that say where and as whom, gathered into its first argument, an `Office`.
 
     With `chain`, --db may be repeated. With `optional`, there may be neither a log nor a service.
+    Without `environment`, only what is typed names one.
     """
     shared = [
         click.option(
             "--db",
             type=_LogFile(dir_okay=False, path_type=Path),
-            envvar="HOUSEBOOK_DB",
-            show_envvar=True,
+            envvar="HOUSEBOOK_DB" if environment else None,
+            show_envvar=environment,
             multiple=chain,
             help="A log. Repeat it for a chain of rollovers, in any order." if chain else "The log.",
         ),
         click.option(
             "--url",
             metavar="URL",
-            envvar="HOUSEBOOK_URL",
-            show_envvar=True,
+            envvar="HOUSEBOOK_URL" if environment else None,
+            show_envvar=environment,
             help="In place of --db, the address of a running service.",
         ),
         *([auth.user, auth.key_file] if key_file else [auth.reader]),
@@ -270,6 +288,8 @@ def command(
                 request_id=values.pop("request_id") if request_id else None,
                 as_json=as_json,
             )
+            if request_id and office.paths:
+                office.follow_rollovers()
             with office.cleanup:
                 function(office, **values)
 

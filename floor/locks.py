@@ -55,8 +55,8 @@ def sole_writer(log: Path) -> Iterator[None]:
     """Before SQLite 3.51.3, two connections that write and checkpoint can corrupt a file."""
     require_file(log)
     busy = (
-        f"Another writer has {log} open. If that is `housebook serve`, deal through its API, and run office "
-        "commands under its account or with --url. Commands that only read still work."
+        f"Another writer has {log} open, so nothing was changed. If that is `housebook serve`, deal through "
+        "its API, and run office commands under its account or with --url. Commands that read still work."
     )
     with _lock_file(log, busy), open_here(log):
         yield

@@ -5,10 +5,10 @@ Everything in the subpackages is private, and may change in any release.
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every command
 if TYPE_CHECKING:
-    from housebook._embedding import Dealer, open_log, replay, verify
+    from housebook._embedding import Dealer, connect, open_log, replay, verify
     from housebook.engine.errors import Refusal
 
-__all__ = ["Dealer", "Refusal", "open_log", "replay", "verify"]
+__all__ = ["Dealer", "Refusal", "connect", "open_log", "replay", "verify"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,9 +1,11 @@
 """The public functions. They answer with the same plain values as `--json` and the HTTP API."""
 
+import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from housebook.audit.disputes.replay import replay as replay_round
 from housebook.audit.log.anchors import checkpoint_from, key_from
@@ -19,10 +21,16 @@ from housebook.floor.sequels import record_paid
 from housebook.present.disputes.story import story_json
 from housebook.present.games.views import view_json
 from housebook.present.replies import as_plain
+from housebook.server.errors import OutcomeUnknown
 
-__all__ = ["Dealer", "Refusal", "open_log", "replay", "verify"]
+if TYPE_CHECKING:
+    from housebook.server.client import Client
+
+__all__ = ["Dealer", "Refusal", "connect", "open_log", "replay", "verify"]
 
 FilePath = str | PathLike[str]
+
+_ATTEMPT_SECONDS = 10
 
 
 def open_log(path: FilePath, *, token: str | None = None, key_file: FilePath | None = None) -> "Dealer":
@@ -37,8 +45,24 @@ def open_log(path: FilePath, *, token: str | None = None, key_file: FilePath | N
         raise
 
 
+def connect(url: str, *, token: str, retry_seconds: float = 20) -> "Dealer":
+    """Deal through a running service. A request that gets no answer is sent again for `retry_seconds`."""
+    from housebook.server.client import Client
+
+    client = Client(*checked((url, retry_seconds), tuple[str, float]))
+    try:
+        if client.is_exposed:
+            warnings.warn(f"The token is sent to {client.url} unencrypted. Use https.", stacklevel=2)
+        client.use_token(checked(token, str))
+        client.json("/api/v1/me", seconds=_ATTEMPT_SECONDS)  # a wrong address or token shows now
+    except BaseException:
+        client.close()
+        raise
+    return _ConnectedDealer(client)
+
+
 class Dealer:
-    """An open log, from `open_log`. Threads may share it, and each write is on disk when it returns."""
+    """From `open_log` or `connect`. Threads may share it, and each write is on disk when it returns."""
 
     def __init__(self, _floor: Floor, _user: str, /) -> None:
         self._floor, self._tables, self._user = _floor, _floor.tables, _user
@@ -89,8 +113,7 @@ class Dealer:
         has overtaken is refused, and not taken for the seat's next one.
         """
         round, request_id, street = checked((round, request_id, street), tuple[str, str, int | None])
-        given = {"seat": seat, "action": action, "places": list(places), "show": show}
-        move = checked(given if multiple is None else given | {"multiple": multiple}, Move)
+        move = _move(seat, action, places, show, multiple)
         return dict(
             view_json(self._tables.decide(self._user, round, move, street=street, request_id=request_id))
         )
@@ -152,6 +175,121 @@ class Dealer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _move(seat: int, action: str, places: Iterable[int], show: bool, multiple: int | None) -> Move:
+    given = {"seat": seat, "action": action, "places": list(places), "show": show}
+    return checked(given if multiple is None else given | {"multiple": multiple}, Move)
+
+
+class _ConnectedDealer(Dealer):
+    """Each method is one route. Values are checked here first, so that a float never passes for money."""
+
+    def __init__(self, client: "Client", /) -> None:
+        self._client = client
+
+    def _get(self, path: str) -> dict[str, Any]:
+        return self._client.json(f"/api/v1{path}", seconds=_ATTEMPT_SECONDS)
+
+    def _post(self, path: str, request_id: str, **body: object) -> dict[str, Any]:
+        sent = checked({**body, "request_id": checked(request_id, str)}, dict[str, Any])
+        try:
+            return self._client.json(f"/api/v1{path}", sent, "write", seconds=_ATTEMPT_SECONDS)
+        except OutcomeUnknown as unknown:
+            repeat = f"It may have been done. Send the same request again, with the id {request_id!r}."
+            raise Refusal(unknown.code, f"{unknown.message} {repeat}") from None
+
+    def next_round(self, table: str) -> dict[str, Any]:
+        return self._get(f"/tables/{_segment(table)}/next")
+
+    def start_round(
+        self,
+        table: str,
+        seats: Sequence[Mapping[str, Any]],
+        *,
+        request_id: str,
+        client_seed: str = "",
+        commitment: str | None = None,
+        rules_hash: str | None = None,
+    ) -> dict[str, Any]:
+        return self._post(
+            f"/tables/{_segment(table)}/rounds",
+            request_id,
+            seats=checked(seats, tuple[TypedStake, ...]),
+            client_seed=checked(client_seed, str),
+            commitment=commitment,
+            rules_hash=rules_hash,
+        )
+
+    def decide(
+        self,
+        round: str,
+        seat: int,
+        action: str,
+        *,
+        request_id: str,
+        places: Iterable[int] = (),
+        show: bool = False,
+        multiple: int | None = None,
+        street: int | None = None,
+    ) -> dict[str, Any]:
+        move = _move(seat, action, places, show, multiple)
+        return self._post(
+            f"/rounds/{_segment(round)}/decisions",
+            request_id,
+            seat=move.seat,
+            action=move.action,
+            places=move.places,
+            show=move.show,
+            multiple=move.multiple or None,
+            street=checked((street,), tuple[int | None])[0],
+        )
+
+    def record_round(
+        self,
+        table: str,
+        seats: Sequence[Mapping[str, Any]],
+        *,
+        request_id: str,
+        dealer: str | None = None,
+        board: str | None = None,
+        dealt_at: str | None = None,
+        number: str | int | None = None,
+        croupier: str | None = None,
+        irregular: str | None = None,
+        misdeal: str | None = None,
+        reason: str | None = None,
+    ) -> dict[str, Any]:
+        given = {"seats": seats, "dealer": dealer, "board": board, "dealt_at": dealt_at, "number": number}
+        given |= {"croupier": croupier, "irregular": irregular, "misdeal": misdeal, "reason": reason}
+        body = as_plain(checked(given, RecordedRound))
+        return self._post(f"/tables/{_segment(table)}/recorded-rounds", request_id, **body)
+
+    def record_paid(
+        self, round: str, seats: Sequence[Mapping[str, Any]], *, request_id: str
+    ) -> dict[str, Any]:
+        return self._post(f"/rounds/{_segment(round)}/paid", request_id, seats=checked(seats, list[PaidSeat]))
+
+    def view(self, round: str, seat: int | None = None) -> dict[str, Any]:
+        whose = "view" if seat is None else f"seats/{checked(seat, int)}"
+        return self._get(f"/rounds/{_segment(round)}/{whose}")
+
+    def open_round(self, table: str) -> str | None:
+        view = self._get(f"/tables/{_segment(table)}/open-round")["view"]
+        return str(view["round"]) if view else None
+
+    def tick(self) -> None:
+        """The service keeps time for itself."""
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _segment(name: str) -> str:
+    """Escaping would not do: a server decodes a path before it chooses the route."""
+    if not re.fullmatch(r"[\w-]{1,100}", checked(name, str), re.ASCII):
+        raise Refusal("bad_value", f"{name[:40]!r} is not the name of a table or a round.")
+    return name
 
 
 def replay(path: FilePath, round: str) -> dict[str, Any]:

@@ -51,6 +51,7 @@ def create_app(service: Service) -> FastAPI:
         if not (isinstance(route, GuardedRoute) or (isinstance(route, Mount) and route.path == STATIC)):
             raise TypeError(f"{route} would have no check of roles. Make it with `access.router`.")
         app.router.routes.append(route)
+    commands.all_operations()  # now, since importing them later would hold up the tables
     app.add_middleware(Guard, service, refused, console.SignedOutForms())
     return app
 

@@ -1,23 +1,25 @@
 """The HTTP client of the commands and of `housebook.connect`: retries, and errors as refusals."""
 
 import ipaddress
+import re
 import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import httpx
 import msgspec
 
 from housebook.engine.errors import Damage, Refusal
-from housebook.server.errors import DAMAGE_HEADER
+from housebook.server.errors import DAMAGE_HEADER, OutcomeUnknown
 
 T = TypeVar("T")
 
 CONNECT_SECONDS = 5
 REPLY_SECONDS = 30
-MAX_ERROR_BYTES = 1 << 20
+MAX_SHORT_REPLY_BYTES = 1 << 20
 
 # A read changes nothing. A write has a request id. Anything else is sent at most once.
 Effect = Literal["read", "write", "unrepeatable"]
@@ -25,10 +27,6 @@ Effect = Literal["read", "write", "unrepeatable"]
 Prepare = Callable[[], dict[str, Any]]
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
-
-
-class OutcomeUnknown(Refusal):
-    """The write may have been done. Whoever knows how to repeat it adds that."""
 
 
 class _Error(msgspec.Struct):
@@ -40,11 +38,14 @@ class _Refused(msgspec.Struct):
     error: _Error
 
 
+@dataclass
 class _Failed(Exception):
     """One attempt that brought no result."""
 
-    def __init__(self, refusal: Refusal, *, may_have_acted: bool, may_pass: bool) -> None:
-        self.refusal, self.may_have_acted, self.may_pass = refusal, may_have_acted, may_pass
+    refusal: Refusal
+    may_have_acted: bool = False
+    may_pass: bool = False  # if it is tried again
+    is_judged: bool = False  # refused on its merits, which comes after the look for its request id
 
 
 class Client:
@@ -67,8 +68,16 @@ class Client:
             raise Refusal("sign_in_failed", "The token is wrong or revoked, or its user is disabled.")
         self.http.headers["authorization"] = f"Bearer {token}"
 
-    def json(self, path: str, body: Mapping[str, Any] | None = None, effect: Effect = "read") -> Any:
-        return self.send(path, None if body is None else msgspec.json.encode(body), whole_json, effect)
+    def json(
+        self,
+        path: str,
+        body: Mapping[str, Any] | None = None,
+        effect: Effect = "read",
+        *,
+        seconds: float = REPLY_SECONDS,
+    ) -> dict[str, Any]:
+        content = None if body is None else msgspec.json.encode(body)
+        return self.send(path, content, whole_json, effect, seconds=seconds)
 
     def send(
         self,
@@ -86,14 +95,11 @@ class Client:
             try:
                 return self._attempt(path, body, receive, seconds, prepare)
             except _Failed as failed:
-                refusal = failed.refusal
-                in_doubt |= failed.may_have_acted and effect != "read"
+                # A later refusal, of a sign-in say, does not show that an earlier attempt failed.
+                in_doubt = effect != "read" and (in_doubt or failed.may_have_acted) and not failed.is_judged
                 is_safe = not (in_doubt and effect == "unrepeatable")
                 if not (failed.may_pass and is_safe and time.monotonic() + pause < deadline):
-                    if in_doubt and refusal.code != "token_already_shown":
-                        # A later refusal, of a sign-in say, does not show that an earlier attempt failed.
-                        raise OutcomeUnknown("outcome_unknown", refusal.message) from None
-                    raise refusal from None
+                    raise (_unknown(failed.refusal) if in_doubt else failed.refusal) from None
             time.sleep(pause)
             pause = min(2 * pause, 1)
 
@@ -105,10 +111,12 @@ class Client:
         seconds: float | None,
         prepare: Prepare,
     ) -> T:
+        if self.http.is_closed:
+            raise Refusal("log_not_open", f"The connection to {self.url} is not open any more.")
         try:
             extensions = prepare()
         except Refusal as unproved:
-            raise _Failed(unproved, may_have_acted=False, may_pass=False) from None
+            raise _Failed(unproved) from None
         try:
             with self.http.stream(
                 "GET" if body is None else "POST",
@@ -124,9 +132,7 @@ class Client:
                     return receive(response.iter_bytes())
                 except ValueError as error:
                     message = f"The reply from {self.url} cannot be read: {error}."
-                    raise _Failed(
-                        Refusal("bad_reply", message), may_have_acted=True, may_pass=False
-                    ) from None
+                    raise _Failed(Refusal("bad_reply", message), may_have_acted=True) from None
         except httpx.RequestError as error:
             sent, why = not isinstance(error, _NOT_SENT), str(error).rstrip(".") or type(error).__name__
             message = f"The service at {self.url} {'did not answer' if sent else 'cannot be reached'}: {why}."
@@ -134,18 +140,16 @@ class Client:
             raise _Failed(refusal, may_have_acted=sent, may_pass="CERTIFICATE" not in why) from None
 
     def _refused(self, response: httpx.Response) -> _Failed:
-        status, body = response.status_code, b""
-        for chunk in response.iter_bytes():
-            if len(body := body + chunk) > MAX_ERROR_BYTES:
-                break
+        status, body = response.status_code, short_body(response)
         with suppress(ValueError):
             error = msgspec.json.decode(body, type=_Refused).error
             if DAMAGE_HEADER in response.headers:
-                return _Failed(Damage(error.code, error.message), may_have_acted=False, may_pass=False)
+                return _Failed(Damage(error.code, error.message))
             return _Failed(
                 Refusal(error.code, error.message),
                 may_have_acted=error.code in ("fault", "write_failed"),
                 may_pass=error.code in ("write_failed", "log_not_open", "log_changing", "stopping", "busy"),
+                is_judged=status in (409, 422),
             )
         answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
         if status >= 500:  # a proxy's, which may have passed the request on
@@ -158,6 +162,20 @@ class Client:
         self.http.close()
 
 
+def _unknown(last: Refusal) -> OutcomeUnknown:
+    """A failed write keeps its code, which means the same where there is no service."""
+    return OutcomeUnknown(last.code if last.code == "write_failed" else "outcome_unknown", last.message)
+
+
+def short_body(response: httpx.Response) -> bytes:
+    """Of an error or a proof, which may come from any program. A longer one is taken for empty."""
+    body = b""
+    for chunk in response.iter_bytes():
+        if len(body := body + chunk) > MAX_SHORT_REPLY_BYTES:
+            return b""
+    return body
+
+
 def whole_json(chunks: Iterator[bytes]) -> dict[str, Any]:
     return msgspec.json.decode(b"".join(chunks), type=dict[str, Any])
 
@@ -166,7 +184,8 @@ def _address(url: str) -> httpx.URL:
     """The text is never quoted, since it may hold a password."""
     with suppress(httpx.InvalidURL, ValueError):
         address = httpx.URL(url.strip())
-        is_web = address.scheme in ("http", "https") and address.host and 0 < (address.port or 1) < 1 << 16
+        is_host = re.fullmatch(r"[\w.:-]+", address.host)
+        is_web = address.scheme in ("http", "https") and is_host and 0 < (address.port or 1) < 1 << 16
         if is_web and not (address.userinfo or address.query or address.fragment):
             return address.copy_with(path=address.path.rstrip("/").removesuffix("/api/v1") or "/")
     raise Refusal(

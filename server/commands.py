@@ -71,6 +71,7 @@ async def run_operation(request: Request, operation: str) -> Response:
     if found is None:
         raise Refusal("not_found", f"The service does not have this command. {wire.SAME_RELEASE}")
     call = call_of(request)
+    found.check_role(call)  # before the request is parsed
     with call.cleanup:  # unless the reply takes the spools over
         reply = await found(call, **wire.decode_request(found, await request.body(), call.is_local))
         chunks = wire.encode_reply(reply)

@@ -35,5 +35,9 @@ class Wait(Refusal):
         self.seconds = seconds
 
 
+class OutcomeUnknown(Refusal):
+    """A client's write may have been done. Whoever knows how to repeat it adds that."""
+
+
 def status_of(refusal: Refusal) -> int:
     return 500 if isinstance(refusal, Damage) else _STATUSES.get(refusal.code, 422)

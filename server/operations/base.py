@@ -87,9 +87,12 @@ class Operation(Generic[P, T]):
         self.function, self.kind, self.roles = function, kind, roles
         self.name = function.__name__
 
-    async def __call__(self, call: Call, /, *args: P.args, **named: P.kwargs) -> T:
+    def check_role(self, call: Call) -> None:
         if call.by or not call.is_local:
             check_role(call.host.floor.state, call.by, self.roles, refuse)
+
+    async def __call__(self, call: Call, /, *args: P.args, **named: P.kwargs) -> T:
+        self.check_role(call)
         return await self.function(call, *args, **named)
 
 

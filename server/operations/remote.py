@@ -2,8 +2,8 @@
 
 import hmac
 import secrets
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,11 @@ import msgspec
 
 from housebook.engine.errors import Refusal
 from housebook.server.announcement import Address
-from housebook.server.client import CONNECT_SECONDS, REPLY_SECONDS, Client, Effect, whole_json
+from housebook.server.client import CONNECT_SECONDS, REPLY_SECONDS, Client, Effect, short_body, whole_json
 from housebook.server.operations import wire
 from housebook.server.operations.base import Spool
 
 RETRY_SECONDS = 2
-MAX_PROOF_BYTES = 1000
 
 
 class RemoteService:
@@ -76,11 +75,8 @@ class LocalService(RemoteService):
             extensions={"timeout": httpx.Timeout(CONNECT_SECONDS).as_dict()},
         )
         try:
-            response = self.client.http.send(request, stream=True)
-            try:
-                proof = _start_of(response.iter_raw())
-            finally:
-                response.close()
+            with closing(self.client.http.send(request, stream=True)) as response:
+                proof = short_body(response)
         except httpx.HTTPError:
             return False
         return hmac.compare_digest(proof, self._address.proof(challenge, self._log).encode())
@@ -89,14 +85,6 @@ class LocalService(RemoteService):
         if not self.holds_the_log():
             raise Refusal("service_unreachable", f"The service that held {self._log} no longer answers.")
         return {"trace": _no_new_connection}
-
-
-def _start_of(chunks: Iterator[bytes]) -> bytes:
-    body = b""
-    for chunk in chunks:
-        if len(body := body + chunk) > MAX_PROOF_BYTES:
-            break
-    return body
 
 
 def _no_new_connection(event: str, _: object) -> None:

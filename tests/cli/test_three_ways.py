@@ -20,6 +20,7 @@ dealer    0 key --json
 auditor   0 checkpoint
 auditor   0 digest -o digest.json
 auditor   0 digest --against digest.json --json
+auditor   2 rng test
 admin     0 upgrade
 manager1  2 upgrade
 admin     0 user add Night --role dealer --table main --table nowhere
@@ -79,6 +80,8 @@ auditor   2 rounds adjust main-1 --seat 1 --amount lots --reason Why
 """
 STEPS = [line.split(maxsplit=2) for line in DAY.strip().splitlines()]
 
+TOO_SMALL = "rng test"  # its verdict on so few rounds has the status of a refusal
+
 # They have a --db, and no service could do their work.
 NOT_THROUGH_A_SERVICE = {"init", "serve", "play", "mirror"}
 NOT_YET = {
@@ -91,7 +94,6 @@ NOT_YET = {
     "rounds find",
     "dispute statement",
     "dispute export",
-    "rng test",
 }
 
 FILES = {
@@ -163,6 +165,6 @@ def test_every_command_that_takes_a_log_is_tried_in_three_ways():
     with_a_log = {
         name for name, command in leaf_commands() if any("--db" in it.opts for it in command.params)
     }
-    passing = [f"{typed} " for _, status, typed in STEPS if status != "2"]
+    passing = [f"{typed} " for _, status, typed in STEPS if status != "2" or typed == TOO_SMALL]
     tried = {name for name in with_a_log if any(typed.startswith(f"{name} ") for typed in passing)}
     assert with_a_log - tried - NOT_THROUGH_A_SERVICE - NOT_YET == set()
