@@ -11,6 +11,7 @@ from click.core import ParameterSource
 
 from housebook.audit.log.files import staged_output
 from housebook.cli import options
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, progress, say, table
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Deck
@@ -34,6 +35,7 @@ def rng() -> None:
 
 
 @rng.command()
+@command(optional=True, environment=False)  # a variable left set must not change what is tested
 @_rounds
 @_seed
 @_rules
@@ -44,24 +46,20 @@ def rng() -> None:
     show_default=True,
     help="Confidence, in percent.",
 )
-# HOUSEBOOK_DB is not read: a variable left set must not change what is tested.
-@click.option("--db", type=options.FILE, help="Test the rounds of this log instead of new shuffles.")
 @click.option("--from", "start", metavar="TIME", help="With --db: rounds that ended at or after this time.")
 @click.option("--to", "end", metavar="TIME", help="With --db: rounds that ended up to this time.")
-@options.as_json
-@click.pass_context
 def test(
-    ctx: click.Context,
+    office: Office,
     rounds: int,
     seed: str | None,
     source: str | None,
     level: str,
-    db: Path | None,
     start: str | None,
     end: str | None,
-    as_json: bool,
 ) -> None:
     """Put dealt cards to statistical tests, judged together.
+
+    With --db or --url it tests the rounds of that log, and otherwise new shuffles.
 
     Exit status: 0 passed, 1 failed, 2 too small a sample.
 
@@ -72,29 +70,29 @@ def test(
     """
     from housebook.analysis.rng import samples
     from housebook.present.maths import rng as shown
+    from housebook.server.operations.shuffle import ShuffleReply, judge_shuffle
 
-    with progress("Testing") as advance:
-        if db:
-            from housebook.audit.log.reader import read
-            from housebook.compliance.shuffle import sample_log
-
-            _refuse_beside(ctx, "--db", "rounds", "seed", "source")
-            battery = read(db, lambda log: sample_log(log, log.calendar.period(start, end), advance))
-        elif start or end:
-            raise click.UsageError("--from and --to choose rounds of a log. Name it with --db.")
-        else:
-            seed = samples.fresh_seed() if seed is None else seed
-            battery = samples.sample(_deck(source), seed, rounds, advance)
-    verdict = battery.verdict((100 - int(level)) / 100)
-    if as_json:
-        emit(shown.verdict_json(verdict) | {"seed": seed})
+    ctx, significance = click.get_current_context(), (100 - int(level)) / 100
+    if office.has_log:
+        _refuse_beside(ctx, "--db" if office.paths else "--url", "rounds", "seed", "source")
+        with office.progress("Testing"):
+            reply = office.run(judge_shuffle, start, end, significance)
+    elif start or end:
+        raise click.UsageError("--from and --to choose rounds of a log. Name it with --db.")
     else:
-        table(shown.HEADINGS, shown.rows(verdict), right=["p-value"])
+        seed = samples.fresh_seed() if seed is None else seed
+        with progress("Testing") as advance:
+            reply = ShuffleReply.of(samples.sample(_deck(source), seed, rounds, advance), significance)
+    status = reply.verdict["status"]
+    if office.as_json:
+        emit(reply.verdict | {"seed": seed})
+    else:
+        table(shown.HEADINGS, reply.rows, right=["p-value"])
         say()
-        say(shown.summary(verdict), colour="green" if verdict.status == "pass" else "red")
+        say(reply.summary, colour="green" if status == "pass" else "red")
         if seed is not None:
             say(f"Seed: {seed}")
-    ctx.exit({"pass": 0, "fail": 1, "too_small": 2}[verdict.status])
+    ctx.exit({"pass": 0, "fail": 1, "too_small": 2}[status])
 
 
 @rng.command()

@@ -8,7 +8,8 @@ from housebook.server import access
 from housebook.server.access import EVERYONE, STAFF, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import context_of, current_user
+from housebook.server.context import call_of, context_of, current_user
+from housebook.server.operations.users import set_password
 from housebook.server.sessions import local_path
 
 router = access.router()
@@ -57,7 +58,7 @@ async def change_own_password(request: Request) -> Response:
         except Refusal as refusal:
             wrong = Refusal("bad_password", "That is not your current password.")
             raise (wrong if refusal.code == "sign_in_failed" else refusal) from None
-        await service.write(service.floor.staff.set_password, by, by, password, request_id=form.request_id)
+        await set_password(call_of(request), by, password, form.request_id)
         await service.sessions.sign_in(request, response, by, password)
         return response
     return page(request, "password.html", form)

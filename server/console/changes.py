@@ -1,6 +1,6 @@
 """Rule changes and adjustments: what waits, and a second manager's decision."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from hashlib import sha256
 from itertools import islice
@@ -23,9 +23,7 @@ from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
-from housebook.server.operations import changes
-from housebook.server.service import Service
-from housebook.settings import spellings
+from housebook.server.operations import changes, corrections
 
 router = access.router()
 
@@ -114,60 +112,60 @@ async def _change_page(request: Request, id: str, sent: Form | None = None) -> R
 
 
 @router.post("/changes/{id}/decision")
-@allow("manager")
+@allow(*changes.approve_change.roles)
 async def approve_or_reject(request: Request, id: str) -> Response:
-    office = current_user(request)[0].floor.office
-    approve = partial(office.approve, confirm=_needing_a_yes(await Form.of(request)))
-    return await _decide(request, id, {"approve": approve, "reject": office.reject})
+    approve = partial(changes.approve_change, confirm=_needing_a_yes(await Form.of(request)))
+    return await _decide(request, id, {"approve": approve, "reject": changes.reject_change})
 
 
 @router.post("/changes/{id}/cancel")
-@allow("manager", "auditor")
+@allow(*changes.cancel_change.roles)
 async def withdraw(request: Request, id: str) -> Response:
-    return await _decide(request, id, {"cancel": current_user(request)[0].floor.office.cancel})
+    return await _decide(request, id, {"cancel": changes.cancel_change})
 
 
-async def _decide(request: Request, id: str, decisions: dict[str, object]) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+async def _decide(
+    request: Request, id: str, decisions: dict[str, Callable[..., Awaitable[object]]]
+) -> Response:
+    form = await Form.of(request)
     with form:
         decide = form.choice("decision", decisions)
-        await service.write(decide, by, id, form.given("reason"), request_id=form.request_id)
+        await decide(call_of(request), id, form.given("reason"), form.request_id)
         return see(f"/changes/{change_id(id)}", "decided")
     return await _change_page(request, id, form)
 
 
 @router.post("/adjustments")
-@allow("manager", "auditor")
+@allow(*corrections.propose_adjustment.roles)
 async def adjust_in_earlier_log(request: Request) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+    form = await Form.of(request)
     with form:
-        return await propose_adjustment(service, by, read_round_id(form.text("round")), form, request)
+        return await propose_adjustment(request, read_round_id(form.text("round")), form)
     return await _changes_page(request, 0, 0, form)
 
 
-async def propose_adjustment(service: Service, by: str, round: str, form: Form, request: Request) -> Response:
+async def propose_adjustment(request: Request, round: str, form: Form) -> Response:
     """Who pays whom is chosen in words, since a sign is easily read the wrong way round."""
     amount, currency = form.text("amount").strip(), form.given("currency")
     if amount.startswith(("+", "-")):
         raise Refusal("bad_amount", "Write the amount without a sign, and choose which way it goes.")
     sign = form.choice("direction", {"to": "", "from": "-"})
-    proposing = service.write(
-        service.floor.office.adjust,
-        by,
+    proposing = corrections.propose_adjustment(
+        call_of(request),
         round,
         form.choice("seat", {str(seat): seat for seat in range(1, 8)}),
         sign + amount,
         form.text("reason"),
+        form.given("player_note"),
         form.given("origin"),
-        spellings.currency(currency) if currency else None,
-        player_note=form.given("player_note"),
+        currency,
         confirm=_needing_a_yes(form),
         request_id=form.request_id,
     )
     try:
-        record = await proposing
+        proposed = await proposing
     except _Unconfirmed as unconfirmed:
         if not form.wants_page:
             raise
         return page(request, "change_confirm.html", form, **_shown(unconfirmed.change))
-    return see(f"/changes/{record.proposal.change}", "proposed")
+    return see(f"/changes/{proposed['id']}", "proposed")

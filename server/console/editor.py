@@ -21,7 +21,8 @@ from housebook.server.access import READERS, allow
 from housebook.server.console import work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import context_of, current_user
+from housebook.server.context import call_of, context_of, current_user
+from housebook.server.operations.changes import propose_loaded
 from housebook.server.replies import download
 from housebook.server.service import Service
 
@@ -109,7 +110,7 @@ def _narrower(comment: re.Match[str]) -> str:
 @allow(*READERS)
 async def edit(request: Request) -> Response:
     """Each of the editor's buttons. Only a manager's `propose` is taken by the floor."""
-    (service, by), form = current_user(request), await Form.of(request)
+    (service, _), form = current_user(request), await Form.of(request)
     yaml, button, preview, obstacles = form.text("yaml"), form.text("do"), None, []
     with form:
         if button == "save":
@@ -128,7 +129,7 @@ async def edit(request: Request) -> Response:
         parts = replacements(loaded.rules, replaces, state.rules.__getitem__, warnings if replaces else ())
         if button == "propose":
             with form:
-                return await _propose(service, by, form, loaded, _stamp(parts))
+                return await _propose(request, form, loaded, _stamp(parts))
         effects = await service.short_job(jobs.effect_of, parts)
         preview = {"effects": effects, "warnings": loaded.warnings, "stamp": _stamp(parts)}
     return await _editor(request, form, yaml, preview, obstacles)
@@ -143,23 +144,15 @@ def _obstacles(state: State, tables: Sequence[str]) -> list[Refusal]:
     return found
 
 
-async def _propose(service: Service, by: str, form: Form, loaded: Loaded, stamp: str) -> Response:
+async def _propose(request: Request, form: Form, loaded: Loaded, stamp: str) -> Response:
     if form.text("checked") != stamp:
         raise Refusal(
             "not_checked",
             "The rules or the tables have changed since the check. Read the new effect, then propose.",
         )
-    record = await service.write(
-        service.floor.office.propose,
-        by,
-        loaded.rules,
-        loaded.sources,
-        form.tables(),
-        form.text("reason"),
-        service.calendar.moment(typed) if (typed := form.moment("at")) else None,
-        request_id=form.request_id,
-    )
-    return see(f"/changes/{record.proposal.change}", "proposed")
+    tables, reason, at = form.tables(), form.text("reason"), form.moment("at") or None
+    proposed = await propose_loaded(call_of(request), loaded, tables, reason, at, form.request_id)
+    return see(f"/changes/{proposed['id']}", "proposed")
 
 
 def _stamp(parts: Sequence[Replacement]) -> str:

@@ -7,37 +7,36 @@ from fastapi import Request, Response
 from housebook.audit.log.entries import MeterAction
 from housebook.engine.errors import Refusal
 from housebook.floor.meter_requests import MeterRequest
-from housebook.present.office.meters import meters_json
 from housebook.server import access
-from housebook.server.access import READERS, allow
+from housebook.server.access import allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import current_user
+from housebook.server.context import call_of
+from housebook.server.operations import meters
 
 router = access.router()
 
 
 @router.get("/meters")
-@allow(*READERS)
+@allow(*meters.list_meters.roles)
 async def meters_page(request: Request) -> Response:
     return await _meters_page(request)
 
 
 async def _meters_page(request: Request, sent: Form | None = None) -> Response:
-    service, _ = current_user(request)
-    return page(request, "meters.html", sent, meters=await service.history(meters_json))
+    return page(request, "meters.html", sent, meters=await meters.list_meters(call_of(request)))
 
 
 @router.post("/meters/{action}")
-@allow("manager", "auditor")
+@allow(*meters.propose_meter_change.roles)
 async def propose_meter_change(request: Request, action: str) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+    form = await Form.of(request)
     with form:
         asked = _asked(action, form)
-        record = await service.write(
-            service.floor.office.change_meter, by, asked, form.text("reason"), request_id=form.request_id
+        proposed = await meters.propose_meter_change(
+            call_of(request), asked, form.text("reason"), form.request_id
         )
-        return see(f"/changes/{record.proposal.change}", "proposed")
+        return see(f"/changes/{proposed['id']}", "proposed")
     return await _meters_page(request, form)
 
 

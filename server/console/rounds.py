@@ -27,7 +27,8 @@ from housebook.server.console import work
 from housebook.server.console.changes import propose_adjustment
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import corrections
 from housebook.server.replies import download
 from housebook.server.service import Service
 
@@ -140,20 +141,20 @@ async def save_dispute_file(request: Request, round: str) -> Response:
 
 
 @router.post("/rounds/{round}/void")
-@allow("manager")
+@allow(*corrections.void_round.roles)
 async def void(request: Request, round: str) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+    form = await Form.of(request)
     with form:
-        act, reason, note = service.floor.tables.void, form.text("reason"), form.given("player_note")
-        await service.write(act, by, round, reason, player_note=note, request_id=form.request_id)
+        reason, note = form.text("reason"), form.given("player_note")
+        await corrections.void_round(call_of(request), round, reason, note, form.request_id)
         return see(f"/rounds/{round}", "voided")
     return await _round_page(request, round, form)
 
 
 @router.post("/rounds/{round}/adjustments")
-@allow("manager", "auditor")
+@allow(*corrections.propose_adjustment.roles)
 async def adjust(request: Request, round: str) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+    form = await Form.of(request)
     with form:
-        return await propose_adjustment(service, by, round, form, request)
+        return await propose_adjustment(request, round, form)
     return await _round_page(request, round, form)

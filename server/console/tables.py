@@ -9,6 +9,7 @@ from housebook import games
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING
 from housebook.audit.controls.state import State
+from housebook.audit.log.entries import TableStatus
 from housebook.engine.errors import Damage, message_of
 from housebook.engine.hints import Hinted
 from housebook.engine.round import Move
@@ -25,7 +26,9 @@ from housebook.server.console.changes import listed
 from housebook.server.console.floor_alerts import FROM_THE_LOG
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import context_of, current_user
+from housebook.server.context import call_of, context_of, current_user
+from housebook.server.operations.changes import propose_rollback
+from housebook.server.operations.tables import set_table_status
 
 router = access.router()
 
@@ -130,35 +133,32 @@ async def _table_page(request: Request, name: str, sent: Form | None = None, ski
 
 
 @router.post("/tables/{table}/status")
-@allow("manager")
+@allow(*set_table_status.roles)
 async def suspend_or_resume(request: Request, table: str) -> Response:
     return await _set_status(request, table, {"open": "open", "suspended": "suspended"})
 
 
 @router.post("/tables/{table}/close")
-@allow("manager")
+@allow(*set_table_status.roles)
 async def close_for_good(request: Request, table: str) -> Response:
     return await _set_status(request, table, {"closed": "closed"})
 
 
-async def _set_status(request: Request, table: str, statuses: dict[str, str]) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+async def _set_status(request: Request, table: str, statuses: dict[str, TableStatus]) -> Response:
+    form = await Form.of(request)
     with form:
         status, reason = form.choice("status", statuses), form.text("reason")
-        set_status = service.floor.office.set_status
-        await service.write(set_status, by, table, status, reason, request_id=form.request_id)
+        await set_table_status(call_of(request), table, status, reason, form.request_id)
         return see(f"/tables/{table}", "saved")
     return await _table_page(request, table, form)
 
 
 @router.post("/tables/{table}/rollback")
-@allow("manager")
+@allow(*propose_rollback.roles)
 async def roll_back(request: Request, table: str) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+    form = await Form.of(request)
     with form:
-        at = service.calendar.moment(typed) if (typed := form.moment("at")) else None
-        record = await service.write(
-            service.floor.office.roll_back, by, table, form.given("reason"), at, request_id=form.request_id
-        )
-        return see(f"/changes/{record.proposal.change}", "proposed")
+        reason, at = form.given("reason"), form.moment("at") or None
+        proposed = await propose_rollback(call_of(request), table, reason, at, form.request_id)
+        return see(f"/changes/{proposed['id']}", "proposed")
     return await _table_page(request, table, form)

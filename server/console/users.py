@@ -1,6 +1,6 @@
 """Users and their tokens. Managers and auditors may read them, and only an admin changes them."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from fastapi import Request, Response
@@ -12,17 +12,18 @@ from housebook.server.access import EVERYONE, READERS, allow
 from housebook.server.accounts import accounts
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import users
 
 router = access.router()
 
 
 async def _staff(request: Request) -> dict[str, Any]:
     service, _ = current_user(request)
-    state, users = service.floor.state, await accounts(service)
+    state, found = service.floor.state, await accounts(service)
     return await service.transact(
         lambda: {
-            "users": {user["user"]: user for user in users},
+            "users": {user["user"]: user for user in found},
             "tokens": list(tokens_json(state)),
             "tables": sorted(name for name, table in state.tables.items() if table.status != "closed"),
         }
@@ -38,12 +39,12 @@ async def users_page(request: Request) -> Response:
 @router.post("/users")
 @allow("admin")
 async def new_user(request: Request) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+    form = await Form.of(request)
     with form:
         role, password = form.choice("role", {role: role for role in EVERYONE}), form.new_password() or None
-        add, name = service.floor.staff.add, form.text("user")
-        name = await service.write(add, by, name, role, password, form.tables(), request_id=form.request_id)
-        return see(f"/users/{name}", "saved")
+        name, tables = form.text("user"), form.tables()
+        added = await users.add_user(call_of(request), name, role, password, tables, form.request_id)
+        return see(f"/users/{added['user']}", "saved")
     return page(request, "users.html", form, **await _staff(request))
 
 
@@ -61,11 +62,14 @@ async def _user_page(request: Request, name: str, sent: Form | None = None, toke
 
 
 async def _change(
-    request: Request, user: str, act: Callable[..., object], arguments: Callable[[Form], tuple[object, ...]]
+    request: Request,
+    user: str,
+    act: Callable[..., Awaitable[object]],
+    arguments: Callable[[Form], tuple[object, ...]],
 ) -> Response:
-    (service, by), form = current_user(request), await Form.of(request)
+    form = await Form.of(request)
     with form:
-        await service.write(act, by, *arguments(form), request_id=form.request_id)
+        await act(call_of(request), *arguments(form), form.request_id)
         return see(f"/users/{user}", "saved")
     return await _user_page(request, user, form)
 
@@ -73,35 +77,32 @@ async def _change(
 @router.post("/users/{user}/tables")
 @allow("admin")
 async def give_tables(request: Request, user: str) -> Response:
-    staff = current_user(request)[0].floor.staff
-    return await _change(request, user, staff.assign, lambda form: (user, form.tables()))
+    return await _change(request, user, users.assign_tables, lambda form: (user, form.tables()))
 
 
 @router.post("/users/{user}/password")
 @allow("admin")
 async def reset_password(request: Request, user: str) -> Response:
-    staff = current_user(request)[0].floor.staff
-    return await _change(request, user, staff.set_password, lambda form: (user, form.new_password()))
+    return await _change(request, user, users.set_password, lambda form: (user, form.new_password()))
 
 
 @router.post("/users/{user}/disable")
 @allow("admin")
 async def disable(request: Request, user: str) -> Response:
-    staff = current_user(request)[0].floor.staff
-    return await _change(request, user, staff.disable, lambda form: (user, form.given("reason")))
+    return await _change(request, user, users.disable_user, lambda form: (user, form.given("reason")))
 
 
 @router.post("/users/{user}/tokens/{id}/revoke")
 @allow("admin")
 async def revoke(request: Request, user: str, id: str) -> Response:
-    return await _change(request, user, current_user(request)[0].floor.staff.revoke_token, lambda _: (id,))
+    return await _change(request, user, users.revoke_token, lambda _: (id,))
 
 
 @router.post("/users/{user}/tokens")
 @allow("admin")
 async def new_token(request: Request, user: str) -> Response:
     """There is no redirect, since the token is kept nowhere and so only this reply can show it."""
-    (service, by), form, token = current_user(request), await Form.of(request), ""
+    form, token = await Form.of(request), ""
     with form:
-        _, token = await service.write(service.floor.staff.create_token, by, user, request_id=form.request_id)
+        token = (await users.create_token(call_of(request), user, form.request_id))["token"]
     return await _user_page(request, user, form, token)

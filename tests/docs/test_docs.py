@@ -34,7 +34,12 @@ def shell(script, folder):
 
 @pytest.mark.parametrize("name", [name for name, script in SCRIPTS.items() if script])
 def test_a_pages_commands_run_in_order_in_an_empty_folder(name, tmp_path):
-    for tool, works in (("jq", "jq -n 1"), ("unzip", "unzip -v"), ("date -d", "date -d yesterday")):
+    for tool, works in (
+        ("jq", "jq -n 1"),
+        ("curl", "curl -V"),
+        ("unzip", "unzip -v"),
+        ("date -d", "date -d yesterday"),
+    ):
         if f"{tool} " in SCRIPTS[name] and not os.environ.get("CI") and shell(works, tmp_path).returncode:
             pytest.skip(f"the page uses `{tool}`, which this machine lacks")
     done = shell(SCRIPTS[name], tmp_path)

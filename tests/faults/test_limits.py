@@ -698,6 +698,7 @@ TRIED_ELSEWHERE = {
     "Silence within a body": "server/test_guard.py",
     "A connection that asks nothing": "server/test_guard.py",
     "Jobs running or waiting": "server/test_workers.py",
+    "An error that a client reads": "server/test_client.py",
     "Sign-ins waiting": "server/test_sessions.py",
     "Reconciliations kept for a user": "console/test_reconciliations.py",
     "Points in a plot of return": "compliance/test_monitor.py",
