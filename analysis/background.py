@@ -22,8 +22,9 @@ class NotYetKnown(Exception):
 
 
 class _Job:
-    def __init__(self, work: Callable[[Progress], Any]) -> None:
+    def __init__(self, work: Callable[[Progress], Any], asker: str | None) -> None:
         self.work, self.future, self.done = work, Future[Any](), 0.0
+        self.asker, self.is_wanted = asker, True
 
     def run(self) -> None:
         try:
@@ -32,6 +33,8 @@ class _Job:
             self.future.set_exception(error)
 
     def _advance(self, done: int, total: int) -> None:
+        if not self.is_wanted:
+            raise NotYetKnown
         self.done = min(done / total, 0.99)
 
 
@@ -54,10 +57,11 @@ def enable() -> None:
         threading.Thread(target=serve, name="analysis", daemon=True).start()
 
 
-def attempt(key: Hashable, work: Callable[[Progress], T], until: float = 0) -> T:
+def attempt(key: Hashable, work: Callable[[Progress], T], until: float = 0, asker: str | None = None) -> T:
     """The result, if it is cached or ready by `until` on the monotonic clock, and otherwise `NotYetKnown`.
 
-    `work` must report progress before it does anything slow.
+    `work` must report progress before it does anything slow. An `asker` has one analysis at a time: an
+    earlier one of theirs is dropped, and if it is under way it stops at its next report.
     """
 
     def give_up(done: int, total: int) -> None:
@@ -70,7 +74,9 @@ def attempt(key: Hashable, work: Callable[[Progress], T], until: float = 0) -> T
         if not _enabled.is_set():
             raise
     with _changed:
-        job = _jobs.pop(key) if key in _jobs else _Job(work)
+        job = _jobs.pop(key) if key in _jobs else _Job(work, asker)
+        for earlier in [it for it in _jobs if asker and _jobs[it].asker == asker]:
+            _jobs.pop(earlier).is_wanted = False
         _jobs[key] = job  # the newest request is last
         if len(_jobs) > MAX_BACKGROUND_ANALYSES:
             del _jobs[next(iter(_jobs))]

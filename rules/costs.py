@@ -34,16 +34,17 @@ class Comparison(NamedTuple):
 def compare_rules(
     before: Rules, after: Rules, *, quick: bool, progress: Progress | None = None
 ) -> Comparison:
-    """With `quick`, an edge that is an estimate may be a rough one, and a slow one is not waited for."""
+    """With `quick`, an edge that is an estimate may be a rough one, and a slow one is not waited for,
+    unless there is `progress` to tell."""
 
     def cost(rules: Rules) -> Cost:
         antes = (rules.ante.min, rules.ante.max) if maths_of(rules) else ()
         edges, pending = {}, None
         try:
-            if quick:
+            if quick and not progress:
                 edges = known_edges(rules, antes)
             else:
-                edges = {ante: house_edge(rules, ante, progress=progress) for ante in antes}
+                edges = {ante: house_edge(rules, ante, quick=quick, progress=progress) for ante in antes}
         except NotYetKnown as unknown:
             pending = str(unknown)
         return Cost(
@@ -57,4 +58,7 @@ def compare_rules(
         )
 
     costs = cost(before), cost(after)
+    if quick and progress and (maths := maths_of(after)):
+        for ante in maths.best_antes(after):  # which the warnings need, and would not wait for
+            house_edge(after, ante, quick=True, progress=progress)
     return Comparison(differences(before, after), *costs, edge_warnings(after, 0 if quick else inf))

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from housebook.engine.pays import least_strengths, line_reached
 from housebook.engine.rules import Rules
-from housebook.games.table import GAMES, narrator_of
+from housebook.games.table import GAMES, narrator_named, narrator_of
 from housebook.language.narrator import Setting
 from housebook.language.plurals import counted
 from housebook.rules.writing import as_settings
@@ -100,6 +100,12 @@ def differences(before: Rules, after: Rules) -> list[Difference]:
     return found
 
 
+def setting_at(game: str, keys: Keys) -> Setting | None:
+    """The words for one key of a game's rule file, or for a line of a table."""
+    settings = {**_SHARED, **narrator_named(game).settings, **_SIDE_BETS}
+    return settings.get(_topic(keys, settings))
+
+
 def _topic(keys: Keys, settings: Mapping[str, Setting]) -> str:
     """The lines of a table, such as a paytable's, share one subject. `*` is the file's own name."""
     for path in (keys, (keys[0], "*", *keys[2:])):
@@ -112,7 +118,7 @@ def _topic(keys: Keys, settings: Mapping[str, Setting]) -> str:
 
 
 def _sentence(setting: Setting, keys: Keys, was: str | None, now: str | None) -> str:
-    line = _line_name(keys[-1], "*" in setting.subject)
+    line = line_name(keys[-1], "*" in setting.subject)
     subject = setting.subject.replace("{}", line).replace("*", keys[:2][-1])
     if was and now:
         return f"{subject} changes from {was} to {now}."
@@ -166,11 +172,11 @@ def _worded(setting: Setting, value: Value, rules: Rules) -> str | None:
         "text": f'"{value}"',
         "prize": f"{value} of the meter" if value.endswith("%") else value,
         "odds": value.replace(" to ", "-to-"),  # "from 5 to 1 to 6 to 1" is hard to read
-        "hand": _line_name(value),
+        "hand": line_name(value),
     }.get(setting.form, value)
 
 
-def _line_name(key: str, is_least_hand: bool = False) -> str:
+def line_name(key: str, is_least_hand: bool = False) -> str:
     if key.isdecimal() and len(key) < 3:
         return counted(int(key), "card")
     # In Caribbean poker's own tables, only Ace-King can win with a high card.

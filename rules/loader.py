@@ -87,7 +87,7 @@ def load(spec: str) -> Loaded:
 
 def load_text(text: str, name: str) -> Loaded:
     """A variant that came as text. It may name what is shipped, and never a file."""
-    return _loaded(_validate(_sent(text, name), "variant"))
+    return _loaded(validate_variant(text, name))
 
 
 def gather(spec: str) -> SentFile:
@@ -109,6 +109,11 @@ def validate(spec: str) -> Validation:
 
 def validate_text(text: str, name: str) -> Validation:
     return _validate(_sent(text, name), None)
+
+
+def validate_variant(text: str, name: str) -> Validation:
+    """As `load_text`, but problems are returned."""
+    return _validate(_sent(text, name), "variant")
 
 
 def copy_as(name: str, spec: str) -> str:

@@ -10,6 +10,11 @@ from housebook.settings.problems import Problem, quoted
 from housebook.settings.reader import Settings
 
 
+def is_same_game(one: Rules, other: Rules) -> bool:
+    """Whether they differ at most in their name and description."""
+    return replace(one, name=other.name, description=other.description) == other
+
+
 def stale_labels(
     file: RuleFile, settings: Settings, rules: Rules, load: Callable[[str], Rules]
 ) -> Iterator[Problem]:
@@ -20,7 +25,7 @@ def stale_labels(
     words = rules.description.encode()
     originals = [load(it.label) for it in files if it.label == rules.name or (words and words in it.content)]
     for original in originals:
-        if replace(rules, name=original.name, description=original.description) == original:
+        if is_same_game(rules, original):
             continue
         if rules.name == original.name:
             yield settings.place(("name",)).problem(

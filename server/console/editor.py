@@ -14,11 +14,12 @@ from housebook.engine.rules import Rules, rules_hash
 from housebook.floor.inputs import table_names
 from housebook.games.table import maths_of
 from housebook.reports.review import Replacement, meter_warnings, replacements
+from housebook.rules.form.filling import FilledForm
 from housebook.rules.loader import InvalidRules, Loaded, as_yaml
 from housebook.rules.writing import as_commented_yaml
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
-from housebook.server.console import work
+from housebook.server.console import drafts, work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, context_of, current_user
@@ -29,6 +30,7 @@ from housebook.server.service import Service
 router = access.router()
 
 EDITOR = "/editor"
+FIRST_START = "caribbean-stud"
 
 _COLUMNS = 72  # that the editor shows without scrolling
 
@@ -95,10 +97,10 @@ async def _par_sheet(service: Service, rules: Rules, form: Form, *, as_csv: bool
 
 @router.get(EDITOR)
 @allow(*READERS)
-async def editor_page(request: Request, start: str = "caribbean-stud") -> Response:
+async def editor_page(request: Request, start: str = FIRST_START) -> Response:
     service, form = context_of(request).service, await Form.of(request)
-    yaml = as_commented_yaml(await rules_named(service, start))
-    return await _editor(request, form, re.sub(r"(?m)(^# .*\n)+", _narrower, yaml))
+    yaml = re.sub(r"(?m)(^# .*\n)+", _narrower, as_commented_yaml(await rules_named(service, start)))
+    return await _editor(request, form, await drafts.filled(service, form, yaml))
 
 
 def _narrower(comment: re.Match[str]) -> str:
@@ -111,28 +113,36 @@ def _narrower(comment: re.Match[str]) -> str:
 async def edit(request: Request) -> Response:
     """Each of the editor's buttons. Only a manager's `propose` is taken by the floor."""
     (service, _), form = current_user(request), await Form.of(request)
-    yaml, button, preview, obstacles = form.text("yaml"), form.text("do"), None, []
+    button, preview, obstacles = form.text("do") or "check", None, []
+    if button == "save" and "yaml" in form.values:
+        return download(form.text("yaml"), jobs.SENT_RULES, "application/yaml")
+    draft = await drafts.filled(service, form, form.text("yaml" if "yaml" in form.values else "draft"))
+    if button == "save":
+        return download(draft.text, jobs.SENT_RULES, "application/yaml")
+    if button not in ("check", "propose", "par-sheet"):
+        return await _editor(request, form, draft)
     with form:
-        if button == "save":
-            return download(yaml, jobs.SENT_RULES, "application/yaml")
         obstacles = await service.transact(lambda: _obstacles(service.floor.state, form.tables()))
-        loaded = await service.short_job(jobs.load_rules, None, yaml)
-        if button == "par-sheet":
-            return await _par_sheet(service, loaded.rules, form, as_csv=False)
+        rules = draft.checked.rules
+        if rules and button == "par-sheet":
+            return await _par_sheet(service, rules, form, as_csv=False)
+        if not rules or draft.checked.problems:
+            raise InvalidRules(draft.checked.problems)
         if obstacles:
             raise obstacles[0]
-        service.floor.office.require_layout_for(loaded.rules)
+        loaded = Loaded(rules, draft.checked.sources, draft.checked.warnings)
+        service.floor.office.require_layout_for(rules)
         state, tables = service.floor.state, await rules_at_tables(service)
         replaces = {name: tables[name][0] if name in tables else None for name in table_names(form.tables())}
         # The warnings that the approver would get, while the proposer can still act on them.
         warnings = await service.transact(lambda: list(meter_warnings(state, loaded.rules, replaces)))
-        parts = replacements(loaded.rules, replaces, state.rules.__getitem__, warnings if replaces else ())
+        parts = replacements(rules, replaces, state.rules.__getitem__, warnings if replaces else ())
         if button == "propose":
             with form:
                 return await _propose(request, form, loaded, _stamp(parts))
         effects = await service.short_job(jobs.effect_of, parts)
         preview = {"effects": effects, "warnings": loaded.warnings, "stamp": _stamp(parts)}
-    return await _editor(request, form, yaml, preview, obstacles)
+    return await _editor(request, form, draft, preview, obstacles)
 
 
 def _obstacles(state: State, tables: Sequence[str]) -> list[Refusal]:
@@ -162,17 +172,29 @@ def _stamp(parts: Sequence[Replacement]) -> str:
 
 
 async def _editor(
-    request: Request, form: Form, yaml: str, preview: object = None, obstacles: Sequence[Refusal] = ()
+    request: Request, form: Form, draft: FilledForm, preview: object = None, obstacles: Sequence[Refusal] = ()
 ) -> Response:
+    context, tab = context_of(request), drafts.tab_wanted(form)
+    tables, start = await rules_at_tables(context.service), form.given("start") or FIRST_START
+    # Figures are compared with the first table that is ticked, or else with the rules that were copied.
+    table = next((name for name in form.tables() if name in tables), None)
+    figures = drafts.ShownFigures()
+    with figures:
+        before = tables[table][1] if table else await rules_named(context.service, start)
+        figures.before = f"the table {table}" if table else before.name
+        await figures.work_out(context.service, before, draft, context.csrf or context.user)
     return page(
         request,
         "editor.html",
         form,
-        yaml=yaml,
-        lines=yaml.splitlines(),
+        draft=draft,
+        tab=tab if draft.form else "yaml",
+        no_form=tab == "form" and not draft.form,
+        start=start,
+        figures=figures,
+        lines=draft.text.splitlines(),
         own_file=jobs.SENT_RULES,
-        problems=form.refusal.problems if isinstance(form.refusal, InvalidRules) else (),
         preview=preview,
         obstacles=obstacles,
-        tables=await rules_at_tables(context_of(request).service),
+        tables=tables,
     )

@@ -10,13 +10,15 @@ from urllib.parse import quote
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 
+from housebook.rules.form.fields import PREFIX
 from housebook.server.context import context_of
 from housebook.server.sessions import local_path
 
 SIGN_IN_FIELDS = ("sign_in_user", "sign_in_password")
 
 _PASSWORDS = {"current": "Current password", "password": "New password", "again": "New password again"}
-_UNSEEN = ("request_id", "checked", "do")  # the page's own, which nobody typed
+_UNSEEN = ("request_id", "checked", "do", "start")  # the page's own, which nobody typed
+_RULES_FORM = "draft"  # the text under the editor's form, whose many fields are not listed one by one
 _LABELS = {"yaml": "Rules", "at": "Date", "at_time": "Time", "player_note": "Note for the player"}
 
 
@@ -29,10 +31,11 @@ class UnsentForm(NamedTuple):
     @property
     def typed(self) -> list[tuple[str, str]]:
         """Each value that a person gave, with a label."""
-        return [
+        in_form = _RULES_FORM in dict(self.kept) and "yaml" not in dict(self.kept)
+        return [("Rules", "The form, with every change that you made in it.")] * in_form + [
             (_LABELS.get(name, name.replace("_", " ").capitalize()), value.replace("\r\n", "\n"))
             for name, value in self.kept
-            if value.strip() and name not in _UNSEEN
+            if value.strip() and name not in (*_UNSEEN, _RULES_FORM) and PREFIX not in name
         ]
 
 

@@ -38,10 +38,9 @@ def in_editor(reply):
 
 def test_a_euro_table_with_a_jackpot_is_proposed_scheduled_and_cancelled(casino, person):
     first, second = person("manager1"), person("manager2")
-    editor = first.get("/editor")
-    yaml = in_editor(editor).replace("currency: USD", "currency: EUR")
-    jackpot = re.search(r'<pre data-example="(side_bets: none)">(.*?)</pre>', editor.text, re.DOTALL)
-    fields = {"yaml": yaml.replace(*jackpot.groups()).replace("\n", "\r\n"), "other_tables": "High-Limit, "}
+    adding = {"rule.name": "euro", "rule.currency": "EUR", "add:rule.side_bets": "jackpot", "do": "yaml"}
+    editor = first.send("/editor", "/editor", **adding)
+    fields = {"yaml": in_editor(editor).replace("\n", "\r\n"), "other_tables": "High-Limit, "}
     checked = first.send(editor, "/editor", **fields)
     assert "New table high-limit" in checked.text and "Return of the jackpot bet" in checked.text
     fields |= {"do": "propose", "reason": "A new room", "at": "2026-07-01", "at_time": "18:30"}
@@ -60,15 +59,8 @@ def test_a_euro_table_with_a_jackpot_is_proposed_scheduled_and_cancelled(casino,
 def test_the_editor_starts_from_exactly_the_rules_named_and_each_has_a_page(person):
     manager = person("manager1")
     for name in shipped_variants():
-        digest = rules_hash(load_text(in_editor(manager.get("/editor", start=name)), name).rules)
+        digest = rules_hash(load_text(in_editor(manager.get("/editor", start=name, tab="yaml")), name).rules)
         assert f"Hash {digest}" in manager.read(f"/rules/{name}")
-
-
-def test_the_editors_example_of_an_exchange_loads(person):
-    editor = person("manager1").get("/editor")
-    example = re.search(r'<pre data-example="(exchange: none)">(.*?)</pre>', editor.text, re.DOTALL)
-    yaml = in_editor(editor).replace(*example.groups()).replace("seats: 7", "seats: 4")
-    assert load_text(yaml, "x").rules.exchange.fees == {"5": 1}
 
 
 def test_rules_never_come_from_a_file_on_the_server(person, tmp_path):

@@ -26,37 +26,12 @@ for (const link of document.querySelectorAll("a[data-from]")) {
   });
 }
 
-// Number the editor's lines, mark those with a problem, and go to one when its link is followed.
-const editor = document.getElementById("yaml");
-if (editor) {
-  const links = [...document.querySelectorAll("a[data-line]")];
-  const marked = new Set(links.map((link) => Number(link.dataset.line)));
-  const gutter = Object.assign(document.createElement("div"), { className: "gutter", ariaHidden: "true" });
-  const follow = () => (gutter.scrollTop = editor.scrollTop);
-  const number = () => {
-    const count = editor.value.split("\n").length;
-    if (count === gutter.childElementCount) return;
-    if (gutter.childElementCount) marked.clear(); // the lines have moved
-    gutter.replaceChildren();
-    for (let line = 1; line <= count; line++) {
-      const className = marked.has(line) ? "marked" : "";
-      gutter.append(Object.assign(document.createElement("div"), { textContent: line, className }));
-    }
-    follow();
-  };
-  editor.before(gutter);
-  editor.addEventListener("input", number);
-  editor.addEventListener("scroll", follow);
-  number();
-  for (const link of links) {
-    link.addEventListener("click", (event) => {
-      event.preventDefault();
-      const lines = editor.value.split("\n");
-      const place = Math.min(link.dataset.line, lines.length) - 1;
-      const start = lines.slice(0, place).reduce((sum, line) => sum + line.length + 1, 0);
-      editor.focus();
-      editor.setSelectionRange(start, start + lines[place].length);
-      editor.scrollTop = (editor.scrollHeight * place) / lines.length - editor.clientHeight / 3;
-    });
-  }
-}
+// An edit that was kept for this tab has served its turn once it is proposed, or its owner signs out.
+if (/[?&]done=(proposed|signed_out)/.test(location.search)) sessionStorage.removeItem("draft");
+
+// A link to a field opens whatever it is folded into.
+document.addEventListener("click", (event) => {
+  const to = event.target.closest?.('a[href^="#"]')?.getAttribute("href").slice(1);
+  const fold = to && document.getElementById(to)?.closest("details");
+  if (fold) fold.open = true;
+});

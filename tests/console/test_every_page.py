@@ -1,0 +1,114 @@
+"""Every page fits a phone, works by keyboard and without JavaScript, and has no serious fault by axe-core."""
+
+from pathlib import Path
+
+import pytest
+
+from housebook.server import console
+from housebook.server.console.pages import environment
+from support.browser import axe_source, chromium
+from support.console_pages import PHONE, busy_casino, tour
+
+HELPERS = """
+const all = selector => [...document.querySelectorAll(selector)];
+const words = it => it.matches("select, textarea") ? "" : it.textContent.trim().slice(0, 40);
+const named = it => `${it.tagName} ${it.name || ""} ${words(it)}`;
+const controls = () => all("a, button, input, select, textarea, summary, [role=button], [role=link]")
+  .filter(it => it.checkVisibility({visibilityProperty: true}) && !it.disabled);
+for (const details of all("details")) details.open = true;
+"""
+LAYOUT = """
+const faults = [];
+if (document.documentElement.scrollWidth > innerWidth) faults.push("wider than the window");
+if (all("h1").length !== 1) faults.push("not one h1");
+for (const it of all("[id]")) if (document.getElementById(it.id) !== it) faults.push(`twice: ${it.id}`);
+return faults;
+"""
+# What a browser can work with no script: a link with an address, and a control that some form sends.
+PLAIN_CONTROLS = """
+return controls().map(it => [named(it), it.tagName == "A" ? (it.getAttribute("href") ?? "#") != "#"
+  : it.tagName == "SUMMARY" || it.readOnly || Boolean(it.form && it.type != "button")]);
+"""
+WATCH_FOCUS = """
+window.reached = new Map();
+addEventListener("keyup", () => {
+  const it = document.activeElement;
+  reached.set(it, reached.get(it) || getComputedStyle(it).outlineStyle != "none");
+});
+const stops = it => ["date", "time", "datetime-local"].includes(it.type) ? 7 : 1;
+return controls().reduce((sum, it) => sum + stops(it), all("[tabindex='0'], .beside").length + 2);
+"""
+UNREACHED = """
+const others = it => it.type == "radio" ? all(`[type=radio][name="${it.name}"]`) : [it];
+return controls().filter(it => !others(it).some(one => reached.get(one)))
+  .map(it => `${reached.has(it) ? "no sign of focus" : "not reached by Tab"}: ${named(it)}`);
+"""
+AXE = """
+return axe.run({resultTypes: ["violations"], preload: false}).then(found => found.violations
+  .filter(it => ["serious", "critical"].includes(it.impact))
+  .map(it => `${it.id}: ${it.nodes.slice(0, 3).map(node => node.html.slice(0, 120))}`));
+"""
+
+
+def run(page, script):
+    return page.evaluate(f"() => {{{HELPERS}{script}}}")
+
+
+def faults_with_scripts(page, axe):
+    page.evaluate(axe)
+    faults = run(page, LAYOUT) + run(page, AXE)
+    for _ in range(run(page, WATCH_FOCUS)):
+        page.keyboard.press("Tab")
+    return faults + run(page, UNREACHED)
+
+
+def faults_without_scripts(page, with_scripts):
+    controls = dict(run(page, PLAIN_CONTROLS))
+    needy = {name for name in {*with_scripts, *controls} if not controls.get(name)}
+    return run(page, LAYOUT) + [f"needs JavaScript: {name}" for name in sorted(needy)]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def test_every_page_works_on_a_phone_by_keyboard_and_without_javascript(browser, tmp_path, monkeypatch):
+    axe, faults, controls, rendered = axe_source(), {}, {}, set()
+    load = environment().get_template
+    monkeypatch.setattr(
+        environment(), "get_template", lambda name, *more: rendered.add(name) or load(name, *more)
+    )
+    with busy_casino(tmp_path) as served:
+        for name, page in tour(browser, served, viewport=PHONE):
+            controls[name] = dict(run(page, PLAIN_CONTROLS))
+            faults[name] = faults_with_scripts(page, axe)
+    (tmp_path / "again").mkdir()
+    with busy_casino(tmp_path / "again") as served:
+        for name, page in tour(browser, served, viewport=PHONE, java_script_enabled=False):
+            faults[name] += faults_without_scripts(page, controls.pop(name))
+    assert not controls and not {name: found for name, found in faults.items() if found}
+    templates = Path(console.__file__).with_name("templates").iterdir()
+    pages = {file.name for file in templates if '{% extends "frame.html"' in file.read_text()}
+    assert pages <= rendered, "the tour in support/console_pages.py must reach these"
+
+
+def test_each_kind_of_fault_would_be_found(browser):
+    page = browser.new_page(viewport=PHONE)
+    page.set_content(
+        """<html lang=en><title>Faults</title><h1>Faults</h1><p style="width: 500px; color: #ccc">Faint</p>
+        <form><input name=bare><button tabindex=-1>Skipped</button>
+        <button type=button>Scripted</button></form>
+        <a href="/" style="outline: none">Unmarked</a>"""
+    )
+    found = "\n".join(faults_with_scripts(page, axe_source()) + faults_without_scripts(page, ["A  Added"]))
+    for fault in (
+        "wider than",
+        "color-contrast",
+        "label: <input",
+        "Tab: BUTTON  Skipped",
+        "focus: A  Unmarked",
+    ):
+        assert fault in found
+    assert "JavaScript: BUTTON  Scripted" in found and "JavaScript: A  Added" in found

@@ -1,0 +1,151 @@
+"""A tour of every page of the console. Pages are found from the application's routes.
+
+A route with a new path parameter needs an example in PARAMETERS, or its addresses in ADDRESSES. A page that
+only a form leads to needs a step in `_after_forms`.
+"""
+
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+
+from housebook.engine.round import Stake
+from housebook.rules.loader import load_text
+from housebook.server.access import API, GuardedRoute
+from support.browser import PATIENCE_MS, press, sign_in
+from support.casino import Casino
+from support.service import Served
+
+PHONE, DESK = {"width": 360, "height": 700}, {"width": 1280, "height": 850}
+USERS = {"manager": "manager2", "admin": "admin", "auditor": "auditor", "dealer": "dealer"}
+PARAMETERS = {
+    "table": "main",
+    "round": "main-1",
+    "seat": "1",
+    "id": "C1",
+    "user": "dealer",
+    "name": "caribbean-stud",
+}
+# Where one route shows pages of several kinds. These are visited as well.
+ADDRESSES = {
+    "/editor": ["/editor?start=three-card-poker", "/editor?start=caribbean-stud-progressive&tab=yaml"],
+    "/changes/{id}": ["/changes/C3"],
+    "/rounds": ["/rounds?table=main"],
+    "/rounds/{round}": ["/rounds/ride-1"],
+    "/reports": ["/reports?report=voids&format=html"],
+}
+_ROUNDS = b"round,player,dealer,ante,decision,net\n1,Js Jh 4d 4c 9s,As Kh Qd 8c 2d,10,bet,40\n"
+
+
+@contextmanager
+def busy_casino(folder):
+    """A service with something on every page."""
+    with Casino(folder) as casino:
+        casino.approve_rules("main", "caribbean-stud-progressive")
+        casino.approve_rules("ride", "let-it-ride")
+        casino.play(30, stakes=[Stake("guest-1", 1000, {"jackpot": 100}), Stake("guest-2", 500)])
+        casino.start("ride", seats=2)
+        rules = load_text("name: vip\nextends: caribbean-stud\npaytable: generous", "vip.yaml").rules
+        casino.floor.office.propose("manager1", rules, (), ["main"], "A better paytable")
+        with Served(casino.floor) as served:
+            served.token("dealer")
+            yield served
+
+
+def page_routes(served):
+    routes = [route for route in served.app.routes if isinstance(route, GuardedRoute)]
+    return [route for route in routes if "GET" in route.methods and not route.path.startswith(API)]
+
+
+def tour(browser, served, **options):
+    """Yields a name and the browser's page, for each page in turn. `options` are the browser's."""
+    with closing(browser.new_context(base_url=served.url, **options)) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page, links = context.new_page(), []
+        left = page_routes(served)
+        for role, user in USERS.items():
+            context.clear_cookies()
+            page.goto("/login")
+            if role == "manager":
+                yield "login", page
+            sign_in(page, user)
+            yield f"start page of the {role}", page
+            for name in _after_forms(page, user) if role == "manager" else ():
+                links += page.eval_on_selector_all("[href], img", "all => all.map(it => it.href ?? it.src)")
+                yield name, page
+            for route in [route for route in left if role in route.access.roles]:
+                left.remove(route)
+                for address in _addresses(page, route, links):
+                    assert page.goto(address).ok, address
+                    yield urlsplit(address).path if address in links else address, page
+        assert all("wallet" in route.access.roles or not route.access.roles for route in left)
+
+
+def _addresses(page, route, links):
+    """None for a download. A route that needs a query is reached by a link from another page."""
+    assert set(route.param_convertors) <= set(PARAMETERS), f"{route.path} needs an example in PARAMETERS"
+    path = route.path_format.format_map(PARAMETERS)
+    for address in [path, *(link for link in links if route.path_regex.match(urlsplit(link).path))]:
+        if (reply := page.request.get(address, headers={"accept": "text/html"})).ok:
+            is_page = "text/html" in reply.headers.get("content-type", "")
+            is_page = is_page and "attachment" not in reply.headers.get("content-disposition", "")
+            return [address, *ADDRESSES.get(route.path, ())] if is_page else []
+    assert route.path in ADDRESSES, f"{path} gives {reply.status}. Give it an address that works in ADDRESSES"
+    return ADDRESSES[route.path]
+
+
+def _unfold(page):
+    page.eval_on_selector_all("details", "all => all.forEach(it => it.open = true)")
+
+
+def _after_forms(page, user):
+    """Leaves the browser on each page that only a form leads to, and yields its name."""
+    page.goto("/editor?start=caribbean-stud-progressive&table=main")
+    page.get_by_label("Pay for a flush", exact=True).fill("1,500 to 1")
+    press(page, "Check the rules")
+    yield "editor with a wrong value"
+    page.get_by_label("Pay for a flush", exact=True).fill("6:1")
+    page.get_by_label("Name", exact=True).fill("harbour-stud")
+    page.context.clear_cookies()
+    press(page, "Check the rules")
+    yield "sign-in has ended"
+    sign_in(page, user)
+    yield "signed in again"
+    press(page, "Send the form")
+    yield "editor after a check"
+
+    page.goto("/rounds/main-1")
+    _unfold(page)
+    adjustment = page.locator('form[action$="/adjustments"]')
+    adjustment.get_by_label("Seat", exact=True).select_option("1")
+    adjustment.get_by_label("Amount").fill("99999")
+    adjustment.get_by_label("Reason").fill("Goodwill")
+    press(page, "Propose the adjustment")
+    yield "adjustment to confirm"
+
+    page.goto("/compliance")
+    _unfold(page)
+    page.get_by_label("Jurisdiction").select_option(label="Malta")
+    press(page, "Run the check")
+    yield "compliance result"
+
+    page.goto("/reconcile")
+    page.locator("select[name=rules]").select_option("caribbean-stud")
+    page.locator("input[type=file]").set_input_files(
+        {"name": "day.csv", "mimeType": "text/csv", "buffer": _ROUNDS}
+    )
+    with page.expect_navigation():
+        page.locator('form[action="/reconcile"] button').click()
+    yield "reconciliation"
+
+    page.goto("/evidence")
+    _unfold(page)
+    file = {"name": "round.json", "mimeType": "application/json"}
+    form = page.locator('form[action="/evidence/dispute-file"]')
+    form.locator("[name=file]").set_input_files(
+        file | {"buffer": page.request.get("/rounds/main-1/dispute-file").body()}
+    )
+    with page.expect_navigation():
+        form.locator("button").click()
+    yield "dispute file checked"
+
+    page.goto("/tables/nowhere")
+    yield "not found"
