@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic
 
 from housebook.analysis.edge import Edge, Progress
-from housebook.analysis.study import Study
+from housebook.analysis.study import HandWorths, Study
 from housebook.engine.game import R
 
 if TYPE_CHECKING:
@@ -23,6 +23,10 @@ class Maths(ABC, Generic[R]):
 
     @abstractmethod
     def study(self, rules: R, ante: int, strategy: str, seed: str, progress: Progress | None) -> Study: ...
+
+    def hand_worths(self, rules: R, ante: int, progress: Progress | None) -> HandWorths:
+        """With best play, as roughly as a `quick` edge. The rules form shows them beside each pay."""
+        return {}
 
     def is_slow(self, rules: R) -> bool:
         """Whether even a `quick` edge can take many seconds. Such work reports progress before it begins."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from housebook.analysis.edge import Edge
 from housebook.analysis.side_bets import SideBetOdds
 from housebook.engine.pays import LeastHand, Pay
-from housebook.engine.ranking import Category
+from housebook.engine.ranking import Category, Ranking
 from housebook.engine.round import Outcome
 from housebook.engine.rules import Jackpot, OddsBet, Rules
 from housebook.language.sections import Fact, Section
@@ -37,6 +37,18 @@ class LineWorth(NamedTuple):
     name: str
     pays: Pay
     change: Fraction
+
+
+class HandWorth(NamedTuple):
+    """What the hands of one strength, up to the next least hand, mean for one paytable."""
+
+    strength: int
+    comes: Fraction  # the chance that a seat's cards make such a hand
+    paid: Fraction = Fraction()  # the chance that this paytable settles one
+    cost: Fraction = Fraction()  # in Antes a round, if it paid one more, with play unchanged
+
+
+HandWorths = dict[tuple[str, ...], tuple[Ranking, list[HandWorth]]]  # by a paytable's keys in a rule file
 
 
 def one_more(pay: Pay) -> Pay:

@@ -97,9 +97,13 @@ def rule_format_of(game: str) -> "RuleFormat[Any]":
     return rule_format
 
 
-def narrator_of(rules: Rules) -> "Narrator[Any]":
-    narrator: Narrator[Any] = _instance(GAMES[rules.game].narrator)
+def narrator_named(game: str) -> "Narrator[Any]":
+    narrator: Narrator[Any] = _instance(GAMES[game].narrator)
     return narrator
+
+
+def narrator_of(rules: Rules) -> "Narrator[Any]":
+    return narrator_named(rules.game)
 
 
 def maths_of(rules: Rules) -> "Maths[Any] | None":

@@ -138,10 +138,3 @@ def test_a_game_of_ones_own_with_no_dealer_or_decision_keeps_its_labels_as_text(
     (seat,) = housebook.replay(casino.path, round)["seats"]
     marked = re.findall(r'<tr class="paid">.*?"figure">(.*?)<', auditor.get(statement).text)
     assert marked == [wager["odds"] or "lost" for wager in seat["wagers"]]
-
-
-def test_the_editors_example_of_a_side_bet_loads_in_a_banked_game(person):
-    editor = person("manager1").get("/editor", start="let-it-ride").text
-    yaml = unescape(re.search(r'<textarea id="yaml"[^>]*>\n(.*?)</textarea>', editor, re.DOTALL)[1])
-    (example,) = re.findall(r'<pre data-example="(.*?)">(.*?)</pre>', editor, re.DOTALL)
-    assert list(games.side_bets(load_text(yaml.replace(*example), "x").rules)) == ["lucky_three"]

@@ -25,13 +25,13 @@ def test_check_passes_neither_a_closed_table_nor_one_with_a_scheduled_change(cas
     assert "Line 3: seats" in said and not re.search(r"\d problem", said)
 
 
-def test_the_proposer_and_the_approver_are_told_of_a_shipped_name_on_edited_rules(casino, person):
+def test_the_proposer_and_the_approver_are_told_of_a_shipped_description_on_edited_rules(casino, person):
     manager = person("manager1")
-    yaml = "name: caribbean-stud\ndescription: Caribbean stud for seven seats, with no exchange\n"
+    yaml = "name: three\ndescription: Caribbean stud for seven seats, with no exchange\n"
     fields = {"yaml": f"{yaml}extends: caribbean-stud\nseats: 3", "other_tables": "three", "reason": "New"}
     checked = manager.send("/editor", "/editor", **fields)
     for reply in (checked, manager.send(checked, "/editor", **fields, do="propose")):
-        assert "still have its name" in reply.text and "still have its description" in reply.text
+        assert "still have its description" in reply.text
 
 
 def test_a_second_managers_suspend_never_comes_back_as_a_filled_in_resume(casino, person):

@@ -688,6 +688,7 @@ TRIED_ELSEWHERE = {
     "The wait for that reply": "witnesses/test_cosigning.py",
     "The wait for witnesses at a stop": "witnesses/test_cosigning.py",
     "Rollovers confirmed at once": "witnesses/test_forks.py",
+    "Fields in the console's rules form": "rules/test_form.py",
     "Analyses that a worker keeps in the background": "analysis/test_slow_analyses.py",
     "A jackpot meter, with its reserve": "floor/test_amounts_stay_exact.py",
     "What a rollover carries": "floor/test_one_history.py",

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from housebook.analysis.edge import Edge, Progress
 from housebook.analysis.maths import Maths
 from housebook.analysis.side_bets import least_paying_stakes
-from housebook.analysis.study import Study
+from housebook.analysis.study import HandWorths, Study
 from housebook.engine.pays import PayLines
+from housebook.games.banked.maths.hand_worths import hand_worths
 from housebook.games.banked.maths.solving import in_steps
 from housebook.games.banked.maths.study import BankedStudy, is_slow, study_of
 from housebook.games.banked.rules import BankedRules
@@ -28,6 +29,9 @@ class BankedMaths(Maths[BankedRules]):
         self, rules: BankedRules, ante: int, strategy: str, seed: str, progress: Progress | None
     ) -> Study:
         return study_of(rules, ante, strategy, seed, in_steps(progress))
+
+    def hand_worths(self, rules: BankedRules, ante: int, progress: Progress | None) -> HandWorths:
+        return hand_worths(BankedStudy(rules, ante, "best", in_steps(progress)))
 
     def is_slow(self, rules: BankedRules) -> bool:
         return is_slow(rules)

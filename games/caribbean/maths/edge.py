@@ -5,12 +5,13 @@ from fractions import Fraction
 from math import lcm
 from typing import TYPE_CHECKING
 
-from housebook.analysis.edge import Edge, Progress
+from housebook.analysis.edge import DEFAULT_SEED, Edge, Progress
 from housebook.analysis.maths import Maths
 from housebook.analysis.side_bets import least_paying_stakes
-from housebook.analysis.study import Study
+from housebook.analysis.study import HandWorths, Study
 from housebook.engine.pays import PayLines
 from housebook.engine.ranking import BEST_OF
+from housebook.games.caribbean.maths.hand_worths import hand_worths
 from housebook.games.caribbean.maths.parameters import parameters_of
 from housebook.games.caribbean.maths.study import CaribbeanStudy
 from housebook.games.caribbean.maths.tally import edge_of, tally
@@ -39,6 +40,11 @@ class CaribbeanMaths(Maths[CaribbeanRules]):
         params = parameters_of(rules, ante)
         counted = tally(params, strategy, seed=seed, progress=progress)
         return CaribbeanStudy(rules, ante, strategy, seed, params, counted).result()
+
+    def hand_worths(self, rules: CaribbeanRules, ante: int, progress: Progress | None) -> HandWorths:
+        params = parameters_of(rules, ante)
+        counted = tally(params, "best", quick=True, progress=progress)
+        return hand_worths(CaribbeanStudy(rules, ante, "best", DEFAULT_SEED, params, counted))
 
     def best_antes(self, rules: CaribbeanRules) -> list[int]:
         """Both limits, and the first Ante that loses nothing to rounding: no higher one pays better."""
