@@ -4,6 +4,7 @@ A table would do for a new log only, since `verify` holds each layout to its sch
 protection of its own: whoever reads it checks each signature, and to lose it only takes evidence away.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -62,7 +63,8 @@ def file_of(log: Path) -> Path:
 
 def load(log: Path) -> list[CosignedHead]:
     """The largest first. Load them before opening a log that is in use, so that none is ahead of it."""
-    path = file_of(log)
+    if not os.path.lexists(path := file_of(log)):  # also if the log's name is too long to add to
+        return []
     try:
         with path.open("rb") as file:
             content = file.read(MAX_COSIGNED_BYTES + 1)
@@ -70,11 +72,9 @@ def load(log: Path) -> list[CosignedHead]:
             raise ValueError(f"it is over {MAX_COSIGNED_BYTES // 2**20} MiB")
         notes = msgspec.json.decode(content, type=_File).cosigned_heads
         return sorted(map(CosignedHead.parse, notes), key=lambda kept: -kept.head.size)
-    except FileNotFoundError:
-        return []
-    except (ValueError, RecursionError, msgspec.DecodeError, Refusal) as error:
-        message = f"{path} is damaged, so its cosignatures cannot be used: {str(error)[:200]}."
-        raise Damage("cosignatures_damaged", message) from None
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError, Refusal) as error:
+        message = f"{path} cannot be read, so its cosignatures are not used: {str(error)[:200]}."
+        raise Damage("cosignatures_damaged", message) from error
 
 
 def load_if_sound(log: Path) -> list[CosignedHead]:
@@ -111,7 +111,9 @@ def keep(log: Path, notes: Iterable[str]) -> None:
     """Add to the file. A damaged one is set aside, so that cosigning goes on."""
     try:
         before = load(log)
-    except Damage:
+    except Damage as damage:
+        if isinstance(damage.__cause__, OSError):  # which may pass, and says nothing against the file
+            raise
         before = []
         file_of(log).replace(beside(log, f"{ENDING}.damaged"))
     if (after := worth_keeping([*before, *map(CosignedHead.parse, notes)])) != before:
@@ -123,8 +125,8 @@ def save(log: Path, heads: Iterable[CosignedHead]) -> None:
     if notes := [kept.note for kept in heads]:
         with staged(file_of(log), replace=True) as draft:
             draft.write_bytes(msgspec.json.format(msgspec.json.encode(_File(notes))) + b"\n")
-    else:
-        file_of(log).unlink(missing_ok=True)
+    elif os.path.lexists(file_of(log)):
+        file_of(log).unlink()
 
 
 def worth_keeping(heads: Iterable[CosignedHead]) -> list[CosignedHead]:

@@ -94,7 +94,8 @@ class WitnessClient:
             self._http = self._http or httpx.AsyncClient(
                 headers={"accept-encoding": "identity", "content-type": "text/plain; charset=utf-8"},
                 timeout=None,  # its own is for each read, so an endless reply would never meet it
-                trust_env=not _LOOPBACK.fullmatch(self._url.host),  # a proxy's loopback is not ours
+                # With a transport of its own it uses no proxy, whose loopback would not be ours.
+                transport=httpx.AsyncHTTPTransport() if _LOOPBACK.fullmatch(self._url.host) else None,
             )
             async with (
                 asyncio.timeout(MAX_REPLY_SECONDS),

@@ -3,6 +3,8 @@
 import re
 import time
 from contextlib import ExitStack
+from queue import Queue
+from threading import Event
 
 import pytest
 
@@ -147,13 +149,24 @@ def test_a_witness_that_never_answers_holds_up_neither_the_others_nor_the_stop(h
 
 
 def test_slow_witnesses_meet_on_one_head_although_the_log_keeps_growing(house):
-    witnesses = house.witnesses(4)
-    for witness, delay in zip(witnesses, (0, 0.13, 0.23, 0.37), strict=True):
-        witness.delay = delay
+    """They answer in turn, and the head moves before each answer. So they never share the newest."""
+    witnesses, asked = house.witnesses(2), [Queue(), Queue()]
+    for witness, queue in zip(witnesses, asked, strict=True):
+
+        def held(handler, body, witness=witness, queue=queue):
+            queue.put(go_on := Event())
+            go_on.wait(5)
+            handler.reply(*witness.add_checkpoint(body))
+
+        witness.misbehave = held
     house.serve(*witnesses)
-    for _ in range(2):
+    first, waiting = house.status.entries, [queue.get(timeout=10) for queue in asked]
+    for turn in (0, 1) * 4:
         size = house.play()
-        eventually(lambda: house.play() and house.status.witnessed_entries >= size, 8)  # noqa: B023
+        eventually(lambda: house.status.entries == size)  # noqa: B023
+        waiting[turn].set()
+        waiting[turn] = asked[turn].get(timeout=10)
+    assert house.status.witnessed_entries > first
 
 
 def test_an_entry_is_not_sent_until_it_is_committed(house):
