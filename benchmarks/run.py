@@ -19,6 +19,7 @@ TOPICS = (
     "reports",
     "service",
     "feed",
+    "witnesses",
 )
 
 if __name__ == "__main__":

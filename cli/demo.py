@@ -11,12 +11,14 @@ import click
 from housebook.audit.disputes.replay import replay
 from housebook.audit.disputes.search import Query, search
 from housebook.audit.log.files import write_whole
+from housebook.audit.log.policy import read_policy
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verify import verify
+from housebook.audit.verification.witnessing import Witnessing
 from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.engine.rules import rules_hash
-from housebook.floor import sample
+from housebook.floor import sample, sample_fork
 from housebook.present.disputes.story import story_json
 from housebook.present.verdict import verdict_lines
 from housebook.rules import loader
@@ -37,7 +39,7 @@ from housebook.rules import loader
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="With --serve.")
 @options.as_json
 def demo(folder: Path, serving: bool, port: int, as_json: bool) -> None:
-    """Validate rules, play a week into a test log, replay a round, verify the log and catch a forgery.
+    """Validate rules, play a week into a test log, replay a round, verify the log and catch two forgeries.
 
     \b
     Example:
@@ -59,8 +61,12 @@ def demo(folder: Path, serving: bool, port: int, as_json: bool) -> None:
     verdict = verify(db, key, [head])
     sample.alter_payout(db, altered, round_id, 100)
     caught = verify(altered, key)
+    fork = sample_fork.write_fork(folder)
+    unwitnessed = verify(fork.second, fork.key, [fork.checkpoint])
+    forked = verify(fork.second, fork.key, witnessing=Witnessing(read_policy(fork.policy)))
     if as_json:
-        emit({"log": str(db), "replay": story_json(replayed, created), "verify": verdict, "altered": caught})
+        verdicts = {"verify": verdict, "altered": caught, "second_history": forked}
+        emit({"log": str(db), "replay": story_json(replayed, created), **verdicts})
     else:
         valid = f"It is valid. Its hash is {rules_hash(vip.rules)}"
         _step("1. An operator writes house rules", *sample.VIP_RULES.splitlines(), "", valid)
@@ -71,9 +77,15 @@ def demo(folder: Path, serving: bool, port: int, as_json: bool) -> None:
         )
         _step("4. The whole log is verified", *verdict_lines(verdict))
         _step(f"5. In a copy, someone cuts the payout of {round_id} to 1.00", *verdict_lines(caught))
+        _step(
+            "6. The key's holder goes back to a backup, and deals a second history",
+            f"With the key and an earlier checkpoint, it {'passes' if unwitnessed.ok else 'fails'}.",
+            f"The witness, which saw the real one, {'cosigns' if fork.was_cosigned else 'refuses'} it.",
+            *verdict_lines(forked)[: 1 + len(forked.findings)],
+        )
         if not serving:
             _step("Try next", *_suggestions(db, rule_file, round_id))
-    if not verdict.ok or caught.ok:
+    if not verdict.ok or caught.ok or forked.ok:
         raise click.exceptions.Exit(1)
     if serving:
         _serve(db, passwords, port, as_json)

@@ -13,6 +13,7 @@ def test_the_demo_runs_twice_and_what_it_suggests_works(tmp_path, monkeypatch):
         True,
         False,
     )
+    assert [finding["code"] for finding in result["second_history"]["findings"]] == ["not_witnessed"]
     tables = one_json("report", "events", "--db", result["log"])["sections"]["events"]["rows"]
     assert {"ultimate-texas-holdem", "three-card-poker"} <= {
         row["after"].split()[0] for row in tables if row["kind"] == "rules.in_force"

@@ -18,6 +18,7 @@ from support.casino import played
 from support.commands import one_json, run
 from support.forgery import codes, documents, forging, tamper
 from support.refusals import refused
+from support.witness import Witness, cosign, policy_file
 
 RELEASED = Path(__file__).parents[1] / "released" / "1.0"
 TOY = Path(__file__).parents[1] / "games" / "test_toy_game.py"
@@ -224,3 +225,16 @@ def test_the_same_seed_and_decisions_give_the_first_releases_round_entries(first
     assert len(names) == 10 and len(rounds[0]) > 10_000
     assert rounds[0] == rounds[1]
     assert one_json("verify", "--db", tmp_path / "then.db")["ok"]
+
+
+def test_a_released_log_is_witnessed_as_it_stands_and_the_release_still_reads_it(first_release, tmp_path):
+    first_release.must(*PLAY, cwd=tmp_path)
+    log, file = tmp_path / "new.db", tmp_path / "round.json"
+    before = log.read_bytes()
+    with Witness("w", log) as witness:
+        cosign(log, policy := policy_file(tmp_path, witness))
+    assert log.read_bytes() == before
+    run("verify", "--db", log, "--policy", policy, "--max-lag", 0)
+    run("dispute", "export", "--db", log, "main-2", "-o", file)
+    run("dispute", "check", file, "--policy", policy)
+    first_release.must("dispute", "check", file)
