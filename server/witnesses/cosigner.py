@@ -25,6 +25,8 @@ TICK_SECONDS = 2.0  # between looks at the log's head
 RENEW_SECONDS = 30.0  # a head that has not moved is cosigned again, to show that it is still the largest
 MAX_STOP_SECONDS = 8
 
+_GRACE_SECONDS = 2  # at a stop, for the witnesses that the quorum can do without
+
 
 class Cosigner:
     def __init__(self, policy: Policy, current_log: Callable[[], Path]) -> None:
@@ -74,15 +76,23 @@ class Cosigner:
     async def _send_last(self) -> None:
         self._look()
         self._shared = self._newest
-        with suppress(TimeoutError):
-            async with asyncio.timeout(MAX_STOP_SECONDS):
-                await asyncio.gather(*map(self._send_due, self._clients))
-        self._look()
-        if (status := self.status()) and status.witnessed_entries < status.entries:
+        began, sending = time.monotonic(), {asyncio.create_task(self._send_due(it)) for it in self._clients}
+        while sending and time.monotonic() - began < (
+            _GRACE_SECONDS if self._is_covered else MAX_STOP_SECONDS
+        ):
+            _, sending = await asyncio.wait(sending, timeout=0.1)
+            self._look()
+        for task in sending:
+            task.cancel()
+        if not self._is_covered:
             message = "No quorum has cosigned the last head. It is sent again when the service next starts."
             self._troubles.report("", "stop", Refusal("last_head_not_witnessed", message))
         for client in self._clients:
             await client.close()
+
+    @property
+    def _is_covered(self) -> bool:
+        return self._coverage is not None and self._coverage.uncovered_since is None
 
     def _look(self) -> None:
         with self._troubles.noting("reading"):

@@ -54,6 +54,7 @@ class Witnessed:
 @pytest.fixture
 def house(tmp_path, monkeypatch):
     monkeypatch.setattr(cosigner, "MAX_STOP_SECONDS", 0.3)
+    monkeypatch.setattr(cosigner, "_GRACE_SECONDS", 0.1)
     with ExitStack() as stack:
         yield Witnessed(stack, tmp_path)
 
