@@ -5,17 +5,17 @@ from pathlib import Path
 import click
 
 from housebook.audit.disputes import dispute_file as dispute_files
-from housebook.audit.disputes.replay import Replay
 from housebook.audit.log.anchors import read_key
-from housebook.audit.log.entries import RoundVoided
+from housebook.audit.log.entries import read_round_id
 from housebook.audit.log.files import write_whole
 from housebook.audit.log.policy import read_policy
-from housebook.audit.log.reader import Log, read
-from housebook.cli import options, witness_options
+from housebook.cli import chain_options, options, witness_options
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, say
-from housebook.cli.replay import later_option, replay_typed, tell, warn_of_later_logs
-from housebook.language.words import Words
+from housebook.cli.replay import later_option, tell, warn_of_later_logs
+from housebook.engine.notation import Language
 from housebook.present.disputes.dispute_check import checked_json, checked_lines
+from housebook.server.operations.history import RoundFile, Scope, export_round, write_statement
 
 output_option = click.option("-o", "--output", type=options.FILE, required=True, help="The file to write.")
 
@@ -31,15 +31,23 @@ def dispute() -> None:
 
 
 @dispute.command()
-@options.db
+@command(chain=True)
 @click.argument("round")
 @click.option("--seat", type=int, required=True, help="The player's seat, counted from 1.")
 @options.language("The language of the page.")
 @later_option
 @output_option
-@options.as_json
+@chain_options.whole
+@chain_options.origin
 def statement(
-    db: Path, round: str, seat: int, language: str, later: tuple[Path, ...], output: Path, as_json: bool
+    office: Office,
+    round: str,
+    seat: int,
+    language: Language,
+    later: tuple[Path, ...],
+    output: Path,
+    chain: bool,
+    origin: str | None,
 ) -> None:
     """Write one printable page for one seat. It shows nothing of another player.
 
@@ -49,26 +57,22 @@ def statement(
     Example:
       housebook dispute statement --db casino.db main-7 --seat 1 --lang de -o statement.html
     """
-    from housebook.present.disputes.statement import statement as page
-
     options.check_ending(output, ".html")
-
-    def job(log: Log) -> tuple[Replay, bytes, bool]:
-        (replayed,), incomplete = replay_typed(log, [round], later)
-        return replayed, page(log.created, replayed, seat, Words(language)).encode(), incomplete
-
-    replayed, content, incomplete = read(db, job)
-    if incomplete:
-        warn_of_later_logs()
-    _write(output, replayed, content, as_json)
+    made = office.run(
+        write_statement, Scope(chain, origin), read_round_id(round), seat, language, list(later)
+    )
+    if not (chain or origin or len(office.paths) > 1):
+        warn_of_later_logs(made.gaps)
+    _write(output, made, office.as_json)
 
 
 @dispute.command()
-@options.db
+@command(chain=True)
 @click.argument("round")
 @output_option
-@options.as_json
-def export(db: Path, round: str, output: Path, as_json: bool) -> None:
+@chain_options.whole
+@chain_options.origin
+def export(office: Office, round: str, output: Path, chain: bool, origin: str | None) -> None:
     """Write one round as a file that can be checked without the log.
 
     It shows every seat's reference and cards in that round, and nothing of any other round.
@@ -79,30 +83,18 @@ def export(db: Path, round: str, output: Path, as_json: bool) -> None:
       housebook dispute export --db casino.db main-7 -o main-7.json
     """
     options.check_ending(output, ".json")
-
-    def job(log: Log) -> tuple[Replay, bytes]:
-        (replayed,), _ = replay_typed(log, [round])
-        return replayed, dispute_files.export(log, replayed)
-
-    replayed, content = read(db, job)
-    notes = []
-    if len(replayed.started.seats) > 1:
-        notes.append("It shows every seat's reference and cards, so it is for a regulator and not a player.")
-    if isinstance(replayed.ended, RoundVoided):
-        notes.append("It shows the staff's reason for the void, which the player's statement does not.")
-    if replayed.adjustments:
-        names = ", ".join(record.proposal.change for record in replayed.adjustments)
-        notes.append(f"It does not hold this round's adjustments ({names}). `housebook replay` lists them.")
-    _write(output, replayed, content, as_json, *notes)
+    _write(output, office.run(export_round, Scope(chain, origin), read_round_id(round)), office.as_json)
 
 
-def _write(output: Path, replayed: Replay, content: bytes, as_json: bool, *notes: str) -> None:
-    write_whole(output, content)
-    round, findings = replayed.started.round, replayed.findings
+def _write(output: Path, made: RoundFile, as_json: bool) -> None:
+    write_whole(output, made.content)
+    round, findings = made.round, made.findings
     if as_json:
-        emit({"ok": not findings, "round": round, "file": str(output), "findings": findings})
+        about = {"round": round, "origin": made.origin, "file": str(output), "findings": findings}
+        emit({"gaps": made.gaps, "ok": not findings, **about})
     else:
-        for line in (f"Wrote {output}.", *notes):
+        chain_options.tell_gaps(made.gaps, False, False, err=True)
+        for line in (f"Wrote {output}.", *made.notes):
             say(line, err=not output.is_file())  # with -o /dev/stdout, the output is the file alone
         for finding in findings:
             say(f"{round} is NOT VERIFIED. {finding.code}: {finding.message}", colour="red", err=True)

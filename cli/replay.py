@@ -5,16 +5,12 @@ from pathlib import Path
 
 import click
 
-from housebook.audit.controls.history import History
-from housebook.audit.disputes.owed import add_later_adjustments
-from housebook.audit.disputes.replay import Replay
-from housebook.audit.disputes.replay import replay as replay_round
-from housebook.audit.log.entries import read_round_id
-from housebook.audit.log.reader import Log, read
-from housebook.cli import options
+from housebook.audit.chain.gaps import Gap
+from housebook.cli import chain_options, options
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, say
 from housebook.language.sections import Line
-from housebook.present.disputes.story import story_json
+from housebook.server.operations.history import Scope, replay_rounds
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red"}
 
@@ -24,24 +20,14 @@ later_option = click.option(
 )
 
 
-def replay_typed(log: Log, rounds: Sequence[str], later: Sequence[Path] = ()) -> tuple[list[Replay], bool]:
-    """The replays, and whether a log that was not given could hold more adjustments to them."""
-    history = History(log)
-    replays = [replay_round(log, read_round_id(typed), history) for typed in rounds]
-
-    def follow(after: Log) -> tuple[str, str | None]:
-        if after is not log:
-            add_later_adjustments(after, log.created.origin, replays)
-        return str(after.verifier), History(after).state.successor_key
-
-    successors = dict([follow(log), *(read(path, follow) for path in later)])
-    return replays, any(key and key not in successors for key in successors.values())
-
-
-def warn_of_later_logs() -> None:
+def warn_of_later_logs(gaps: Sequence[Gap]) -> None:
     """Otherwise a player could be paid twice for one mistake."""
-    warning = "This log was rolled over. To see adjustments made since, give each log after it with --later."
-    say(warning, colour="yellow", err=True)
+    if any(gap.kind == "log_missing" and gap.start for gap in gaps):
+        warning = (
+            "This log was rolled over. To see adjustments made since, give each log after it with --later, "
+            "or add --chain to have them found."
+        )
+        say(warning, colour="yellow", err=True)
 
 
 def tell(lines: Iterable[Line]) -> None:
@@ -50,30 +36,40 @@ def tell(lines: Iterable[Line]) -> None:
 
 
 @click.command()
-@options.db
+@command(chain=True)
 @click.argument("rounds", metavar="ROUND...", nargs=-1, required=True)
 @later_option
-@options.as_json
-def replay(db: Path, rounds: tuple[str, ...], later: tuple[Path, ...], as_json: bool) -> None:
+@chain_options.whole
+@chain_options.origin
+def replay(
+    office: Office, rounds: tuple[str, ...], later: tuple[Path, ...], chain: bool, origin: str | None
+) -> None:
     """Work a round out again from its seed, rules and decisions, and tell its story.
 
     Where the record differs, both are shown, with what the player is owed, and the exit status is 1.
     This shows every seat's cards. For a player, use `housebook dispute statement`.
+    If several logs of a chain have a round of that id, each is told.
 
     \b
     Example:
       housebook replay --db casino.db main-7
     """
-    created, (replays, incomplete) = read(db, lambda log: (log.created, replay_typed(log, rounds, later)))
-    replies = [story_json(replayed, created) for replayed in replays]
+    fitting = office.run(replay_rounds, Scope(chain, origin), list(rounds), list(later))
+    replies = [reply for fits in fitting for reply in fits]
+    for fits in fitting:
+        if len(fits) > 1:
+            said = (
+                f"{len(fits)} logs have a round {fits[0]['round']}. Each follows. Choose one with --origin."
+            )
+            say(said, colour="yellow", err=office.as_json)
     for number, reply in enumerate(replies):
-        if as_json:
+        if office.as_json:
             emit(reply)
             continue
         if number:
             say()
         tell(Line(**line) for line in reply["story"])
-    if incomplete:
-        warn_of_later_logs()
+    if not (chain or origin or len(office.paths) > 1):
+        warn_of_later_logs(replies[0]["gaps"])
     if any(reply["findings"] for reply in replies):
         raise click.exceptions.Exit(1)

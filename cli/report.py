@@ -6,16 +6,20 @@ from pathlib import Path
 import click
 
 from housebook.audit.log.files import write_whole
-from housebook.cli import options
+from housebook.cli import chain_options, options
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, say, terminal_width
 from housebook.engine.errors import Refusal
-from housebook.present.reports import MEDIA_TYPES, render
-from housebook.reports import NAMES, build
+from housebook.present.reports import MEDIA_TYPES
+from housebook.reports import NAMES
+from housebook.server.operations.history import ReportRequest, Scope, make_report
 
 
 @click.command()
+@command(chain=True)
 @click.argument("name", type=click.Choice(NAMES, case_sensitive=False))
-@options.db
+@chain_options.whole
+@chain_options.origin
 @options.start
 @options.end
 @options.day
@@ -29,19 +33,17 @@ from housebook.reports import NAMES, build
     type=click.Choice(list(MEDIA_TYPES), case_sensitive=False),
     help="The format, whatever the file's name. html is a page to print.",
 )
-@options.as_json
-@click.pass_context
 def report(
-    ctx: click.Context,
+    office: Office,
     name: str,
-    db: Path,
+    chain: bool,
+    origin: str | None,
     start: str | None,
     end: str | None,
     day: str | None,
     table: str | None,
     output: Path | None,
     chosen: str | None,
-    as_json: bool,
 ) -> None:
     """Make a report for a regulator. A damaged log still gets one, which says so, and exit status 1.
 
@@ -55,32 +57,28 @@ def report(
     \b
     Example:
       housebook report performance --db casino.db --day yesterday -o day.xlsx
+      housebook report jackpots --db 2025.db --db 2026.db --from 2025-07-01 --to 2026-06-30
     """
-    format = _format(output, chosen, as_json)
-    made = build(db, name, start, end, day, table)
+    as_json = office.as_json
+    format, width = _format(output, chosen, as_json), None if output else terminal_width()
+    made = office.run(
+        make_report, Scope(chain, origin), ReportRequest(name, format, start, end, day, table, width)
+    )
     if output is None:
-        click.echo(render(made, format, width=terminal_width()), nl=False)
+        click.echo(made.content, nl=False)
     else:
-        write_whole(output, render(made, format))
+        write_whole(output, made.content)
         if as_json:
-            emit(
-                {
-                    "ok": made.ok,
-                    "findings": made.findings,
-                    "no_activity": made.no_activity,
-                    "file": str(output),
-                }
-            )
+            about = {"findings": made.findings, "no_activity": made.no_activity, "file": str(output)}
+            emit({"gaps": made.gaps, "ok": not made.findings, **about})
         else:
+            chain_options.tell_gaps(made.gaps, made.alone, False, err=True)
             say(f"Wrote {output}.", err=True)
-    if not made.ok:
+    if made.findings:
         if not as_json:
-            say(
-                f"The log is damaged, and the report says so. {made.findings[0].message}",
-                colour="red",
-                err=True,
-            )
-        ctx.exit(1)
+            first = made.findings[0].message
+            say(f"The log is damaged, and the report says so. {first}", colour="red", err=True)
+        raise click.exceptions.Exit(1)
 
 
 def _format(output: Path | None, chosen: str | None, as_json: bool) -> str:

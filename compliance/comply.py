@@ -1,4 +1,4 @@
-"""Checking a log against a profile."""
+"""Checking a log, or a chain of logs, against a profile."""
 
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from housebook.audit.chain.reader import Chain, Logs, as_logs, read_chain
 from housebook.audit.log import times
 from housebook.audit.log.access import writer_is_running
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Verifier
-from housebook.audit.log.reader import Log, read
+from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar
 from housebook.audit.verification.verdict import Verdict
-from housebook.audit.verification.verify import Progress, verify, verify_open
+from housebook.audit.verification.verify import Progress, verify_logs
 from housebook.audit.verification.witnessing import Witnessing
+from housebook.compliance.chain_verdicts import links_to_verify
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.next_steps import next_step
@@ -26,7 +28,6 @@ from housebook.compliance.profile import Profile, Requirement
 from housebook.compliance.result import Check, CheckResult, Compliance, on_unverified_log
 from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.engine.hints import Hinted
-from housebook.reports.period import VerifiedLog
 
 
 class ComplyOptions(NamedTuple):
@@ -42,64 +43,75 @@ class ComplyOptions(NamedTuple):
     witnessing: Witnessing | None = None
 
 
-def comply(path: Path, options: ComplyOptions, progress: Progress | None = None) -> Compliance:
-    """Damage is a failed check. Only a bad period, or a file that `verify` refuses, is refused."""
+def comply(logs: Logs | Path, options: ComplyOptions, progress: Progress | None = None) -> Compliance:
+    """Damage is a failed check. Refused are a bad period, logs of no one chain, and what `verify` refuses."""
+    given, now = as_logs(logs).paths, options.now or times.now()
+    report, keys = progress or (lambda done, total: None), [options.key] if options.key else []
 
-    def job(log: Log | None, damage: Damage | None = None) -> Compliance:
-        calendar = _calendar(log)
-        period = calendar.period(options.start, options.end, options.day)
-        report = progress or (lambda done, total: None)
-        asked = path, options.key, options.checkpoints, lambda done, total: report(done, 2 * total)
-        verdict = verify_open(log, *asked, options.witnessing) if log else verify(*asked, options.witnessing)
-        if damage and verdict.ok:
-            verdict = Verdict(log=str(path), findings=[Finding(damage.code, None, None, message_of(damage))])
-        if log and verdict.ok:
-            log = VerifiedLog(log.db)
-        context = CheckContext(
-            log, verdict, period, options.now or times.now(), writer_is_running(path), PeriodStats(calendar)
+    def verified(paths: Sequence[Path], opened: dict[Path, Log] | None = None) -> list[Verdict]:
+        def advance(done: int, total: int) -> None:
+            report(done, 2 * total)
+
+        return verify_logs(
+            paths, keys, options.checkpoints, advance, witnessing=options.witnessing, opened=opened
         )
-        size = verdict.entries
-        return _checked(context, options.profile, calendar, lambda seq: report(size + seq, 2 * size))
+
+    def job(chain: Chain) -> Compliance:
+        chain = chain.narrowed()
+        calendar = _calendar(chain)
+        period = calendar.period(options.start, options.end, options.day)
+        anchored = [*(key.name for key in keys), *(it.partition("\n")[0] for it in options.checkpoints)]
+        links = links_to_verify(chain, period, given, anchored)
+        verdicts = verified([link.path for link in links], {link.path: link.log for link in links})
+        if chain.damaged:
+            verdicts.append(Verdict(log=None, findings=chain.damaged))
+        running = writer_is_running(chain.newest.path)
+        return checked(CheckContext(chain, links, verdicts, period, now, running, PeriodStats(calendar)))
+
+    def checked(context: CheckContext) -> Compliance:
+        size = sum(verdict.entries for verdict in context.verdicts)
+        return _checked(context, options.profile, lambda done: report(size + done, 2 * size))
 
     try:
-        return read(path, job)
+        return read_chain(logs, job, now)
     except Damage as damage:
-        return job(None, damage)
+        verdicts, calendar = verified(given), Calendar("UTC")
+        if all(verdict.ok for verdict in verdicts):
+            found = [Finding(damage.code, None, None, message_of(damage))]
+            verdicts = [Verdict(log=str(given[0]), findings=found)]
+        period = calendar.period(options.start, options.end, options.day)
+        return checked(CheckContext(None, [], verdicts, period, now, False, PeriodStats(calendar)))
 
 
-def _calendar(log: Log | None) -> Calendar:
+def _calendar(chain: Chain) -> Calendar:
+    if chain.alone:
+        _ = chain.newest.log  # a file that is no log is refused, and one that cannot be opened is damage
     with suppress(Refusal, sqlite3.DatabaseError):
-        return log.calendar if log else Calendar("UTC")
+        return chain.calendar
     return Calendar("UTC")
 
 
-def _checked(
-    context: CheckContext, profile: Profile, calendar: Calendar, reached: Callable[[int], None]
-) -> Compliance:
+def _checked(context: CheckContext, profile: Profile, reached: Callable[[int], None]) -> Compliance:
     verified = context.verdict.ok
     if context.opened:
-        context.stats.gather(
-            context.log,
-            context.period,
-            [requirement.id for requirement in profile.requirements],
-            verified,
-            reached,
-        )
+        wanted = [requirement.id for requirement in profile.requirements]
+        context.stats.gather(context.parts, context.period, wanted, verified, reached)
     checks = [Check(requirement, _answer(context, requirement)) for requirement in profile.requirements]
     operator, key, head, rules = None, None, None, {}
     # Of a damaged log, whatever can still be read. The checks have said what cannot.
     with noting_failure(verified, lambda _: None):
-        key = str(context.log.verifier)
-        head = context.log.note
-        operator = context.log.created.operator
-        rules = {digest: context.log.rules(digest) for digest in context.rules_hashes}
+        newest = context.newest_verified
+        key, head = str(newest.verifier), newest.note
+        operator = newest.created.operator
+        rules = {digest: context.rules(digest) for digest in context.rules_hashes}
+    is_chain = context.opened is not None and not context.opened.alone
     return Compliance(
         profile=profile,
         verdict=context.verdict,
         operator=operator,
         key=key,
         head=head,
-        timezone=calendar.zone.key,
+        timezone=context.stats.calendar.zone.key,
         period=context.period,
         made=context.now,
         version=version("housebook"),
@@ -107,6 +119,8 @@ def _checked(
         rules=rules,
         checks=checks,
         returns=context.returns,
+        gaps=context.chain.gaps(context.period) if is_chain else [],
+        verdicts=context.verdicts if is_chain else [],
     )
 
 

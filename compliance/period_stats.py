@@ -11,14 +11,13 @@ from itertools import islice
 from housebook.analysis.rng.battery import Battery
 from housebook.audit.controls.state import State
 from housebook.audit.log.entries import RoundVoided, table_of
-from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period, now
 from housebook.compliance import shuffle
 from housebook.compliance.meters import Meters
 from housebook.compliance.monitor.totals import Monitor
 from housebook.engine.errors import Refusal, message_of
 from housebook.reports.period import DamageReport
-from housebook.reports.scan import EndedRound, PeriodScan
+from housebook.reports.scan import EndedRound, Part, PeriodScan
 
 Batch = Sequence[EndedRound]
 
@@ -42,7 +41,7 @@ class PeriodStats:
     """What was gathered. `failures` says, by a check's id, why its part is incomplete."""
 
     def __init__(self, calendar: Calendar) -> None:
-        self._calendar = calendar
+        self.calendar = calendar
         self._day_of = lru_cache(maxsize=16)(lambda minute: calendar.gaming_day(f"{minute}:00.000Z"))
         self.rounds: Counter[tuple[str, str, str | None]] = Counter()  # by table, rules and approval
         self.days: Counter[tuple[str, date]] = Counter()  # rounds, by table and gaming day
@@ -53,7 +52,7 @@ class PeriodStats:
 
     def gather(
         self,
-        log: Log,
+        logs: Sequence[Part],
         period: Period,
         wanted: Collection[str],
         verified: bool,
@@ -63,15 +62,18 @@ class PeriodStats:
         readers = [*parts, "approved_rules", "least_return", "voids", "open_rounds", "shift_restarts"]
         with noting_failure(verified, lambda why: self.failures.update(dict.fromkeys(readers, why))):
             damage = DamageReport()
-            scan = PeriodScan(log, self._calendar, period, None, now(), damage)
-            self.state, rounds = scan.state, scan.rounds([self.meters.listener(scan)])
-            while batch := list(islice(rounds, _BATCH)):
-                self._count(batch)
-                for id in [id for id in parts if id in wanted and id not in self.failures]:
-                    with noting_failure(verified, partial(self.failures.__setitem__, id)):
-                        parts[id](batch)
-                reached(batch[-1][2].seq)
-            self.meters.catch_up()
+            scan = PeriodScan(logs, self.calendar, period, None, now(), damage)
+            self.state, done = scan.state, 0
+            for rounds in scan.rounds_by_log([self.meters.listener(scan)]):
+                self.state, self.monitor.origin = scan.state, scan.origin
+                while batch := list(islice(rounds, _BATCH)):
+                    self._count(batch)
+                    for id in [id for id in parts if id in wanted and id not in self.failures]:
+                        with noting_failure(verified, partial(self.failures.__setitem__, id)):
+                            parts[id](batch)
+                    reached(done + batch[-1][2].seq)
+                self.meters.catch_up()
+                done += scan.entries.end
             damage.require_none("rounds may be missing", but=("schema_changed", "index_mismatch"))
 
     def _count(self, batch: Batch) -> None:

@@ -8,13 +8,14 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from housebook.audit.controls.history import History
+from housebook.audit.chain.gaps import Gap
+from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.audit.log import times
 from housebook.audit.log.encoding import decode
 from housebook.audit.log.entries import LogClosed, LogCreated
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Head
-from housebook.audit.log.reader import Log, read
+from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.reports.changes import Changes, ChangesBuilder
@@ -22,7 +23,7 @@ from housebook.reports.events import Events, EventsBuilder
 from housebook.reports.jackpots import Jackpots, JackpotsBuilder
 from housebook.reports.performance import Performance, PerformanceBuilder
 from housebook.reports.period import DamageReport
-from housebook.reports.scan import PeriodScan
+from housebook.reports.scan import PeriodScan, parts_of
 from housebook.reports.voids import Voids, VoidsBuilder
 
 Figures = Performance | Changes | Events | Jackpots | Voids
@@ -64,6 +65,8 @@ class Report(Struct, frozen=True):
     source: Source
     findings: list[Finding]
     figures: Figures
+    gaps: list[Gap] = []
+    chain: list[Source] = []  # each log of the period, if a chain was asked for. `source` is the last
 
     @property
     def ok(self) -> bool:
@@ -72,12 +75,17 @@ class Report(Struct, frozen=True):
 
     @property
     def no_activity(self) -> bool:
-        """Never said of a damaged log, where the activity may be what was lost."""
-        return self.ok and not self.figures.active
+        """Never said of a damaged log or across a gap, where the activity may be what was lost."""
+        return self.ok and not self.is_incomplete and not self.figures.active
+
+    @property
+    def is_incomplete(self) -> bool:
+        """A log that was asked for alone is whole without its neighbours."""
+        return bool(self.chain and self.gaps)
 
 
 def build(
-    db: Path,
+    db: Logs | Path,
     name: str,
     start: str | None = None,
     end: str | None = None,
@@ -92,7 +100,7 @@ def build(
 
 
 def build_all(
-    db: Path,
+    db: Logs | Path,
     names: Sequence[str] = NAMES,
     start: str | None = None,
     end: str | None = None,
@@ -103,7 +111,7 @@ def build_all(
     head: Head | None = None,
     wait: bool = True,
 ) -> list[Report]:
-    """Several reports from one pass over the log, under one signed head: its own, or an earlier `head`.
+    """Several reports from one pass, under each log's signed head, or for one log an earlier `head`.
 
     Without `wait`, one that needs a slow first analysis is refused, with its progress.
     """
@@ -121,31 +129,48 @@ def build_all(
             for name, found in zip(names, figures, strict=True)
         ]
 
-    def job(log: Log) -> list[Report]:
+    def job(chain: Chain) -> list[Report]:
         nonlocal source
-        source, damage_report = Source(_as_it_stands(log)), DamageReport()
-        source = replace(source, head=log.head)
-        try:
-            source = replace(source, created=log.created)
-        except Damage:
-            damage_report.add(
-                "bad_first_entry", "Entry 0 is not proved, so neither are the operator and time zone.", 0
-            )
-        scan = PeriodScan(
-            log, source.calendar, source.calendar.period(start, end, day), table, made, damage_report, wait
-        )
+        chain, damage_report = chain.narrowed(), DamageReport()
+        for finding in chain.damaged:
+            damage_report.add(finding.code, finding.message)
+        if head:
+            chain = chain.up_to(head)
+        if chain.alone:
+            log = chain.newest.counted()
+            source = Source(_as_it_stands(log))
+            source = replace(source, head=log.head)
+            try:
+                source = replace(source, created=log.created)
+            except Damage:
+                message = "Entry 0 is not proved, so neither are the operator and time zone."
+                damage_report.add("bad_first_entry", message, 0)
+        else:
+            source = Source(chain.newest.header.created)
+        period = source.calendar.period(start, end, day)
+        parts = parts_of(chain, period)
+        scan = PeriodScan(parts, source.calendar, period, table, made, damage_report, wait)
         builders = [_REPORTS[name][0](scan) for name in names]
         scan.run(builders)
         figures = [builder.figures() for builder in builders]
         if table is not None and table not in scan.state.tables and not damage_report.found():
-            History(log, made).require_table(table)  # a misspelt table must not pass for a quiet one
-        source = replace(source, read=range(scan.entries.first, scan.entries.end))
-        source = _with_ending(source, log, damage_report)
-        return reports(damage_report.found(), figures)
+            chain.newest.history.require_table(table)  # a misspelt table must not pass for a quiet one
+        sources = []
+        for part, (log, entries) in zip(parts, scan.read, strict=True):
+            damage_report.turn_to(part.origin)
+            begun = source if chain.alone else Source(log.created, log.head)
+            sources.append(_with_ending(replace(begun, read=entries), log, damage_report))
+        source, each = sources[-1], [] if chain.alone else sources
+        return [
+            replace(report, gaps=chain.gaps(period), chain=each)
+            for report in reports(damage_report.found(), figures)
+        ]
 
     try:
-        return read(db, lambda log: job(Log(log.db, head) if head else log))
+        return read_chain(db, job, made)
     except Damage as damage:
+        if damage.code in ("two_histories", "chain_key_mismatch"):
+            raise  # no figure could be chosen
         return reports(
             [Finding(damage.code, None, None, message_of(damage))], [_REPORTS[name][1]() for name in names]
         )

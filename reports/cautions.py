@@ -7,12 +7,15 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from housebook import games
+from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.audit.controls.history import History
 from housebook.audit.controls.office_index import seat_key
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import State, meter_key
 from housebook.audit.disputes import owed
-from housebook.audit.disputes.replay import replay_alone
+from housebook.audit.disputes.across_logs import adjustments_in, follow_sequels, gaps_after, may_hold, merged
+from housebook.audit.disputes.replay import Replay, replay_alone
+from housebook.audit.log.access import path_of
 from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, MeterProposed, RoundVoided
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
@@ -41,6 +44,7 @@ class Cautions(NamedTuple):
     others: tuple[ChangeRecord, ...] = ()  # the seat's other adjustments, so that none is paid twice
     count_of_others: int = 0
     meters: tuple[MeterEffect, ...] = ()
+    elsewhere: tuple[str, ...] = ()  # the ids of those others that only an earlier log holds
 
 
 def cautions(history: History, record: ChangeRecord, *, all_others: bool = False) -> Cautions:
@@ -69,37 +73,93 @@ def cautions(history: History, record: ChangeRecord, *, all_others: bool = False
 def _of_adjustment(history: History, record: ChangeRecord, made: AdjustmentProposed, every: bool) -> Cautions:
     ids = history.adjustment_ids(made.round, made.seat, made.origin)
     latest = (name for name in reversed(ids) if name != made.change)
-    others = tuple(map(history.change, islice(latest, None if every else OTHERS_SHOWN)))[::-1]
-    count = len(ids) - (made.change in history.index.proposals)
-    account, doubts = _account(history, made)
+    others = list(map(history.change, islice(latest, None if every else OTHERS_SHOWN)))[::-1]
+    past = _past(history, made)
+    adjusted = history.index.adjusted.get(seat_key(made.round, made.seat, made.origin), 0)
+    if made.change in history.index.proposals and history.status(made.change) == "approved":
+        adjusted -= made.amount
+    before, doubts = [], list(past.doubts)
+    for earlier in past.adjustments:
+        name = earlier.proposal.change
+        here = history.change(name) if name in ids else record if name == made.change else None
+        if here is None or here.proposal.time != earlier.proposal.time:
+            before.append(earlier)
+        elif earlier.status == "approved":  # carried over as pending, and so decided in a lost tail
+            doubts.append(
+                f"{name} was already approved in entries that a restore lost, so may have been paid"
+            )
+            if name != made.change and here.status != "approved":
+                adjusted += getattr(earlier.proposal, "amount", 0)
+    account = None
+    if past.replay:
+        paid = [(it.proposal, it) for it in before if isinstance(it.proposal, AdjustmentProposed)]
+        adjusted += sum(it.amount for it, _ in owed.approved(paid, past.replay.rules.currency))
+        account = _account(past.replay, made, adjusted, doubts)
+    count = len(before) + len(ids) - (made.change in history.index.proposals)
+    shown = tuple([*before, *others][None if every else -OTHERS_SHOWN :])
+    elsewhere = tuple(it.proposal.change for it in before)
     if record.withdrawn:
-        return Cautions([], account, others, count)
+        return Cautions([], account, shown, count, elsewhere=elsewhere)
     standing = (name for name in reversed(ids) if name != made.change and name not in history.index.withdrawn)
     read = {other.proposal.change: other for other in others}
     live = [read.get(name) or history.change(name) for name in islice(standing, OTHERS_SHOWN)]
+    live += [it for it in before[::-1] if not it.withdrawn]
     warnings = [*_repeats(made, live), *(_beyond_what_is_owed(made, account) if account else ()), *doubts]
-    return Cautions(warnings, account, others, count)
+    return Cautions(warnings, account, shown, count, elsewhere=elsewhere)
 
 
-def _account(history: History, made: AdjustmentProposed) -> tuple[SeatAccount | None, list[str]]:
-    if made.origin:
-        return None, [
-            f"{made.round} is in the earlier log {made.origin}, so this log cannot tell what the seat is "
-            "owed, or what that log has already given it. Replay it there first"
-        ]
-    replayed, doubts = replay_alone(history, made.round), []
+class _Past(NamedTuple):
+    """An adjustment's round, and what earlier logs than the adjustment's own hold for its seat."""
+
+    replay: Replay | None
+    adjustments: list[ChangeRecord]
+    doubts: list[str]
+
+
+def _past(history: History, made: AdjustmentProposed) -> _Past:
+    origin = made.origin
+    if origin is None:
+        return _Past(replay_alone(history, made.round), [], [])
+
+    def look(chain: Chain) -> _Past:
+        link, own = chain.link(origin), chain.link(history.log.created.origin)
+        between = chain.links[chain.links.index(link) : chain.links.index(own)]
+        found = merged(it for log in between for it in adjustments_in(log, origin, made.round, [made.seat]))
+        gaps = [gap for gap in gaps_after(chain, link) if gap.origin in own.header.earlier]
+        doubts = [f"another adjustment to it could be missing. {gap.message.rstrip('.')}" for gap in gaps]
+        if not may_hold(link, made.round):
+            return _Past(None, found, [f"the log {origin}, as it was found, has no {made.round}", *doubts])
+        replayed = replay_alone(link.history, made.round)
+        follow_sequels(replayed, origin, [*between[1:], own])
+        return _Past(replayed, found, doubts)
+
+    try:
+        return read_chain(Logs.of(path_of(history.log.db), whole=True), look, history.now)
+    except Refusal as refusal:
+        if refusal.code != "log_missing":
+            raise
+    doubt = (
+        f"{made.round} is in the earlier log {origin}, which was not found, so this log cannot tell what the "
+        "seat is owed, or what that log has already given it. Replay it there first"
+    )
+    return _Past(None, [], [doubt])
+
+
+def _account(
+    replayed: Replay, made: AdjustmentProposed, adjusted: int, doubts: list[str]
+) -> SeatAccount | None:
     if made.seat > len(replayed.started.seats):
-        return None, [f"{made.round} had no seat {made.seat}"]
-    adjusted = history.index.adjusted.get(seat_key(made.round, made.seat), 0)
-    if made.change in history.index.proposals and history.status(made.change) == "approved":
-        adjusted -= made.amount
+        doubts.append(f"{made.round} had no seat {made.seat}")
+        return None
     seat = owed.account(replayed, made.seat, adjusted)
-    if seat.owed is None:
+    if replayed.ended is None and not replayed.findings:
+        doubts.append(f"{made.round} was left open, so replay cannot tell what the seat is owed")
+    elif seat.owed is None:
         doubts.append(f"{made.round} does not verify, so replay cannot tell what the seat is owed")
     if isinstance(replayed.ended, RoundVoided):
         doubts.append(f"{made.round} was voided, and its stakes were already returned")
     player, net = replayed.started.seats[made.seat - 1].player, seat.paid
-    return SeatAccount(player, replayed.rules.currency, net, adjusted, seat.owed), doubts
+    return SeatAccount(player, replayed.rules.currency, net, adjusted, seat.owed)
 
 
 def _repeats(made: AdjustmentProposed, others: list[ChangeRecord]) -> Iterator[str]:

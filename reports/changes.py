@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.controls.state import State
 from housebook.audit.log.entries import AnyEntry, ChangeProposed, Tenure
 from housebook.engine.rules import Rules
 from housebook.reports.proposals import MovedProposals
@@ -32,6 +33,9 @@ class ChangesBuilder(ReportBuilder):
         super().__init__(scan)
         self._proposals = MovedProposals(scan, ChangeProposed)
         self._unapproved: list[Unapproved] = []
+
+    def log_changed(self, before: State, joined: bool) -> None:
+        self._proposals.log_changed()
 
     def event(self, entry: AnyEntry) -> None:
         self._proposals.event(entry)

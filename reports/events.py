@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from housebook.audit.controls.proposals import DECISIONS, tables_of
 from housebook.audit.log import entries as kinds
@@ -31,6 +32,7 @@ class Event(Struct, frozen=True):
     before: str | None = None
     after: str | None = None
     reason: str | None = None
+    origin: str | None = None  # its log, in a report of several
 
 
 class Events(Struct, frozen=True):
@@ -60,9 +62,10 @@ class EventsBuilder(ReportBuilder):
         """What names no table, such as a new shift, touches them all."""
         if self.scan.covers(entry.time, *tables or [self.scan.table or ""]):
             kind, reason = kind or KINDS[type(entry)], reason or getattr(entry, "reason", None)
-            add_row(
-                self._events, Event(entry.time, entry.seq, kind, entry.by, subject, before, after, reason)
-            )
+            self._keep(Event(entry.time, entry.seq, kind, entry.by, subject, before, after, reason))
+
+    def _keep(self, event: Event) -> None:
+        add_row(self._events, replace(event, origin=self.scan.origin))
 
     def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
         if isinstance(ended, kinds.RoundVoided):
@@ -80,14 +83,14 @@ class EventsBuilder(ReportBuilder):
     def clock_went_back(self, before: str, entry: AnyEntry) -> None:
         if self.scan.period.holds(before) or self.scan.period.holds(entry.time):
             event = Event(entry.time, entry.seq, "clock.went_back", HOUSE, "clock", before, entry.time)
-            add_row(self._events, event)
+            self._keep(event)
 
     def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
         if self.scan.covers(after.since, table):
             kind = "rules.in_force" if after.change else "rules.unapproved"
             subject = f"{table} ({after.change})" if after.change else table
             was, now = self._named(before.rules if before else None), self._named(after.rules)
-            add_row(self._events, Event(after.since, None, kind, by, subject, was, now, after.reason))
+            self._keep(Event(after.since, None, kind, by, subject, was, now, after.reason))
 
     def _named(self, digest: str | None) -> str | None:
         rules = self.state.rules.get(digest or "")
@@ -116,7 +119,9 @@ class EventsBuilder(ReportBuilder):
         if isinstance(proposal, kinds.RoundProposal):
             return f"{proposal.change}: {round_proposal_summary(proposal)}"
         amount = Currency(proposal.currency, proposal.decimals).labelled(proposal.amount)
-        return f"{proposal.change}: {proposal.round} seat {proposal.seat}, {amount}"
+        origin = self.scan.origin and (proposal.origin or self.scan.origin)
+        round = f"{proposal.round} of {origin}" if origin else proposal.round
+        return f"{proposal.change}: {round} seat {proposal.seat}, {amount}"
 
     def _decided(self, entry: kinds.ChangeApproved | kinds.ChangeRejected | kinds.ChangeCancelled) -> None:
         outcome = KINDS[type(entry)].partition(".")[2]

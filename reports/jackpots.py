@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from housebook import games
 from housebook.audit.controls.meter_changes import EMPTY
 from housebook.audit.controls.meters import currencies_of
-from housebook.audit.controls.state import meter_key
+from housebook.audit.controls.state import State, meter_key
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import (
     AnyEntry,
@@ -42,6 +43,8 @@ class Account(Struct):
     changed: int = 0  # by approved changes
     reserve_changed: int = 0
     elsewhere: int = 0  # moved in between by entries that are dated outside the period
+    in_gaps: int = 0  # moved by entries that are missing from the chain
+    reserve_in_gaps: int = 0
 
 
 class Feed(Struct):
@@ -68,6 +71,7 @@ class Win(Struct, frozen=True):
     currency: Currency
     move: MeterMove
     void: bool
+    origin: str | None = None  # its log, in a report of several
 
 
 class Envy(Struct, frozen=True):
@@ -80,6 +84,7 @@ class Envy(Struct, frozen=True):
     player: str
     currency: Currency
     envy: int
+    origin: str | None = None
 
 
 class Changed(Struct, frozen=True):
@@ -134,6 +139,8 @@ class JackpotsBuilder(ReportBuilder):
         self._wins: list[Win] = []
         self._envies: list[Envy] = []
         self._changes: list[Changed] = []
+        self._joint: tuple[State, bool] | None = None  # as `log_changed` was told, until the meters are known
+        self._currencies: dict[str, Currency] = {}  # of the meters of earlier logs
         self._offered = {
             table.tenure.rules for name, table in self.state.tables.items() if self._is_ours(name)
         }
@@ -141,9 +148,37 @@ class JackpotsBuilder(ReportBuilder):
     def _is_ours(self, table: str) -> bool:
         return self.scan.table in (None, table)
 
+    def log_changed(self, before: State, joined: bool) -> None:
+        self._joint = before, joined
+        self._currencies |= currencies_of(before, before.meters)
+        if self.scan.entries.first > 1:  # past the entry that carries over
+            self._cross_joint(self.state.meters, self.state.rules, self.state.time)
+
+    def _cross_joint(self, meters: dict[str, Meter], rules: dict[str, Rules], time: str) -> None:
+        """Each meter must begin in this log where the last one left it, unless entries are missing."""
+        joint, self._joint = self._joint, None
+        if joint is None or time < self.scan.period.bounds[0]:
+            self._standing = dict(meters)
+            return
+        earlier, joined = joint
+        self._currencies = currencies_of(State(rules=rules), meters) | self._currencies
+        for key in sorted(earlier.meters.keys() | meters.keys()):
+            left, found = earlier.meters.get(key, EMPTY), meters.get(key, EMPTY)
+            if left == found:
+                continue
+            if joined:
+                message = f"The meter {key} does not begin where the log before left it."
+                self.scan.damage_report.add("meter_unbalanced", message, 1)
+            name = key.partition("/")[0]
+            account = self._accounts.setdefault(key, Account(name, self._currencies[key], left, left))
+            account.elsewhere += left.amount - account.closing.amount
+            account.in_gaps += found.amount - left.amount
+            account.reserve_in_gaps += found.reserve - left.reserve
+            account.closing = found
+
     def event(self, entry: AnyEntry) -> None:
         if isinstance(entry, kinds.LogCarried):
-            self._standing = dict(entry.carried.meters)
+            self._cross_joint(entry.carried.meters, entry.carried.rules, entry.time)
             tables = entry.carried.tables
             self._offered |= {table.tenure.rules for name, table in tables.items() if self._is_ours(name)}
         elif isinstance(entry, ChangeApproved):
@@ -205,9 +240,9 @@ class JackpotsBuilder(ReportBuilder):
                 feed.bets += len(stakes)
                 feed.staked += sum(stakes)
             for win in wins:
-                add_row(self._wins, win)
+                add_row(self._wins, replace(win, origin=self.scan.origin))
             for envy in envies:
-                add_row(self._envies, envy)
+                add_row(self._envies, replace(envy, origin=self.scan.origin))
         for book in books:
             book.contributions += move.contributions
             book.house += move.house
@@ -232,11 +267,11 @@ class JackpotsBuilder(ReportBuilder):
     def figures(self) -> Jackpots:
         """A meter that did not move is listed too: it is still owed to the players."""
         accounts = dict(self._accounts)
-        currencies = currencies_of(self.state, self._standing)
+        currencies = currencies_of(self.state, self._standing) | self._currencies
         for key, meter in self._standing.items():
             accounts.setdefault(key, Account(key.partition("/")[0], currencies[key], meter, meter))
         if self.scan.table:
-            offered = filter(None, map(self.state.rules.get, self._offered))
+            offered = filter(None, map(self.scan.known_rules, self._offered))
             fed = {key for key, _ in self._feeds} | {meter_key(rules) for rules in offered}
             accounts = {key: account for key, account in accounts.items() if key in fed}
         changes = [it for it in self._changes if it.proposal.key_of(it.change.name) in accounts]

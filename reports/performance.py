@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from housebook import games
+from housebook.audit.controls.state import State
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Table, Tenure, table_of
 from housebook.engine.money import Currency
@@ -75,8 +76,14 @@ class PerformanceBuilder(ReportBuilder):
 
     def _take_over(self, tables: dict[str, Table]) -> None:
         for name, table in tables.items():
-            if table.status != "closed":
+            live = self._current.get(name)
+            if table.status == "closed":
+                self._end(name, self.state.time)  # in a log that is missing
+            elif live is None or live.tenure != table.tenure:
                 self.new_rules(name, None, table.tenure, "")
+
+    def log_changed(self, before: State, joined: bool) -> None:
+        self._take_over(self.state.tables)
 
     def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
         table = table_of(ended.round)
@@ -150,9 +157,12 @@ class PerformanceBuilder(ReportBuilder):
             rules=rules,
             returns={digest: list(theoretical_returns(one)) for digest, one in rules.items()},
             open_rounds=[
-                name
-                for name, started in scan.open_rounds.items()
-                if started.time < end and scan.table in (None, table_of(name))
+                f"{started.round} of {origin}" if origin else started.round
+                for origin, started in [
+                    *scan.left_open,
+                    *((scan.origin, it) for it in scan.open_rounds.values()),
+                ]
+                if started.time < end and scan.table in (None, table_of(started.round))
             ],
             period_ended=end <= scan.now,
         )

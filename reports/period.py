@@ -13,7 +13,7 @@ from housebook.audit.controls import snapshots
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.log import layout
 from housebook.audit.log.entries import AnyEntry
-from housebook.audit.log.findings import Finding
+from housebook.audit.log.findings import Finding, in_log
 from housebook.audit.log.periods import entries_of_period
 from housebook.audit.log.reader import Log, Row
 from housebook.audit.log.times import Period
@@ -44,13 +44,18 @@ class DamageReport:
         self._damage: list[Finding] = []
         self._run: tuple[str, int, int] | None = None
         self._more = False
+        self.origin: str | None = None  # of the log that is being read, if there are several
 
     def add(self, code: str, message: str, seq: int | None = None, round: str | None = None) -> None:
         self._run = None
         if len(self._damage) < MAX_FINDINGS:
-            self._damage.append(Finding(code, seq, round, message))
+            finding = Finding(code, seq, round, message)
+            self._damage.append(in_log(self.origin, finding) if self.origin else finding)
         else:
             self._more = True
+
+    def turn_to(self, origin: str | None) -> None:
+        self.origin, self._run = origin, None
 
     def add_entries(self, code: str, state: str, first: int, last: int) -> None:
         if self._run and self._run[0] == code and self._run[2] == first - 1 and not self._more:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from housebook.audit.controls.proposals import DECISIONS, ChangeRecord, Proposals, tables_of
-from housebook.audit.log.entries import AnyEntry, Proposal
+from housebook.audit.log.entries import AdjustmentProposed, AnyEntry, Proposal
 from housebook.reports.scan import PeriodScan
 
 
@@ -12,6 +12,9 @@ class MovedProposals:
         self._scan, self._kind = scan, kind
         self._proposals = Proposals(scan.state.changes.values())
         self._moved: dict[str, ChangeRecord] = {}
+
+    def log_changed(self) -> None:
+        self._proposals = Proposals(self._scan.state.changes.values())
 
     def event(self, entry: AnyEntry) -> None:
         period = self._scan.period
@@ -32,7 +35,12 @@ class MovedProposals:
             and isinstance(record.proposal, self._kind)
             and self._scan.covers(time, *tables_of(record.proposal))
         ):
-            self._moved[record.proposal.change] = record
+            made, earlier = record.proposal, self._moved.get(record.proposal.change)
+            if isinstance(made, AdjustmentProposed) and not made.origin:
+                record.proposal = replace(made, origin=self._scan.origin)
+            if earlier and earlier.approved:  # a rollover carries an approval, but not its remark
+                record.approved = earlier.approved
+            self._moved[made.change] = record
 
     def in_order(self) -> list[ChangeRecord]:
         return sorted(self._moved.values(), key=lambda record: int(record.proposal.change[1:]))

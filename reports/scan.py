@@ -1,13 +1,15 @@
 """One pass over a period. Reports, compliance checks and the tests of the shuffle all read through it."""
 
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
+from housebook.audit.chain.reader import Chain
 from housebook.audit.controls import apply
 from housebook.audit.controls.changes import take_effect
-from housebook.audit.controls.state import meter_key
+from housebook.audit.controls.state import State, meter_key
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
+from housebook.audit.log.notes import Head, split_note
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Refusal
@@ -25,7 +27,17 @@ class ReportBuilder:
     """Gathers one report. It hears of some entries outside the period too, and must pass over those."""
 
     def __init__(self, scan: "PeriodScan") -> None:
-        self.scan, self.state = scan, scan.state
+        self.scan = scan
+
+    @property
+    def state(self) -> State:
+        return self.scan.state
+
+    def log_changed(self, before: State, joined: bool) -> None:
+        """The scan has gone on to a later log, whose state is now `self.state`.
+
+        `joined` is whether that log took over just where the one before was left.
+        """
 
     def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
         """Here and in `event`, the state is as it stood before the entry."""
@@ -49,10 +61,23 @@ def add_row(rows: list[T], row: T) -> None:
     rows.append(row)
 
 
+class Part(NamedTuple):
+    """One log of those that a period spans."""
+
+    origin: str | None  # None where a log is read alone, so that nothing need name it
+    open: Callable[[], Log]
+
+
+def parts_of(chain: Chain, period: Period) -> list[Part]:
+    return [Part(None if chain.alone else link.origin, link.counted) for link in chain.covering(period)]
+
+
 class PeriodScan:
+    """Each log is read as far as the next took over from it, so that nothing is counted twice."""
+
     def __init__(
         self,
-        log: Log,
+        parts: Sequence[Part],
         calendar: Calendar,
         period: Period,
         table: str | None,
@@ -61,16 +86,21 @@ class PeriodScan:
         waits_for_analysis: bool = True,
     ) -> None:
         self.waits_for_analysis = waits_for_analysis
-        self.calendar, self.period, self.table, self.now, self.damage_report = (
-            calendar,
-            period,
-            table,
-            now,
-            damage_report,
-        )
-        self.entries = PeriodEntries(log, period, damage_report)
-        self.state = self.entries.state
+        self.calendar, self.period, self.table, self.now = calendar, period, table, now
+        self.damage_report, self._parts = damage_report, parts
+        self.read: list[tuple[Log, range]] = []  # the entries of each log so far
+        self.left_open: list[tuple[str | None, RoundStarted]] = []  # in the logs before this one
+        self._rules: dict[str, Rules] = {}  # of the logs before this one
         self._lost: set[str] = set()
+        self._open(parts[0])
+        self._last_time = self.state.time
+
+    def _open(self, part: Part) -> None:
+        self.origin, self.log = part.origin, part.open()
+        self.damage_report.turn_to(part.origin)
+        self.entries = PeriodEntries(self.log, self.period, self.damage_report)
+        self.read.append((self.log, range(self.entries.first, self.entries.end)))
+        self.state = self.entries.state
         self.open_rounds = {round.started.round: round.started for round in self.state.open_rounds.values()}
 
     def covers(self, time: str, *tables: str) -> bool:
@@ -86,8 +116,27 @@ class PeriodScan:
 
         Money is counted when a round ends, so that a past day's figures never change.
         """
+        for rounds in self.rounds_by_log(builders):
+            yield from rounds
+
+    def rounds_by_log(self, builders: Sequence[ReportBuilder] = ()) -> Iterator[Iterator[EndedRound]]:
+        yield self._rounds_of_log(builders)
+        for part in self._parts[1:]:
+            before, log, reached = self.state, self.log, self.entries.end
+            self._rules |= before.rules
+            self.left_open += [(self.origin, started) for started in self.open_rounds.values()]
+            self._open(part)
+            follows = self.log.created.follows
+            named = follows and Head.parse(split_note(follows.head)[0])
+            joined = named == log.head and reached == log.head.size and self.entries.first == 0
+            for builder in builders:
+                builder.log_changed(before, joined)
+            yield self._rounds_of_log(builders)
+        self._apply_due_changes(builders)
+
+    def _rounds_of_log(self, builders: Sequence[ReportBuilder]) -> Iterator[EndedRound]:
         start, end = self.period.bounds
-        last_time = self.state.time
+        last_time = self._last_time
         for entry in self.entries:
             if entry.time < last_time:
                 for builder in builders:
@@ -100,6 +149,9 @@ class PeriodScan:
                     yield round
             elif not isinstance(entry, kinds.RoundDecided):
                 self._event(entry, builders)
+        self._last_time = last_time
+
+    def _apply_due_changes(self, builders: Sequence[ReportBuilder]) -> None:
         if self.state.successor_key:
             return  # whatever was scheduled is the next log's to report
         # An approved change is in force from its time, even if no writer had yet run to log that.
@@ -144,11 +196,14 @@ class PeriodScan:
                 for builder in builders:
                     builder.new_rules(name, before.get(name), tenure, tenure.approved_by or by)
 
+    def known_rules(self, digest: str) -> Rules | None:
+        return self.state.rules.get(digest) or self._rules.get(digest)
+
     def rules(self, digest: str) -> Rules | None:
         """None if damage has taken them."""
-        if digest not in self.state.rules:
+        if (rules := self.known_rules(digest)) is None:
             self._lost_rules(digest)
-        return self.state.rules.get(digest)
+        return rules
 
     def _lost_rules(self, digest: str) -> None:
         if digest not in self._lost:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.controls.state import State
 from housebook.audit.log.entries import (
     AdjustmentProposed,
     AnyEntry,
@@ -28,6 +29,7 @@ class Void(Struct, frozen=True):
     currency: Currency
     returned: int  # stakes and fees
     paid: int  # side bets that the cards had already won
+    origin: str | None = None  # its log, in a report of several
 
 
 class Voids(Struct, frozen=True):
@@ -59,8 +61,12 @@ class VoidsBuilder(ReportBuilder):
                 rules.currency,
                 returned=sum(wager.stake for wager in wagers),
                 paid=sum(wager.net for wager in wagers),
+                origin=self.scan.origin,
             )
             add_row(self._voids, void)
+
+    def log_changed(self, before: State, joined: bool) -> None:
+        self._proposals.log_changed()
 
     def event(self, entry: AnyEntry) -> None:
         self._proposals.event(entry)

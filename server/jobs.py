@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from housebook.audit.disputes import search
+from housebook.audit.chain.reader import Chain, Logs, read_chain
+from housebook.audit.disputes import across_logs
+from housebook.audit.disputes.search import Query
 from housebook.audit.log.anchors import checkpoint_from, key_from
 from housebook.audit.log.notes import Verifier
-from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.witnessing import Witnessing
 from housebook.compliance.profile import shipped_profile
@@ -69,13 +70,13 @@ def _comply_options(asked: ComplyRequest) -> "ComplyOptions":
     return ComplyOptions(profile, asked.start, asked.end, asked.day, *anchors, witnessing=witnessing)
 
 
-def comply(path: Path, asked: ComplyRequest) -> Compliance:
+def comply(path: Logs | Path, asked: ComplyRequest) -> Compliance:
     from housebook.compliance.comply import comply
 
     return comply(path, _comply_options(asked))
 
 
-def evidence_pack(path: Path, result: Compliance) -> bytes:
+def evidence_pack(path: Logs | Path, result: Compliance) -> bytes:
     from housebook.compliance.evidence import gather_evidence
     from housebook.present.compliance.pack import evidence_pack
 
@@ -89,23 +90,6 @@ def reconcile(rules: Rules, file: Path, name: str, options: ImportOptions) -> by
 
     with file.open("rb") as opened:
         return encode_reply(report_json(reconcile(rules, opened, name, options)))
-
-
-def report(
-    path: Path,
-    name: str,
-    format: str,
-    start: str | None = None,
-    end: str | None = None,
-    day: str | None = None,
-    table: str | None = None,
-    wait: bool = True,
-) -> tuple[bytes, str]:
-    """The file, and its media type."""
-    from housebook.present.reports import MEDIA_TYPES, render
-    from housebook.reports import build
-
-    return render(build(path, name, start, end, day, table, wait=wait), format), MEDIA_TYPES[format]
 
 
 def load_rules(shipped: str | None, yaml: str | None) -> loader.Loaded:
@@ -137,12 +121,16 @@ def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> StudyReply:
     return study_json(study(rules, None if ante is None else rules.currency.units(ante), strategy))
 
 
-def find_rounds(
-    path: Path, query: search.Query, limit: int, after: str | None, newest_first: bool
-) -> MatchesReply:
-    def look(log: Log) -> MatchesReply:
-        page = search.page(log, query, limit, after, newest_first=newest_first)
-        items = [match_json(match, log.calendar, log.created.mode) for match in page.matches]
-        return {"items": items, "next": page.next, "findings": page.findings, "proved": page.proved}
+def find_rounds(logs: Logs, query: Query, limit: int, after: str | None, newest_first: bool) -> MatchesReply:
+    def look(chain: Chain) -> MatchesReply:
+        page = across_logs.page(chain, query, limit, after, newest_first=newest_first)
+        return {
+            "gaps": across_logs.gaps_of(chain, query),
+            "logs": [] if chain.alone else [link.span for link in chain.covering(query.period)],
+            "items": [match_json(match, chain.calendar, chain.created.mode) for match in page.matches],
+            "next": page.next,
+            "findings": page.findings,
+            "proved": page.proved,
+        }
 
-    return read(path, look)
+    return read_chain(logs, look)

@@ -238,13 +238,17 @@ class History:
 
     # Rounds
 
+    def round_numbers(self, table: str) -> range:
+        """Those of this log's own rounds."""
+        return range(self.state.rounds_before.get(table, 0) + 1, self.state.rounds.get(table, 0) + 1)
+
     def require_round(self, round_id: str) -> None:
         if not_open(self.state, round_id).code == "no_such_round":
             message = Hinted(f"This log has no round {round_id[:60]!r}. ", Hint.FIND_ROUND)
             raise Refusal("no_such_round", message)
         table, _, number = round_id.rpartition("-")
         if int(number) <= self.state.rounds_before.get(table, 0):
-            message = Hinted(f"{round_id} was played in an earlier log. ", Hint.FIND_ROUND)
+            message = Hinted(f"{round_id} was played in an earlier log. ", Hint.READ_CHAIN)
             raise Refusal("no_such_round", message)
 
     def require_open(self, round_id: str, last_seq: int | None = None) -> None:

@@ -1,15 +1,12 @@
 """What a replayed round leaves owing to a seat."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.disputes.replay import Replay
 from housebook.audit.log.entries import AdjustmentProposed
-from housebook.audit.log.reader import Log
-from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.round import SeatResult
 
@@ -36,20 +33,6 @@ def adjustments(replay: Replay, seat: int | None = None) -> list[Adjustment]:
         for record in replay.adjustments
         if isinstance(record.proposal, AdjustmentProposed) and seat in (None, record.proposal.seat)
     ]
-
-
-def add_later_adjustments(later: Log, origin: str, replays: Sequence[Replay]) -> None:
-    """Set beside rounds of the log `origin` the adjustments that a log after it holds for them."""
-    if later.carried is None or origin not in later.carried.carried.earlier_logs:
-        raise Refusal("not_a_later_log", f"The log {later.created.origin} does not follow {origin}.")
-    history = History(later)
-    for replay in replays:
-        known = {record.proposal.change: record for record in replay.adjustments}
-        for record in history.adjustments(replay.started.round, origin):
-            # One that was still pending at a rollover is in both logs, and only the later knows its fate.
-            if (earlier := known.get(record.proposal.change)) is None or earlier.status == "pending":
-                known[record.proposal.change] = record
-        replay.adjustments = list(known.values())
 
 
 def approved(proposed: Iterable[Adjustment], currency: Currency) -> list[Adjustment]:

@@ -54,8 +54,7 @@ def _not_proved(first: int, last: int) -> Finding:
 
 def by_number(history: History, table: str, span: range, newest_first: bool) -> Iterator[Start | Finding]:
     """A table's rounds are numbered without a gap, and the signed state says how many there are."""
-    log, state = history.log, history.state
-    numbers = range(state.rounds_before.get(table, 0) + 1, state.rounds.get(table, 0) + 1)
+    log, numbers = history.log, history.round_numbers(table)
 
     def seq_of(number: int) -> int:
         found = _named(log, f"{table}-{number}")

@@ -1,8 +1,7 @@
 """Finding rounds from vague facts. Each entry is proved against the signed head, but none is replayed."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -53,25 +52,13 @@ class Match(Struct, gc=False):
     seat: int
     settled: SeatResult | None
     adjustments: list[Adjustment]
+    origin: str
+    carried_over: bool = True  # False if a restore lost it, and the casino went on without it
 
     @property
     def cursor(self) -> str:
         """Give this as `after` to go on from here. It stays good as the log grows."""
         return f"{self.started.seq}.{self.seat}"
-
-
-class Page(Struct):
-    matches: list[Match]
-    next: str | None  # the cursor of the following page, if there is one
-    findings: list[Finding]  # damaged rounds that were passed over, and might have matched
-    proved: bool  # as `is_proved` has it
-
-
-def page(log: Log, query: Query, limit: int, after: str | None = None, *, newest_first: bool = False) -> Page:
-    findings: list[Finding] = []
-    matches = list(islice(search(log, query, findings, after, newest_first=newest_first), limit + 1))
-    following = matches[limit - 1].cursor if len(matches) > limit else None
-    return Page(matches[:limit], following, findings, is_proved(log, query))
 
 
 def is_proved(log: Log, query: Query) -> bool:
@@ -87,8 +74,6 @@ def search(
 ) -> Iterator[Match]:
     """Matching seats, in the order in which their rounds started. Damaged rounds go into `findings`."""
     history = History(log)
-    if query.table is not None:
-        history.require_table(query.table)  # a mistyped table is refused, and not just found empty
     from_seq, from_seat = _read_cursor(after) if after is not None else (None, 0)
     may_start = _sieve(player=query.player)
     for start in _starts(history, query, from_seq, newest_first):
@@ -145,7 +130,8 @@ def _matches(history: History, query: Query, start: Start, first_seat: int) -> I
         if query.hand in (None, category) and query.outcome in (None, outcome):
             records = map(history.change, history.adjustment_ids(started.round, seat))
             adjustments = [(it.proposal, it) for it in records if isinstance(it.proposal, AdjustmentProposed)]
-            yield Match(history.log.rules(started.rules), started, ended, seat, settled, adjustments)
+            rules, origin = log.rules(started.rules), log.verifier.name
+            yield Match(rules, started, ended, seat, settled, adjustments, origin)
 
 
 def _end_of(log: Log, round_id: str) -> Row | None:
@@ -170,7 +156,7 @@ def _left_out(log: Log, start: Start, damage: Damage) -> Finding:
 
 
 def _note(findings: list[Finding], finding: Finding) -> None:
-    if len(findings) == MAX_DAMAGED:
+    if len(findings) >= MAX_DAMAGED:
         raise Damage(finding.code, finding.message)
     findings.append(finding)
 
@@ -180,16 +166,16 @@ def has_played(log: Log, player: str) -> bool:
     return any(True for _ in search(log, Query(player=player), []))
 
 
-def similar_players(log: Log, player: str) -> list[str]:
-    """For a reference that never played: a few that hold it in any letter case, the shortest first."""
-    similar, wanted, name = [], player.strip().casefold(), ""
-    if not wanted or has_played(log, player):
-        return []
-    # From one reference to the next, so that the cost does not grow with their rounds.
-    while name := log.db.execute("SELECT min(player) FROM players WHERE player > ?", [name]).fetchone()[0]:
-        if wanted in str(name).casefold():
-            similar.append(str(name))
-    return sorted(similar, key=len)[:_SUGGESTED]
+def similar_players(logs: Iterable[Log], player: str) -> list[str]:
+    """A few references that hold this one in any letter case, the shortest first."""
+    similar, wanted = set[str](), player.strip().casefold()
+    for log in logs if wanted else ():
+        # From one reference to the next, so that the cost does not grow with their rounds.
+        name, following = "", "SELECT min(player) FROM players WHERE player > ?"
+        while name := log.db.execute(following, [name]).fetchone()[0]:
+            if wanted in str(name).casefold():
+                similar.add(str(name))
+    return sorted(similar, key=lambda name: (len(name), name))[:_SUGGESTED]
 
 
 def _read_cursor(cursor: str) -> tuple[int, int]:

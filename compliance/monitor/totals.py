@@ -21,7 +21,7 @@ _MAX_WAITING = 4096  # rounds, so that numpy gets them in batches
 _BAND_STARTS = np.array([first * 10**power for power in range(16) for first in (1, 2, 5)])
 
 
-Round = tuple[RoundStarted, RoundEnded]
+Round = tuple[RoundStarted, RoundEnded, str | None]  # with its log, where several are read
 
 
 class Group(NamedTuple):
@@ -59,7 +59,9 @@ class Totals:
         for side, (furthest, _) in self.extremes.items():
             distances = side * (paid - expected)
             if distances[place := distances.argmax()] > furthest:
-                self.extremes[side] = float(distances[place]), rounds[wagers.rounds[firsts[place]]][0].round
+                started, _, origin = rounds[wagers.rounds[firsts[place]]]
+                name = f"{started.round} of {origin}" if origin else started.round
+                self.extremes[side] = float(distances[place]), name
         variance = (chances * jumps**2).sum(1)
         self._extend_trail(np.column_stack([np.ones(len(firsts)), wagered, paid, expected, variance]))
 
@@ -77,6 +79,7 @@ class Monitor:
 
     def __init__(self) -> None:
         self.rules: dict[str, Rules] = {}
+        self.origin: str | None = None  # of the rounds that are being added, where several logs are read
         self._groups: defaultdict[Group, Totals] = defaultdict(Totals)
         self._waiting: defaultdict[str, list[Round]] = defaultdict(list)  # by rules version
         self._room = _MAX_WAITING
@@ -85,7 +88,7 @@ class Monitor:
         """Voids are left out, since they win the house nothing, and so is a main game with no mathematics."""
         if type(ended) is RoundSettled and (maths_of(rules) or any(it.side_bets for it in started.seats)):
             self.rules[started.rules] = rules
-            self._waiting[started.rules].append((started, ended))
+            self._waiting[started.rules].append((started, ended, self.origin))
             self._room -= 1
             if not self._room:
                 self._work_out(max(self._waiting, key=lambda digest: len(self._waiting[digest])))
@@ -99,7 +102,7 @@ class Monitor:
         rules, rounds = self.rules[digest], self._waiting.pop(digest)
         self._room += len(rounds)
         tables: dict[str, int] = {}
-        table_numbers = np.array([tables.setdefault(table_of(s.round), len(tables)) for s, _ in rounds])
+        table_numbers = np.array([tables.setdefault(table_of(s.round), len(tables)) for s, *_ in rounds])
         names = list(tables)
         for wager, wagers in wagers_of(rules, rounds):
             self._groups[Group(digest, wager)].add(wagers, rounds)
@@ -112,7 +115,7 @@ class Monitor:
 
 
 def wagers_of(rules: Rules, rounds: Sequence[Round]) -> Iterator[tuple[str, Wagers]]:
-    settled = [(started.seats, ended.result) for started, ended in rounds]
+    settled = [(started.seats, ended.result) for started, ended, *_ in rounds]
     if maths := maths_of(rules):
         yield MAIN, maths.wagers(rules, settled)
     for name, offer in games.side_bets(rules).items():

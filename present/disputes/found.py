@@ -1,9 +1,12 @@
 """A search for rounds: the facts as people type them, and the matches as JSON and as rows."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta
 
+from housebook.audit.chain.gaps import Gap
+from housebook.audit.chain.reader import LogSpan
 from housebook.audit.disputes.owed import approved
 from housebook.audit.disputes.search import Match, Query
 from housebook.audit.disputes.time_window import WEEKDAYS
@@ -33,7 +36,7 @@ OUTCOMES: dict[Outcome | Literal["open"], tuple[str, ...]] = {  # each with its 
 TABLE_HEADINGS = ("Round", "Time", "Gaming day", "Seat", "Player", "Hand", "Outcome", "Net", "Notes")
 CSV_HEADINGS = (
     *("round", "time", "local_time", "day", "table", "seat", "player", "category", "outcome"),
-    *("net", "adjusted", "currency", "mode", "notes", "weekday"),
+    *("net", "adjusted", "currency", "mode", "notes", "weekday", "origin"),
 )
 
 UNPROVED = (
@@ -61,9 +64,15 @@ class MatchReply(TypedDict):
     mode: Mode
     void_reason: str | None
     adjustments: list[RoundAdjustmentReply]
+    origin: Annotated[str, Meta(description="The log that holds the round.")]
+    carried_over: Annotated[
+        bool, Meta(description="False if a restore lost it, and the casino went on without it.")
+    ]
 
 
 class MatchesReply(PageReply[MatchReply]):
+    gaps: Annotated[list[Gap], Meta(description="What the search could not look into.")]
+    logs: Annotated[list[LogSpan], Meta(description="Those that were searched, if a chain was asked for.")]
     findings: Annotated[
         list[Finding], Meta(description="Damaged rounds that were left out, and might have matched.")
     ]
@@ -131,6 +140,8 @@ def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
         "mode": mode,
         "void_reason": match.ended.reason if isinstance(match.ended, RoundVoided) else None,
         "adjustments": [adjustment_json(*adjustment) for adjustment in match.adjustments],
+        "origin": match.origin,
+        "carried_over": match.carried_over,
     }
 
 
@@ -138,7 +149,26 @@ def notes(found: MatchReply) -> str:
     """The void and the adjustments of a `match_json`, in a few words."""
     said = [f"void: {found['void_reason']}"] if found["void_reason"] else []
     said += [f"adjustment {it['id']} of {it['amount']}, {it['status']}" for it in found["adjustments"]]
-    return "; ".join(said)
+    return "; ".join(["lost at a restore"] * (not found["carried_over"]) + said)
+
+
+def short_origin(origin: str) -> str:
+    """Enough of it for a column, and for --origin."""
+    return origin.removeprefix("housebook/")[:8]
+
+
+def log_line(log: LogSpan, calendar: Calendar) -> str:
+    until = f" to {calendar.shown(log.end)}" if log.end else ""
+    return f"Log {log.origin}: from {calendar.shown(log.start)}{until}"
+
+
+def csv_note(text: str, round: str | None = None) -> list[object]:
+    """A row under CSV_HEADINGS that is no match."""
+    return [{"round": round, "notes": text}.get(heading) for heading in CSV_HEADINGS]
+
+
+def csv_top(gaps: Sequence[Gap]) -> list[Sequence[object]]:
+    return [CSV_HEADINGS, *(csv_note(f"INCOMPLETE. {gap.message}") for gap in gaps)]
 
 
 def table_row(found: MatchReply, calendar: Calendar) -> list[str]:

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from housebook.audit.log.times import Calendar
 from housebook.audit.log.zones import ZONES_VERSION, zone_label
-from housebook.language.sections import Section
+from housebook.language.sections import Column, Section
 from housebook.present.replies import as_plain
 from housebook.present.reports import jackpots, office, performance
 from housebook.present.reports.tables import for_programs
 from housebook.reports import Report
+from housebook.reports.building import Source
 from housebook.reports.changes import Changes
 from housebook.reports.events import Events
 from housebook.reports.jackpots import Jackpots
@@ -31,7 +32,8 @@ class Document(NamedTuple):
     period: str
     marks: list[str]  # repeated on every printed page
     facts: list[tuple[str, str]]
-    warnings: list[str]
+    gaps: list[str]  # of a chain, which go above all else
+    warnings: list[str]  # with those gaps first
     no_activity: bool
     sections: list[Section]
     when_empty: str
@@ -50,25 +52,49 @@ def document_of(report: Report) -> Document:
         ("Filters", f"table {report.table}" if report.table else "none"),
         ("Made", calendar.shown(report.made)),
         ("Version", f"Housebook {report.version}"),
-        ("Log", f"{created.origin} ({created.mode})" if created else "unknown"),
     ]
-    if source.head:
-        last = f", the last at {calendar.shown(source.last_time)}" if source.last_time else ""
-        facts += [("Entries", f"{source.head.size}{last}"), ("Signed root", source.head.root.hex())]
+    for one in report.chain or [source]:
+        facts += _log_facts(one, calendar, with_start=bool(report.chain))
+    gaps = [f"INCOMPLETE: {gap.message}" for gap in report.gaps if report.is_incomplete]
     is_test = created is not None and created.mode == "test"
     return Document(
         title=TITLES[report.name],
         operator=operator,
         period=period,
-        marks=["DAMAGED LOG"] * (not report.ok) + ["TEST LOG"] * is_test,
+        marks=["DAMAGED LOG"] * (not report.ok) + ["INCOMPLETE"] * bool(gaps) + ["TEST LOG"] * is_test,
         facts=facts,
-        warnings=list(_warnings(report, calendar)),
+        gaps=gaps,
+        warnings=[*gaps, *_warnings(report, calendar)],
         no_activity=report.no_activity,
-        sections=list(_sections(report)),
-        when_empty=NO_ACTIVITY if report.ok else "Nothing that could be proved",
+        sections=[_naming_logs(section) for section in _sections(report)],
+        when_empty=_when_empty(report),
         checked=_checked(report),
         calendar=calendar,
     )
+
+
+def _log_facts(source: Source, calendar: Calendar, with_start: bool) -> Iterator[tuple[str, str]]:
+    if created := source.created:
+        begun = f", begun at {calendar.shown(created.time)}" * with_start
+        yield "Log", f"{created.origin} ({created.mode}){begun}"
+    else:
+        yield "Log", "unknown"
+    if source.head:
+        last = f", the last at {calendar.shown(source.last_time)}" if source.last_time else ""
+        yield from [("Entries", f"{source.head.size}{last}"), ("Signed root", source.head.root.hex())]
+
+
+def _when_empty(report: Report) -> str:
+    if not report.ok:
+        return "Nothing that could be proved"
+    return "Nothing in the logs that were read" if report.is_incomplete else NO_ACTIVITY
+
+
+def _naming_logs(section: Section) -> Section:
+    """In a chain, a round's id or an entry's number can fit several logs."""
+    if not any(row.get("origin") for row in section.rows):
+        return section
+    return section._replace(columns=(*section.columns, Column("origin", "Log")))
 
 
 def _sections(report: Report) -> Iterator[Section]:
@@ -81,54 +107,49 @@ def _sections(report: Report) -> Iterator[Section]:
         return office.events(found, report.table)
     if isinstance(found, Jackpots):
         return jackpots.sections(found, report.table)
-    return office.voids(found, report.period)
+    return office.voids(found, report.period, bool(report.chain))
 
 
 def _period(report: Report, calendar: Calendar) -> str:
     start, end = report.period
+    logs = "the chain of logs" if report.chain else "the log"
     if not (start or end):
-        return "the whole log"
-    first = calendar.shown(start) if start else "the start of the log"
-    return f"from {first} until {calendar.shown(end) if end else 'the end of the log'}"
+        return logs.replace("the", "the whole", 1)
+    first = calendar.shown(start) if start else f"the start of {logs}"
+    return f"from {first} until {calendar.shown(end) if end else f'the end of {logs}'}"
 
 
 def _warnings(report: Report, calendar: Calendar) -> Iterator[str]:
-    source, (start, end) = report.source, report.period
+    source, end = report.source, report.period.end
     if not report.ok:
         yield (
             "DAMAGED LOG: do not rely on this report. Its figures may be short. "
             "Run `housebook verify` to see all of the damage."
         )
         yield from (finding.message for finding in report.findings)
-    if created := source.created:
-        if created.mode == "test":
-            yield "TEST LOG: it allows chosen seeds and unapproved rules, and is no record of real play."
-        if created.follows and (start or "") < created.time:
-            yield (
-                f"This log begins at {calendar.shown(created.time)}. "
-                f"Anything earlier is in the log before it, {created.follows.origin}."
-            )
-        elif end and end <= created.time:
-            yield f"The period ends before this log begins, at {calendar.shown(created.time)}."
-    if source.successor and source.last_time:
-        if end is None or end > source.last_time:
-            yield (
-                f"This log was closed at {calendar.shown(source.last_time)}. "
-                f"Anything later is in the log after it, {source.successor}."
-            )
-    elif end and end > report.made:
+    if source.created and source.created.mode == "test":
+        yield "TEST LOG: it allows chosen seeds and unapproved rules, and is no record of real play."
+    if not report.is_incomplete:
+        yield from (gap.message for gap in report.gaps)
+    first = (report.chain or [source])[0].created
+    if first and not first.follows and end and end <= first.time:
+        yield f"The period ends before this log begins, at {calendar.shown(first.time)}."
+    if end and end > report.made and not source.successor:
         yield "The period had not ended when this report was made, so its figures can still grow."
 
 
 def _checked(report: Report) -> str:
-    read, head = report.source.read, report.source.head
-    if head is None or not (read or report.ok):
+    sources, text = report.chain or [report.source], ""
+    if report.source.head is None or not (report.ok or any(source.read for source in sources)):
         return "No entry could be checked."
-    if read:
-        text = f"Entries {read[0]} to {read[-1]} were each checked against the signed head, and for gaps. "
-    else:
-        text = "No entry lies in the period. "
-    if len(read) < head.size:
+    for source in sources:
+        read, of = source.read, f" of {source.head.origin}" if report.chain and source.head else ""
+        if read:
+            text += f"Entries {read[0]} to {read[-1]}{of} were each checked against the signed head, "
+            text += "and for gaps. "
+        else:
+            text += f"No entry{of} lies in the period. "
+    if any(source.head and len(source.read) < source.head.size for source in sources):
         text += (
             "The rest were not read: a proved entry on each side shows where the period ends, "
             "and anything that a wrong clock dated into it from further away is found by index alone. "
@@ -145,6 +166,7 @@ def as_json(report: Report) -> dict[str, Any]:
     return {
         "report": report.name,
         "title": document.title,
+        "gaps": [as_plain(gap) for gap in report.gaps],
         "ok": report.ok,
         "findings": [as_plain(finding) for finding in report.findings],
         "operator": created and created.operator,
@@ -158,16 +180,24 @@ def as_json(report: Report) -> dict[str, Any]:
             "day_starts": f"{calendar.day_starts:%H:%M}",
         },
         "filters": {"table": report.table},
-        "log": {
-            "origin": created and created.origin,
-            "mode": created and created.mode,
-            "entries": source.head and source.head.size,
-            "root": source.head and source.head.root.hex(),
-        },
+        "log": _log_json(source),
+        "logs": [_log_json(one) for one in report.chain or [source]],
         "warnings": document.warnings,
         "checked": document.checked,
         "no_activity": report.no_activity,
         "sections": {section.key: _section_json(section) for section in document.sections},
+    }
+
+
+def _log_json(source: Source) -> dict[str, Any]:
+    created, head = source.created, source.head
+    return {
+        "origin": created and created.origin,
+        "mode": created and created.mode,
+        "entries": head and head.size,
+        "root": head and head.root.hex(),
+        "from": created and created.time,
+        "to": source.last_time,
     }
 
 

@@ -44,7 +44,7 @@ def sections(found: Jackpots, table: str | None) -> Iterator[Section]:
 
 
 def _meters(found: Jackpots, table: str | None) -> Section:
-    columns = (
+    columns: tuple[Column, ...] = (
         _METER,
         CURRENCY,
         Column("opening", "Opening", "money"),
@@ -60,6 +60,9 @@ def _meters(found: Jackpots, table: str | None) -> Section:
         "seeds a meter and covers a fixed prize that the meter cannot. Envy is paid by the house, and never "
         "from the meter. A fraction of the smallest unit is carried, never lost."
     )
+    if any(account.in_gaps for account in found.accounts.values()):
+        columns += (Column("in_gaps", "Moved in gaps", "money"),)
+        note += " What a meter moved by in entries that are missing is added to the left side."
     if table:
         note += " A meter is shown whole, with every table that shares it."
     rows = []
@@ -112,7 +115,7 @@ def _wins(found: Jackpots) -> Section:
 
 
 def _reserves(found: Jackpots) -> Section:
-    columns = (
+    columns: tuple[Column, ...] = (
         _METER,
         CURRENCY,
         Column("opening", "Opening", "money"),
@@ -134,9 +137,13 @@ def _reserves(found: Jackpots) -> Section:
         if account.opening.reserve
         or account.reserved
         or account.reserve_changed
+        or account.reserve_in_gaps
         or account.closing.reserve_millionths
     ]
     note = "Opening + contributions + changes = to the meter + closing. Players are not shown a reserve."
+    if any(account.reserve_in_gaps for account in found.accounts.values()):
+        columns += (Column("reserve_in_gaps", "Moved in gaps", "money"),)
+        note += " What a reserve moved by in entries that are missing is added to the left side."
     return Section("reserves", "Reserves", columns, rows, totals_of(rows, columns), note)
 
 

@@ -113,7 +113,7 @@ def events(found: Events, table: str | None) -> Iterator[Section]:
     yield _counted("summary", "Totals", kind, rows)
 
 
-def voids(found: Voids, period: Period) -> Iterator[Section]:
+def voids(found: Voids, period: Period, is_chain: bool) -> Iterator[Section]:
     returned, paid = Column("returned", "Stakes returned", "money"), Column("paid", "Side bets paid", "money")
     columns: tuple[Column, ...] = (
         Column("round", "Round"),
@@ -141,7 +141,7 @@ def voids(found: Voids, period: Period) -> Iterator[Section]:
         Column("amount", "Amount", "money"),
         adjusted,
     )
-    proposal = [_adjustment(*adjustment, period) for adjustment in found.adjustments]
+    proposal = [_adjustment(*adjustment, period, is_chain) for adjustment in found.adjustments]
     note = (
         "Each that was proposed or decided in the period, as it stood at its end. "
         "A positive amount goes to the player. Only an approved one is counted. "
@@ -158,10 +158,13 @@ def voids(found: Voids, period: Period) -> Iterator[Section]:
     yield Section("summary", "Totals", columns, added_up(parts, (), list(nothing)))
 
 
-def _adjustment(proposal: AdjustmentProposed, record: ChangeRecord, period: Period) -> Row:
+def _adjustment(proposal: AdjustmentProposed, record: ChangeRecord, period: Period, is_chain: bool) -> Row:
     counts = record.approved is not None and period.holds(record.approved.time)
     return _steps(record) | {
-        "round": f"{proposal.round} of {proposal.origin}" if proposal.origin else proposal.round,
+        "round": f"{proposal.round} of {proposal.origin}"
+        if proposal.origin and not is_chain
+        else proposal.round,
+        "origin": proposal.origin if is_chain else None,
         "seat": proposal.seat,
         "currency": Currency(proposal.currency, proposal.decimals),
         "amount": proposal.amount,

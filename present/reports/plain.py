@@ -16,8 +16,9 @@ _STYLE = TableStyle("  ", "-", "  ")
 def csv_rows(document: Document) -> Iterator[Sequence[str]]:
     """The heading, and then each section under its title, with an empty row between them."""
     yield ("Title", document.title)
+    yield from (("Warning", gap) for gap in document.gaps)
     yield from document.facts
-    yield from (("Warning", warning) for warning in document.warnings)
+    yield from (("Warning", warning) for warning in document.warnings[len(document.gaps) :])
     yield ("Checked", document.checked)
     if document.no_activity:
         yield (NO_ACTIVITY,)
@@ -33,8 +34,10 @@ def lines(document: Document, width: int | None = None) -> Iterator[str]:
     """With a `width`, a table too wide for it is wrapped, or listed row by row. Nothing is cut short."""
     prose = min(width or _PROSE_WIDTH, _PROSE_WIDTH)
     yield document.title
+    for gap in document.gaps:
+        yield from wrap(printable(gap), prose, break_on_hyphens=False, break_long_words=False)
     yield from (f"  {name:13}{printable(value)}" for name, value in document.facts)
-    for text in [*document.warnings, *[NO_ACTIVITY] * document.no_activity]:
+    for text in [*document.warnings[len(document.gaps) :], *[NO_ACTIVITY] * document.no_activity]:
         yield from ("", *wrap(printable(text), prose, break_on_hyphens=False))
     for section in document.sections:
         if section.rows:

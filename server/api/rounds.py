@@ -5,30 +5,25 @@ from typing import Annotated, Literal
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from housebook.audit.disputes.dispute_file import export
-from housebook.audit.disputes.replay import replay
 from housebook.audit.log.entries import MAX_REASON_CHARACTERS
 from housebook.engine.notation import Language
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
-from housebook.language.words import Words
 from housebook.present.disputes.found import OUTCOMES, MatchesReply, read_query
 from housebook.present.disputes.replay_reply import ReplayReply
-from housebook.present.disputes.statement import statement
-from housebook.present.disputes.story import story_json
 from housebook.present.games.views import ViewReply
 from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
 from housebook.server.api.description import file_reply
-from housebook.server.api.requests import Amount, Filters, Paging, Period, Reasoned, RoundId, Seat
+from housebook.server.api.requests import Amount, Filters, InChain, Paging, Period, Reasoned, RoundId, Seat
 from housebook.server.context import call_of, current_user
-from housebook.server.operations import corrections
+from housebook.server.operations import corrections, history
 from housebook.server.replies import download
 
 router = access.router(API, "Rounds")
 
 
-class Search(Period, Paging):
+class Search(InChain, Period, Paging):
     """`from` and `to` may be times alone, such as 18:00 and 02:00: on `day`, or with none, on every day."""
 
     weekday: str | None = Field(default=None, description="Every such gaming day, such as `tuesday`.")
@@ -39,7 +34,7 @@ class Search(Period, Paging):
     order: Literal["oldest", "newest"] = "oldest"
 
 
-class InLanguage(Filters):
+class InLanguage(InChain, Filters):
     lang: Language = "en"
 
 
@@ -65,19 +60,21 @@ class Adjustment(Correction):
 async def find_rounds(request: Request, search: Annotated[Search, Query()]) -> MatchesReply:
     """The seats that fit every fact given. They are as recorded: a replay says whether that is right."""
     service, _ = current_user(request)
-    query = read_query(service.calendar, **search.model_dump(exclude={"limit", "after", "order"}))
-    newest_first = search.order == "newest"
-    return await service.short_job(
-        jobs.find_rounds, service.path, query, search.limit, search.after, newest_first
+    query = read_query(
+        service.calendar, **search.model_dump(exclude={"limit", "after", "order", "chain", "origin"})
     )
+    logs, newest_first = search.scope.logs(call_of(request)), search.order == "newest"
+    return await service.short_job(jobs.find_rounds, logs, query, search.limit, search.after, newest_first)
 
 
 @router.get("/rounds/{round}")
 @allow(*READERS)
-async def replay_round(request: Request, round: RoundId) -> ReplayReply:
-    """The round worked out again from its seed, rules and decisions, with every seat's cards."""
-    service, _ = current_user(request)
-    return await service.read(lambda log: story_json(replay(log, round), log.created))
+async def replay_round(request: Request, round: RoundId, asked: Annotated[InChain, Query()]) -> ReplayReply:
+    """The round worked out again from its seed, rules and decisions, with every seat's cards.
+
+    With `chain`, an id that fits several logs is refused as `ambiguous_round`, which names each.
+    """
+    return await history.replay_round(call_of(request), asked.scope, round)
 
 
 @router.get(
@@ -90,9 +87,8 @@ async def player_statement(
     request: Request, round: RoundId, seat: Seat, asked: Annotated[InLanguage, Query()]
 ) -> Response:
     """A statement for one player, of a round that has ended. It shows nothing of another player."""
-    service, _ = current_user(request)
-    page = await service.read(lambda log: statement(log.created, replay(log, round), seat, Words(asked.lang)))
-    return download(page, f"{round}-seat-{seat}.html", "text/html", inline=True)
+    made = await history.write_statement(call_of(request), asked.scope, round, seat, asked.lang)
+    return download(made.content, f"{round}-seat-{seat}.html", "text/html", inline=True)
 
 
 @router.get(
@@ -101,11 +97,10 @@ async def player_statement(
     responses=file_reply("A file for `housebook dispute check`.", "application/json"),
 )
 @allow(*READERS)
-async def dispute_file(request: Request, round: RoundId) -> Response:
+async def dispute_file(request: Request, round: RoundId, asked: Annotated[InChain, Query()]) -> Response:
     """A round that has ended, as evidence that can be checked without the log. It shows every seat."""
-    service, _ = current_user(request)
-    content = await service.read(lambda log: export(log, replay(log, round)))
-    return download(content, f"{round}.json", "application/json")
+    made = await history.export_round(call_of(request), asked.scope, round)
+    return download(made.content, f"{round}.json", "application/json")
 
 
 @router.post("/rounds/{round}/void")

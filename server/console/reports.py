@@ -4,11 +4,12 @@ from datetime import timedelta
 
 from fastapi import Request, Response
 
-from housebook.server import access, jobs
+from housebook.server import access
 from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page
-from housebook.server.context import current_user
+from housebook.server.context import call_of, current_user
+from housebook.server.operations.history import ReportRequest, Scope, make_report
 from housebook.server.replies import download
 from housebook.server.service import Service
 
@@ -46,11 +47,10 @@ async def reports_page(request: Request) -> Response:
         if format := form.given("format"):
             name = form.choice("report", {name: name for name in _REPORTS})
             start, end, table = form.given("from"), form.given("to"), form.given("table")
-            content, media_type = await service.job(
-                jobs.report, service.path, name, format, start, end, None, table, wait=False
-            )
+            asked = ReportRequest(name, format, start, end, table=table, wait=False)
+            made = await make_report(call_of(request), Scope(chain=True), asked)
             file = "_".join(filter(None, (name, table, start and f"from-{start}", end and f"to-{end}")))
-            return download(content, f"{file}.{format}", media_type, inline=format == "html")
+            return download(made.content, f"{file}.{format}", made.media_type, inline=format == "html")
     # From the state, since a report is wanted most when the log can no longer be read whole.
     tables = await service.transact(lambda: sorted(service.floor.state.tables))
     choices = {"reports": _REPORTS, "formats": _FORMATS, "periods": usual_periods(service), "tables": tables}

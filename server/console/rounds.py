@@ -1,5 +1,6 @@
 """Finding a round, replaying it, and what settles a dispute over it."""
 
+from contextlib import suppress
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -7,17 +8,18 @@ from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
 
-from housebook.audit.disputes import dispute_file, search
-from housebook.audit.disputes.replay import replay
+from housebook.audit.chain.reader import Chain, Link, Logs, read_chain
+from housebook.audit.controls.history import SEATS
+from housebook.audit.disputes import across_logs, search
+from housebook.audit.disputes.replay import Replay
 from housebook.audit.disputes.time_window import WEEKDAYS
 from housebook.audit.log.entries import read_round_id, table_of
-from housebook.audit.log.reader import Log
+from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.engine.ranking import CATEGORIES
 from housebook.games.table import narrator_of
-from housebook.language.words import ENGLISH, Words
+from housebook.language.words import ENGLISH
 from housebook.present.disputes import found
-from housebook.present.disputes.statement import statement
 from housebook.present.disputes.steps import steps
 from housebook.present.disputes.story import story, story_json
 from housebook.present.disputes.typed_times import times_line
@@ -29,6 +31,7 @@ from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
 from housebook.server.operations import corrections
+from housebook.server.operations.history import Scope, export_round, write_statement
 from housebook.server.replies import download
 from housebook.server.service import Service
 
@@ -57,19 +60,19 @@ def _query(service: Service, form: Form) -> search.Query:
 async def search_page(request: Request) -> Response:
     (service, _), form = current_user(request), await Form.of(request)
     if round := form.given("round"):
-        return see(f"/rounds/{quote(read_round_id(round), safe='')}")
+        everywhere = "?chain=true" * bool(service.floor.state.earlier_logs)
+        return see(f"/rounds/{quote(read_round_id(round), safe='')}{everywhere}")
+    logs = Logs.of(service.path, whole=True)
     results, understood, similar, newest_first = None, None, [], form.text("order") != "oldest"
     with form:
         query, after = _query(service, form), form.given("after")
         if form.text("format") == "csv":
-            sheet = await service.job(work.rounds_csv, service.path, query, newest_first)
+            sheet = await service.job(work.rounds_csv, logs, query, newest_first)
             return download(sheet, "rounds.csv", "text/csv")
         understood = times_line(service.calendar, query.period, query.window)
-        results = await service.short_job(
-            jobs.find_rounds, service.path, query, PAGE_SEATS, after, newest_first
-        )
+        results = await service.short_job(jobs.find_rounds, logs, query, PAGE_SEATS, after, newest_first)
         if (player := query.player) and not results["items"]:
-            similar = await service.short_job(work.similar_players, service.path, player)
+            similar = await service.short_job(work.similar_players, logs, player)
     facts = {name: form.text(name) for name in _FACTS if form.text(name)}
     return page(
         request,
@@ -82,6 +85,7 @@ async def search_page(request: Request) -> Response:
         facts=facts,
         link=lambda **changed: f"/rounds?{urlencode(facts | changed)}",
         notes=found.notes,
+        short_origin=found.short_origin,
         tables=await service.history(lambda history: sorted(history.tables)),
         hands=CATEGORIES[::-1],
         outcomes=found.OUTCOMES,
@@ -90,29 +94,68 @@ async def search_page(request: Request) -> Response:
 
 @router.get("/rounds/{round}")
 @allow(*READERS)
-async def round_page(request: Request, round: str, step: int = 0) -> Response:
-    return await _round_page(request, round, step=step)
+async def round_page(
+    request: Request, round: str, step: int = 0, origin: str | None = None, chain: bool = False
+) -> Response:
+    return await _round_page(request, round, step=step, origin=origin, everywhere=chain)
 
 
-async def _round_page(request: Request, round: str, sent: Form | None = None, step: int = 0) -> Response:
+async def _round_page(
+    request: Request,
+    round: str,
+    sent: Form | None = None,
+    step: int = 0,
+    origin: str | None = None,
+    everywhere: bool = False,
+) -> Response:
+    """With no origin it is the current log's round if there is one, and the page names any namesake."""
     service, _ = current_user(request)
 
-    def look(log: Log) -> dict[str, Any]:
-        replayed = replay(log, round)
-        told, rules = steps(replayed), replayed.rules
-        label = partial(narrator_of(rules).label, ENGLISH, rules)
-        return {
-            "rules": rules,
-            "label": label,
-            "labels": {label(name) for step in told for stakes in step.stakes for name in stakes},
-            "gaming_day": log.calendar.gaming_day(replayed.started.time),
-            "round": story_json(replayed, log.created),
-            "sections": story(replayed, log.created),
-            "steps": told,
-            "place": step if 1 <= step <= len(told) else len(told),
-        }
+    def look(chain: Chain) -> dict[str, Any]:
+        if chain.chosen or chain.alone:
+            return _shown(chain, *across_logs.one_replay(chain, round), step)
+        if not everywhere and across_logs.may_hold(chain.newest, round):
+            others = []
+            with suppress(Refusal):  # an old log's damage must not hide a round of this one
+                others = across_logs.replays(chain, round)[:-1]
+            chain.chosen = chain.newest
+            return _shown(chain, *across_logs.one_replay(chain, round), step) | {"namesakes": _listed(others)}
+        fits = across_logs.replays(chain, round)
+        return _shown(chain, *fits[0], step) if len(fits) == 1 else {"choices": _listed(fits)}
 
-    return page(request, "round.html", sent, table=table_of(round), **await service.read(look))
+    logs = Logs.of(service.path, whole=True, origin=origin)
+    shown = await service.in_reader(read_chain, logs, look, service.now)
+    if "choices" in shown:
+        return page(request, "round_choices.html", sent, round=round, **shown)
+    return page(request, "round.html", sent, table=table_of(round), **shown)
+
+
+def _listed(fits: list[tuple[Link, Replay]]) -> list[dict[str, Any]]:
+    return [{"log": link.span, "started": it.started, "gaps": it.gaps} for link, it in fits]
+
+
+def _shown(chain: Chain, link: Link, replayed: Replay, step: int) -> dict[str, Any]:
+    told, rules, created = steps(replayed), replayed.rules, link.log.created
+    label, is_current = partial(narrator_of(rules).label, ENGLISH, rules), link is chain.newest
+    pages = replayed.adjustments
+    if not is_current:  # only those of the current log have a page
+        pages = []
+        with suppress(Refusal):
+            pages = across_logs.adjustments_in(chain.newest, link.origin, replayed.started.round, SEATS)
+    return {
+        "rules": rules,
+        "label": label,
+        "labels": {label(name) for step in told for stakes in step.stakes for name in stakes},
+        "gaming_day": chain.calendar.gaming_day(replayed.started.time),
+        "round": story_json(replayed, created),
+        "sections": story(replayed, created),
+        "steps": told,
+        "place": step if 1 <= step <= len(told) else len(told),
+        "is_current": is_current,
+        "log": None if chain.alone else link.span,
+        "with_a_page": {(it.proposal.change, it.proposal.time) for it in pages},
+        "namesakes": [],
+    }
 
 
 @router.get("/cards.css")
@@ -126,18 +169,18 @@ async def card_styles() -> Response:
 
 @router.get("/rounds/{round}/seats/{seat}/statement")
 @allow(*READERS)
-async def statement_page(request: Request, round: str, seat: int, lang: Language = "en") -> Response:
-    service, _ = current_user(request)
-    text = await service.read(lambda log: statement(log.created, replay(log, round), seat, Words(lang)))
-    return download(text, f"{round}-seat-{seat}-{lang}.html", "text/html", inline=True)
+async def statement_page(
+    request: Request, round: str, seat: int, lang: Language = "en", origin: str | None = None
+) -> Response:
+    made = await write_statement(call_of(request), Scope(origin=origin), round, seat, lang)
+    return download(made.content, f"{round}-seat-{seat}-{lang}.html", "text/html", inline=True)
 
 
 @router.get("/rounds/{round}/dispute-file")
 @allow(*READERS)
-async def save_dispute_file(request: Request, round: str) -> Response:
-    service, _ = current_user(request)
-    content = await service.read(lambda log: dispute_file.export(log, replay(log, round)))
-    return download(content, f"{round}.json", "application/json")
+async def save_dispute_file(request: Request, round: str, origin: str | None = None) -> Response:
+    made = await export_round(call_of(request), Scope(origin=origin), round)
+    return download(made.content, f"{round}.json", "application/json")
 
 
 @router.post("/rounds/{round}/void")
@@ -157,4 +200,4 @@ async def adjust(request: Request, round: str) -> Response:
     form = await Form.of(request)
     with form:
         return await propose_adjustment(request, round, form)
-    return await _round_page(request, round, form)
+    return await _round_page(request, round, form, origin=form.given("origin"))

@@ -161,7 +161,13 @@ def test_the_file_name_picks_the_format_unless_one_is_given(log, tmp_path):
         run("report", "voids", "--db", log, "-o", tmp_path / f"r.{format.upper()}")
         assert (tmp_path / f"r.{format.upper()}").read_bytes().lstrip().startswith(start)
     written = one_json("report", "voids", "--db", log, "-o", tmp_path / "r.dat", "--format", "csv")
-    assert written == {"ok": True, "findings": [], "no_activity": False, "file": str(tmp_path / "r.dat")}
+    assert written == {
+        "gaps": [],
+        "ok": True,
+        "findings": [],
+        "no_activity": False,
+        "file": str(tmp_path / "r.dat"),
+    }
     assert (tmp_path / "r.dat").read_bytes().startswith(starts["csv"])
     assert run("report", "voids", "--db", log, "--format", "csv").stdout_bytes.startswith(starts["csv"])
 

@@ -3,8 +3,8 @@ from itertools import product
 
 import pytest
 
-from housebook.audit.disputes import search
-from housebook.audit.log.reader import read
+from housebook.audit.chain.reader import read_chain
+from housebook.audit.disputes import across_logs, search
 from housebook.engine.errors import Damage, Refusal
 from support.casino import Clock, played
 from support.commands import run, run_json
@@ -141,16 +141,16 @@ def test_csv_has_the_same_seats_and_typed_text_is_no_formula(harbour, tmp_path, 
 @pytest.mark.parametrize("newest_first", [False, True])
 @pytest.mark.parametrize("query", [search.Query(), search.Query(player="p2"), search.Query(hand="pair")])
 def test_pages_join_up_with_no_seat_lost_or_repeated(harbour, query, newest_first):
-    def job(log):
+    def job(chain):
         paged, after = [], None
         while True:
-            page = search.page(log, query, 7, after, newest_first=newest_first)
+            page = across_logs.page(chain, query, 7, after, newest_first=newest_first)
             assert page.matches
             paged += page.matches
             if not (after := page.next):
-                return paged, list(search.search(log, query, [], newest_first=newest_first))
+                return paged, list(across_logs.matches(chain, query, [], newest_first=newest_first))
 
-    paged, whole = read(harbour, job)
+    paged, whole = read_chain(harbour, job)
     order = [match.started.seq for match in whole]
     assert paged == whole
     assert order == sorted(order, reverse=newest_first)
@@ -158,7 +158,7 @@ def test_pages_join_up_with_no_seat_lost_or_repeated(harbour, query, newest_firs
 
 def test_a_bad_cursor_is_refused(harbour):
     with pytest.raises(Refusal, match="not a cursor"):
-        read(harbour, lambda log: search.page(log, search.Query(), 5, "1; DROP"))
+        read_chain(harbour, lambda chain: across_logs.page(chain, search.Query(), 5, "1; DROP"))
 
 
 def test_a_round_edited_so_as_not_to_match_is_named_and_the_rest_are_listed(seeded):
@@ -181,7 +181,7 @@ def test_a_search_gives_up_on_a_log_that_is_damaged_throughout(seeded, monkeypat
     monkeypatch.setattr(search, "MAX_DAMAGED", 10)
     tamper(seeded, "UPDATE entries SET entry = entry || ' ' WHERE kind = 'round.started'")
     with pytest.raises(Damage):
-        read(seeded, lambda log: search.page(log, search.Query(), 5))
+        read_chain(seeded, lambda chain: across_logs.page(chain, search.Query(), 5))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,113 @@
+"""Finding the other logs of a chain from one of them.
+
+A file is known by the head that its successor signed for, so any name and any full copy will do.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from housebook.audit.chain.headers import LogHeader, header_at
+from housebook.audit.chain.places import candidates
+from housebook.audit.log.entries import Follows, LogCreated
+from housebook.audit.log.notes import Head, Verifier, open_checkpoint
+from housebook.audit.log.reader import Log, read
+from housebook.engine.errors import Refusal
+
+T = TypeVar("T")
+
+
+class _Nearby:
+    """The logs in the places that `path` leads to, by origin."""
+
+    def __init__(self, path: Path, known: Path | None = None) -> None:
+        self.copies: dict[str, list[LogHeader]] = defaultdict(list)
+        self.unread: Refusal | None = None  # why a file that may be a log could not be read
+        own = known and known.resolve()
+        for file in candidates(path):
+            try:
+                if file != own:
+                    header = header_at(file)
+                    self.copies[header.origin].append(header)
+            except Refusal as refusal:
+                if refusal.code in ("cannot_read", "log_changing"):
+                    self.unread = refusal
+
+    def longest_first(self, origin: str) -> list[LogHeader]:
+        return sorted(self.copies[origin], key=lambda header: -header.head.size)
+
+    def with_head(self, head: Head) -> LogHeader | None:
+        for header in self.longest_first(head.origin):
+            with suppress(Refusal):
+                if header.has(head):
+                    return header
+        return None
+
+
+def other_logs(given: list[LogHeader]) -> list[LogHeader]:
+    """The best copy that can be found of each log that the given ones name. They are in order."""
+    newest, found = given[-1], list[LogHeader]()
+    if len(newest.line) == len(given):
+        return []
+    nearby = _Nearby(newest.path, newest.path)
+    while later := next(
+        (it for it in nearby.longest_first(newest.successor or "") if it.taken_over == newest.head), None
+    ):
+        found.append(newest := later)
+    known = {header.origin: header for header in (*given, *found)}
+    for place in reversed(range(len(newest.earlier))):
+        origin, after = newest.line[place], known.get(newest.line[place + 1])
+        if origin in known:
+            continue
+        named = after.taken_over if after else None
+        # Failing a full copy, a backup still has most of it. Past a missing log, only the origin is known.
+        partial = (
+            header
+            for header in nearby.longest_first(origin)
+            if header.line == newest.line[: len(header.line)]
+            and not (named and header.head.size >= named.size)
+        )
+        if best := (named and nearby.with_head(named)) or next(partial, None):
+            known[origin] = best
+            found.append(best)
+    return found
+
+
+class EarlierLog(NamedTuple):
+    path: Path
+    head: Head  # as its successor names it. After a restore, entries beyond this are no part of the chain
+    created: LogCreated
+    is_cut: bool  # its successor says that entries were, or may have been, lost
+
+    def read(self, job: Callable[[Log], T]) -> T:
+        def checked(log: Log) -> T:
+            if log.verifier.name != self.head.origin or log.root_at(self.head.size) != self.head.root:
+                raise Refusal("log_changing", f"{self.path} was replaced while it was read. Try again.")
+            return job(log)
+
+        return read(self.path, checked)
+
+
+class EarlierLogs:
+    """For a reader that needs every entry in turn, and so stops at a log that is missing or short."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def back_from(self, created: LogCreated) -> Iterator[EarlierLog]:
+        """Newest first, as far as each is found."""
+        nearby = _Nearby(self._path) if created.follows else None
+        while nearby and created.follows and (earlier := _find(nearby, created.follows)):
+            yield earlier
+            created = earlier.created
+
+
+def _find(nearby: _Nearby, follows: Follows) -> EarlierLog | None:
+    head = open_checkpoint(follows.head, Verifier.parse(follows.verifier_key))
+    if header := nearby.with_head(head):
+        return EarlierLog(header.path, head, header.created, follows.gap != "none")
+    if nearby.unread:  # it may be the one, and a gap cannot be taken back
+        raise nearby.unread
+    return None
