@@ -10,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 from housebook.audit.log.files import staged_output
-from housebook.cli import options
+from housebook.cli import chain_options, options
 from housebook.cli.office import Office, command
 from housebook.cli.output import emit, progress, say, table
 from housebook.engine.errors import Refusal
@@ -35,7 +35,7 @@ def rng() -> None:
 
 
 @rng.command()
-@command(optional=True, environment=False)  # a variable left set must not change what is tested
+@command(chain=True, optional=True, environment=False)  # a variable left set must not change what is tested
 @_rounds
 @_seed
 @_rules
@@ -46,6 +46,7 @@ def rng() -> None:
     show_default=True,
     help="Confidence, in percent.",
 )
+@chain_options.whole
 @click.option("--from", "start", metavar="TIME", help="With --db: rounds that ended at or after this time.")
 @click.option("--to", "end", metavar="TIME", help="With --db: rounds that ended up to this time.")
 def test(
@@ -54,6 +55,7 @@ def test(
     seed: str | None,
     source: str | None,
     level: str,
+    chain: bool,
     start: str | None,
     end: str | None,
 ) -> None:
@@ -70,22 +72,24 @@ def test(
     """
     from housebook.analysis.rng import samples
     from housebook.present.maths import rng as shown
+    from housebook.server.operations.history import Scope
     from housebook.server.operations.shuffle import ShuffleReply, judge_shuffle
 
     ctx, significance = click.get_current_context(), (100 - int(level)) / 100
     if office.has_log:
         _refuse_beside(ctx, "--db" if office.paths else "--url", "rounds", "seed", "source")
         with office.progress("Testing"):
-            reply = office.run(judge_shuffle, start, end, significance)
-    elif start or end:
-        raise click.UsageError("--from and --to choose rounds of a log. Name it with --db.")
+            reply = office.run(judge_shuffle, Scope(chain), start, end, significance)
+        chain_options.tell_gaps(reply.gaps * (not office.as_json), reply.alone, False)
+    elif start or end or chain:
+        raise click.UsageError("--from, --to and --chain choose rounds of a log. Name it with --db.")
     else:
         seed = samples.fresh_seed() if seed is None else seed
         with progress("Testing") as advance:
             reply = ShuffleReply.of(samples.sample(_deck(source), seed, rounds, advance), significance)
     status = reply.verdict["status"]
     if office.as_json:
-        emit(reply.verdict | {"seed": seed})
+        emit({"gaps": reply.gaps} | reply.verdict | {"seed": seed})
     else:
         table(shown.HEADINGS, reply.rows, right=["p-value"])
         say()

@@ -5,7 +5,7 @@ password anew. It cannot show which of them was used, or who kept a password tha
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, get_args
 
 from housebook.audit.log import entries as kinds
@@ -53,17 +53,17 @@ class _Holders:
             self._passwords[entry.user] = self.of(entry.by)  # or a second admin would hide the first
         elif isinstance(entry, kinds.LogCarried):
             for token, user in entry.carried.tokens.items():
-                self._tokens[user][token] = {EARLIER_ADMIN}
+                self._tokens[user].setdefault(token, {EARLIER_ADMIN})
 
 
-def shared_approvals(log: Log) -> Iterator[SharedApproval]:
+def shared_approvals(logs: Iterable[Log]) -> Iterator[SharedApproval]:
     holders = _Holders()
     proposals: dict[str, tuple[str, set[str]]] = {}
-    for entry in log.events(*_KINDS):
+    for entry in (entry for log in logs for entry in log.events(*_KINDS)):
         holders.follow(entry)
         if isinstance(entry, kinds.LogCarried):
             for name, change in entry.carried.changes.items():
-                proposals[name] = change.proposal.by, holders.of(change.proposal.by)
+                proposals.setdefault(name, (change.proposal.by, holders.of(change.proposal.by)))
         elif isinstance(entry, kinds.Proposal):
             proposals[entry.change] = entry.by, holders.of(entry.by)
         elif isinstance(entry, kinds.ChangeApproved) and entry.change in proposals:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from housebook import reports
 from housebook.analysis.study import Study
+from housebook.audit.chain.reader import Logs
 from housebook.audit.log.notes import Head, split_note
 from housebook.compliance import digest
 from housebook.compliance.overruling import overruled
@@ -20,7 +21,7 @@ class Evidence(NamedTuple):
     code: digest.Digest
 
 
-def gather_evidence(db: Path, result: Compliance) -> Evidence:
+def gather_evidence(db: Logs | Path, result: Compliance) -> Evidence:
     """`result` is what `comply` answered for `db`. The reports rest on its head, however play has gone on.
 
     A damaged log gives whatever can be read of it.

@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from housebook import games
 from housebook.audit.controls.meter_changes import EMPTY
+from housebook.audit.controls.state import State
 from housebook.audit.log.entries import (
     AnyEntry,
     ChangeApproved,
+    LogCarried,
     MeterProposed,
     RoundEnded,
     RoundStarted,
@@ -25,7 +27,7 @@ MAX_ROUNDS_NAMED = 5
 
 
 class Account(Struct):
-    """opening + contributions + house + released + changed = prizes + closing."""
+    """opening + contributions + house + released + changed + in_gaps = prizes + closing."""
 
     opening: Meter
     closing: Meter
@@ -39,6 +41,8 @@ class Account(Struct):
     changes: list[str] = []  # the ids of those that were approved
     changed: int = 0
     reserve_changed: int = 0
+    in_gaps: int = 0  # moved by entries that are missing from the chain
+    reserve_in_gaps: int = 0
     faults: int = 0
     faulty_rounds: list[str] = []  # the first few, or the id of a change
 
@@ -55,7 +59,7 @@ class Meters:
 
     def listener(self, scan: PeriodScan) -> ReportBuilder:
         """Give it to the scan that the rounds come from, and call `catch_up` when that ends."""
-        return _Approvals(scan, self._approvals)
+        return _Approvals(scan, self._approvals, self.accounts)
 
     def catch_up(self, seq: int | None = None) -> None:
         """Count the changes that were approved before this entry, or else all of them."""
@@ -119,12 +123,32 @@ def _is_envy_right(bet: Jackpot, wagers: list[Wager], void: bool) -> bool:
 
 
 class _Approvals(ReportBuilder):
-    def __init__(self, scan: PeriodScan, found: deque[tuple[MeterProposed, ChangeApproved]]) -> None:
+    def __init__(
+        self,
+        scan: PeriodScan,
+        found: deque[tuple[MeterProposed, ChangeApproved]],
+        accounts: dict[tuple[str, Currency], Account],
+    ) -> None:
         super().__init__(scan)
-        self._found = found
+        self._found, self._accounts, self._joined = found, accounts, True
+
+    def log_changed(self, before: State, joined: bool) -> None:
+        self._joined = joined
+
+    def _cross_joint(self, meters: dict[str, Meter]) -> None:
+        for (name, currency), account in self._accounts.items():
+            found = meters.get(f"{name}/{currency.code}", EMPTY)
+            if not self._joined:
+                account.in_gaps += found.amount - account.closing.amount
+                account.reserve_in_gaps += found.reserve - account.closing.reserve
+            elif found != account.closing:
+                account.fault(f"the rollover to {self.scan.origin}")
+            account.closing = found
 
     def event(self, entry: AnyEntry) -> None:
-        if isinstance(entry, ChangeApproved) and self.scan.period.holds(entry.time):
+        if isinstance(entry, LogCarried):
+            self._cross_joint(entry.carried.meters)
+        elif isinstance(entry, ChangeApproved) and self.scan.period.holds(entry.time):
             change = self.state.changes.get(entry.change)
             if change and isinstance(change.proposal, MeterProposed):
                 self._found.append((change.proposal, entry))
@@ -136,6 +160,8 @@ def account_lines(name: str, currency: Currency, account: Account) -> list[str]:
     opening, closing = account.opening, account.closing
     released = f" + from the reserve {text(account.released)}" * bool(account.released)
     changed = f" + changes {text(account.changed)} ({', '.join(account.changes)})" * bool(account.changes)
+    changed += f" + moved in gaps {text(account.in_gaps)}" * bool(account.in_gaps)
+    in_gaps = f" + moved in gaps {text(account.reserve_in_gaps)}" * bool(account.reserve_in_gaps)
     lines = [
         f"{name}, in {currency.code}: opening {text(opening.amount)} + contributions "
         f"{text(account.contributions)} + house {text(account.house)}{released}{changed} {equals} "
@@ -145,7 +171,7 @@ def account_lines(name: str, currency: Currency, account: Account) -> list[str]:
     if opening.reserve or account.reserved or account.reserve_changed:
         lines.append(
             f"The reserve of {name}: opening {text(opening.reserve)} + contributions "
-            f"{text(account.reserved)} + changes {text(account.reserve_changed)} {equals} "
+            f"{text(account.reserved)} + changes {text(account.reserve_changed)}{in_gaps} {equals} "
             f"to the meter {text(account.released)} + closing {text(closing.reserve)}."
         )
     if account.envy:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from housebook.audit.chain.gaps import Gap
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
@@ -111,6 +112,8 @@ class Compliance(Struct, frozen=True, kw_only=True):
     rules: dict[str, Rules]  # those in force in the period, by hash
     checks: list[Check]
     returns: list[Return]
+    gaps: list[Gap] = []  # in the period, if a chain was checked
+    verdicts: list[Verdict] = []  # likewise, of each log, oldest first. `verdict` sums them
 
     @property
     def ok(self) -> bool:

@@ -24,6 +24,8 @@ class Hint(Enum):
     UPGRADE_LOG = "Run `housebook upgrade` on it first."
     SIGN_IN = "Say who you are with --user, or set HOUSEBOOK_TOKEN."
     GIVE_CURRENCY = "Give it with --currency."
+    GIVE_ORIGIN = "Choose one with --origin."
+    READ_CHAIN = "`housebook rounds find --chain` shows its log, which --origin then names."
     GIVE_OFFSET = "Write {first} or {second}."
     GIVE_KEY = "Give --key, with a copy obtained elsewhere."
     GIVE_ANCHORS = "Give --key and --checkpoint, kept elsewhere."

@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from housebook.audit.chain.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.controls.history import History
-from housebook.audit.feed.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.log.entries import AnyEntry
 from housebook.audit.log.layout import IS_EVENT
 from housebook.audit.log.reader import Log

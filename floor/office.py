@@ -1,13 +1,16 @@
 """The managers' work: rule changes and adjustments under four eyes, and the status of tables."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
+from housebook.audit.chain.reader import Logs, origin_meant, read_chain
 from housebook.audit.controls.authority import ROLES, check_role
 from housebook.audit.controls.changes import approval, rejection
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import refuse
 from housebook.audit.controls.tables import no_such_table, require_no_schedule
+from housebook.audit.disputes.across_logs import earlier_round
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
 from housebook.audit.log.layout import layout_for
@@ -136,7 +139,9 @@ class Office:
         why, note = inputs.reason(reason), inputs.player_note(player_note)
 
         def make(header: Header) -> list[AnyEntry]:
-            earlier = None if origin == self._journal.keys.origin else origin
+            own = self._journal.keys.origin
+            meant = origin and origin_meant(origin, (*self._journal.state.earlier_logs, own))
+            earlier = None if meant == own else meant
             money = self._currency_of(round_id, seat, earlier, currency)
             return [
                 kinds.AdjustmentProposed(
@@ -163,11 +168,16 @@ class Office:
             started = self.history().round(round_id).started
         elif log.carried and origin == state.earlier_logs[-1]:
             started = next((left for left in log.carried.left_open if left.round == round_id), None)
-        if started is None:
+        rules = state.rules[started.rules] if started else None
+        if started is None and origin in state.earlier_logs:
+            logs = Logs.of(self._journal.path, whole=True)
+            if record := read_chain(logs, partial(earlier_round, origin, round_id)):
+                started, rules = record.started, record.rules
+        if started is None or rules is None:
             return named or self._only_currency(table_of(round_id))
         if not 1 <= seat <= len(started.seats):
             raise Refusal("no_such_seat", f"{round_id} has seats 1 to {len(started.seats)}, not {seat}.")
-        currency = state.rules[started.rules].currency
+        currency = rules.currency
         if named and named.code != currency.code:
             raise Refusal("wrong_currency", f"{round_id} was played in {currency.code}, not {named.code}.")
         return currency

@@ -1,7 +1,7 @@
 """A table's own numbers for its rounds, of which none is recorded twice."""
 
+from housebook.audit.chain.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.controls.tables import earliest_deal
-from housebook.audit.feed.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.log import layout
 from housebook.audit.log.reader import Log
 from housebook.engine.errors import Refusal

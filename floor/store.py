@@ -9,6 +9,7 @@ from housebook.audit.controls import snapshots
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import State
 from housebook.audit.log import layout
+from housebook.audit.log.access import note_path
 from housebook.audit.log.entries import AnyEntry, LogUpgraded, RoundStarted
 from housebook.audit.log.merkle import Frontier, leaf_hash
 from housebook.audit.log.notes import Head, Signer
@@ -32,6 +33,7 @@ class Store:
     def __init__(self, path: Path, signer: Signer, frontier: Frontier) -> None:
         path = path.resolve()
         self.db = layout.connect(f"{path.as_uri()}?mode=rw")
+        note_path(self.db, path)
         self._signer, self._frontier = signer, frontier
         self.size = self._signed_size = frontier.size
         self._rows: list[tuple[object, ...]] = []

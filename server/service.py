@@ -85,6 +85,10 @@ class Service:
     def now(self) -> str:
         return self.floor.journal.now
 
+    @property
+    def paths(self) -> Sequence[Path]:
+        return [self.path]
+
     async def transact(self, work: Callable[[], T]) -> T:
         """Brief work alone on the state, in the tables' next commit: a deal, or a look at `floor.state`."""
         journal = self.floor.journal
@@ -104,6 +108,10 @@ class Service:
     async def read(self, look: Callable[[Log], T]) -> T:
         """A look-up in the committed log, in a thread. Work that grows with the rounds is a job instead."""
         return await asyncio.wrap_future(self._readers.submit(read, self.path, look))
+
+    async def in_reader(self, work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
+        """Like `read`, for a look-up that opens its own logs, as one in the whole chain does."""
+        return await asyncio.wrap_future(self._readers.submit(work, *args, **named))
 
     async def history(self, look: Callable[[History], T]) -> T:
         """A look-up in the changes and tables, as they stand by the floor's clock."""

@@ -130,7 +130,7 @@ def _unsound(row: Row, refusal: Refusal) -> Refusal:
 
 
 def latest(log: Log) -> Snapshot:
-    for candidate in stored(log.db, "DESC"):
+    for candidate in stored(log.db, "DESC", log.head.size):
         with suppress(Refusal):  # it is only a cache, and `verify` reports a bad one
             if snapshot := candidate.open(log.verifier):
                 return snapshot

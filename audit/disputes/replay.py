@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
+from housebook.audit.chain.gaps import Gap
 from housebook.audit.controls import rounds
 from housebook.audit.controls.history import History
 from housebook.audit.controls.office_index import round_key
@@ -50,6 +51,8 @@ class Replay(Struct, kw_only=True):
     seed_from_shift: bool  # whether the seed was also checked against its revealed shift key
     tenure: Tenure | None = None  # the approval behind the rules; only a log can tell
     adjustments: list[ChangeRecord] = []
+    gaps: list[Gap] = []  # in the chain of logs, where an adjustment or a namesake could be
+    carried_over: bool = True  # False if a restore lost it, and the casino went on without it
     standing: Standing | None = None  # of a recorded round. `ended` and `result` then have any correction
 
     @property

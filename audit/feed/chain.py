@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
+from housebook.audit.chain.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.controls.history import History
 from housebook.audit.feed.cursor import Cursor, digest
-from housebook.audit.feed.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.feed.movements import Gap, GapReason, Movement, new_id
 from housebook.audit.feed.pages import Page, cursor_at, holds, page_after
 from housebook.audit.log.entries import AdjustmentProposed, AnyEntry, LogClosed, Proposal, RoundStarted

@@ -19,6 +19,8 @@ from housebook.engine.errors import Damage, Refusal
 
 T = TypeVar("T")
 
+MAX_OPEN_LOGS = 500  # well within the usual limit of 1,024 open files
+
 _ATTEMPTS = 5
 _paths = WeakKeyDictionary[Database, Path]()
 
@@ -35,6 +37,11 @@ def beside(path: Path, ending: str) -> Path:
 def path_of(db: Database) -> Path:
     """The log that a reader was given. SQLite itself may have been given a copy."""
     return _paths[db]
+
+
+def note_path(db: Database, path: Path) -> None:
+    """For the writer, whose own connection `path_of` must know too."""
+    _paths[db] = path
 
 
 def writer_is_running(path: Path) -> bool:
@@ -57,24 +64,64 @@ def require_file(path: Path) -> None:
 
 def read_file(path: Path, job: Callable[[Database], T]) -> T:
     """Run `job` on one consistent view of the file. It runs again if a writer started meanwhile."""
-    require_file(path)
+    return read_files(lambda files: job(files.open(path)))
+
+
+class OpenFiles:
+    """The files that one job has opened. Each stays at one consistent view until the job ends."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._open: dict[Path, Database] = {}
+        self._before: dict[Path, object] = {}  # of those that no writer shares with us
+        self.latest = Path()  # the one to blame for an error of SQLite's
+
+    def open(self, path: Path) -> Database:
+        self.latest = path
+        if path not in self._open:
+            if len(self._open) >= MAX_OPEN_LOGS:
+                message = f"One answer reads at most {MAX_OPEN_LOGS} logs. Choose a shorter period."
+                raise Refusal("too_many_logs", message)
+            require_file(path)
+            before = _signs_of_change(path)
+            shared = beside(path, "-wal").exists() and writer_is_running(path)
+            if not shared:
+                self._before[path] = before
+            self._open[path] = self._stack.enter_context(_connected(path, shared))
+        return self._open[path]
+
+    def changed(self) -> Path | None:
+        return next((path for path, before in self._before.items() if _signs_of_change(path) != before), None)
+
+
+def read_files(job: Callable[[OpenFiles], T]) -> T:
+    """`read_file`, for a job that chooses its files as it goes."""
     for _ in range(_ATTEMPTS):
-        before = _signs_of_change(path)
-        shared = beside(path, "-wal").exists() and writer_is_running(path)
+        files = OpenFiles(stack := ExitStack())
         try:
-            with _connected(path, shared) as db:
-                result = job(db)
+            with stack:
+                result = job(files)
         except _WriterCame:
             continue
         except Exception as error:
-            if shared or _signs_of_change(path) == before:
+            if not files.changed():
                 if isinstance(error, sqlite3.DatabaseError):
-                    raise _unreadable(path, error) from error
+                    raise _unreadable(files.latest, error) from error
                 raise
         else:
-            if shared or _signs_of_change(path) == before:
+            if not files.changed():
                 return result
+    path = files.changed() or files.latest
     raise Refusal("log_changing", f"{path} kept changing while it was read. Try again, or read a backup.")
+
+
+def file_version(path: Path) -> object:
+    """A value that is another once the log has been written to or replaced. None while it has a writer."""
+    require_file(path)
+    status = path.stat()
+    if writer_is_running(path):
+        return None  # it can commit twice within one tick of the file system's clock
+    return status.st_dev, status.st_ino, status.st_ctime_ns, *_signs_of_change(path)
 
 
 def _signs_of_change(path: Path) -> list[tuple[int, int] | None]:

@@ -1,6 +1,6 @@
 """Verifying a log, or many, in this process or on workers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
@@ -33,26 +33,6 @@ def verify(
     return verify_logs([path], [key] if key else [], checkpoints, progress, witnessing=witnessing)[0]
 
 
-def verify_open(
-    log: Log,
-    path: Path,
-    key: Verifier | None,
-    checkpoints: Sequence[str],
-    progress: Progress,
-    witnessing: Witnessing | None = None,
-) -> Verdict:
-    """Like `verify`, for a reader whose own answer must rest on the same signed head."""
-    query = cross_log_queries([header := LogHeader(path)])[header.origin]
-    witnesses = witnessing and WitnessCheck(witnessing, [path], checkpoints)
-    result = check_log(
-        Job(path, [key] if key else [], checkpoints, query, Workers(), lambda: 1, progress, log)
-    )
-    if witnesses:
-        witnesses.check([result])
-    check_chains([result])
-    return result.verdict
-
-
 def verify_logs(
     paths: Sequence[Path],
     keys: Sequence[Verifier] = (),
@@ -60,8 +40,12 @@ def verify_logs(
     progress: Progress | None = None,
     workers: Workers | None = None,
     witnessing: Witnessing | None = None,
+    opened: Mapping[Path, Log] | None = None,
 ) -> list[Verdict]:
-    """A verdict for each log, in the order given, and then one if any key or checkpoint belongs to none."""
+    """A verdict for each log, in the order given, and then one if any key or checkpoint belongs to none.
+
+    `opened` has the views of a reader whose own answer must rest on the same signed heads.
+    """
     workers = workers or Workers()
     paths = list({path.resolve(): path for path in paths}.values())
     witnesses = witnessing and WitnessCheck(witnessing, paths, checkpoints)
@@ -78,6 +62,7 @@ def verify_logs(
             workers,
             scheduler.max_in_flight,
             partial(scheduler.advance, header.path),
+            (opened or {}).get(header.path),
         )
         for header in headers
     ]

@@ -67,7 +67,7 @@ def return_monitor(context: CheckContext, requirement: Requirement) -> CheckResu
         for one in theoretical_returns(rules):
             theory.setdefault((digest, one.wager), one.per_wagered)
     context.returns = [replace(row, theoretical=theory[row.rules_hash, row.wager]) for row in rows]
-    played = {digest: context.log.rules(digest) for _, digest, _ in context.stats.rounds}
+    played = {digest: context.rules(digest) for _, digest, _ in context.stats.rounds}
     result = _judged(requirement, rows, list(played.values()))
     unanalysed = [
         f"{context.named(digest)}: not analysed."

@@ -1,36 +1,84 @@
 """The log, period and statistics that every check is given."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
+from housebook.audit.chain.reader import Chain, Link
 from housebook.audit.controls.history import History, TableEvent
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
+from housebook.compliance.chain_verdicts import as_one
 from housebook.compliance.period_stats import PeriodStats
 from housebook.compliance.result import Return, finding_lines
 from housebook.engine.errors import Damage
+from housebook.engine.rules import Rules
+from housebook.reports.period import VerifiedLog
+from housebook.reports.scan import Part
 
 
 @dataclass
 class CheckContext:
-    opened: Log | None  # None if the file is too damaged to open as a log
-    verdict: Verdict
+    opened: Chain | None  # None if the file is too damaged to open as a log
+    verified: list[Link]  # those that `verdicts` are of
+    verdicts: list[Verdict]
     period: Period
     now: str
     writer_running: bool
     stats: PeriodStats
     returns: list[Return] = field(default_factory=list)  # filled in by the return monitor
 
+    @cached_property
+    def verdict(self) -> Verdict:
+        return as_one(self.verdicts)
+
     @property
-    def log(self) -> Log:
+    def chain(self) -> Chain:
         if self.opened is None:
             raise Damage("file_damaged", "The log cannot be opened.")
         return self.opened
 
+    @property
+    def newest_verified(self) -> Log:
+        return (self.verified or self.chain.links)[-1].log
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Those of the period."""
+        return self.chain.covering(self.period)
+
+    def counted(self, link: Link) -> Log:
+        return VerifiedLog(link.log.db, link.cut) if self.verdict.ok else link.counted()
+
+    @cached_property
+    def logs(self) -> list[Log]:
+        return list(map(self.counted, self.links))
+
+    @property
+    def parts(self) -> list[Part]:
+        return [Part(None if self.chain.alone else it.origin, partial(self.counted, it)) for it in self.links]
+
+    @property
+    def log(self) -> Log:
+        """The last of the period."""
+        return self.logs[-1]
+
     @cached_property
     def history(self) -> History:
         return History(self.log, self.now)
+
+    @cached_property
+    def table_events(self) -> list[TableEvent]:
+        """What an earlier log had only scheduled is for the next to tell."""
+        earlier = (event for log in self.logs[:-1] for event in History(log, self.now).events)
+        return [*(event for event in earlier if event.seq is not None), *self.history.events]
+
+    def rules(self, digest: str) -> Rules:
+        for log in self.logs[:-1]:
+            with suppress(Damage):
+                return log.rules(digest)
+        return self.log.rules(digest)
 
     @cached_property
     def tenures(self) -> list[TableEvent]:
@@ -40,8 +88,14 @@ class CheckContext:
             return []
         found: list[TableEvent] = []
         current: dict[str, TableEvent] = {}
-        for event in self.history.events:
+        for event in self.table_events:
             if event.time >= end or (event.seq is None and event.time > self.now):
+                continue
+            if (
+                event.event == "carried"
+                and event.table in current
+                and current[event.table].tenure == event.tenure
+            ):
                 continue
             if event.event in ("rules", "carried", "closed"):
                 replaced = current.pop(event.table, None)
@@ -62,7 +116,7 @@ class CheckContext:
         return bool(self.stats.rounds)
 
     def named(self, digest: str) -> str:
-        return f"{self.log.rules(digest).name} ({digest[:8]})"
+        return f"{self.rules(digest).name} ({digest[:8]})"
 
     def found(self, *codes: str) -> list[str]:
         """What `verify` found, anywhere in the log, as lines of evidence."""

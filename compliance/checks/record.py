@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from housebook.audit.controls import snapshots
+from housebook.audit.controls.history import SEATS
 from housebook.audit.controls.state import State, meter_key
+from housebook.audit.disputes.across_logs import adjustments_in
 from housebook.audit.log import times
-from housebook.audit.log.entries import LogClosed, ShiftStarted
+from housebook.audit.log.entries import RoundStarted, ShiftStarted
+from housebook.audit.log.findings import in_log
+from housebook.audit.log.times import Period
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.meters import account_lines
 from housebook.compliance.profile import Requirement
@@ -28,13 +32,17 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
             "fail", Hinted("The log does not verify. ", Hint.VERIFY_LISTS_FINDINGS), context.found()
         )
     doubts, notes = list(_play_elsewhere(context)), list[str]()
-    for warning in verdict.warnings:
-        # What happened once must not spoil the check of every later day.
-        happened = warning.code in ("clock_stepped_back", "gap") and context.log.entry(warning.seq or 0).time
-        is_doubt = warning.code in _WITNESS_DOUBTS or (happened and context.period.holds(happened))
-        (doubts if is_doubt else notes).append(warning.message)
+    for link, own in zip(context.verified, context.verdicts, strict=False):
+        for warning in own.warnings:
+            # What happened once must not spoil the check of every later day.
+            happened = warning.code in ("clock_stepped_back", "gap") and link.log.entry(warning.seq or 0).time
+            said = warning if context.chain.alone else in_log(link.origin, warning)
+            is_doubt = warning.code in _WITNESS_DOUBTS or (happened and context.period.holds(happened))
+            (doubts if is_doubt else notes).append(said.message)
+    logs, entries = len(context.verified), sum(own.entries for own in context.verdicts)
+    whole = "The whole log is as it was signed" if logs == 1 else f"All {logs} logs are as they were signed"
     evidence = (
-        f"The whole log is as it was signed: {counted(verdict.entries, 'entry', 'entries')} and "
+        f"{whole}: {counted(entries, 'entry', 'entries')} and "
         f"{counted(verdict.rounds, 'round')}. Every round that has ended replays exactly."
     )
     anchors = [
@@ -60,19 +68,16 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
 
 def _play_elsewhere(context: CheckContext) -> Iterator[str]:
     """A job that still names last year's log must not find a quiet day in it."""
-    log, (start, end) = context.log, context.period
-    created, shown = log.created, log.calendar.shown
-    if created.follows and (start or end or created.time) < created.time:
-        before = created.follows.origin
-        yield f"This log begins at {shown(created.time)}. Check the period before that in {before}."
-    elif end and end <= created.time:
-        yield f"The period ends before this log begins, at {shown(created.time)}."
+    chain, (start, end), first = context.chain, context.period, context.logs[0].created
+    if chain.alone:  # it was asked for by itself, so with no period it is the period
+        gaps = chain.gaps(Period(start or (None if end else first.time), end or context.now))
+        yield from (gap.message for gap in gaps if gap.kind == "log_missing")
+    else:
+        yield from (gap.message for gap in chain.gaps(context.period))
+    if not first.follows and end and end <= first.time:
+        yield f"The period ends before this log begins, at {chain.calendar.shown(first.time)}."
     if start and start > context.now:
         yield "The period has not begun."
-    last = log.entry(log.head.size - 1)
-    if isinstance(last, LogClosed) and (end or context.now) > last.time:
-        successor = last.successor_key.partition("+")[0]
-        yield f"This log was closed at {shown(last.time)}. Check the period after that in {successor}."
 
 
 def live_log(context: CheckContext, requirement: Requirement) -> CheckResult:
@@ -137,8 +142,10 @@ def _stranded(state: State) -> list[str]:
 
 def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
     """Those begun before the period's end and still open now. One that has since ended was not left."""
-    log, end = context.log, context.period.bounds[1]
-    none_open = context.verdict.ok and not context.verdict.open_rounds
+    log, end = context.chain.newest.log, context.period.bounds[1]
+    none_open = (
+        context.verdict.ok and not context.verdict.open_rounds and context.chain.newest in context.verified
+    )
     still_open = [] if none_open else list(snapshots.current(log).state.open_rounds.values())
     statuses: list[Status] = []
     details = []
@@ -152,14 +159,9 @@ def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
             f"{started.round} has been open for {counted(int(minutes), 'minute')}, since "
             f"{log.calendar.shown(started.time)}{', and nothing is dealing' * (not context.writer_running)}."
         )
-    if log.carried and log.created.follows and log.carried.time < end:
-        origin = log.created.follows.origin
-        for started in log.carried.left_open:
-            if not any(
-                made.status == "approved" for made in context.history.adjustments(started.round, origin)
-            ):
-                statuses.append("warn")
-                details.append(f"{started.round} was left open in {origin}, and no adjustment settles it.")
+    for started, origin in _left_at_restores(context):
+        statuses.append("warn")
+        details.append(f"{started.round} was left open in {origin}, and no adjustment settles it.")
     if left := len(statuses) - statuses.count("pass"):
         evidence = f"{counted(left, 'round is', 'rounds are')} left open."
         return CheckResult(gravest(*statuses), evidence, some(details))
@@ -167,6 +169,21 @@ def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
         return not_measured(_NO_PLAY)
     in_play = f" {counted(len(statuses), 'round is', 'rounds are')} in play." if statuses else ""
     return CheckResult("pass", f"No round is left open.{in_play}", some(details))
+
+
+def _left_at_restores(context: CheckContext) -> Iterator[tuple[RoundStarted, str]]:
+    """Each with its log. Any log since may hold the adjustment that settles it."""
+    chain, end = context.chain, context.period.bounds[1]
+    for link in [*context.links, *chain.after(context.links[-1])[:1]]:
+        carried, follows = link.log.carried, link.log.created.follows
+        if not (carried and follows) or (chain.alone and carried.time >= end):
+            continue
+        for started in carried.left_open:
+            made = (
+                adjustments_in(it, follows.origin, started.round, SEATS) for it in (link, *chain.after(link))
+            )
+            if started.time < end and not any(it.status == "approved" for some in made for it in some):
+                yield started, follows.origin
 
 
 def voids(context: CheckContext, requirement: Requirement) -> CheckResult:
@@ -219,7 +236,7 @@ def voids(context: CheckContext, requirement: Requirement) -> CheckResult:
 
 def shift_restarts(context: CheckContext, requirement: Requirement) -> CheckResult:
     """Whoever holds the key file can see a shift's deals ahead, and could restart until they like them."""
-    shifts = context.log.events(ShiftStarted, period=context.period)
+    shifts = (shift for log in context.logs for shift in log.events(ShiftStarted, period=context.period))
     days = Counter(context.log.calendar.gaming_day(shift.time) for shift in shifts)
     if not days:
         return (

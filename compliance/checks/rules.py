@@ -26,7 +26,7 @@ _FIRST_PASSWORDS = "The log cannot show whether an admin kept the password that 
 def approved_rules(context: CheckContext, requirement: Requirement) -> CheckResult:
     approved = {
         (event.table, event.tenure.rules, event.tenure.change)
-        for event in context.history.events
+        for event in context.table_events
         if _four_eyes(event.tenure)
     }
     faults = [
@@ -48,7 +48,7 @@ def approved_rules(context: CheckContext, requirement: Requirement) -> CheckResu
             faults.append(f"{held}, which no second person approved.")
     if listed := [digest.lower() for digest in requirement.limits.get("hashes", ())]:
         faults += [
-            f"{context.log.rules(digest).name}, with the hash {digest}, is not among the profile's hashes."
+            f"{context.rules(digest).name}, with the hash {digest}, is not among the profile's hashes."
             for digest in context.rules_hashes
             if digest not in listed
         ]
@@ -78,7 +78,7 @@ def _one_person(context: CheckContext) -> list[str]:
     return [
         f"{approval.change} was proposed by {proposer} and approved by {approval.by}, while "
         f"{' and '.join(holders)} had made a token or set the password for each."
-        for approval, proposer, holders in shared_approvals(context.log)
+        for approval, proposer, holders in shared_approvals(map(context.counted, context.verified))
         if approval.change in relied_on or context.period.holds(approval.time)
     ]
 
@@ -102,7 +102,7 @@ def least_return(context: CheckContext, requirement: Requirement) -> CheckResult
     theories = [
         (digest, theory)
         for digest in context.rules_hashes
-        for theory in _theories(context.log.rules(digest), basis, minimum)
+        for theory in _theories(context.rules(digest), basis, minimum)
     ]
     statuses: list[Status] = ["pass"]
     doubts, details, side_bet_short = [], [], False

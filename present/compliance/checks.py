@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypedDict
 from markupsafe import Markup, escape
 from msgspec import Meta
 
+from housebook.audit.chain.gaps import Gap
 from housebook.audit.log.times import Calendar
 from housebook.audit.log.zones import ZONES_VERSION, zone_label
 from housebook.audit.verification.verdict import Verdict
@@ -106,6 +107,7 @@ class ReturnReply(TypedDict):
 
 
 class ComplianceReply(TypedDict):
+    gaps: Annotated[list[Gap], Meta(description="What is missing from the period, if a chain was checked.")]
     ok: bool
     profile: ProfileReply
     operator: str | None
@@ -119,11 +121,15 @@ class ComplianceReply(TypedDict):
     checks: list[CheckReply]
     returns: list[ReturnReply]
     verify: Verdict
+    logs: Annotated[
+        list[Verdict], Meta(description="Of each log of a chain, oldest first. `verify` sums them.")
+    ]
 
 
 def compliance_json(result: Compliance) -> ComplianceReply:
     profile = result.profile
     return {
+        "gaps": result.gaps,
         "ok": result.ok,
         "profile": {"name": profile.name, "title": profile.title, "shipped": profile.shipped},
         "operator": result.operator,
@@ -137,6 +143,7 @@ def compliance_json(result: Compliance) -> ComplianceReply:
         "checks": [_check_json(check) for check in result.checks],
         "returns": [_return_json(row) for row in result.returns],
         "verify": result.verdict,
+        "logs": result.verdicts,
     }
 
 
@@ -204,13 +211,14 @@ def status_label(check: CheckReply) -> str:
 def period_text(reply: ComplianceReply) -> str:
     shown, start, end = Calendar(reply["timezone"]).shown, reply["period"]["from"], reply["period"]["to"]
     sides = [f"from {shown(start)}" if start else "", f"until {shown(end)}" if end else ""]
-    return " ".join(filter(None, sides)) or "the whole log"
+    return " ".join(filter(None, sides)) or ("the whole chain of logs" if reply["logs"] else "the whole log")
 
 
 def facts(reply: ComplianceReply) -> list[tuple[str, str]]:
     shown, verdict, profile = Calendar(reply["timezone"]).shown, reply["verify"], reply["profile"]
     mode = {"live": "live", "test": "A TEST LOG", None: "unknown"}[verdict.mode]
     known = [
+        *(("INCOMPLETE", gap.message) for gap in reply["gaps"]),
         ("Profile", profile["title"] + ("" if profile["shipped"] else " (the operator's own file)")),
         ("Operator", reply["operator"] or "unknown"),
         ("Log", f"{verdict.origin or verdict.log} ({mode})"),
@@ -219,9 +227,17 @@ def facts(reply: ComplianceReply) -> list[tuple[str, str]]:
             "Signed head",
             verdict.root and f"{counted(verdict.entries, 'entry', 'entries')}, root {verdict.root}",
         ),
+        *(
+            ("Earlier log", f"{it.origin}: {counted(it.entries, 'entry', 'entries')}, root {it.root}")
+            for it in reply["logs"]
+            if it.origin not in (None, verdict.origin)
+        ),
         ("Period", period_text(reply)),
         ("Time zone", zone_label(reply["timezone"])),
-        ("Rounds", f"{reply['rounds']:,}" if reply["rounds"] or not verdict.ok else "No Activity"),
+        (
+            "Rounds",
+            f"{reply['rounds']:,}" if reply["rounds"] or reply["gaps"] or not verdict.ok else "No Activity",
+        ),
         ("Made", f"{shown(reply['made'])}, by Housebook {reply['version']}"),
     ]
     return [(name, value) for name, value in known if value]

@@ -4,6 +4,7 @@ from typing import Annotated, NotRequired, TypedDict
 
 from msgspec import Meta
 
+from housebook.audit.chain.gaps import Gap
 from housebook.audit.controls.proposals import ChangeStatus
 from housebook.audit.log.entries import Mode
 from housebook.audit.log.findings import Finding
@@ -92,6 +93,13 @@ class LineReply(TypedDict):
 class ReplayReply(TypedDict):
     """While the round is open, it has no seed and no card but the upcard."""
 
+    gaps: Annotated[
+        list[Gap], Meta(description="In the chain of logs, where an adjustment could be missing.")
+    ]
+    origin: Annotated[str, Meta(description="The log that holds the round.")]
+    carried_over: Annotated[
+        bool, Meta(description="False if a restore lost it, and the casino went on without it.")
+    ]
     round: str
     time: str
     status: RoundStatus

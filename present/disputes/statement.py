@@ -99,6 +99,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
     values: dict[str, Any] = {
         "operator": printable(created.operator),
         "is_test": created.mode == "test",
+        "is_incomplete": bool(replay.gaps),
         "round": started.round,
         "table": table_of(started.round),
         "seat": seat,

@@ -58,6 +58,9 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
     started, ended, tenure, told = replay.started, replay.ended, replay.tenure, steps(replay)
     voided = ended if isinstance(ended, RoundVoided) else None
     reply: ReplayReply = {
+        "gaps": replay.gaps,
+        "origin": created.origin,
+        "carried_over": replay.carried_over,
         "round": started.round,
         "time": started.time,
         "status": status_of(ended),
@@ -222,12 +225,19 @@ def story(replay: Replay, created: LogCreated) -> list[Section]:
 
 def _setting(replay: Replay, created: LogCreated, calendar: Calendar) -> Iterator[Line]:
     started, tenure = replay.started, replay.tenure
+    yield from (Line(f"INCOMPLETE: {gap.message}", "warn") for gap in replay.gaps)
+    if not replay.carried_over:
+        yield Line(
+            "A restore lost this round, and the casino went on without it. No report of the chain counts it.",
+            "warn",
+        )
     if created.mode == "test":
         yield Line("TEST LOG: this round was not played for real money.", "warn")
     if replay.findings:
         yield Line("This round is NOT VERIFIED. The findings are at the end.", "fail")
     day = calendar.gaming_day(started.time)
     yield Line(f"{created.operator}, {calendar.shown(started.time)}, gaming day {day}")
+    yield Line(f"Log: {created.origin}, begun at {calendar.shown(created.time)}")
     yield Line(f"Rules: {replay.rules.name}, hash {started.rules}")
     if tenure and tenure.change:
         yield Line(

@@ -45,13 +45,16 @@ class SeatAccountReply(TypedDict):
 class ChangeWithWarningsReply(ChangeReply):
     warnings: Annotated[list[str], Meta(description="What might make a careful person say no.")]
     account: Annotated[
-        SeatAccountReply | None, Meta(description="Null unless it adjusts a round of this log.")
+        SeatAccountReply | None, Meta(description="Null unless it adjusts a round whose log is at hand.")
     ]
     other_adjustments: Annotated[
         list[ChangeReply],
         Meta(description=f"Of the same seat. The answer to a write lists the latest {OTHERS_SHOWN}."),
     ]
     other_adjustments_count: int
+    decided_in_earlier_logs: Annotated[
+        list[str], Meta(description="The ids of those that this log does not hold.")
+    ]
     meters: list[MeterEffectReply]
 
 
@@ -68,6 +71,7 @@ def warnings_json(record: ChangeRecord, cautions: Cautions) -> ChangeWithWarning
         "account": _account_json(cautions.account) if cautions.account else None,
         "other_adjustments": list(map(change_json, cautions.others)),
         "other_adjustments_count": cautions.count_of_others,
+        "decided_in_earlier_logs": list(cautions.elsewhere),
         "meters": list(map(meter_effect_json, cautions.meters)),
     }
 

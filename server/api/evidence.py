@@ -12,9 +12,10 @@ from housebook.present.compliance.checks import ComplianceReply, compliance_json
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, STAFF, allow
 from housebook.server.api.description import file_reply
-from housebook.server.api.requests import Body, Period
+from housebook.server.api.requests import Body, InChain, Period
 from housebook.server.context import call_of, current_user
 from housebook.server.operations.anchors import signed_head
+from housebook.server.operations.history import ReportRequest, make_report
 from housebook.server.replies import download
 
 router = access.router(API, "Evidence")
@@ -40,7 +41,7 @@ class Inquiry(Anchors, Period):
     profile: str = Field(description="The name of a shipped profile.", examples=["gli-19"])
 
 
-class ReportFilters(Period):
+class ReportFilters(InChain, Period):
     table: str | None = None
     format: Literal["json", "csv", "xlsx", "html", "txt"] = "json"
 
@@ -104,6 +105,6 @@ async def report(
     asked: Annotated[ReportFilters, Query()],
 ) -> Response:
     """A report for a regulator. A damaged log still gets one, which says so."""
-    service, _ = current_user(request)
-    content, media_type = await service.job(jobs.report, service.path, name, **asked.model_dump())
-    return download(content, f"{name}.{asked.format}", media_type)
+    wanted = ReportRequest(name, **asked.model_dump(exclude={"chain", "origin"}))
+    made = await make_report(call_of(request), asked.scope, wanted)
+    return download(made.content, f"{name}.{asked.format}", made.media_type)

@@ -10,6 +10,7 @@ from housebook.audit.log.entries import MAX_REASON_CHARACTERS, MAX_REQUEST_CHARA
 from housebook.engine.errors import Refusal
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.replies import PageReply
+from housebook.server.operations.history import Scope
 
 T = TypeVar("T")
 
@@ -54,6 +55,17 @@ class Filters(BaseModel):
     """A query string. A mistyped filter is refused, since ignoring it would give the wrong list."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+class InChain(BaseModel):
+    """With neither, a route means the service's current log."""
+
+    chain: bool = Field(default=False, description="Read the casino's earlier logs too.")
+    origin: str | None = Field(default=None, max_length=200, description="Answer for this log of the chain.")
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.chain, self.origin)
 
 
 class Paging(Filters):

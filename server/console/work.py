@@ -5,11 +5,12 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple, TypeVar
 
-from housebook.audit.disputes import dispute_file, search
+from housebook.audit.chain.reader import Chain, Logs, read_chain
+from housebook.audit.disputes import across_logs, dispute_file
+from housebook.audit.disputes.search import Query
 from housebook.audit.log import anchors
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.policy import Policy
-from housebook.audit.log.reader import Log, read
 from housebook.compliance import digest
 from housebook.compliance.result import Return
 from housebook.engine.errors import Refusal, message_of
@@ -77,25 +78,24 @@ def digest_file(path: Path) -> bytes:
     return as_file(digest.take(path))
 
 
-def similar_players(path: Path, player: str) -> list[str]:
-    return read(path, lambda log: search.similar_players(log, player))
+def similar_players(logs: Logs, player: str) -> list[str]:
+    return read_chain(logs, lambda chain: across_logs.similar_players(chain, player)) or []
 
 
-def rounds_csv(path: Path, query: search.Query, newest_first: bool) -> bytes:
-    def rows(log: Log) -> Iterator[Sequence[object]]:
+def rounds_csv(logs: Logs, query: Query, newest_first: bool) -> bytes:
+    def rows(chain: Chain) -> Iterator[Sequence[object]]:
         damaged: list[Finding] = []
-        yield found.CSV_HEADINGS
-        for count, match in enumerate(search.search(log, query, damaged, newest_first=newest_first)):
+        yield from found.csv_top(across_logs.gaps_of(chain, query))
+        for count, match in enumerate(across_logs.matches(chain, query, damaged, newest_first=newest_first)):
             if count == MAX_CSV_SEATS:
                 raise Refusal("too_many_rows", f"Over {count:,} seats match. Choose a shorter period.")
-            yield found.csv_row(found.match_json(match, log.calendar, log.created.mode))
-        if not search.is_proved(log, query):
-            yield [f"UNPROVED. {found.UNPROVED}" if it == "notes" else None for it in found.CSV_HEADINGS]
+            yield found.csv_row(found.match_json(match, chain.calendar, chain.created.mode))
+        if not across_logs.is_proved(chain, query):
+            yield found.csv_note(f"UNPROVED. {found.UNPROVED}")
         for finding in damaged:
-            row = {"round": finding.round, "notes": f"DAMAGED, and might match. {finding.message}"}
-            yield [row.get(heading) for heading in found.CSV_HEADINGS]
+            yield found.csv_note(f"DAMAGED, and might match. {finding.message}", finding.round)
 
-    return read(path, lambda log: csv_bytes(rows(log)))
+    return read_chain(logs, lambda chain: csv_bytes(rows(chain)))
 
 
 def return_plot(whole: Return, narrow: bool) -> str:

@@ -52,7 +52,7 @@ class LocalHost:
     async def job(self, work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
         return work(*args, **named)
 
-    short_job = job
+    short_job = in_reader = job
 
     async def write(self, act: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
         return act(*args, **named)

@@ -1,11 +1,12 @@
 """Statistical tests of the cards that a log's rounds were dealt."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from housebook.audit.log.reader import read
+from housebook.audit.chain.gaps import Gap
+from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.server.operations.base import READERS, Call, reads
+from housebook.server.operations.history import Scope
 
 if TYPE_CHECKING:
     from housebook.analysis.rng.battery import Battery
@@ -17,6 +18,8 @@ class ShuffleReply(NamedTuple):
     verdict: dict[str, Any]
     rows: list[tuple[str, str, str, str]]
     summary: str
+    gaps: tuple[Gap, ...] = ()
+    alone: bool = True
 
     @classmethod
     def of(cls, battery: "Battery", significance: float) -> "ShuffleReply":
@@ -27,18 +30,24 @@ class ShuffleReply(NamedTuple):
 
 
 @reads(*READERS)
-async def judge_shuffle(call: Call, start: str | None, end: str | None, significance: float) -> ShuffleReply:
-    return await call.host.job(_judged, call.host.path, start, end, significance, call.progress)
+async def judge_shuffle(
+    call: Call, scope: Scope, start: str | None, end: str | None, significance: float
+) -> ShuffleReply:
+    return await call.host.job(_judged, scope.logs(call), start, end, significance, call.progress)
 
 
 def _judged(
-    path: Path,
+    logs: Logs,
     start: str | None,
     end: str | None,
     significance: float,
     progress: Callable[[int, int], None] | None,
 ) -> ShuffleReply:
-    from housebook.compliance.shuffle import sample_log
+    from housebook.compliance.shuffle import sample_chain
 
-    battery = read(path, lambda log: sample_log(log, log.calendar.period(start, end), progress))
-    return ShuffleReply.of(battery, significance)
+    def job(chain: Chain) -> ShuffleReply:
+        period = chain.calendar.period(start, end)
+        reply = ShuffleReply.of(sample_chain(chain, period, progress), significance)
+        return reply._replace(gaps=tuple(chain.gaps(period)), alone=chain.alone)
+
+    return read_chain(logs, job)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from housebook.audit.feed.earlier_logs import EarlierLog, EarlierLogs
+from housebook.audit.chain.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.log import cosigned_heads, times
 from housebook.audit.log.cosigned_heads import CosignedHead
 from housebook.audit.log.entries import LogClosed

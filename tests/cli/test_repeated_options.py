@@ -61,7 +61,8 @@ def test_one_log_under_two_names_is_no_repeat(tmp_path, monkeypatch):
 @pytest.mark.parametrize("command", ["report performance", "rounds find", "replay main-1", "table list"])
 def test_a_second_log_is_refused_however_it_is_spelled(tmp_path, command):
     first, second = played(tmp_path / "a.db", rounds=1), played(tmp_path / "b.db", rounds=1)
-    assert "--db was given" in run(*command.split(), f"--db={first}", "--db", second, status=2).stderr
+    said = run(*command.split(), f"--db={first}", "--db", second, status=2).stderr
+    assert ("--db was given" if command == "table list" else "logs of two casinos") in said
     run(*command.split(), "--db", first, "--db", first, env={"HOUSEBOOK_DB": str(second)})
 
 

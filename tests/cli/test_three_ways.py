@@ -20,7 +20,6 @@ dealer    0 key --json
 auditor   0 checkpoint
 auditor   0 digest -o digest.json
 auditor   0 digest --against digest.json --json
-auditor   2 rng test
 admin     0 upgrade
 manager1  2 upgrade
 admin     0 user add Night --role dealer --table main --table nowhere
@@ -77,6 +76,20 @@ manager1  2 rounds void main-3 --reason Again --json
 auditor   0 rounds adjust main-1 --seat 1 --amount 2.50 --reason "Complaint 17" --player-note Sorry
 auditor   0 rounds adjust main-1 --seat 1 --amount 2.50 --reason "Complaint 17" --json
 auditor   2 rounds adjust main-1 --seat 1 --amount lots --reason Why
+auditor   0 rounds find --player p1 --chain
+auditor   0 rounds find --last 1 --json --csv found.csv
+auditor   2 rounds find --table nowhere
+auditor   0 replay main-1 MAIN-2
+auditor   0 replay main-1 --json
+auditor   2 replay main-99
+auditor   2 replay main-1 --origin housebook/nowhere
+auditor   0 dispute statement main-1 --seat 1 --lang de -o statement.html
+auditor   2 dispute statement main-1 --seat 5 -o statement.html --json
+auditor   0 dispute export main-1 -o main-1.json --json
+auditor   0 report jackpots --chain -o jackpots.xlsx
+auditor   0 report voids -o voids.csv --json
+auditor   2 report voids --day never
+auditor   2 rng test
 """
 STEPS = [line.split(maxsplit=2) for line in DAY.strip().splitlines()]
 
@@ -89,11 +102,6 @@ NOT_YET = {
     "rollover",
     "verify",
     "comply",
-    "report",
-    "replay",
-    "rounds find",
-    "dispute statement",
-    "dispute export",
 }
 
 FILES = {

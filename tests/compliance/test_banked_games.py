@@ -10,11 +10,11 @@ import pytest
 
 from housebook import games
 from housebook.analysis.background import NotYetKnown
+from housebook.audit.chain.reader import read_chain
 from housebook.audit.log.entries import TESTER, RoundSettled
-from housebook.audit.log.reader import read
 from housebook.audit.log.times import Period
 from housebook.compliance.evidence import gather_evidence
-from housebook.compliance.shuffle import sample_log
+from housebook.compliance.shuffle import sample_chain
 from housebook.engine import shuffle
 from housebook.engine.round import Move, Stake
 from housebook.floor.create import create_log
@@ -130,7 +130,7 @@ def test_honest_play_with_any_decisions_passes_the_shuffle_and_the_monitor(log):
 
 
 def test_the_shuffles_tests_are_given_every_card_that_was_dealt(log):
-    verdict = read(log, lambda opened: sample_log(opened, Period())).verdict()
+    verdict = read_chain(log, lambda opened: sample_chain(opened, Period())).verdict()
     rules = next(entry.document for entry in entries_of(log) if hasattr(entry, "document"))
     assert (verdict.rounds, verdict.impossible_rounds) == (1020, 0)
     assert verdict.cards == 1020 * (2 * rules.cards.seat + rules.cards.dealer + rules.cards.board)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from housebook.audit.log.reader import read
-from housebook.audit.verification.verify import verify_open
+from housebook.audit.verification.verify import verify_logs
 from housebook.compliance.checks import CHECKS
 from housebook.compliance.profile import TITLES, schema, shipped_profiles
 from housebook.engine.errors import Refusal
@@ -322,12 +322,12 @@ def test_a_period_that_reaches_into_another_log_is_a_warning(casino, tmp_path):
 
 
 def test_play_that_goes_on_during_the_check_does_not_fail_it(casino, monkeypatch):
-    def verify_after_more_play(*args):
+    def verify_after_more_play(*args, **named):
         casino.play(5)
-        return verify_open(*args)
+        return verify_logs(*args, **named)
 
     casino.play(3)
-    monkeypatch.setattr("housebook.compliance.comply.verify_open", verify_after_more_play)
+    monkeypatch.setattr("housebook.compliance.comply.verify_logs", verify_after_more_play)
     result = checked(casino.path)
     assert (result.ok, result.rounds, result.verdict.rounds) == (True, 3, 3)
 

@@ -92,12 +92,13 @@ def test_a_void_round_and_one_that_does_not_verify_are_warned_of(live):
     assert "replay cannot tell" in warned(live, "A2")
 
 
-def test_a_round_of_an_earlier_log_is_said_to_be_unchecked(live, tmp_path):
+def test_a_round_of_an_earlier_log_that_is_missing_is_said_to_be_unchecked(live, tmp_path):
     live.play(1)
     origin = live.floor.state.created.origin
     command(live, "admin", "rollover", "--to", tmp_path / "next.db")
     with Floor(tmp_path / "next.db") as floor:
         floor.office.adjust("auditor", "main-1", 1, "5", "Late", origin)
+    live.path.unlink()
     told = one_json("change", "show", "A1", "--db", tmp_path / "next.db")
     assert told["account"] is None and "cannot tell what the seat is owed" in told["warnings"][0]
 

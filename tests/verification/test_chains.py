@@ -14,6 +14,7 @@ from housebook.floor.floor import Floor
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.rollover import rollover
 from support.casino import Casino, played
+from support.chains import out_of_sight
 from support.commands import run
 from support.forgery import documents, first, forging, keys_of, sign_as, tamper
 
@@ -317,7 +318,8 @@ def test_a_shift_key_of_an_earlier_log_cannot_be_used_again(casino, monkeypatch)
 def test_an_adjustment_is_checked_against_the_earlier_logs_round(casino, round_id, seat, currency, codes):
     paths = [casino.path, roll(casino, "second.db")]
     origin = key_of(paths[0]).name
-    casino.floor.office.adjust("auditor", round_id, seat, "5", "Mispaid", origin, Currency(currency, 2))
+    with out_of_sight(paths[0]):
+        casino.floor.office.adjust("auditor", round_id, seat, "5", "Mispaid", origin, Currency(currency, 2))
     assert warnings(*paths) == [set(), codes]
     paths.append(roll(casino, "third.db"))
     casino.floor.office.approve("manager1", "A1")
@@ -327,7 +329,8 @@ def test_an_adjustment_is_checked_against_the_earlier_logs_round(casino, round_i
 
 def test_a_rejected_slip_leaves_no_mark(casino):
     paths = [casino.path, roll(casino, "second.db")]
-    casino.floor.office.adjust("auditor", "main-99", 1, "5", "Mispaid", key_of(paths[0]).name)
+    with out_of_sight(paths[0]):
+        casino.floor.office.adjust("auditor", "main-99", 1, "5", "Mispaid", key_of(paths[0]).name)
     casino.floor.office.reject("manager1", "A1", "No such round")
     assert warnings(*paths) == [set(), set()]
 
