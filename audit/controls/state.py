@@ -114,9 +114,11 @@ class State(Struct):
         if self.format > 1:  # until then, no rules can be newer than format 1
             if isinstance(entry, RoundStarted):
                 digest = entry.rules
-            elif isinstance(entry, RoundDecided | RoundEnded) and (
-                round := self.open_rounds.get(table_of(entry.round))
-            ):
+            elif isinstance(entry, RoundDecided | RoundEnded):
+                round = self.open_rounds.get(table_of(entry.round))
+                if round is None or round.started.by_hand:
+                    # After a start that is at fault, this must be a finding and not pass for a later format.
+                    return max(version_of(entry), round.started.v if round else min(entry.v, self.format))
                 digest = round.started.rules
         return needed_version(entry, self.rules.get(digest)) if digest else version_of(entry)
 

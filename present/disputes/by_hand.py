@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from housebook.audit.controls.standing import Sequel, Standing
 from housebook.audit.log.entries import (
     KINDS,
-    ByHand,
     CorrectionProposed,
     PrizeProposed,
     RoundPaid,
@@ -21,7 +20,9 @@ NOT_PROVED = (
 )
 
 
-def setting(started: RoundStarted, by_hand: ByHand, calendar: Calendar) -> Iterator[Line]:
+def setting(started: RoundStarted, calendar: Calendar) -> Iterator[Line]:
+    if (by_hand := started.by_hand) is None:
+        return
     facts = (("number", by_hand.number), ("croupier", by_hand.croupier))
     about = "".join(f", {name} {value}" for name, value in facts if value)
     yield Line(f"Dealt by hand at {calendar.shown(by_hand.dealt_at)}{about}. Recorded by {started.by}.")

@@ -247,7 +247,7 @@ def _setting(replay: Replay, created: LogCreated, calendar: Calendar) -> Iterato
     elif tenure:
         yield Line(f"In force since {calendar.shown(tenure.since)}, with no approval.")
     if started.by_hand:
-        yield from by_hand.setting(started, started.by_hand, calendar)
+        yield from by_hand.setting(started, calendar)
         return
     yield Line(f"Commitment: {started.commitment}")
     yield Line(f"Seed: {replay.ended.seed if replay.ended else 'secret until the round ends'}")

@@ -8,14 +8,16 @@ from pydantic import Field
 
 from housebook.audit.controls.tables import MAX_LATE_DAYS
 from housebook.audit.log.entries import MAX_PLAYER_CHARACTERS, Misdeal
-from housebook.floor.recorded_rounds import PaidSeat, RecordedRound
+from housebook.floor.recorded_rounds import CorrectedCards, PaidSeat, RecordedRound
 from housebook.floor.sequels import record_paid
 from housebook.present.games.views import ViewReply, view_json
+from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.server import access
 from housebook.server.access import API, allow
 from housebook.server.api.dealing import Stake
-from housebook.server.api.requests import TIME, Amount, Body, Reason, RoundId, TableName, Write
-from housebook.server.context import current_user
+from housebook.server.api.requests import TIME, Amount, Body, Reason, Reasoned, RoundId, TableName, Write
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import corrections
 
 router = access.router(API, "Dealing by hand")
 
@@ -63,6 +65,18 @@ class Payment(Write):
     seats: list[SeatPaid] = Field(min_length=1, max_length=7)
 
 
+class RightSeat(Body):
+    seat: int = Field(ge=1, le=7)
+    cards: Cards = None
+    drawn: Cards = None
+
+
+class RightCards(Reasoned):
+    seats: list[RightSeat] = Field(default_factory=list, max_length=7)
+    dealer: Cards = None
+    board: Cards = None
+
+
 @router.post("/tables/{table}/recorded-rounds")
 @allow("dealer")
 async def record_round(request: Request, table: TableName, recording: Recording) -> ViewReply:
@@ -85,3 +99,13 @@ async def record_payment(request: Request, round: RoundId, payment: Payment) -> 
         lambda: record_paid(service.floor.journal, by, round, seats, request_id=payment.request_id)
     )
     return view_json(view)
+
+
+@router.post("/rounds/{round}/corrections")
+@allow(*corrections.propose_correction.roles)
+async def propose_correction(request: Request, round: RoundId, asked: RightCards) -> ChangeWithWarningsReply:
+    """Propose the right cards of each hand that was misread. Another manager approves it as a change."""
+    cards = msgspec.convert(asked.model_dump(exclude={"request_id", "reason"}), CorrectedCards)
+    return await corrections.propose_correction(
+        call_of(request), round, cards, asked.reason, asked.request_id
+    )

@@ -8,26 +8,21 @@ from msgspec.structs import replace
 import housebook
 from housebook import games
 from housebook.audit.controls.history import History
-from housebook.audit.disputes import dispute_file
-from housebook.audit.disputes.replay import replay
 from housebook.audit.log.entries import RoundSettled
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.errors import Refusal
-from housebook.engine.notation import LANGUAGES
 from housebook.engine.round import DEALER, Move, Stake
 from housebook.engine.rules import Limits, rules_hash, to_document
 from housebook.games.table import game_of
-from housebook.language.words import Words
-from housebook.present.disputes.statement import statement
 from housebook.present.disputes.story import first_cards
 from housebook.rules.differences import differences
 from housebook.rules.finding import shipped
 from housebook.rules.loader import load, load_text
 from housebook.rules.writing import as_yaml
-from support.by_hand import JACKPOT, by_hand, given, record, seat
+from support.by_hand import JACKPOT, by_hand, given, record, seat, told_everywhere
 from support.casino import Casino, entries_of
-from support.commands import one_json, run
+from support.commands import one_json
 from support.rule_files import rules_of
 
 SHIPPED = [name for name in shipped("variant") if game_of(load(name).rules).settles_hands]
@@ -39,20 +34,6 @@ def refused(casino, *seats, **more):
         record(casino, *seats, **more)
     assert casino.floor.journal.store.size == size
     return caught.value
-
-
-def told_everywhere(path, round_id):
-    """Every form of a round that a person or a regulator gets. Returns the statement in English."""
-
-    def job(log):
-        replayed = replay(log, round_id)
-        assert replayed.verified, replayed.findings
-        assert dispute_file.check(dispute_file.export(log, replayed)).ok
-        seats = range(len(replayed.started.seats), 0, -1)
-        return [statement(log.created, replayed, at, Words(it)) for at in seats for it in LANGUAGES[::-1]][-1]
-
-    assert "The payout is proved, and the shuffle is not" in run("replay", "--db", path, round_id).stdout
-    return read(path, job)
 
 
 def _play_at_random(casino, rules, random):

@@ -36,6 +36,8 @@ MAPPINGS = {
     "meters",
     "changes",
     "shift_keys",
+    "hand_tables",
+    "balances",
     "side_bets",
     "pays",
     "prizes",
@@ -107,7 +109,7 @@ def verifies(logs):
 
 
 def subject(entry):
-    if entry["kind"] in ("meter.proposed", "change.approved"):
+    if entry["kind"] in ("meter.proposed", "correction.proposed", "change.approved"):
         return entry["change"]
     return (
         entry.get(entry["kind"].partition(".")[0]) if entry["kind"].startswith(("round.", "shift.")) else None

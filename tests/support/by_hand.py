@@ -3,10 +3,17 @@
 import msgspec
 from msgspec.structs import replace
 
+from housebook.audit.disputes import dispute_file
+from housebook.audit.disputes.replay import replay
+from housebook.audit.log.reader import read
+from housebook.engine.notation import LANGUAGES
 from housebook.floor.recorded_rounds import CorrectedCards, PaidSeat, RecordedRound
 from housebook.floor.sequels import record_paid
+from housebook.language.words import Words
+from housebook.present.disputes.statement import statement
 from housebook.present.games.views import view_json
 from support.casino import as_rules
+from support.commands import run
 
 DEALER = "3s 3h Kd 8c 2d"
 TWO_PAIR = "Js Jh 4d 4c 9s"  # which wins 50.00 on an Ante of 10.00, in Caribbean stud
@@ -47,3 +54,17 @@ def correct(casino, round_id, by="auditor", **cards):
 
 def mispayments(casino):
     return [(it.round, it.seat, it.player, it.money.text(it.owed)) for it in casino.floor.state.mispayments()]
+
+
+def told_everywhere(path, round_id):
+    """Every form of a round that a person or a regulator gets. Returns the statement in English."""
+
+    def job(log):
+        replayed = replay(log, round_id)
+        assert replayed.verified, replayed.findings
+        assert dispute_file.check(dispute_file.export(log, replayed)).ok
+        seats = range(len(replayed.started.seats), 0, -1)
+        return [statement(log.created, replayed, at, Words(it)) for at in seats for it in LANGUAGES[::-1]][-1]
+
+    assert "The payout is proved, and the shuffle is not" in run("replay", "--db", path, round_id).stdout
+    return read(path, job)

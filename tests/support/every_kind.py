@@ -5,6 +5,7 @@ import shutil
 from housebook.engine.round import Move, Stake
 from housebook.floor.rollover import rollover
 from housebook.rules.loader import load, load_text
+from support.by_hand import FLUSH, JACKPOT, TWO_PAIR, by_hand, correct, pay, record, seat
 from support.casino import PASSWORD, Casino, played
 
 EVERYTHING = """\
@@ -37,6 +38,7 @@ def every_kind(folder):
         casino.floor.office.approve("manager2", "A1", "Agreed")
         casino.floor.office.adjust("auditor", "main-2", 1, "-1", "Still waiting")
         casino.approve_rules("cards", "showdown-seven", casino.clock.after(10**10))
+        _by_hand(casino)
     _follow(casino, "next.db")
     with casino:
         casino.floor.office.adjust("manager1", "main-1", 2, "1", "Late", casino.floor.state.earlier_logs[0])
@@ -86,6 +88,23 @@ def _office(casino):
     office.cancel("manager1", "C5", "A slip")
     office.set_status("manager1", "cards", "suspended", "A check")
     office.set_status("manager1", "cards", "open", "All well")
+
+
+def _by_hand(casino):
+    """A mispayment, a prize and a correction are left waiting, for the rollover to carry."""
+    office, pit = casino.floor.office, {"table": "pit"}
+    casino.approve_rules("pit", by_hand("caribbean-stud-progressive"))
+    casino.clock.advance(60)
+    about = {"dealt_at": casino.clock.after(-30), "number": 7, "croupier": "c1", "irregular": "Let stand"}
+    record(casino, seat(ante="200", paid="40", box=3, reference="r1"), **pit, **about, request_id="record")
+    record(casino, seat("As", ["bet"], paid="-10"), **pit, misdeal="exposed_card")
+    for decide in (office.approve, office.reject, None):
+        prize = record(casino, seat(FLUSH, side_bets=JACKPOT, reference="r2"), **pit)["prize"]["id"]
+        if decide:
+            decide("manager1", prize)
+    pay(casino, "pit-3", "100", request_id="paid")
+    office.approve("manager1", correct(casino, "pit-3", seats=[{"seat": 1, "cards": TWO_PAIR}]))
+    correct(casino, "pit-1", dealer="3s 3h 3d 8c 2d")
 
 
 def _tables(casino):
