@@ -10,6 +10,7 @@ import numpy as np
 
 from housebook.analysis.groups import Flags, Floats, Ints
 from housebook.analysis.side_bets import jackpot_counts, side_bet_odds
+from housebook.engine.cards import UNKNOWN
 from housebook.engine.round import Result, Stake
 from housebook.engine.rules import MILLION, Deck, Jackpot, OddsBet
 from housebook.engine.side_bets import DealtCards, SideBetOffer, settle_odds_bet, strength_for
@@ -58,7 +59,7 @@ def _added_along_one_draw(jumps: Floats, chances: Floats) -> tuple[Floats, Float
 def side_bet_wagers(
     deck: Deck, name: str, offer: SideBetOffer, rounds: Sequence[SettledRound]
 ) -> Wagers | None:
-    """None if no seat made that bet."""
+    """None if no seat made that bet, or if it cannot be judged."""
     if not len(rows := _side_bet_rows(name, rounds)):
         return None
     # Shared cards, or a shared wild one, lift every seat at once. Taking them as one hand widens the band.
@@ -68,7 +69,11 @@ def side_bet_wagers(
         return _jackpot(deck, offer.terms, rows, rounds, together)
     wagers = _odds_bet(deck, offer, rows, together)
     if offer.terms.on_fold == "lost":
-        wagers.nets[:] -= _forfeits(deck, offer, offer.terms, rows, rounds)[:, None]
+        forfeits = _forfeits(deck, offer, offer.terms, rows, rounds)
+        if np.isnan(forfeits).any():
+            # Nobody saw a folded hand. The other bets were picked by their cards, so none is judged.
+            return None
+        wagers.nets[:] -= forfeits[:, None]
     return wagers
 
 
@@ -101,7 +106,11 @@ def _forfeits(
     forfeits = np.zeros(len(rows))
     for row, (index, stake, _, seat) in enumerate(rows.tolist()):
         if (result := rounds[index][1]).seats[seat - 1].outcome == "fold":
-            strength = strength_for(offer, deck, DealtCards.of(result.deal), seat)
+            cards = DealtCards.of(result.deal)
+            if UNKNOWN in cards.counted(offer.counts, seat):
+                forfeits[row] = np.nan
+                continue
+            strength = strength_for(offer, deck, cards, seat)
             forfeits[row] = stake + settle_odds_bet("", bet, stake, strength, void=False).net
     return forfeits
 

@@ -1,6 +1,7 @@
 """`housebook rounds`: find them, void them and correct them."""
 
 from decimal import Decimal
+from itertools import zip_longest
 
 import click
 
@@ -10,6 +11,7 @@ from housebook.cli.find import find
 from housebook.cli.office import Office, writes
 from housebook.cli.output import say
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
+from housebook.floor.recorded_rounds import CorrectedCards, CorrectedSeat
 from housebook.present.office.listings import change_outcome
 from housebook.present.office.proposal import seat_lines
 from housebook.server.operations import corrections
@@ -92,6 +94,53 @@ def adjust(
         currency,
         office.request_id,
     )
+    for line in (
+        () if office.as_json else (*seat_lines(found), *(f"Warning: {it}" for it in found["warnings"]))
+    ):
+        say(line)
+    office.done(found, f"{found['summary']}. {change_outcome(found, office.calendar)}", reason)
+
+
+@rounds.command()
+@writes
+@_round
+@click.option(
+    "--seat", "seats", multiple=True, type=click.IntRange(1, 7), help="A seat whose cards were misread."
+)
+@click.option(
+    "--cards", "hands", multiple=True, metavar="CARDS", help="For each --seat: its hand as first dealt."
+)
+@click.option(
+    "--drawn", "draws", multiple=True, metavar="CARDS", help="For each --seat: the cards that it drew."
+)
+@click.option("--dealer", metavar="CARDS", help="The dealer's hand.")
+@click.option("--board", metavar="CARDS", help="The board.")
+@auth.reason(required=True)
+def correct(
+    office: Office,
+    round_id: str,
+    seats: tuple[int, ...],
+    hands: tuple[str, ...],
+    draws: tuple[str, ...],
+    dealer: str | None,
+    board: str | None,
+    reason: str,
+) -> None:
+    """Propose the right cards for a round that was dealt by hand. Another manager must approve them.
+
+    Give each hand that was misread, whole and in the order dealt. It shows what that changes for each seat.
+
+    \b
+    Example:
+      housebook rounds correct pit-7 --seat 1 --cards "Js Jh 4d 4c Jd" --reason "See the video" \\
+        --db casino.db --user auditor
+      housebook change approve A1 --db casino.db --user manager1
+    """
+    if {len(hands), len(draws)} - {0} != {len(seats)} - {0}:
+        raise click.UsageError("Give --cards, or --drawn, once for each --seat.")
+    right = tuple(CorrectedSeat(*given) for given in zip_longest(seats, hands, draws))
+    cards = CorrectedCards(right, dealer, board)
+    found = office.run(corrections.propose_correction, round_id, cards, reason, office.request_id)
     for line in (
         () if office.as_json else (*seat_lines(found), *(f"Warning: {it}" for it in found["warnings"]))
     ):

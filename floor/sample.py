@@ -16,7 +16,7 @@ from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Stake
 from housebook.engine.rules import Rules
-from housebook.floor import autoplay
+from housebook.floor import autoplay, sample_pit
 from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
 from housebook.floor.journal import system_clock
@@ -76,10 +76,11 @@ def fill(path: Path, vip: Loaded, *, with_passwords: bool) -> dict[str, str | No
     create_log(path, operator=OPERATOR, timezone="Europe/Malta", day_starts="06:00", clock=clock)
     passwords = {name: secrets.token_urlsafe(9) if with_passwords else None for name in STAFF}
     tables = {**{name: load(shipped) for name, shipped in _TABLES.items()}, "vip": vip}
+    pit = load_text(sample_pit.RULES, "pit.yaml")
     with Floor(path, seed="demo", clock=clock) as floor:
         for name, role in STAFF.items():
-            floor.staff.add(TESTER, name, role, passwords[name], tables if role == "dealer" else ())
-        for name, loaded in tables.items():
+            floor.staff.add(TESTER, name, role, passwords[name], (*tables, "pit") if role == "dealer" else ())
+        for name, loaded in (tables | {"pit": pit}).items():
             proposed = floor.office.propose("manager1", loaded.rules, loaded.sources, [name], "Opening night")
             floor.office.approve("manager2", proposed.proposal.change)
         for sitting in range(DAYS * _SITTINGS_A_DAY):
@@ -87,6 +88,8 @@ def fill(path: Path, vip: Loaded, *, with_passwords: bool) -> dict[str, str | No
             for name, loaded in tables.items():
                 stakes, player = _stakes(loaded.rules, sitting), _STRATEGIES.get(name, "basic")
                 autoplay.play(floor, "dealer", name, stakes, _ROUNDS_A_SITTING, player)
+            sample_pit.record_sitting(floor, "pit", pit.rules, sitting, _stakes(pit.rules, sitting))
+        sample_pit.record_incidents(floor, "pit")
         _incidents(floor, clock.began + (DAYS + 1) * _DAY_MS)
     return passwords
 

@@ -21,6 +21,7 @@ from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.reports.meters import MeterEffect, meter_change_warnings, meter_effects
+from housebook.reports.recorded import for_approver
 
 Replaces = Mapping[str, str | None]  # each table, with the hash of the rules that it has now, if any
 
@@ -45,6 +46,7 @@ class Cautions(NamedTuple):
     count_of_others: int = 0
     meters: tuple[MeterEffect, ...] = ()
     elsewhere: tuple[str, ...] = ()  # the ids of those others that only an earlier log holds
+    round_facts: tuple[tuple[str, str], ...] = ()
 
 
 def cautions(history: History, record: ChangeRecord, *, all_others: bool = False) -> Cautions:
@@ -58,6 +60,9 @@ def cautions(history: History, record: ChangeRecord, *, all_others: bool = False
         elif isinstance(made, MeterProposed):
             warnings = meter_change_warnings(history, made) if record.is_waiting else ()
             found = Cautions(list(warnings), meters=meter_effects(history, record, made))
+        else:
+            facts, doubts = for_approver(history, made)
+            found = Cautions(doubts if record.is_waiting else [], round_facts=tuple(facts))
         if record.is_waiting and (user := history.state.users.get(made.by)) and user.disabled:
             found.warnings.insert(0, f"{made.by}, who proposed this, has since been disabled")
     except Refusal as refusal:

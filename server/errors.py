@@ -17,7 +17,8 @@ CODES = {
     409: "request_conflict token_already_shown round_open round_not_open out_of_turn timed_out stale_street "
     "stale_commitment stale_rules table_suspended table_closed table_status change_decided change_scheduled "
     "stale_proposal no_change nothing_to_roll_back user_exists user_is_disabled last_admin log_closed "
-    "ambiguous_round meter_in_use meter_in_play meter_below_zero meter_full",
+    "ambiguous_round meter_in_use meter_in_play meter_below_zero meter_full wrong_dealing number_recorded "
+    "already_paid prize_waiting correction_waiting round_void too_many_corrections",
     413: "body_too_large",
     415: "not_json",
     429: "too_many_sign_ins busy",

@@ -12,6 +12,7 @@ from housebook.audit.verification.adjustments import faults_in_earlier
 from housebook.audit.verification.headers import head_in
 from housebook.audit.verification.links import check_link
 from housebook.audit.verification.log_result import LogResult
+from housebook.audit.verification.recorded import late_faults
 from housebook.engine.errors import Damage
 
 
@@ -41,6 +42,7 @@ def check_chains(logs: Sequence[LogResult]) -> None:
         ancestors = {origin: longest[origin] for origin in log.earlier_logs if origin in longest}
         _check_shift_keys(log, list(ancestors.values()))
         _check_adjustments(log, ancestors, signed)
+        _check_sequels(log, ancestors)
     _check_one_successor(signed)
     _spread_anchors(links)
 
@@ -113,6 +115,25 @@ def _check_adjustments(log: LogResult, ancestors: dict[str, LogResult], logs: Se
                 log.warn(code, f"{entry.change} may name a round in the gap. {message}", seq, entry.round)
             else:
                 log.find(code, f"{entry.change} was approved. {message}", seq, entry.round)
+
+
+def _check_sequels(log: LogResult, ancestors: dict[str, LogResult]) -> None:
+    """Payments and corrections of rounds that were dealt by hand before a rollover."""
+    for origin in sorted({it.origin for it in log.sequels}):
+        since, faults = (
+            log.earlier_logs[log.earlier_logs.index(origin) :] if origin in log.earlier_logs else (),
+            None,
+        )
+        if since and all(name in ancestors for name in since):
+            between = [it for name in since[1:] for it in ancestors[name].sequels if it.origin == origin]
+            its_own = [it for it in log.sequels if it.origin == origin]
+            with suppress(Damage):
+                faults = read(ancestors[origin].path, partial(late_faults, between=between, sequels=its_own))
+        if faults is None:
+            message = f"Entries name recorded rounds of {origin}. Give it, and each log since, to check them."
+            log.warn("adjustment_not_checked", message)
+        for sequel, code, message in faults or ():
+            log.find(code, message, sequel.entry.seq, sequel.round)
 
 
 def _may_have_lost_its_tail(earlier: LogResult, logs: Sequence[LogResult]) -> bool:

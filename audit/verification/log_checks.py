@@ -166,6 +166,7 @@ class _LogChecker:
         whole.entries += part.entries
         whole.rounds += part.rounds
         whole.recorded_rounds += part.recorded_rounds
+        whole.sequels += part.sequels
         whole.voids += part.voids
         whole.shifts += part.shifts
         whole.carried = whole.carried or part.carried
@@ -246,5 +247,6 @@ class _LogChecker:
             roots=whole.roots,
             handovers=whole.handovers,
             approved=whole.adjustments,
+            sequels=whole.sequels,
             waiting=[entry for entry in proposals if isinstance(entry, AdjustmentProposed) and entry.origin],
         )

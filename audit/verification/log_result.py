@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from housebook.audit.log.entries import AdjustmentProposed, Follows, LogCarried, LogCreated
 from housebook.audit.log.findings import Finding
+from housebook.audit.verification.recorded import LateSequel
 from housebook.audit.verification.segments import Handover
 from housebook.audit.verification.verdict import Verdict
 
@@ -22,6 +23,7 @@ class LogResult(Struct):
     handovers: dict[int, Handover] = {}
     approved: dict[int, AdjustmentProposed] = {}  # adjustments to earlier logs, by the seq of the approval
     waiting: list[AdjustmentProposed] = []
+    sequels: list[LateSequel] = []
 
     @property
     def follows(self) -> Follows | None:

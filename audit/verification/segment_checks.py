@@ -18,7 +18,7 @@ from housebook.audit.log.entries import AnyEntry, RoundDecided, RoundSettled, Ro
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.merkle import leaf_hash
 from housebook.audit.verification.adjustments import adjustment_faults
-from housebook.audit.verification.recorded import check_number, check_sequel
+from housebook.audit.verification.recorded import check_number, check_sequel, to_earlier_log
 from housebook.audit.verification.segments import Handover, Segment, SegmentResult
 from housebook.audit.verification.storage import Rows, Storage
 from housebook.audit.verification.verdict import MAX_FINDINGS
@@ -173,6 +173,8 @@ class _SegmentChecker:
             self.flag("file_damaged", f"The table's number cannot be looked up: {error}.")
 
     def check_event(self, entry: AnyEntry) -> None:
+        if sequel := to_earlier_log(self.state, entry):
+            self.checked.sequels.append(sequel)
         match entry:
             case kinds.RoundVoided():
                 self.replay(entry, self.flag)

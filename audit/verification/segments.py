@@ -9,6 +9,7 @@ from housebook.audit.controls.state import State
 from housebook.audit.log.entries import AdjustmentProposed, Carried, LogCarried, RoundStarted
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Verifier
+from housebook.audit.verification.recorded import LateSequel
 
 
 class Handover(Struct):
@@ -71,6 +72,7 @@ class SegmentResult(Struct):
     handovers: dict[int, Handover] = {}
     carried: LogCarried | None = None
     adjustments: dict[int, AdjustmentProposed] = {}  # to earlier logs' rounds, by the seq of their approval
+    sequels: list[LateSequel] = []
     newer: int | None = None  # the first entry that a later version may have written
     joins: bool = True  # whether the next segment starts from the hashes that these entries lead to
     reached: Snapshot | None = None  # at the log's end, or where the next snapshot is not to be believed

@@ -78,6 +78,7 @@ class TableReply(TypedDict):
     since: str | None
     change: str | None
     currency: str | None
+    by_hand: Annotated[bool, Meta(description="True if its cards are physical, and its rounds are recorded.")]
     meter: AmountText | None
     rounds: int
     open_round: str | None
@@ -202,6 +203,7 @@ def table_json(history: History, name: str) -> TableReply:
         "since": table.tenure.since if table else None,
         "change": table.tenure.change if table else None,
         "currency": rules.currency.code if rules else None,
+        "by_hand": bool(rules and rules.by_hand),
         "meter": _meter_text(state, rules) if rules else None,
         "rounds": state.rounds.get(name, 0),
         "open_round": round.started.round if round else None,

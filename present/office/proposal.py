@@ -42,6 +42,11 @@ class SeatAccountReply(TypedDict):
     currency: str
 
 
+class FactReply(TypedDict):
+    label: str
+    fact: str
+
+
 class ChangeWithWarningsReply(ChangeReply):
     warnings: Annotated[list[str], Meta(description="What might make a careful person say no.")]
     account: Annotated[
@@ -56,6 +61,7 @@ class ChangeWithWarningsReply(ChangeReply):
         list[str], Meta(description="The ids of those that this log does not hold.")
     ]
     meters: list[MeterEffectReply]
+    round_facts: Annotated[list[FactReply], Meta(description="The cards behind a prize or a correction.")]
 
 
 class ChangeWithEffectReply(ChangeWithWarningsReply):
@@ -73,6 +79,7 @@ def warnings_json(record: ChangeRecord, cautions: Cautions) -> ChangeWithWarning
         "other_adjustments_count": cautions.count_of_others,
         "decided_in_earlier_logs": list(cautions.elsewhere),
         "meters": list(map(meter_effect_json, cautions.meters)),
+        "round_facts": [{"label": label, "fact": fact} for label, fact in cautions.round_facts],
     }
 
 
@@ -107,6 +114,7 @@ def account_facts(account: SeatAccountReply) -> list[tuple[str, str]]:
 
 
 def seat_lines(reply: ChangeWithWarningsReply) -> Iterator[str]:
+    yield from (f"{it['label']}: {it['fact']}" for it in reply["round_facts"])
     if reply["account"]:
         yield from (f"{label}: {fact}" for label, fact in account_facts(reply["account"]))
     for other in reply["other_adjustments"]:

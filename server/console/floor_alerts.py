@@ -1,15 +1,19 @@
 """What the log itself shows to need a person."""
 
 from collections.abc import Callable, Iterable, Iterator
+from urllib.parse import urlencode
 
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING
 from housebook.audit.log import times
-from housebook.audit.log.entries import table_of
+from housebook.audit.log.entries import PrizeProposed, table_of
+from housebook.language.plurals import counted
+from housebook.reports.recorded import round_proposal_summary
 from housebook.server.alerts import Alert
 from housebook.server.console.changes import listed
 
 LONG_OPEN_SECONDS = 10 * 60
+_MISPAYMENTS_SHOWN = 20  # the oldest
 
 
 def _long_open_rounds(history: History) -> Iterator[Alert]:
@@ -56,10 +60,31 @@ def _suspended_tables(history: History) -> Iterator[Alert]:
             yield Alert("warn", f"The table {name} is suspended.", "Resume or close it.", f"/tables/{name}")
 
 
+def _mispayments(history: History) -> Iterator[Alert]:
+    mispaid = history.state.mispayments()
+    for it in mispaid[:_MISPAYMENTS_SHOWN]:
+        stands = "is owed" if it.owed > 0 else "was overpaid by"
+        where = f"seat {it.seat} of {it.round}" + (f" in {it.origin}" if it.origin else "")
+        problem = f"Mispayment: {it.player}, at {where}, {stands} {it.money.labelled(abs(it.owed))}."
+        link = f"/rounds/{it.round}" + (f"?{urlencode({'origin': it.origin})}" if it.origin else "")
+        yield Alert("warn", problem, "Settle it by adjustment.", link)
+    if more := len(mispaid[_MISPAYMENTS_SHOWN:]):
+        yield Alert("warn", f"And {counted(more, 'later mispayment')}.", "They show as these are settled.")
+
+
+def _waiting_prizes(history: History) -> Iterator[Alert]:
+    for name, change in history.state.changes.items():
+        if isinstance(made := change.proposal, PrizeProposed):
+            problem = f"{round_proposal_summary(made)} waits for a manager."
+            yield Alert("warn", problem, "Check the cards, then approve or reject it.", f"/changes/{name}")
+
+
 # Each runs in a reader's thread whenever Floor is shown, so its cost must not grow with the history.
 FROM_THE_LOG: tuple[Callable[[History], Iterable[Alert]], ...] = (
     _long_open_rounds,
     _rounds_left_open,
     _stale_proposals,
     _suspended_tables,
+    _waiting_prizes,
+    _mispayments,
 )

@@ -17,9 +17,10 @@ from housebook.audit.log.entries import read_round_id, table_of
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.engine.ranking import CATEGORIES
+from housebook.floor.recorded_rounds import CorrectedCards, CorrectedSeat
 from housebook.games.table import narrator_of
 from housebook.language.words import ENGLISH
-from housebook.present.disputes import found
+from housebook.present.disputes import by_hand, found
 from housebook.present.disputes.steps import steps
 from housebook.present.disputes.story import story, story_json
 from housebook.present.disputes.typed_times import times_line
@@ -150,6 +151,9 @@ def _shown(chain: Chain, link: Link, replayed: Replay, step: int) -> dict[str, A
         "round": story_json(replayed, created),
         "sections": story(replayed, created),
         "steps": told,
+        "by_hand": list(by_hand.setting(replayed.started, chain.calendar)),
+        "NOT_PROVED": by_hand.NOT_PROVED,
+        "deal": replayed.result.deal if replayed.result and is_current else (),
         "place": step if 1 <= step <= len(told) else len(told),
         "is_current": is_current,
         "log": None if chain.alone else link.span,
@@ -201,3 +205,21 @@ async def adjust(request: Request, round: str) -> Response:
     with form:
         return await propose_adjustment(request, round, form)
     return await _round_page(request, round, form, origin=form.given("origin"))
+
+
+@router.post("/rounds/{round}/corrections")
+@allow(*corrections.propose_correction.roles)
+async def correct(request: Request, round: str) -> Response:
+    form = await Form.of(request)
+    with form:
+        seats = (
+            CorrectedSeat(at, form.given(f"cards_{at}"), form.given(f"drawn_{at}")) for at in range(1, 8)
+        )
+        cards = CorrectedCards(
+            tuple(it for it in seats if it.cards or it.drawn), form.given("dealer"), form.given("board")
+        )
+        made = await corrections.propose_correction(
+            call_of(request), round, cards, form.text("reason"), form.request_id
+        )
+        return see(f"/changes/{made['id']}", "proposed")
+    return await _round_page(request, round, form)

@@ -1,6 +1,7 @@
-"""Voiding a round, and adjusting what a seat was paid."""
+"""Voiding a round, adjusting what a seat was paid, and correcting a misread card."""
 
 from housebook.floor.office import Confirm
+from housebook.floor.recorded_rounds import CorrectedCards
 from housebook.present.games.views import ViewReply, view_json
 from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.server.operations.base import Call, writes
@@ -46,3 +47,13 @@ async def propose_adjustment(
         request_id=request_id,
     )
     return await with_warnings(call, record)
+
+
+@writes("manager", "auditor")
+async def propose_correction(
+    call: Call, round: str, cards: CorrectedCards, reason: str, request_id: str | None = None
+) -> ChangeWithWarningsReply:
+    correct = call.host.floor.office.correct
+    return await with_warnings(
+        call, await call.host.write(correct, call.by, round, cards, reason, request_id=request_id)
+    )

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from housebook.cli.main import main
+from support.by_hand import by_hand, record
 from support.casino import PASSWORD, Casino, entries_of
 from support.service import ServerProcess
 from support.surface import leaf_commands
@@ -90,6 +91,8 @@ auditor   0 report jackpots --chain -o jackpots.xlsx
 auditor   0 report voids -o voids.csv --json
 auditor   2 report voids --day never
 auditor   2 rng test
+auditor   0 rounds correct pit-1 --seat 1 --cards "Js Jh Jd 4c 9s" --reason "See the video"
+auditor   2 rounds correct main-1 --dealer "3s 3h Kd 8c 5d" --reason Why --json
 """
 STEPS = [line.split(maxsplit=2) for line in DAY.strip().splitlines()]
 
@@ -135,7 +138,10 @@ def days(tmp_path_factory):
     top = tmp_path_factory.mktemp("ways")
     (top / "alone").mkdir()
     with Casino(top / "alone") as casino:
-        casino.approve_rules("main", "showdown-seven")
+        casino.floor.office.propose("manager1", by_hand(), (), ["main", "pit"], "Opening night")
+        casino.floor.office.approve("manager2", "C1")
+        casino.floor.staff.assign("admin", "dealer", ["pit"])
+        record(casino, table="pit")
         casino.approve_rules("main", "caribbean-stud")
         casino.play(2)
         casino.start()

@@ -23,7 +23,7 @@ MAY = {
     "withdraw adjust_in_earlier_log search_page round_page card_styles statement_page save_dispute_file "
     "adjust reconcile_page reconcile_upload save_findings compliance_page run_check return_plot "
     "printable_check save_pack reports_page run_verification check_dispute_file save_digest save_checker "
-    "meters_page propose_meter_change",
+    "meters_page propose_meter_change correct",
 }
 ROLES = {name: roles.split() for roles, names in MAY.items() for name in names.split()}
 NAMED = {

@@ -36,7 +36,7 @@ from housebook.present.compliance import return_plot
 from housebook.present.reports import workbook
 from housebook.server import service
 from housebook.server.console import reconcile_job, work
-from support import fuzzing, sheets
+from support import by_hand, fuzzing, sheets
 from support.casino import PASSWORD, Casino, Clock, as_rules, played
 from support.commands import one_json, run
 from support.forgery import forging, keys_of, tamper, unguarded
@@ -507,7 +507,36 @@ def faults_named(n):
 
 JACKPOT = "caribbean-stud-progressive"
 LOCKED = {"far": 2, "says": "Too many sign-ins have failed. Try again in 15 min"}
+
+
+def by_hand_refusal(act, days_open=0):
+    with Casino(Path(mkdtemp(dir="."))) as casino:
+        casino.approve_rules("main", by_hand.by_hand())
+        casino.clock.advance(days_open * 86_400)
+        try:
+            act(casino)
+        except Refusal as refusal:
+            return refusal.message
+    return None
+
+
+def recorded_late(days):
+    return by_hand_refusal(lambda it: by_hand.record(it, dealt_at=it.clock.after(-days * 86_400)), days)
+
+
+def corrected(times):
+    def act(casino):
+        by_hand.record(casino)
+        for turn in range(times):
+            change = by_hand.correct(casino, "main-1", dealer=f"3s 3h Kd 8c {5 + turn % 2}d")
+            casino.floor.office.approve("manager1", change)
+
+    return by_hand_refusal(act)
+
+
 TRIALS = {
+    "Between dealing a round and recording it": Trial(recorded_late),
+    "Approved corrections of one round": Trial(corrected),
     "A YAML file": Trial(lambda n: cli("rules", "validate", padded(variant().encode(), n)), far=40_000),
     "One key or value": Trial(lambda n: rules_with(f"seats: '{'7'.ljust(n)}'"), far=50),
     "Nesting": Trial(

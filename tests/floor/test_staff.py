@@ -8,6 +8,7 @@ import pytest
 
 from housebook.cli.main import main
 from housebook.floor.meter_requests import MeterRequest
+from support.by_hand import by_hand, record
 from support.casino import PASSWORD, Casino, as_rules, entries_of
 from support.commands import one_json, run, run_json
 from support.refusals import refused_unchanged
@@ -36,6 +37,7 @@ WRITES = {
     ("table", "close"): (("main", *WHY), {"manager"}),
     ("rounds", "void"): (("main-2", *WHY), {"manager"}),
     ("rounds", "adjust"): (("main-1", "--seat", "1", "--amount", "5", *WHY), {"manager", "auditor"}),
+    ("rounds", "correct"): (("pit-1", "--dealer", "3s 3h Kd 8c 5d", *WHY), {"manager", "auditor"}),
     ("meter", "open"): (("new", "--amount", "5", "--currency", "USD", *WHY), {"manager", "auditor"}),
     ("meter", "correct"): (("spare", "--amount", "5", *WHY), {"manager", "auditor"}),
     ("meter", "move"): (("spare", "--to", "grand", *WHY), {"manager", "auditor"}),
@@ -59,6 +61,8 @@ def ready(tmp_path_factory):
             "manager1", MeterRequest("open", "spare", "9", currency="USD"), "Why"
         )
         casino.floor.office.approve("manager2", "A2")
+        casino.approve_rules("pit", by_hand())
+        record(casino, table="pit")
         token_id, _ = casino.floor.staff.create_token("admin", "dealer")
     return casino, token_id
 

@@ -12,6 +12,7 @@ from housebook.audit.disputes import dispute_file
 from housebook.audit.log.entries import KINDS
 from housebook.engine import shuffle
 from housebook.server.access import API, GuardedRoute
+from support.by_hand import DEALER, by_hand, seat
 from support.casino import Casino, entries_of
 from support.service import Served, ok, refusal
 
@@ -19,14 +20,15 @@ USERS = {"admin": "admin", "manager": "manager1", "auditor": "auditor", "dealer"
 
 # Written from the table of roles in the manual, and not from the code.
 MAY = {
-    "dealer": "start_round decide seat_view table_view next_round open_round round_seed",
+    "dealer": "start_round decide seat_view table_view next_round open_round round_seed "
+    "record_round record_payment",
     "admin": "add_user assign_tables set_password disable_user create_token revoke_token",
     "manager": "propose_change propose_rollback approve_change reject_change suspend_table resume_table "
     "close_table void_round",
     "manager auditor": "shipped_rules one_shipped stored_rules validate_rules compare_rules analyze_rules "
     "list_changes show_change cancel_change table_history find_rounds replay_round player_statement "
     "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile "
-    "list_meters open_meter correct_meter move_meter list_movements",
+    "list_meters open_meter correct_meter move_meter list_movements propose_correction",
     "manager auditor dealer": "list_tables rules_in_force",
     "admin manager auditor": "list_users list_tokens checkpoint metrics",
     "admin manager auditor dealer": "who_am_i verifier_key",
@@ -164,6 +166,7 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
     assert write("manager1", "/tables/tour/close", reason="Done")["status"] == "closed"
     assert get("auditor", "/movements")["items"][0]["kind"] == "stake"
     _change_a_meter(get, write)
+    _deal_by_hand(casino, write)
     assert visited == ROLES.keys()
     assert {KINDS[type(entry)] for entry in entries_of(casino.path)} >= {"rules.source", "round.voided"}
 
@@ -222,6 +225,14 @@ def _play_and_dispute(get, write):
     assert get("auditor", "/rounds/tour-1")["verified"]
     assert b'lang="de"' in get("auditor", "/rounds/tour-1/seats/1/statement", lang="de")
     assert dispute_file.check(json.dumps(get("auditor", "/rounds/tour-1/dispute-file")).encode()).ok
+
+
+def _deal_by_hand(casino, write):
+    casino.approve_rules("pit", by_hand())
+    assert write("dealer", "/tables/pit/recorded-rounds", dealer=DEALER, seats=[seat()])["recorded"]
+    write("dealer", "/rounds/pit-1/paid", seats=[{"seat": 1, "paid": "40"}])
+    right = write("auditor", "/rounds/pit-1/corrections", dealer="3s 3h Kd 8c 5d", reason="Misread")
+    assert right["kind"] == "correction"
 
 
 def _change_a_meter(get, write):

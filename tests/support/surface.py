@@ -79,6 +79,7 @@ token revoke TOKEN --user admin
 token create dealer --user admin
 rounds void main-1 {WHY} --user manager1
 rounds adjust main-1 --seat 1 --amount 5 {WHY} --user auditor
+rounds correct pit-1010 --seat 1 --cards "Js Jh Jd 4c 9s" {WHY} --db housebook-demo/demo.db
 change reject A1 --user manager1
 change propose showdown-five --table cards {WHY} --user manager1
 change approve C2 --user manager2

@@ -18,13 +18,15 @@ SOURCES = source.trees(
         for name in ("authority", "changes", "lifecycle", "results", "rounds", "shifts", "staff", "tables")
     ),
     *(f"audit.log.{name}" for name in ("encoding", "access", "reader", "versions")),
-    "audit.controls.meter_changes",
-    *("engine.game", "games.rounds"),
+    *(f"audit.controls.{name}" for name in ("meter_changes", "payments", "recorded", "standing")),
+    *("engine.game", "games.rounds", "games.by_hand"),
     *(type(parts.play).__module__.partition(".")[2] for parts in GAMES.values()),
 )
 REPORTERS = {"flag", "flag_at", "find", "warn", "_both", "_outside", "Finding", "Damage", "Refusal"}
-PUT_TOGETHER = {"table_suspended"}  # from the table's status
+PUT_TOGETHER = {"table_suspended", "correction_waiting"}  # from what they are about
+PUT_TOGETHER |= {"card_repeated", "too_many_jokers"}  # by the reader of cards, which has many more
 ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed", "not_caribbean", "stale_street"}
+ONLY_FOR_OTHER_COMMANDS |= {"decision_missing", "too_many_decisions", "exchange_incomplete"}
 
 
 def documented(section):

@@ -14,7 +14,7 @@ import numpy as np
 from housebook.analysis.groups import Floats, Ints
 from housebook.analysis.side_bets import least_hand_counts
 from housebook.analysis.wagers import SettledRound, Wagers
-from housebook.engine.cards import Cards
+from housebook.engine.cards import UNKNOWN, Cards
 from housebook.engine.pays import least_strength
 from housebook.engine.ranking import Ranking, strength_in
 from housebook.engine.round import DEALER, SeatResult
@@ -50,8 +50,10 @@ def main_wagers(rules: BankedRules, rounds: Sequence[SettledRound]) -> Wagers:
     for index, (stakes, result) in enumerate(rounds):
         board = result.board[: shape.board - from_board]
         held = [card for dealt in result.deal if dealt.to > DEALER for card in dealt.cards]
-        seen = sum(1 << KIND[card] for card in (*held, *board))
-        if shape.dealer:
+        seen = sum(1 << KIND[card] for card in (*held, *board) if card != UNKNOWN)
+        if UNKNOWN in board:
+            pass  # dealt by hand, and every seat folded
+        elif shape.dealer:
             strengths, their_bits = _dealer_hands(shape.ranking, board, shape.dealer)
             dealers = strengths[their_bits & seen == 0]
         else:

@@ -8,7 +8,7 @@ import numpy as np
 from housebook.analysis import batch
 from housebook.analysis.groups import Floats, Ints
 from housebook.analysis.wagers import SettledRound, Wagers
-from housebook.engine.cards import Card
+from housebook.engine.cards import UNKNOWN, Card
 from housebook.engine.ranking import CATEGORIES
 from housebook.engine.round import DEALER, Result
 from housebook.games.caribbean.maths import dealer
@@ -20,7 +20,7 @@ _NO_CARD = bytes([batch.NO_CARD])
 
 def main_wagers(rules: CaribbeanRules, rounds: Sequence[SettledRound]) -> Wagers:
     """Given every card that any seat saw, so it holds even if the seats showed each other their hands."""
-    code = batch.card_codes(rules.deck.wild_ranks).__getitem__
+    code = (batch.card_codes(rules.deck.wild_ranks) | {UNKNOWN: batch.NO_CARD}).__getitem__
     rows, seen = [], []
     for index, (stakes, result) in enumerate(rounds):
         seats, cards = result.seats, b""
