@@ -1,20 +1,23 @@
 """`housebook init`, `backup`, `rollover` and `upgrade`: a log's beginning, its copies and its successor."""
 
-from functools import partial
 from pathlib import Path
+from typing import cast
 
 import click
 
+from housebook.audit.log import cosigned_heads
 from housebook.cli import auth, options
 from housebook.cli.office import Office, command
 from housebook.cli.output import emit, progress, say
 from housebook.engine.errors import Refusal
 from housebook.floor import create
-from housebook.floor.backup import backup as make_backup
+from housebook.floor.backup import verified_copy
 from housebook.floor.keys import PrivateFiles
-from housebook.floor.rollover import rollover as roll_over
-from housebook.present.office.rollover import rollover_json, rollover_lines
-from housebook.server.operations import installation
+from housebook.floor.live_rollover import HOLD_SECONDS, MAX_HOLD_SECONDS
+from housebook.floor.new_log import require_free_name
+from housebook.floor.succession import is_in_use
+from housebook.present.office.rollover import rollover_lines
+from housebook.server.operations import custody, installation
 
 
 @click.command()
@@ -59,50 +62,78 @@ def init(
 
 
 @click.command()
-@options.db
-@click.option("-o", "--output", required=True, type=options.FILE, help="The copy. It must not exist yet.")
-@auth.user
-@auth.key_file
-@options.as_json
-def backup(db: Path, output: Path, user: str | None, key_file: Path | None, as_json: bool) -> None:
+@command(key_file=True)
+@click.option(
+    "-o",
+    "--output",
+    type=options.FILE,
+    help="The copy. It must not exist yet. Without it, a running service keeps one in its backup folder.",
+)
+def backup(office: Office, output: Path | None) -> None:
     """Copy a log, and keep the copy only if it verifies. It works while the service is running.
 
-    The copy holds no private key and no password. It needs an admin.
+    The copy holds no private key and no password. It needs an admin. With --url, it is written on this
+    machine. A log that was rolled over is still copied, with a warning that names its successor.
 
     \b
     Example:
       housebook backup --db casino.db -o casino-2026-03-01.db --user admin
     """
-    with progress("Verifying the copy") as advance:
-        verdict = make_backup(db, output, key_file, partial(auth.sign_in, user), advance)
-    if as_json:
-        emit(verdict)
-    else:
-        say(f"Wrote {output}, and verified it. It has {verdict.entries:,} entries.")
+    if output:
+        require_free_name(output)  # before a long download
+    with office.progress("Verifying the copy"):
+        made = office.run(custody.copy_log, to=output) if output else office.run(custody.keep_backup)
+    if isinstance(made, tuple):
+        received, notes = made
+        cosigned_heads.keep(received.path, notes)
+        with progress("Verifying what was received") as advance:
+            made = verified_copy(received.path, cast(Path, output), advance)
+    if office.as_json:
+        emit(made)
+        return
+    where = "" if output else " on the service's machine"
+    say(f"Wrote {made.log}{where}, and verified it. It has {made.entries:,} entries.")
+    for warning in made.warnings:
+        if warning.code == "rolled_over":
+            say(f"Warning: {warning.message}", colour="yellow", err=True)
 
 
 @click.command()
-@options.db
-@click.option("--to", required=True, type=options.FILE, help="The new log. It must not exist yet.")
-@auth.user
-@auth.key_file
+@command(key_file=True, request_id=True, follows=False)
+@click.option(
+    "--to",
+    type=options.FILE,
+    help="The new log. It must not exist yet. A running service can choose the name, and with --url it must.",
+)
 @click.option(
     "--new-key-file", type=options.FILE, help="Where the new key goes. By default beside the old one."
 )
-@options.as_json
-def rollover(
-    db: Path, to: Path, user: str | None, key_file: Path | None, new_key_file: Path | None, as_json: bool
-) -> None:
+@click.option(
+    "--wait",
+    type=click.FloatRange(0, MAX_HOLD_SECONDS),
+    default=HOLD_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a running service may hold new rounds while the open ones finish.",
+)
+def rollover(office: Office, to: Path | None, new_key_file: Path | None, wait: float) -> None:
     """Start a new log, with a new key, that carries over rules, tables, users and meters.
 
     Use it to change the key, to archive a year, after a restore, or when the key is lost. It needs an
     admin. If the password file is lost too, it sets a new password for that admin, and logs that nobody
     signed in.
 
+    A running service goes on in the new log without stopping, and so do its round numbers. If a round is
+    still open after --wait, nothing changes, and its table is named.
+
     \b
     Example:
       housebook rollover --db casino.db --to casino-2027.db --user admin
     """
+    user = office.user
+    # With no service, the log that is named is meant: it may be a backup, or its successor may be lost.
+    if office.paths and is_in_use(office.paths[0], office.key_file):
+        office.follow_rollovers()
 
     def recover(admins: list[str], missing: Path) -> tuple[str, str]:
         if user is None and len(admins) != 1:
@@ -112,16 +143,9 @@ def rollover(
         say(f"There is no password file at {missing}. If it is elsewhere, stop and use --key-file.", err=True)
         return user or admins[0], auth.new_password(user or admins[0])
 
-    done = roll_over(
-        db,
-        to,
-        key_file=key_file,
-        new_key_file=new_key_file,
-        sign_in=partial(auth.sign_in, user),
-        recover=recover,
-    )
-    facts = rollover_json(done.created, done.follows, done.carried, to, done.key_file)
-    if as_json:
+    facts = office.run(custody.roll_over, to, new_key_file, wait, office.request_id, recover=recover)
+    facts["log"] = str(to or facts["log"])  # as it was typed
+    if office.as_json:
         emit(facts)
     else:
         for line in rollover_lines(facts):

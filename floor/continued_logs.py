@@ -38,7 +38,7 @@ class ContinuedLogs:
         logs: list[EarlierLog] = []
         if not self._continues:
             return logs
-        reason = "It is not in this log's folder."
+        reason = "The log before this one was not found."
         try:
             for earlier in islice(EarlierLogs(self._path).back_from(self.created), MAX_CONTINUED_LOGS):
                 logs.append(earlier)

@@ -32,6 +32,7 @@ from housebook.floor.locks import HeadCopy, require_whole, sole_writer
 from housebook.floor.logging import logger
 from housebook.floor.retirement import Retirement
 from housebook.floor.store import Store
+from housebook.floor.succession import successor_named
 
 T = TypeVar("T")
 Clock = Callable[[], int]  # milliseconds since 1970
@@ -86,7 +87,7 @@ class Journal:
         self.on_commit: Callable[[list[Added], int], None] | None = None
         self.on_commit_timed: Callable[[float], None] = lambda seconds: None
         self._added: list[Added] = []
-        # Each is told the old log's path and origin, before any work runs on the successor. Likewise.
+        # Each is told the old log's path and origin, before any work runs on the successor. None may block.
         self.on_rollover: list[Callable[[Path, str], None]] = []
         self.rolling_over = threading.Lock()
         self.hold: Future[None] | None = None
@@ -186,7 +187,7 @@ class Journal:
                 try:
                     outcomes.append((work(), None))
                 except Refusal as refusal:  # a refused entry changed nothing, so the others stand
-                    outcomes.append((None, refusal))
+                    outcomes.append((None, self._naming_successor(refusal)))
             began = time.perf_counter()
             if note := store.commit(self.state):
                 self.on_commit_timed(time.perf_counter() - began)
@@ -217,10 +218,26 @@ class Journal:
             vars(self).update(new, when_closed=None)  # in one step, since other threads read these
             vars(other).update(old)
             for listener in self.on_rollover:
-                listener(other.path, other.keys.origin)
+                try:
+                    listener(other.path, other.keys.origin)
+                except Exception as error:  # the move is made, and the others must still hear of it
+                    logger().error("rollover_listener_failed", error=repr(error))
         finally:
             with suppress(sqlite3.Error, OSError):
                 other.close()
+
+    def _naming_successor(self, refusal: Refusal) -> Refusal:
+        """The log knows its successor's origin, and only the note beside its key knows the file."""
+        if (
+            refusal.code == "log_closed"
+            and self.state.successor_key
+            and (named := successor_named(self.path, self.files, self.keys.origin))
+        ):
+            return Refusal(
+                "log_closed",
+                f"This log was rolled over and takes no more entries. Use its successor, {named}.",
+            )
+        return refusal
 
     def _failure(self, error: BaseException) -> BaseException:
         if not isinstance(error, (sqlite3.Error, OSError)):
@@ -239,7 +256,8 @@ class Journal:
         return {"seq": self.store.size, "time": self.now, "by": by, "v": 1, "request": request}
 
     def add(self, entry: AnyEntry) -> None:
-        if (hold := self.hold) and type(entry) is RoundStarted:
+        # A round that was dealt by hand is never left open.
+        if (hold := self.hold) and type(entry) is RoundStarted and not entry.by_hand:
             raise Held(hold)
         entry = self.state.versioned(entry)
         text = encode(entry)

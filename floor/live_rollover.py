@@ -95,9 +95,14 @@ def _one_at_a_time(journal: Journal) -> Iterator[None]:
 def _successor(journal: Journal, to: Path | None, key_file: Path | None) -> NewLog:
     """Unless it is named, casino.db is followed by casino.2.db, and that by casino.3.db."""
     stem, number = re.sub(r"\.[0-9]+$", "", journal.path.stem), len(journal.state.earlier_logs) + 2
+    key = journal.files.key
+    is_beside_log = key == PrivateFiles.of(journal.path).key
     while True:
         path = to or journal.path.with_name(f"{stem}.{number}.db")
-        new = NewLog(path, PrivateFiles.of(path, key_file or journal.files.key.with_name(f"{path.stem}.key")))
+        new = NewLog(
+            path,
+            PrivateFiles.of(path, key_file or (None if is_beside_log else key.with_name(f"{path.stem}.key"))),
+        )
         try:
             with claiming(path):  # a name that is taken is refused before any table waits
                 new.check_way()

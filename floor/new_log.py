@@ -52,14 +52,14 @@ def header(seq: int, now: str, by: str = HOUSE) -> Header:
 @contextmanager
 def claiming(path: Path) -> Iterator[None]:
     """Hold the name of a log or a backup that is about to be made."""
-    require_folder(path)
-    _require_free_for_sqlite(path)
+    require_free_name(path)
     with sole_creator(path):
         remove_stale_drafts(path)
         yield
 
 
-def _require_free_for_sqlite(path: Path) -> None:
+def require_free_name(path: Path) -> None:
+    require_folder(path)
     # SQLite would play a stray -wal or -journal into the new file.
     for name in (path, beside(path, "-wal"), beside(path, "-journal")):
         _require_free(name, path)

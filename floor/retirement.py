@@ -59,7 +59,7 @@ def _found_from(old: Path, place: str) -> Path:
 
 class Retirement:
     def __init__(self, log: Path, files: PrivateFiles, origin: str) -> None:
-        self._log, self._key, self.origin = log, files.key, origin
+        self.log, self._key, self.origin = log, files.key, origin
         self._places = files.retired_markers
         beside_the_log = log.resolve().with_suffix(".retired")
         self._own = [*self._places, beside_the_log]
@@ -86,7 +86,7 @@ class Retirement:
     def _next_log(self, successor: _Successor) -> NextLog | None:
         if successor.places is None:
             return None
-        log, key = map(_found_from, (self._log, self._key), successor.places)
+        log, key = map(_found_from, (self.log, self._key), successor.places)
         return NextLog(successor.origin, log, key, successor.how)
 
     def require_none(self) -> None:
@@ -95,13 +95,13 @@ class Retirement:
             where = f", created as {successor.log}" if successor.log else ""
             raise Refusal(
                 "log_closed",
-                f"{self._log} was already rolled over, as {marker} notes, and takes no more entries. "
+                f"{self.log} was already rolled over, as {marker} notes, and takes no more entries. "
                 f"Use its successor, {successor.origin}{where}. "
                 "If that rollover did not finish, repeat it with the same --to.",
             )
 
     def record(self, origin: str, log: Path, key_file: Path, how: How = "stopped") -> None:
-        places = _seen_from(self._log, log), _seen_from(self._key, key_file)
+        places = _seen_from(self.log, log), _seen_from(self._key, key_file)
         successor = _Successor(origin, _text(log), places, how)
         for marker in self._places:
             # The first is the one that counts. The rest are there for other ways to the same key.

@@ -16,6 +16,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from housebook.audit.chain.places import note_earlier_log
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.staff import active_admins
 from housebook.audit.controls.state import State, refuse
@@ -72,6 +73,7 @@ def rollover(
                 retirement.record(
                     made.keys.origin, to, new.files.key, "live" if made.keys.made_live else "stopped"
                 )
+                note_earlier_log(to, path)
                 new.make_again(made.contents)
                 return _rolled_over(made, new)
             _make_way(new, retirement)
@@ -143,6 +145,7 @@ def _prepared(made: Successor, new: NewLog, retirement: Retirement) -> Iterator[
     """Steps 1 and 2, which are undone if they or the body fail."""
     try:
         new.draft(made.contents)
+        note_earlier_log(new.path, retirement.log)
         retirement.record(
             made.keys.origin, new.path, new.files.key, "pending" if made.keys.made_live else "stopped"
         )

@@ -38,9 +38,26 @@ def newest(path: Path, key_file: Path | None = None) -> Newest:
         raise Refusal(
             "no_log",
             f"That log was rolled over, and the casino went on in {path}, with the origin {origin}. "
-            "That one is no longer there. Name it with --db and --key-file, or restore it from a backup.",
+            "That one is no longer there. Name it with `--db` and `--key-file`, or restore it from a backup.",
         )
     return Newest(path, key_file, None)
+
+
+def is_in_use(path: Path, key_file: Path | None) -> bool:
+    """Whether a writer has the newest log open."""
+    with suppress(Refusal):
+        return writer_is_running(newest(path, key_file).log)
+    return False
+
+
+def successor_named(path: Path, files: PrivateFiles, origin: str) -> str | None:
+    """For a message: the successor's file and origin, if the notes beside the key have them."""
+    with suppress(OSError):
+        if (following := Retirement(path, files, origin).next_log()) and (
+            following.how != "pending" or following.log.exists()
+        ):
+            return f"{following.log} ({following.origin}), whose key is {following.key_file}"
+    return None
 
 
 def _origin_of(path: Path, files: PrivateFiles) -> str | None:

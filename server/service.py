@@ -33,6 +33,7 @@ from housebook.server import jobs
 from housebook.server.alerts import AlertSource
 from housebook.server.announcement import Announcement
 from housebook.server.check_runs import CheckRun, CheckRuns, Scope
+from housebook.server.errors import Wait
 from housebook.server.feed import Feed
 from housebook.server.metrics import Metrics
 from housebook.server.sessions import Sessions
@@ -67,7 +68,7 @@ class Service:
         self._writers = ThreadPoolExecutor(2, "office")
         self._readers = ThreadPoolExecutor(2, "reader")
         self._long, self._short = Worker(MAX_JOB_SECONDS), Worker(MAX_SHORT_JOB_SECONDS)
-        self._rollovers = ThreadPoolExecutor(2, "rollover")  # the second is there to be refused at once
+        self._rollovers = ThreadPoolExecutor(2, "rollover")  # one may be waiting for open rounds
         self._stopping = threading.Event()
         self._closed_log: Path | None = None
         floor.journal.on_rollover.append(self._rolled_over)
@@ -163,6 +164,8 @@ class Service:
             request_id=request_id,
             give_up=self._stopping,
         )
+        if self.floor.journal.rolling_over.locked():
+            raise Wait("busy", "A rollover is already under way. Try again shortly.", HOLD_SECONDS)
         return await asyncio.wrap_future(self._rollovers.submit(work))
 
     async def verify(

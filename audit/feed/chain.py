@@ -120,7 +120,9 @@ class Chain:
         if reason is None:
             return page_after(entries, start, limit)
         name = new_id(entries.origin, f"gap {cursor}".encode())
-        gap = Gap(name, reason, entries.origin, since, entries.entry(seq).time)
+        never_ended = log.carried.left_open if log.carried and seq == 0 else ()
+        left_open = tuple((follows.origin, started.round) for started in never_ended if follows)
+        gap = Gap(name, reason, entries.origin, since, entries.entry(seq).time, left_open)
         page = page_after(entries, start, limit - 1)
         return page._replace(items=[gap, *page.items])
 

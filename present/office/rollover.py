@@ -2,16 +2,35 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Literal, TypedDict
+
+from msgspec import Meta
 
 from housebook.audit.log.entries import Follows, LogCarried, LogCreated
 from housebook.audit.log.notes import Head, split_note
 from housebook.settings.spellings import currency
 
 
+class RolloverReply(TypedDict):
+    log: str
+    origin: str
+    key: Annotated[str, Meta(description="The new log's public key, for auditors and witnesses.")]
+    key_file: str
+    follows: Annotated[str, Meta(description="The origin of the log before.")]
+    gap: Literal["none", "known", "unknown"]
+    entries_kept: int
+    entries_signed: int | None
+    left_open: list[str]
+    waiting: list[str]
+    meters: dict[str, str]
+    reserves: dict[str, str]
+    recovered_admin: str | None
+    live: Annotated[bool, Meta(description="Made while tables played, so round numbers go on.")]
+
+
 def rollover_json(
     created: LogCreated, follows: Follows, carried: LogCarried, log: Path, key_file: Path
-) -> dict[str, Any]:
+) -> RolloverReply:
     kept, signed = (
         Head.parse(split_note(note)[0]).size for note in (follows.head, follows.lost_head or follows.head)
     )
@@ -34,10 +53,11 @@ def rollover_json(
         "meters": {key: unit.text(meter.amount) for key, (meter, unit) in meters.items()},
         "reserves": {key: unit.text(meter.reserve) for key, (meter, unit) in meters.items() if meter.reserve},
         "recovered_admin": carried.recovered_admin,
+        "live": carried.last_rounds is not None,
     }
 
 
-def rollover_lines(facts: dict[str, Any]) -> Iterator[str]:
+def rollover_lines(facts: RolloverReply) -> Iterator[str]:
     yield f"Created {facts['log']}, with the origin {facts['origin']}. Its key is {facts['key_file']}."
     yield f"It follows {facts['follows']} after {facts['entries_kept']:,} entries."
     if facts["gap"] == "known":
@@ -64,5 +84,8 @@ def rollover_lines(facts: dict[str, Any]) -> Iterator[str]:
     if admin := facts["recovered_admin"]:
         yield f"Nobody signed in for this, and the log says so. {admin} has a new password."
         yield "Every other password and token is lost: use `housebook user password` and `token create`."
+    if facts["live"]:
+        yield "Round numbers go on. `housebook serve` finds the new log from the same command line."
     yield "From now on, name the new log and key in --db and --key-file, or in their variables. Back it up."
     yield "Keep the old log, and give auditors the new key: `housebook key` prints it."
+    yield "If witnesses cosign this log, give each the new key."
