@@ -20,6 +20,7 @@ TOPICS = (
     "service",
     "feed",
     "witnesses",
+    "rollover",
 )
 
 if __name__ == "__main__":

@@ -250,11 +250,13 @@ def command(
     request_id: bool = False,
     optional: bool = False,
     environment: bool = True,
+    follows: bool = True,
 ) -> Callable[[auth.Command], auth.Command]:
     """Give a command the options that say where and as whom, gathered into its first argument, an `Office`.
 
     With `chain`, --db may be repeated. With `optional`, there may be neither a log nor a service.
     Without `environment`, only what is typed names one.
+    One with a request id `follows` live rollovers to the newest log.
     """
     shared = [
         click.option(
@@ -288,7 +290,7 @@ def command(
                 request_id=values.pop("request_id") if request_id else None,
                 as_json=as_json,
             )
-            if request_id and office.paths:
+            if request_id and follows and office.paths:
                 office.follow_rollovers()
             with office.cleanup:
                 function(office, **values)

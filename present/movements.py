@@ -1,12 +1,17 @@
 """The feed of movements, as JSON."""
 
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from msgspec import Meta
 
 from housebook.audit.feed.movements import Gap, GapReason, Movement
 from housebook.audit.feed.pages import Page
 from housebook.present.replies import AmountText
+
+
+class LeftOpenReply(TypedDict):
+    origin: str
+    round: str
 
 
 class MovementReply(TypedDict):
@@ -25,6 +30,9 @@ class MovementReply(TypedDict):
     recorded: Annotated[bool, Meta(description="True if it was paid in chips, so must not be paid again.")]
     reason: Annotated[GapReason | None, Meta(description="Why there is a gap.")]
     since: Annotated[str | None, Meta(description="Of a gap, if known: what came before is not in doubt.")]
+    left_open: NotRequired[
+        Annotated[list[LeftOpenReply], Meta(description="Only in a gap: the rounds that will never end.")]
+    ]
 
 
 class MovementsReply(TypedDict):
@@ -72,4 +80,5 @@ def _gap(gap: Gap) -> MovementReply:
         "recorded": False,
         "reason": gap.reason,
         "since": gap.since,
+        "left_open": [{"origin": origin, "round": round_id} for origin, round_id in gap.left_open],
     }

@@ -51,6 +51,7 @@ class Gap(Struct, frozen=True):
     origin: str  # of the log in which the feed goes on
     since: str | None  # what came before this time is not in doubt
     time: str
+    left_open: tuple[tuple[str, str], ...] = ()  # the origin and id of each round that will never end
 
 
 class Entries(Protocol):

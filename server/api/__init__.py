@@ -5,6 +5,7 @@ from starlette.routing import BaseRoute
 from housebook.server.api import (
     about,
     changes,
+    custody,
     dealing,
     evidence,
     meters,
@@ -22,4 +23,4 @@ from housebook.server.api import (
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
     modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
-    return [route for module in (*modules, recording, monitoring) for route in module.router.routes]
+    return [route for module in (*modules, recording, custody, monitoring) for route in module.router.routes]

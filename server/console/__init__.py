@@ -7,6 +7,7 @@ from starlette.staticfiles import StaticFiles
 
 from housebook.server.console import (
     account,
+    backups,
     changes,
     compliance,
     editor,
@@ -24,7 +25,20 @@ from housebook.server.guard import STATIC
 
 __all__ = ["SignedOutForms", "error_page", "routes", "sign_in_again_page"]
 
-_PARTS = (account, tables, editor, changes, meters, rounds, reconcile, compliance, reports, evidence, users)
+_PARTS = (
+    account,
+    tables,
+    editor,
+    changes,
+    meters,
+    rounds,
+    reconcile,
+    compliance,
+    reports,
+    evidence,
+    users,
+    backups,
+)
 
 
 def routes() -> list[BaseRoute]:

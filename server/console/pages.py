@@ -27,6 +27,8 @@ _DONE = {
     "proposed": "The proposal is in the log.",
     "decided": "Your decision is in the log.",
     "saved": "The change is in the log.",
+    "backed_up": "The backup is written and verified.",
+    "rolled_over": "Play goes on in a new log. Back it up, and give auditors its new key.",
     "voided": "The round is void.",
     "password": "The password is changed.",
     "signed_out": "You are signed out.",

@@ -93,6 +93,9 @@ auditor   2 report voids --day never
 auditor   2 rng test
 auditor   0 rounds correct pit-1 --seat 1 --cards "Js Jh Jd 4c 9s" --reason "See the video"
 auditor   2 rounds correct main-1 --dealer "3s 3h Kd 8c 5d" --reason Why --json
+admin     0 backup -o copy.db
+admin     2 backup -o copy.db
+manager1  2 backup -o other.db
 """
 STEPS = [line.split(maxsplit=2) for line in DAY.strip().splitlines()]
 
@@ -100,9 +103,8 @@ TOO_SMALL = "rng test"  # its verdict on so few rounds has the status of a refus
 
 # They have a --db, and no service could do their work.
 NOT_THROUGH_A_SERVICE = {"init", "serve", "play", "mirror"}
+UNLIKE_UNDER_A_SERVICE = {"rollover"}  # see tests/server/test_live_rollover.py
 NOT_YET = {
-    "backup",
-    "rollover",
     "verify",
     "comply",
 }
@@ -181,4 +183,4 @@ def test_every_command_that_takes_a_log_is_tried_in_three_ways():
     }
     passing = [f"{typed} " for _, status, typed in STEPS if status != "2" or typed == TOO_SMALL]
     tried = {name for name in with_a_log if any(typed.startswith(f"{name} ") for typed in passing)}
-    assert with_a_log - tried - NOT_THROUGH_A_SERVICE - NOT_YET == set()
+    assert with_a_log - tried - NOT_THROUGH_A_SERVICE - UNLIKE_UNDER_A_SERVICE - NOT_YET == set()

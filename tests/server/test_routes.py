@@ -22,7 +22,8 @@ USERS = {"admin": "admin", "manager": "manager1", "auditor": "auditor", "dealer"
 MAY = {
     "dealer": "start_round decide seat_view table_view next_round open_round round_seed "
     "record_round record_payment",
-    "admin": "add_user assign_tables set_password disable_user create_token revoke_token",
+    "admin": "add_user assign_tables set_password disable_user create_token revoke_token "
+    "make_backup download_backup make_rollover",
     "manager": "propose_change propose_rollback approve_change reject_change suspend_table resume_table "
     "close_table void_round",
     "manager auditor": "shipped_rules one_shipped stored_rules validate_rules compare_rules analyze_rules "
@@ -167,6 +168,8 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
     assert get("auditor", "/movements")["items"][0]["kind"] == "stake"
     _change_a_meter(get, write)
     _deal_by_hand(casino, write)
+    assert call("admin", "POST", "/backups")["entries"] and get("admin", "/backup").startswith(b"SQLite")
+    assert write("admin", "/rollovers")["live"]
     assert visited == ROLES.keys()
     assert {KINDS[type(entry)] for entry in entries_of(casino.path)} >= {"rules.source", "round.voided"}
 

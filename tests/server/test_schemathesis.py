@@ -46,6 +46,8 @@ def test_a_few_made_up_requests_to_every_route(served, roles):
             # A made-up table would be refused before the body was looked at.
             real = {"table": "main", "round": "main-3", "user": "manager2"}
             case.path_parameters = {name: real.get(name, it) for name, it in case.path_parameters.items()}
+            if case.path.endswith("/rollovers"):  # or it would wait for the open round
+                case.body = {"wait": 0}
             reply = case.call(base_url=served.url, headers={"Authorization": f"Bearer {token}"}, timeout=120)
             assert reply.status_code < 500 and reply.status_code != 401, reply.text
 
@@ -56,7 +58,9 @@ def test_a_few_made_up_requests_to_every_route(served, roles):
 @pytest.mark.parametrize("role", USERS)
 def test_every_phase_of_schemathesis(served, roles, tmp_path, role):
     # Revoking would soon hit the token in use, and every later request would be a 401.
-    names = "|".join(name for name in roles if roles[name] == role and name != "revoke_token")
+    names = "|".join(
+        name for name in roles if roles[name] == role and name not in ("revoke_token", "make_rollover")
+    )
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{served.url}/openapi.json"]
     command += ["-H", f"Authorization: Bearer {served.token(USERS[role])}", "--checks", CHECKS, "--seed", "1"]
     command += ["--include-operation-id-regex", f"^({names})$", "--generation-database", "none"]
