@@ -100,6 +100,11 @@ def export(log: Log, replayed: Replay) -> bytes:
     return content
 
 
+def awaits_witnesses(log: Log, content: bytes) -> bool:
+    """Whether a file just exported has no cosignature, although witnesses cosign its log."""
+    return not check(content).cosigners and cosigned_heads.covering(log, 0) is not None
+
+
 def check_file(path: Path, key: Verifier | None = None, policy: Policy | None = None) -> DisputeResult:
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)

@@ -211,7 +211,8 @@ def test_a_dispute_file_carries_a_cosigned_head_where_one_covers_its_round(opera
     operator.play(operator.log)
     early, late = (operator.folder / f"{round}.json" for round in ("p-2", "p-3"))
     for file in (early, late):
-        run("dispute", "export", "--db", operator.log, file.stem, "-o", file)
+        said = run("dispute", "export", "--db", operator.log, file.stem, "-o", file).stdout
+        assert ("No witness has cosigned this round" in said) == (file == late)
         assert "one_history" in str(one_json("dispute", "check", file)["unproved"])
     assert json.loads(late.read_text())["head"] == read(operator.log, lambda log: log.note)
     assert json.loads(early.read_text())["head"].split("\n")[1] == str(covered)
