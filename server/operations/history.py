@@ -140,7 +140,10 @@ async def write_statement(
 async def export_round(call: Call, scope: Scope, round: str) -> RoundFile:
     def look(chain: Chain) -> RoundFile:
         link, replayed = across_logs.one_replay(chain, round)
-        return _round_file(dispute_file.export(link.log, replayed), link.origin, replayed, _notes(replayed))
+        content, notes = dispute_file.export(link.log, replayed), _notes(replayed)
+        if dispute_file.awaits_witnesses(link.log, content):
+            notes.append("No witness has cosigned this round yet. Export it again once they have.")
+        return _round_file(content, link.origin, replayed, notes)
 
     return await _look_up(call, scope.logs(call), look)
 
