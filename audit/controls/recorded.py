@@ -79,6 +79,9 @@ def started(state: State, entry: RoundStarted, by_hand: ByHand, flag: OnViolatio
     round = rounds.begin(rules, entry, flag) if rules else None
     if fault := _fault(state, entry, by_hand, rules if round else None):
         flag(fault.code, fault.message)
+    elif by_hand.dealt_at != entry.time:
+        late_ms = milliseconds(entry.time) - milliseconds(by_hand.dealt_at)
+        state.latest_by = max(state.latest_by, late_ms // 1000 + 1)
     state.rounds[name] = number
     if round:
         state.open_rounds[name], state.to_settle = round, entry.round

@@ -92,6 +92,7 @@ class State(Struct):
     # Each table that was ever dealt by hand, with its rules and status as far back as a round may be late.
     hand_tables: dict[str, tuple[TablePeriod, ...]] = {}
     balances: dict[str, Balance] = {}  # by `seat_key`
+    latest_by: int = 0  # the most seconds by which a round of this log was recorded late
     next_prize: PrizeProposed | None = None  # the entry that must come next
 
     index: OfficeIndex | None = None  # None after a snapshot of release 1.0, until `index_of` has made it
