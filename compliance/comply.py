@@ -20,7 +20,7 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import Progress, verify_logs
 from housebook.audit.verification.witnessing import Witnessing
 from housebook.compliance.chain_verdicts import links_to_verify
-from housebook.compliance.checks import CHECKS
+from housebook.compliance.checks import CHECKS, by_hand
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.next_steps import next_step
 from housebook.compliance.period_stats import PeriodStats, noting_failure
@@ -41,6 +41,9 @@ class ComplyOptions(NamedTuple):
     checkpoints: Sequence[str] = ()
     now: str | None = None
     witnessing: Witnessing | None = None
+
+
+_CHECKS = CHECKS | {by_hand.REQUIREMENT.id: by_hand.irregular_rounds}  # with one that no profile lists
 
 
 def comply(logs: Logs | Path, options: ComplyOptions, progress: Progress | None = None) -> Compliance:
@@ -96,7 +99,11 @@ def _checked(context: CheckContext, profile: Profile, reached: Callable[[int], N
     if context.opened:
         wanted = [requirement.id for requirement in profile.requirements]
         context.stats.gather(context.parts, context.period, wanted, verified, reached)
-    checks = [Check(requirement, _answer(context, requirement)) for requirement in profile.requirements]
+    automatic, manual = (
+        [it for it in profile.requirements if (it.how is None) == kind] for kind in (True, False)
+    )
+    requirements = [*automatic, *[by_hand.REQUIREMENT] * bool(context.stats.recorded), *manual]
+    checks = [Check(requirement, _answer(context, requirement)) for requirement in requirements]
     operator, key, head, rules = None, None, None, {}
     # Of a damaged log, whatever can still be read. The checks have said what cannot.
     with noting_failure(verified, lambda _: None):
@@ -132,7 +139,7 @@ def _answer(context: CheckContext, requirement: Requirement) -> CheckResult:
         failures[requirement.id] = "The log cannot be opened."
     if requirement.id not in failures:
         with noting_failure(context.verdict.ok, lambda why: failures.update({requirement.id: why})):
-            answer = CHECKS[requirement.id](context, requirement)
+            answer = _CHECKS[requirement.id](context, requirement)
             answer = replace(answer, next_step=answer.next_step or next_step(requirement.id, answer))
             return answer if context.verdict.ok else on_unverified_log(answer)
     evidence = Hinted("This check could not run. ", failures[requirement.id])

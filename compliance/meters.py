@@ -5,13 +5,11 @@ from collections import deque
 from msgspec import Struct
 
 from housebook import games
-from housebook.audit.controls.meter_changes import EMPTY
+from housebook.audit.controls.meter_changes import EMPTY, MeterDecision, meter_decision
 from housebook.audit.controls.state import State
 from housebook.audit.log.entries import (
     AnyEntry,
-    ChangeApproved,
     LogCarried,
-    MeterProposed,
     RoundEnded,
     RoundStarted,
     RoundVoided,
@@ -55,7 +53,7 @@ class Meters:
     def __init__(self) -> None:
         self.accounts: dict[tuple[str, Currency], Account] = {}
         # Rounds arrive in batches, so an approval is heard of before the rounds that it follows.
-        self._approvals: deque[tuple[MeterProposed, ChangeApproved]] = deque()
+        self._approvals: deque[MeterDecision] = deque()
 
     def listener(self, scan: PeriodScan) -> ReportBuilder:
         """Give it to the scan that the rounds come from, and call `catch_up` when that ends."""
@@ -78,6 +76,8 @@ class Meters:
     def add(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
         bet = games.jackpot(rules)
         if bet is None or not (stakes := sum(JACKPOT in stake.side_bets for stake in started.seats)):
+            return
+        if getattr(ended, "misdeal", None):  # which judges no bet, and leaves the meter alone
             return
         self.catch_up(ended.seq)
         move, key, void = ended.result.meter, (bet.meter, rules.currency), type(ended) is RoundVoided
@@ -126,7 +126,7 @@ class _Approvals(ReportBuilder):
     def __init__(
         self,
         scan: PeriodScan,
-        found: deque[tuple[MeterProposed, ChangeApproved]],
+        found: deque[MeterDecision],
         accounts: dict[tuple[str, Currency], Account],
     ) -> None:
         super().__init__(scan)
@@ -148,10 +148,8 @@ class _Approvals(ReportBuilder):
     def event(self, entry: AnyEntry) -> None:
         if isinstance(entry, LogCarried):
             self._cross_joint(entry.carried.meters)
-        elif isinstance(entry, ChangeApproved) and self.scan.period.holds(entry.time):
-            change = self.state.changes.get(entry.change)
-            if change and isinstance(change.proposal, MeterProposed):
-                self._found.append((change.proposal, entry))
+        elif (decided := meter_decision(self.state, entry)) and self.scan.period.holds(entry.time):
+            self._found.append(decided)
 
 
 def account_lines(name: str, currency: Currency, account: Account) -> list[str]:

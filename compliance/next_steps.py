@@ -31,6 +31,7 @@ _STEPS = {
     ),
     "open_rounds": ("Finish or void each round, or adjust one that an earlier log left open.",) * 2,
     "voids": ("Ask whoever ordered the voids why, and record the answer.",) * 2,
+    "irregular_rounds": ("Ask the pit why each round was let stand, and record the answer.",) * 2,
     "shift_restarts": ("Ask whoever runs the service why it was restarted, and record the answer.",) * 2,
 }
 

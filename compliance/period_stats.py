@@ -46,6 +46,10 @@ class PeriodStats:
         self.rounds: Counter[tuple[str, str, str | None]] = Counter()  # by table, rules and approval
         self.days: Counter[tuple[str, date]] = Counter()  # rounds, by table and gaming day
         self.voids: Counter[tuple[str, date, str]] = Counter()  # likewise, and by who ordered it
+        self.recorded: Counter[str] = Counter()  # rounds that were dealt by hand, by table
+        self.irregular: Counter[str] = Counter()  # likewise
+        self.breaches: Counter[str] = Counter()  # by kind
+        self.first_irregular: list[str] = []
         self.battery, self.monitor, self.meters = Battery(), Monitor(), Meters()
         self.state = State()  # as it stood when the period ended
         self.failures: dict[str, str] = {}
@@ -60,6 +64,7 @@ class PeriodStats:
     ) -> None:
         parts = {"shuffle": self._add_cards, "return_monitor": self._add_wagers, "jackpot": self._add_meters}
         readers = [*parts, "approved_rules", "least_return", "voids", "open_rounds", "shift_restarts"]
+        readers.append("irregular_rounds")
         with noting_failure(verified, lambda why: self.failures.update(dict.fromkeys(readers, why))):
             damage = DamageReport()
             scan = PeriodScan(logs, self.calendar, period, None, now(), damage)
@@ -80,11 +85,17 @@ class PeriodStats:
         self.rounds.update(
             [(table_of(started.round), started.rules, started.change) for _, started, _ in batch]
         )
-        for _, _, ended in batch:
+        for _, started, ended in batch:
             place = table_of(ended.round), self._day_of(ended.time[:16])
             self.days[place] += 1
             if type(ended) is RoundVoided:
                 self.voids[*place, ended.by] += 1
+            if started.by_hand:
+                self.recorded[place[0]] += 1
+                if irregular := started.by_hand.irregular:
+                    self.irregular[place[0]] += 1
+                    self.breaches.update(irregular.kinds or ["other"])
+                    self.first_irregular = [*self.first_irregular, f"{started.round}: {irregular.reason}"][:5]
 
     def _add_cards(self, batch: Batch) -> None:
         for rules, started, ended in batch:

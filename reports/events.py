@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from housebook.audit.controls.meter_changes import meter_decision
+from housebook.audit.controls.payments import due_at_once
 from housebook.audit.controls.proposals import DECISIONS, tables_of
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import HOUSE, KINDS, AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
@@ -68,8 +70,26 @@ class EventsBuilder(ReportBuilder):
         add_row(self._events, replace(event, origin=self.scan.origin))
 
     def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
+        at = [table_of(ended.round)]
         if isinstance(ended, kinds.RoundVoided):
-            self._add(ended, ended.round, "open", "void", tables=[table_of(ended.round)])
+            was, now = (None, f"misdeal: {ended.misdeal}") if ended.misdeal else ("open", "void")
+            self._add(ended, ended.round, was, now, tables=at)
+        if started.by_hand and (irregular := started.by_hand.irregular):
+            named = ", ".join(irregular.kinds) or None
+            self._add(
+                started,
+                started.round,
+                None,
+                named,
+                tables=at,
+                kind="round.irregular",
+                reason=irregular.reason,
+            )
+        for seat, (due, paid) in (
+            enumerate(zip(due_at_once(ended.result), ended.paid, strict=False), 1) if ended.paid else ()
+        ):
+            if paid not in (None, due):
+                self._mispaid(started, seat, due, paid or 0, rules.currency)
         if not (ended.result.meter and ended.result.meter.prizes):
             return
         money = rules.currency.labelled
@@ -79,6 +99,12 @@ class EventsBuilder(ReportBuilder):
             subject = f"{win.round} seat {win.seat}, {money(win.prize)}"
             before, after = money(win.move.before.amount), money(win.move.after.amount)
             self._add(ended, subject, before, after, tables=[table_of(win.round)], kind="jackpot.won")
+
+    def _mispaid(
+        self, entry: RoundStarted | kinds.RoundPaid, seat: int, due: int, paid: int, money: Currency
+    ) -> None:
+        subject, at = f"{entry.round} seat {seat}", [table_of(entry.round)]
+        self._add(entry, subject, money.labelled(due), money.labelled(paid), tables=at, kind="round.paid")
 
     def clock_went_back(self, before: str, entry: AnyEntry) -> None:
         if self.scan.period.holds(before) or self.scan.period.holds(entry.time):
@@ -103,6 +129,9 @@ class EventsBuilder(ReportBuilder):
             self._add(entry, entry.table, was, entry.status, tables=[entry.table], kind=kind)
         elif isinstance(entry, kinds.Proposal):
             self._add(entry, self._proposed(entry), None, "pending", tables=tables_of(entry))
+        elif isinstance(entry, kinds.RoundPaid):
+            for it in (it for it in entry.seats if it.amount):
+                self._mispaid(entry, it.seat, (it.paid or 0) - it.amount, it.paid or 0, entry.money)
         elif isinstance(entry, DECISIONS):
             self._decided(entry)
         elif isinstance(entry, (kinds.ShiftStarted, kinds.ShiftRevealed)):
@@ -128,11 +157,12 @@ class EventsBuilder(ReportBuilder):
         kind = f"{'adjustment' if entry.change.startswith('A') else 'change'}.{outcome}"
         if change := self.state.changes.get(entry.change):
             was, tables = "approved" if change.approval else "pending", tables_of(change.proposal)
-            kind = f"meter.{outcome}" if isinstance(change.proposal, kinds.MeterProposed) else kind
+            if isinstance(change.proposal, kinds.MeterProposed | kinds.RoundProposal):
+                kind = f"{KINDS[type(change.proposal)].partition('.')[0]}.{outcome}"
             self._add(entry, self._proposed(change.proposal), was, outcome, tables=tables, kind=kind)
-            if isinstance(entry, kinds.ChangeApproved) and isinstance(change.proposal, kinds.MeterProposed):
-                for it in entry.meters:
-                    before, after = (balance_text(at, change.proposal.money) for at in (it.before, it.after))
+            if decided := meter_decision(self.state, entry):
+                for it in decided.decision.meters:
+                    before, after = (balance_text(at, decided.proposal.money) for at in (it.before, it.after))
                     self._add(entry, f"{it.name} ({entry.change})", before, after, kind="meter.changed")
         else:
             self._add(entry, entry.change, None, outcome, kind=kind)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from housebook import games
-from housebook.audit.controls.meter_changes import EMPTY
+from housebook.audit.controls.meter_changes import EMPTY, meter_decision
 from housebook.audit.controls.meters import currencies_of
 from housebook.audit.controls.state import State, meter_key
 from housebook.audit.log import entries as kinds
@@ -72,6 +72,7 @@ class Win(Struct, frozen=True):
     move: MeterMove
     void: bool
     origin: str | None = None  # its log, in a report of several
+    approval: str | None = None  # at a table that is dealt by hand: waiting, approved or rejected
 
 
 class Envy(Struct, frozen=True):
@@ -90,9 +91,13 @@ class Envy(Struct, frozen=True):
 class Changed(Struct, frozen=True):
     """What an approved change did to one meter."""
 
-    proposal: MeterProposed
-    approval: ChangeApproved
+    proposal: MeterProposed | kinds.RoundProposal
+    approval: ChangeApproved | kinds.ChangeRejected  # a rejected prize goes back on its meter
     change: MeterChange
+
+    @property
+    def key(self) -> str:
+        return f"{self.change.name}/{self.proposal.money.code}"
 
 
 class Jackpots(Struct, frozen=True):
@@ -119,7 +124,18 @@ def wins_of(rules: Rules, started: RoundStarted, ended: RoundEnded) -> list[Win]
                 share = jackpot.prizes[wager.category].share_millionths
                 prize = prize_of(wager, void)
                 where = ended.seq, ended.time, ended.round, seat, stake.player
-                wins.append(Win(*where, wager.category, share, prize, rules.currency, move, void))
+                wins.append(
+                    Win(
+                        *where,
+                        wager.category,
+                        share,
+                        prize,
+                        rules.currency,
+                        move,
+                        void,
+                        approval="waiting" if started.by_hand else None,
+                    )
+                )
     order = RANKINGS[jackpot.ranking].index
     return sorted(wins, key=lambda win: (win.share_millionths == MILLION, order(win.category)))
 
@@ -137,6 +153,8 @@ class JackpotsBuilder(ReportBuilder):
         self._accounts: dict[str, Account] = {}
         self._feeds: dict[tuple[str, str], Feed] = defaultdict(Feed)
         self._wins: list[Win] = []
+        self._held: dict[str, range] = {}  # the places in `_wins` of each prize that waits for a manager
+        self._last_wins = range(0)
         self._envies: list[Envy] = []
         self._changes: list[Changed] = []
         self._joint: tuple[State, bool] | None = None  # as `log_changed` was told, until the meters are known
@@ -181,15 +199,19 @@ class JackpotsBuilder(ReportBuilder):
             self._cross_joint(entry.carried.meters, entry.carried.rules, entry.time)
             tables = entry.carried.tables
             self._offered |= {table.tenure.rules for name, table in tables.items() if self._is_ours(name)}
-        elif isinstance(entry, ChangeApproved):
-            waiting = self.state.changes.get(entry.change)
-            if waiting and isinstance(waiting.proposal, MeterProposed):
-                for change in entry.meters:
-                    self._changed(Changed(waiting.proposal, entry, change))
+        elif decided := meter_decision(self.state, entry):
+            for change in decided.decision.meters:
+                self._changed(Changed(*decided, change))
+        if isinstance(entry, kinds.PrizeProposed):
+            self._held[entry.change] = self._last_wins
+        elif isinstance(entry, ChangeApproved | kinds.ChangeRejected) and self.scan.period.holds(entry.time):
+            for at in self._held.pop(entry.change, ()):
+                fate = "approved" if isinstance(entry, ChangeApproved) else "rejected"
+                self._wins[at] = replace(self._wins[at], approval=fate)
 
     def _changed(self, changed: Changed) -> None:
         made, approval, change = changed.proposal, changed.approval, changed.change
-        key, before, after = made.key_of(change.name), change.before or EMPTY, change.after or EMPTY
+        key, before, after = changed.key, change.before or EMPTY, change.after or EMPTY
         if not self.scan.period.holds(approval.time):
             if approval.time < self.scan.period.bounds[0]:
                 self._standing[key] = after
@@ -220,7 +242,7 @@ class JackpotsBuilder(ReportBuilder):
             self._offered.add(after.rules)
 
     def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
-        move = ended.result.meter
+        move, self._last_wins = ended.result.meter, range(0)
         if move is None or (key := meter_key(rules)) is None:
             return
         if not self.scan.period.holds(ended.time):
@@ -239,6 +261,7 @@ class JackpotsBuilder(ReportBuilder):
                 stakes = [w.stake for seat in ended.result.seats for w in seat.wagers if w.name == JACKPOT]
                 feed.bets += len(stakes)
                 feed.staked += sum(stakes)
+            self._last_wins = range(len(self._wins), len(self._wins) + len(wins))
             for win in wins:
                 add_row(self._wins, replace(win, origin=self.scan.origin))
             for envy in envies:
@@ -274,5 +297,5 @@ class JackpotsBuilder(ReportBuilder):
             offered = filter(None, map(self.scan.known_rules, self._offered))
             fed = {key for key, _ in self._feeds} | {meter_key(rules) for rules in offered}
             accounts = {key: account for key, account in accounts.items() if key in fed}
-        changes = [it for it in self._changes if it.proposal.key_of(it.change.name) in accounts]
+        changes = [it for it in self._changes if it.key in accounts]
         return Jackpots(dict(sorted(accounts.items())), dict(self._feeds), self._wins, self._envies, changes)

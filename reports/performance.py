@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from housebook import games
+from housebook.audit.controls.payments import due_at_once, held_back, paid_at_once
 from housebook.audit.controls.state import State
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Table, Tenure, table_of
@@ -20,7 +21,8 @@ from housebook.reports.scan import PeriodScan, ReportBuilder
 class Place(NamedTuple):
     day: date
     table: str
-    rules: str
+    rules: str  # empty for a payment whose round is in a log that is not read
+    currency: Currency | None = None  # of such a payment
 
 
 class Takings(Struct):
@@ -32,6 +34,24 @@ class Takings(Struct):
     voids: int = 0
     voided: int = 0  # the stakes returned
     paid_on_voids: int = 0  # side bets that the cards had already won
+
+
+class RecordedPlace(NamedTuple):
+    day: date  # in which it counts
+    dealt: date | None
+    table: str
+    currency: Currency
+
+
+class Recorded(Struct):
+    """Rounds that were dealt by hand. `Takings` has them too."""
+
+    rounds: int = 0
+    misdeals: int = 0
+    irregular: int = 0
+    mispaid: int = 0  # to the players, beyond what the books had as due
+    prizes_held: int = 0
+    prizes_paid: int = 0
 
 
 class Stakes(Struct):
@@ -52,6 +72,7 @@ class Performance(Struct, frozen=True):
     wagers: dict[tuple[str, str], Stakes] = {}
     main_wagers: dict[tuple[str, str], Stakes] = {}  # the main game's, by each wager's own name
     adjustments: dict[Currency, int] = {}  # approved in the period, and paid to players
+    recorded: dict[RecordedPlace, Recorded] = {}
     live: list[Live] = []
     rules: dict[str, Rules] = {}
     returns: dict[str, list[TheoreticalReturn]] = {}
@@ -69,6 +90,7 @@ class PerformanceBuilder(ReportBuilder):
         self._takings: dict[Place, Takings] = defaultdict(Takings)
         self._wagers: dict[tuple[str, str], Stakes] = defaultdict(Stakes)  # by rules and the wager's name
         self._adjustments: Counter[Currency] = Counter()
+        self._recorded: dict[RecordedPlace, Recorded] = defaultdict(Recorded)
         self._live: list[Live] = []
         self._current: dict[str, Live] = {}
         self._day, self._day_start, self._day_end = date.min, "", ""
@@ -91,16 +113,55 @@ class PerformanceBuilder(ReportBuilder):
             return
         takings = self._takings[Place(self._gaming_day(ended.time), table, started.rules)]
         wagers = [wager for seat in ended.result.seats for wager in seat.wagers]
+        more = self._record(rules, started, ended) if started.by_hand else 0
         if isinstance(ended, kinds.RoundVoided):
             takings.voids += 1
             takings.voided += sum(wager.stake for wager in wagers)
-            takings.paid_on_voids += sum(wager.net for wager in wagers)
+            takings.paid_on_voids += sum(wager.net for wager in wagers) + more
             return
         takings.rounds += 1
+        takings.won += more
         for wager in wagers:
             for sums in (takings, self._wagers[started.rules, wager.name]):
                 sums.wagered += wager.stake
                 sums.won += wager.stake + wager.net
+
+    def _record(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> int:
+        """Returns how much more was really paid than the rules give."""
+        sums = self._recorded_at(ended.time, ended.round, started, rules.currency)
+        mispaid, held = (
+            sum(paid_at_once(ended)) - sum(due_at_once(ended.result)),
+            sum(held_back(ended.result)),
+        )
+        sums.misdeals += (is_misdeal := isinstance(ended, kinds.RoundVoided))
+        sums.rounds += not is_misdeal
+        sums.irregular += bool(started.by_hand and started.by_hand.irregular)
+        sums.mispaid += mispaid
+        sums.prizes_held += held
+        return mispaid - held
+
+    def _recorded_at(
+        self, time: str, round_id: str, started: RoundStarted | None, money: Currency
+    ) -> Recorded:
+        day = self._gaming_day(time)
+        dealt = day if started else None
+        if started and started.dealt_at < self._day_start:
+            dealt = self.scan.calendar.gaming_day(started.dealt_at)
+        return self._recorded[RecordedPlace(day, dealt, table_of(round_id), money)]
+
+    def _paid_later(self, time: str, about: kinds.RoundPaid | kinds.PrizeProposed, amount: int) -> None:
+        """It counts when it is logged, so that the round's own day does not change."""
+        if not (amount and self.scan.covers(time, table := table_of(about.round))):
+            return
+        started, day = self.scan.start_of(about.round, about.origin), self._gaming_day(time)
+        self._takings[
+            Place(day, table, started.rules) if started else Place(day, table, "", about.money)
+        ].won += amount
+        sums = self._recorded_at(time, about.round, started, about.money)
+        if isinstance(about, kinds.RoundPaid):
+            sums.mispaid += amount
+        else:
+            sums.prizes_paid += amount
 
     def _gaming_day(self, time: str) -> date:
         if not self._day_start <= time < self._day_end:
@@ -115,9 +176,13 @@ class PerformanceBuilder(ReportBuilder):
             self._take_over(entry.carried.tables)
         elif isinstance(entry, kinds.TableStatusSet) and entry.status == "closed":
             self._end(entry.table, entry.time)
+        elif isinstance(entry, kinds.RoundPaid):
+            self._paid_later(entry.time, entry, sum(seat.amount for seat in entry.seats))
         elif isinstance(entry, kinds.ChangeApproved) and (change := self.state.changes.get(entry.change)):
             asked = change.proposal
-            if isinstance(asked, kinds.AdjustmentProposed) and self.scan.covers(
+            if isinstance(asked, kinds.PrizeProposed):
+                self._paid_later(entry.time, asked, sum(seat.amount for seat in entry.paid))
+            elif isinstance(asked, kinds.AdjustmentProposed) and self.scan.covers(
                 entry.time, table_of(asked.round)
             ):
                 self._adjustments[Currency(asked.currency, asked.decimals)] += asked.amount
@@ -136,7 +201,7 @@ class PerformanceBuilder(ReportBuilder):
         scan = self.scan
         start, end = scan.period.bounds
         live = [one for one in self._live if one.until is None or one.until > start]
-        digests = {one.tenure.rules for one in live} | {place.rules for place in self._takings}
+        digests = {one.tenure.rules for one in live} | {place.rules for place in self._takings if place.rules}
         rules = {digest: found for digest in sorted(digests) if (found := scan.rules(digest))}
         if not scan.waits_for_analysis:
             for one in rules.values():
@@ -153,6 +218,7 @@ class PerformanceBuilder(ReportBuilder):
             wagers=dict(wagers),
             main_wagers=main_wagers,
             adjustments=dict(self._adjustments),
+            recorded=dict(self._recorded),
             live=sorted(live, key=lambda one: one.table),
             rules=rules,
             returns={digest: list(theoretical_returns(one)) for digest, one in rules.items()},

@@ -1,6 +1,7 @@
 """One pass over a period. Reports, compliance checks and the tests of the shuffle all read through it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from housebook.audit.chain.reader import Chain
@@ -12,7 +13,7 @@ from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Tenu
 from housebook.audit.log.notes import Head, split_note
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period
-from housebook.engine.errors import Refusal
+from housebook.engine.errors import Damage, Refusal
 from housebook.engine.rules import Rules
 from housebook.reports.period import DamageReport, PeriodEntries
 
@@ -195,6 +196,15 @@ class PeriodScan:
             if tenure is not before.get(name):
                 for builder in builders:
                     builder.new_rules(name, before.get(name), tenure, tenure.approved_by or by)
+
+    def start_of(self, round_id: str, origin: str | None) -> RoundStarted | None:
+        """Of a round that has ended, in this log or in one that was read before it."""
+        logs = [log for log, _ in self.read if log.verifier.name == origin] if origin else [self.log]
+        with suppress(Damage):  # the scan itself reports any damage within its period
+            return next(
+                (it for log in logs for it in log.about(round_id) if isinstance(it, RoundStarted)), None
+            )
+        return None
 
     def known_rules(self, digest: str) -> Rules | None:
         return self.state.rules.get(digest) or self._rules.get(digest)

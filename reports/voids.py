@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from housebook.audit.controls.payments import paid_at_once
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import State
 from housebook.audit.log.entries import (
@@ -41,6 +42,11 @@ class Voids(Struct, frozen=True):
         return bool(self.voids or self.adjustments)
 
 
+def _with_kind(void: RoundVoided) -> str:
+    kind = void.misdeal and f"Misdeal: {void.misdeal.replace('_', ' ')}"
+    return f"{kind}. {void.reason}" if kind and kind != void.reason else void.reason
+
+
 class VoidsBuilder(ReportBuilder):
     def __init__(self, scan: PeriodScan) -> None:
         super().__init__(scan)
@@ -56,11 +62,11 @@ class VoidsBuilder(ReportBuilder):
                 started.time,
                 ended.time,
                 ended.by,
-                ended.reason,
+                _with_kind(ended),
                 [stake.player for stake in started.seats],
                 rules.currency,
                 returned=sum(wager.stake for wager in wagers),
-                paid=sum(wager.net for wager in wagers),
+                paid=sum(paid_at_once(ended)) if ended.misdeal else sum(wager.net for wager in wagers),
                 origin=self.scan.origin,
             )
             add_row(self._voids, void)

@@ -5,12 +5,22 @@ worked out against the meter as it stands at the approval, which records it befo
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from housebook.audit.controls.meters import has_room, held, open_bets, too_much
 from housebook.audit.controls.state import OnViolation, State
-from housebook.audit.log.entries import Change, ChangeApproved, MeterChange, MeterProposed, Proposal
+from housebook.audit.log.entries import (
+    AnyEntry,
+    Change,
+    ChangeApproved,
+    ChangeRejected,
+    MeterChange,
+    MeterProposed,
+    Proposal,
+    RoundProposal,
+)
 from housebook.engine.money import MAX_UNITS
 from housebook.engine.round import Meter
 from housebook.engine.rules import MILLION
@@ -135,3 +145,19 @@ def _lowered_under_bets(state: State, proposal: MeterProposed) -> Iterator[Obsta
 
 def _shown(meter: Meter | None, reset: int) -> int:
     return meter.amount if meter else reset
+
+
+class MeterDecision(NamedTuple):
+    """A decision that changed meters: an approval, or the rejection of a prize."""
+
+    proposal: MeterProposed | RoundProposal
+    decision: ChangeApproved | ChangeRejected
+
+
+def meter_decision(state: State, entry: AnyEntry) -> MeterDecision | None:
+    """`state` is as it stood before the entry."""
+    if isinstance(entry, ChangeApproved | ChangeRejected) and entry.meters:
+        made = change.proposal if (change := state.changes.get(entry.change)) else None
+        if isinstance(made, MeterProposed | RoundProposal):
+            return MeterDecision(made, entry)
+    return None

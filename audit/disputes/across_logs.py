@@ -10,9 +10,11 @@ from msgspec import Struct
 from housebook.audit.chain.gaps import Gap
 from housebook.audit.chain.reader import Chain, Link
 from housebook.audit.controls.history import SEATS
-from housebook.audit.controls.office_index import seat_key
+from housebook.audit.controls.office_index import round_key, seat_key
 from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.controls.tables import MAX_LATE_DAYS
 from housebook.audit.disputes import search
+from housebook.audit.disputes.recorded_view import sound_standing
 from housebook.audit.disputes.replay import Replay, follow_in_later_log, replay, sequels
 from housebook.audit.disputes.search import Match, Query
 from housebook.audit.log.entries import AdjustmentProposed
@@ -164,7 +166,7 @@ def matches(
     newest_first: bool = False,
 ) -> Iterator[Match]:
     """Matching seats, log by log. Damaged rounds go into `findings`."""
-    links = chain.covering(query.period)
+    links = _searched(chain, query)
     if query.table is not None and not any(query.table in link.history.table_names for link in links[::-1]):
         chain.newest.history.require_table(query.table)  # a mistyped one is refused, not just found empty
     findings += chain.damaged
@@ -194,12 +196,30 @@ def _name_the_log(chain: Chain, link: Link, findings: list[Finding], first: int)
         findings[first:] = [in_log(link.origin, finding) for finding in findings[first:]]
 
 
+def _searched(chain: Chain, query: Query) -> list[Link]:
+    """A round that was dealt by hand in the period may have been recorded after a rollover."""
+    links = chain.covering(query.period)
+    for link in chain.covering(search.until_later(query.period, MAX_LATE_DAYS * 86_400)):
+        with suppress(Damage):  # which is a finding of its own
+            if link not in links and link.history.state.latest_by:
+                links = [*links, link]
+    return links
+
+
 def _with_later_logs(chain: Chain, link: Link, match: Match, findings: list[Finding]) -> Match:
     if later := list(_later_adjustments(chain, link, match.started.round, [match.seat], findings)):
         records = merged([*(record for _, record in match.adjustments), *later])
         match.adjustments = [
             (it.proposal, it) for it in records if isinstance(it.proposal, AdjustmentProposed)
         ]
+    name = match.started.round
+    if match.paid is not None and any(
+        round_key(name, link.origin) in it.history.index.sequels for it in chain.after(link)
+    ):
+        replayed = replay(link.log, name, link.history)
+        follow_sequels(replayed, link.origin, chain.after(link))
+        standing = sound_standing(replayed)
+        match.settled, match.paid = standing.result.seats[match.seat - 1], standing.paid[match.seat - 1]
     match.carried_over = _is_carried_over(link, (match.ended or match.started).seq)
     return match
 
@@ -221,7 +241,7 @@ def _read_cursor(chain: Chain, cursor: str) -> tuple[Link, str]:
 
 def is_proved(chain: Chain, query: Query) -> bool:
     try:
-        return all(search.is_proved(link.log, query) for link in chain.covering(query.period))
+        return all(search.is_proved(link.log, query) for link in _searched(chain, query))
     except Damage:  # which the search itself has met
         return False
 

@@ -7,8 +7,11 @@ from typing import Literal
 from msgspec import Struct
 
 from housebook.audit.controls.history import History
+from housebook.audit.controls.payments import paid_at_once
 from housebook.audit.disputes import round_starts
 from housebook.audit.disputes.owed import Adjustment
+from housebook.audit.disputes.recorded_view import sound_standing
+from housebook.audit.disputes.replay import replay_alone
 from housebook.audit.disputes.round_starts import Start, proved_start
 from housebook.audit.disputes.time_window import TimeWindow
 from housebook.audit.log.encoding import loosely
@@ -16,7 +19,7 @@ from housebook.audit.log.entries import AdjustmentProposed, RoundEnded, RoundSta
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.periods import entries_of_period
 from housebook.audit.log.reader import Log, Row
-from housebook.audit.log.times import Period
+from housebook.audit.log.times import Period, later
 from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.ranking import Category
@@ -37,7 +40,7 @@ class Query(Struct, frozen=True, kw_only=True):
 
     player: str | None = None  # exactly as it was logged
     table: str | None = None
-    period: Period = Period()  # when the round started
+    period: Period = Period()  # when the round started, or was dealt by hand
     window: TimeWindow | None = None  # likewise, by weekday and hour
     hand: Category | None = None  # after any exchange
     outcome: Outcome | Literal["open"] | None = None
@@ -54,6 +57,7 @@ class Match(Struct, gc=False):
     adjustments: list[Adjustment]
     origin: str
     carried_over: bool = True  # False if a restore lost it, and the casino went on without it
+    paid: int | None = None  # if it was dealt by hand: the net as the books have it
 
     @property
     def cursor(self) -> str:
@@ -65,7 +69,8 @@ def is_proved(log: Log, query: Query) -> bool:
     """Whether the search would notice a round that was hidden from it. What it does list is always proved."""
     if query.player is None:
         return True
-    stretches = round_starts.stretches_with_rounds(History(log), entries_of_period(log, query.period))
+    history = History(log)
+    stretches = round_starts.stretches_with_rounds(history, _span(history, query))
     return sum(map(len, stretches)) <= READ_FOR_A_PLAYER_UP_TO
 
 
@@ -86,8 +91,24 @@ def search(
                 _note(findings, _left_out(log, start, damage))
 
 
+def until_later(period: Period, seconds: int) -> Period:
+    """A round that was dealt in the period may have been recorded after it."""
+    return (
+        Period(period.start, later(period.end, seconds))
+        if period.end and seconds and period.end < "8"
+        else period
+    )
+
+
+def _span(history: History, query: Query) -> range:
+    may_be_late = query.period.end and (query.table is None or query.table in history.state.hand_tables)
+    return entries_of_period(
+        history.log, until_later(query.period, history.state.latest_by if may_be_late else 0)
+    )
+
+
 def _starts(history: History, query: Query, from_seq: int | None, newest: bool) -> Iterator[Start | Finding]:
-    log, span = history.log, entries_of_period(history.log, query.period)
+    log, span = history.log, _span(history, query)
     if from_seq is not None and newest:
         span = range(span.start, min(span.stop, from_seq + 1))
     elif from_seq is not None:
@@ -109,21 +130,26 @@ def _matches(history: History, query: Query, start: Start, first_seat: int) -> I
     ]
     if (
         not seats
-        or not query.period.holds(started.time)
+        or not query.period.holds(started.dealt_at)
         or query.table not in (None, table_of(started.round))
     ):
         return
-    if query.window and not query.window.holds(log.calendar, started.time):
+    if query.window and not query.window.holds(log.calendar, started.dealt_at):
         return
     last = _end_of(log, started.round)
+    has_sequels = started.by_hand and started.round in history.index.sequels
     if last is None:
         history.require_open(started.round)
-    elif query.hand or query.outcome:
+    elif (query.hand or query.outcome) and not has_sequels:
         is_its_own = _sieve(round=started.round)(last.text) and b'"result":' in last.text
         may_match = _sieve(category=query.hand, outcome=query.outcome)(last.text)
         if is_its_own and not may_match and log.is_signed(last):
             return
     ended = last and _proved_end(log, started, last)
+    paid = paid_at_once(ended) if ended and started.by_hand else None
+    if has_sequels:
+        replayed = replay_alone(history, started.round)
+        ended, paid = replayed.ended, sound_standing(replayed).paid
     for seat in seats:
         settled = ended.result.seats[seat - 1] if ended else None
         category, outcome = (settled.hand.category, settled.outcome) if settled else (None, "open")
@@ -131,7 +157,16 @@ def _matches(history: History, query: Query, start: Start, first_seat: int) -> I
             records = map(history.change, history.adjustment_ids(started.round, seat))
             adjustments = [(it.proposal, it) for it in records if isinstance(it.proposal, AdjustmentProposed)]
             rules, origin = log.rules(started.rules), log.verifier.name
-            yield Match(rules, started, ended, seat, settled, adjustments, origin)
+            yield Match(
+                rules,
+                started,
+                ended,
+                seat,
+                settled,
+                adjustments,
+                origin,
+                paid=paid[seat - 1] if paid else None,
+            )
 
 
 def _end_of(log: Log, round_id: str) -> Row | None:

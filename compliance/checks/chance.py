@@ -74,6 +74,17 @@ def return_monitor(context: CheckContext, requirement: Requirement) -> CheckResu
         for digest, rules in played.items()
         if not (maths_of(rules) or game_of(rules).pays_whole_pot)
     ]
+    if unseen := sorted(context.stats.monitor.unseen):
+        why = "is not judged, since some seats that made it folded cards that nobody saw"
+        result = replace(
+            result,
+            details=[*some([f"{context.named(it)}: {name} {why}." for it, name in unseen]), *result.details],
+        )
+        if result.status == "pass":
+            result = not_measured(
+                f"A side bet at a table dealt by hand could not be judged. {result.evidence}", result.details
+            )
+            result = replace(result, next_step="Have the table record the cards of seats that fold.")
     if not unanalysed:
         return result
     evidence = "A game that was played is not analysed, so its return was not judged."

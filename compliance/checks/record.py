@@ -61,6 +61,9 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
     ]
     if not verdict.anchored:
         evidence += " With no key or checkpoint from elsewhere, it is only consistent with itself."
+    if verdict.recorded_rounds:
+        by_hand = counted(verdict.recorded_rounds, "round")
+        anchors.append(f"For the {by_hand} dealt by hand, the payout is proved and the shuffle is not.")
     if verdict.unrevealed_rounds:
         anchors.append(f"The shift key of {counted(verdict.unrevealed_rounds, 'round')} is not yet revealed.")
     return CheckResult("warn" if doubts else "pass", evidence, [*some(doubts), *anchors, *some(notes)])

@@ -83,6 +83,7 @@ class Monitor:
         self._groups: defaultdict[Group, Totals] = defaultdict(Totals)
         self._waiting: defaultdict[str, list[Round]] = defaultdict(list)  # by rules version
         self._room = _MAX_WAITING
+        self.unseen: set[tuple[str, str]] = set()  # side bets, by rules, some of whose cards nobody saw
 
     def add(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
         """Voids are left out, since they win the house nothing, and so is a main game with no mathematics."""
@@ -96,7 +97,9 @@ class Monitor:
     def groups(self) -> dict[Group, Totals]:
         for digest in list(self._waiting):
             self._work_out(digest)
-        return dict(self._groups)
+        return {
+            group: it for group, it in self._groups.items() if (group.rules, group.wager) not in self.unseen
+        }
 
     def _work_out(self, digest: str) -> None:
         rules, rounds = self.rules[digest], self._waiting.pop(digest)
@@ -104,7 +107,11 @@ class Monitor:
         tables: dict[str, int] = {}
         table_numbers = np.array([tables.setdefault(table_of(s.round), len(tables)) for s, *_ in rounds])
         names = list(tables)
-        for wager, wagers in wagers_of(rules, rounds):
+        judged = dict(wagers_of(rules, rounds))
+        if rules.by_hand:
+            made = {name for started, *_ in rounds for stake in started.seats for name in stake.side_bets}
+            self.unseen |= {(digest, name) for name in made - judged.keys()}
+        for wager, wagers in judged.items():
             self._groups[Group(digest, wager)].add(wagers, rounds)
             at = table_numbers[wagers.rounds]
             for table in np.unique(at).tolist():

@@ -62,6 +62,12 @@ class MatchReply(TypedDict):
     net_after_adjustments: AmountText | None
     currency: str
     mode: Mode
+    recorded: Annotated[
+        bool, Meta(description="True if it was dealt by hand. `time` is then when it was dealt.")
+    ]
+    paid: Annotated[
+        AmountText | None, Meta(description="If so, the net as it was really paid, as far as is known.")
+    ]
     void_reason: str | None
     adjustments: list[RoundAdjustmentReply]
     origin: Annotated[str, Meta(description="The log that holds the round.")]
@@ -119,12 +125,12 @@ def _outcome(text: str) -> Outcome | Literal["open"]:
 def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
     """`net` is as it was recorded, and `adjusted` is the sum of the approved adjustments beside it."""
     started, settled, currency = match.started, match.settled, match.rules.currency
-    day = calendar.gaming_day(started.time)
+    day = calendar.gaming_day(started.dealt_at)
     adjusted = sum(made.amount for made, _ in approved(match.adjustments, currency))
     return {
         "round": started.round,
-        "time": started.time,
-        "local_time": calendar.local(started.time).isoformat(timespec="seconds"),
+        "time": started.dealt_at,
+        "local_time": calendar.local(started.dealt_at).isoformat(timespec="seconds"),
         "day": day.isoformat(),
         "weekday": WEEKDAYS[day.weekday()],
         "table": table_of(started.round),
@@ -135,9 +141,13 @@ def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
         "outcome": settled.outcome if settled else None,
         "net": currency.text(settled.net) if settled else None,
         "adjusted": currency.text(adjusted),
-        "net_after_adjustments": currency.text(settled.net + adjusted) if settled else None,
+        "net_after_adjustments": currency.text((settled.net if match.paid is None else match.paid) + adjusted)
+        if settled
+        else None,
         "currency": currency.code,
         "mode": mode,
+        "recorded": started.by_hand is not None,
+        "paid": None if match.paid is None else currency.text(match.paid),
         "void_reason": match.ended.reason if isinstance(match.ended, RoundVoided) else None,
         "adjustments": [adjustment_json(*adjustment) for adjustment in match.adjustments],
         "origin": match.origin,
@@ -148,6 +158,8 @@ def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
 def notes(found: MatchReply) -> str:
     """The void and the adjustments of a `match_json`, in a few words."""
     said = [f"void: {found['void_reason']}"] if found["void_reason"] else []
+    if found["recorded"]:
+        said += ["dealt by hand", *[f"paid {found['paid']}"] * (found["paid"] != found["net"])]
     said += [f"adjustment {it['id']} of {it['amount']}, {it['status']}" for it in found["adjustments"]]
     return "; ".join(["lost at a restore"] * (not found["carried_over"]) + said)
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import asdict
 
 from housebook.audit.controls.meter_changes import EMPTY
+from housebook.audit.log.entries import MeterProposed, PrizeProposed, RoundProposal
 from housebook.language.sections import Column, Section
 from housebook.present.reports.tables import CURRENCY, totals_of
 from housebook.reports.jackpots import Jackpots
 from housebook.reports.meters import meter_summary
+from housebook.reports.recorded import round_proposal_summary
 
 _METER = Column("meter", "Meter")
 _ENVY = Column("envy", "Envy", "money")
@@ -101,7 +103,7 @@ def _wins(found: Jackpots) -> Section:
         | {
             "order": order,
             "meter": win.move.name,
-            "status": "void" if win.void else "settled",
+            "status": win.approval or ("void" if win.void else "settled"),
             "share": win.share_millionths / 1_000_000 or None,
             "meter_before": win.move.before.amount,
             "meter_after": win.move.after.amount,
@@ -111,6 +113,10 @@ def _wins(found: Jackpots) -> Section:
     note = (
         "In the order paid. In one round, lower hands come first, and those that take it all share equally."
     )
+    if any(win.approval for win in found.wins):
+        note += (
+            " A prize at a table dealt by hand leaves the meter at once, and is paid only if it is approved."
+        )
     return Section("wins", "Wins", columns, rows, totals_of(rows, [prize]), note)
 
 
@@ -162,6 +168,12 @@ def _envies(found: Jackpots) -> Section:
     return Section("envy", "Envy", columns, rows, totals_of(rows, columns), note)
 
 
+def _what(made: MeterProposed | RoundProposal) -> str:
+    if isinstance(made, MeterProposed):
+        return meter_summary(made)
+    return "Rejected: " * isinstance(made, PrizeProposed) + round_proposal_summary(made)
+
+
 def _changes(found: Jackpots) -> Section:
     columns = (
         Column("time", "Approved", "time"),
@@ -182,7 +194,7 @@ def _changes(found: Jackpots) -> Section:
             "time": it.approval.time,
             "id": it.proposal.change,
             "meter": it.change.name,
-            "what": meter_summary(it.proposal),
+            "what": _what(it.proposal),
             "currency": it.proposal.money,
             "meter_before": before.amount,
             "meter_after": after.amount,
@@ -195,5 +207,5 @@ def _changes(found: Jackpots) -> Section:
         for it in found.changes
         for before, after in [(it.change.before or EMPTY, it.change.after or EMPTY)]
     ]
-    note = "Opening balances, corrections and moves. A move has a row for each of its two meters."
+    note = "Opening balances, corrections, moves, and prizes that went back. A move has a row for each meter."
     return Section("changes", "Changes to meters", columns, rows, note=note)

@@ -145,7 +145,7 @@ def voids(found: Voids, period: Period, is_chain: bool) -> Iterator[Section]:
     note = (
         "Each that was proposed or decided in the period, as it stood at its end. "
         "A positive amount goes to the player. Only an approved one is counted. "
-        "Changes to jackpot meters are numbered with these, so an id that is missing here may be "
+        "Changes to meters, prizes and corrections are numbered with these, so a missing id may be "
         "in the jackpot and events reports."
     )
     yield Section("adjustments", "Adjustments", columns, proposal, totals_of(proposal, [adjusted]), note)

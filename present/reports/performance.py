@@ -32,11 +32,20 @@ _ABOUT_RETURN = (
     "rounds, and players seldom play best: a compliance check allows for both."
 )
 _ABOUT_MAIN_WAGERS = "A bonus has no stake of its own, and a stake that was withdrawn was not wagered."
+_OF_AN_EARLIER_LOG: Row = {"rules": "of an earlier log", "rules_hash": "", "paytable": ""}
+_ABOUT_RECORDED = (
+    "Their payouts are proved, and their shuffles are not. A round counts in the gaming day on which it was "
+    "recorded, a difference in what was paid when it is reported, and a jackpot prize on approval. "
+    "Won and the house win go by what was really paid. The actual return goes by what the rules gave on the "
+    "cards as first recorded."
+)
 
 
 def sections(found: Performance) -> Iterator[Section]:
     rows = [
-        _named(found, place.rules) | {"day": place.day.isoformat(), "table": place.table} | _amounts(takings)
+        (_named(found, place.rules) if place.rules else _OF_AN_EARLIER_LOG | {"currency": place.currency})
+        | {"day": place.day.isoformat(), "table": place.table}
+        | _amounts(takings)
         for place, takings in found.takings.items()
     ]
 
@@ -48,6 +57,8 @@ def sections(found: Performance) -> Iterator[Section]:
     yield split("paytables", "By paytable", *_RULES, _PAYTABLE)
     yield split("tables", "By table", Column("table", "Table"), *_RULES)
     yield split("days", "By gaming day", Column("day", "Gaming day"))
+    if found.recorded:
+        yield _recorded(found)
     yield _wagers(found, "wagers", "Actual return", found.wagers, _ABOUT_RETURN)
     yield _wagers(found, "main_wagers", "Main game, by wager", found.main_wagers, _ABOUT_MAIN_WAGERS)
     yield _theory(found)
@@ -86,6 +97,29 @@ def _summary(found: Performance, rows: list[Row]) -> Section:
         when = "Open when the period ended" if found.period_ended else "Still open"
         note += f" {when}, and so not counted: {', '.join(names)}."
     return Section("summary", "Totals", columns, totals_of(parts, columns), note=note)
+
+
+def _recorded(found: Performance) -> Section:
+    columns = (
+        Column("day", "Counts in gaming day"),
+        Column("dealt", "Dealt on"),
+        Column("table", "Table"),
+        CURRENCY,
+        Column("rounds", "Rounds", "count"),
+        Column("misdeals", "Misdeals", "count"),
+        Column("irregular", "Irregular", "count"),
+        Column("mispaid", "Overpaid, less underpaid", "money"),
+        Column("prizes_held", "Prizes held", "money"),
+        Column("prizes_paid", "Prizes paid on approval", "money"),
+    )
+    rows = [
+        place._asdict()
+        | asdict(sums)
+        | {"day": place.day.isoformat(), "dealt": place.dealt and place.dealt.isoformat()}
+        for place, sums in found.recorded.items()
+    ]
+    rows.sort(key=lambda row: (row["day"], row["dealt"] or "", row["table"]))
+    return Section("by_hand", "Dealt by hand", columns, rows, totals_of(rows, columns), _ABOUT_RECORDED)
 
 
 def _with_return(rows: list[Row]) -> list[Row]:

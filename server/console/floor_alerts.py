@@ -13,7 +13,7 @@ from housebook.server.alerts import Alert
 from housebook.server.console.changes import listed
 
 LONG_OPEN_SECONDS = 10 * 60
-_MISPAYMENTS_SHOWN = 20  # the oldest
+_SHOWN = 20  # of mispayments and of prizes: the oldest
 
 
 def _long_open_rounds(history: History) -> Iterator[Alert]:
@@ -62,21 +62,23 @@ def _suspended_tables(history: History) -> Iterator[Alert]:
 
 def _mispayments(history: History) -> Iterator[Alert]:
     mispaid = history.state.mispayments()
-    for it in mispaid[:_MISPAYMENTS_SHOWN]:
+    for it in mispaid[:_SHOWN]:
         stands = "is owed" if it.owed > 0 else "was overpaid by"
         where = f"seat {it.seat} of {it.round}" + (f" in {it.origin}" if it.origin else "")
         problem = f"Mispayment: {it.player}, at {where}, {stands} {it.money.labelled(abs(it.owed))}."
         link = f"/rounds/{it.round}" + (f"?{urlencode({'origin': it.origin})}" if it.origin else "")
         yield Alert("warn", problem, "Settle it by adjustment.", link)
-    if more := len(mispaid[_MISPAYMENTS_SHOWN:]):
+    if more := len(mispaid[_SHOWN:]):
         yield Alert("warn", f"And {counted(more, 'later mispayment')}.", "They show as these are settled.")
 
 
 def _waiting_prizes(history: History) -> Iterator[Alert]:
-    for name, change in history.state.changes.items():
-        if isinstance(made := change.proposal, PrizeProposed):
-            problem = f"{round_proposal_summary(made)} waits for a manager."
-            yield Alert("warn", problem, "Check the cards, then approve or reject it.", f"/changes/{name}")
+    prizes = [it.proposal for it in history.state.changes.values() if isinstance(it.proposal, PrizeProposed)]
+    for made in prizes[:_SHOWN]:
+        problem = f"{round_proposal_summary(made)} waits for a manager."
+        yield Alert("warn", problem, "Check the cards, then approve or reject it.", f"/changes/{made.change}")
+    if more := len(prizes[_SHOWN:]):
+        yield Alert("warn", f"And {counted(more, 'later prize')}.", "See all that wait.", "/changes")
 
 
 # Each runs in a reader's thread whenever Floor is shown, so its cost must not grow with the history.
