@@ -8,9 +8,13 @@ import click
 
 from housebook.audit.log.anchors import read_checkpoint, read_key
 from housebook.audit.log.files import write_whole
-from housebook.cli import options, witness_options
-from housebook.cli.output import emit, progress, say, say_wrapped, table
+from housebook.audit.log.times import Calendar
+from housebook.cli import chain_options, options, witness_options
+from housebook.cli.keeping import kept_if_signed_in, name_as_typed, say_kept
+from housebook.cli.office import Office, command
+from housebook.cli.output import emit, say, say_wrapped, table
 from housebook.compliance.profile import load_profile, schema, shipped_profile, shipped_profiles
+from housebook.engine.errors import Refusal
 
 if TYPE_CHECKING:
     from housebook.present.compliance.checks import ComplianceReply
@@ -32,14 +36,15 @@ def _print_schema(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 
 
 @click.command()
-@options.db
+@command(chain=True, key_file=True)
+@chain_options.whole
 @click.option(
     "--profile", "spec", required=True, metavar="P", help=f"{', '.join(shipped_profiles())}, or a YAML file."
 )
 @options.start
 @options.end
 @options.day
-@click.option("--key", "key_file", type=options.FILE, help="A verifier key, obtained earlier.")
+@click.option("--key", "verifier_file", type=options.FILE, help="A verifier key, obtained earlier.")
 @options.checkpoints
 @witness_options.policy
 @witness_options.max_lag
@@ -63,70 +68,65 @@ def _print_schema(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     callback=_print_schema,
     help="Print the JSON Schema of a profile, and exit.",
 )
-@options.as_json
-@click.pass_context
 def comply(
-    ctx: click.Context,
-    db: Path,
+    office: Office,
+    chain: bool,
     spec: str,
     start: str | None,
     end: str | None,
     day: str | None,
-    key_file: Path | None,
+    verifier_file: Path | None,
     checkpoint_files: tuple[Path, ...],
     policy_file: Path | None,
     max_lag: int | None,
     page: Path | None,
     pack: Path | None,
-    as_json: bool,
 ) -> None:
     """Check a log against a jurisdiction's profile: pass, warn, fail or manual for each check.
 
     The whole log is verified and replayed. The other checks cover the period, by default all of the log.
     The exit status is 1 if any check fails. A warning leaves it 0.
+    With --user or --url, the check is kept with its pack: see `housebook check`.
 
     \b
     Example:
       housebook comply --db casino.db --profile malta --day yesterday --pack evidence.zip
       housebook comply --print-profile gli-19 > house.yaml
     """
-    from housebook.compliance.comply import ComplyOptions
-    from housebook.compliance.comply import comply as check
-    from housebook.present.compliance import checks as compliance
+    from housebook.server.check_jobs import ComplyRequest
+    from housebook.server.operations import checks
 
-    key = read_key(key_file) if key_file else None
-    asked = ComplyOptions(
-        load_profile(spec),
-        start,
-        end,
-        day,
-        key,
-        list(map(read_checkpoint, checkpoint_files)),
-        witnessing=witness_options.witnessing(policy_file, max_lag),
-    )
+    key, profile = str(read_key(verifier_file)) if verifier_file else None, load_profile(spec)
+    checkpoints = list(map(read_checkpoint, checkpoint_files))
+    witnessing = witness_options.witnessing(policy_file, max_lag)
+    policy, own = witnessing.policy.text if witnessing else None, None if profile.shipped else profile.text
+    asked = ComplyRequest(profile.name, start, end, day, key, checkpoints, policy, max_lag, chain, own)
     options.check_ending(page, ".html")
     options.check_ending(pack, ".zip")
-    options.check_outputs([page, pack], [db, Path(spec), key_file, policy_file, *checkpoint_files])
-    with progress("Checking") as advance:
-        result = check(db, asked, advance)
+    options.check_outputs(
+        [page, pack], [*office.paths, Path(spec), verifier_file, policy_file, *checkpoint_files]
+    )
+    with office.progress("Checking"):
+        made = kept_if_signed_in(
+            office,
+            lambda paths: office.run(checks.keep_compliance_check, asked, paths, bool(page), bool(pack)),
+            lambda: office.run(checks.read_compliance, asked, list(office.paths), bool(page), bool(pack)),
+        )
+    name_as_typed(office, [made.reply["verify"]])
     # The result comes first, so that a full disk does not cost a nightly job its answer.
-    (emit if as_json else _show)(compliance.compliance_json(result))
-    if page:
-        write_whole(page, compliance.page(result).encode())
-        if not as_json:
-            say(f"Wrote {page}.")
-    if pack:
-        from housebook.compliance.evidence import gather_evidence
-        from housebook.present.compliance.pack import evidence_pack
-
-        with progress("Making the evidence pack"):
-            write_whole(pack, evidence_pack(gather_evidence(db, result)))
-        if not as_json:
-            say(f"Wrote {pack}.")
-    ctx.exit(0 if result.ok else 1)
+    (emit if office.as_json else show_compliance)(made.reply)
+    say_kept(office, made.id)
+    for path, content in ((page, made.page and made.page.encode()), (pack, made.pack)):
+        if path and content:
+            write_whole(path, content)
+            if not office.as_json:
+                say(f"Wrote {path}.")
+    if pack and made.no_pack:
+        raise Refusal(*made.no_pack)
+    click.get_current_context().exit(0 if made.reply["ok"] else 1)
 
 
-def _show(reply: "ComplianceReply") -> None:
+def show_compliance(reply: "ComplianceReply") -> None:
     from housebook.present.compliance import checks as compliance
 
     for name, value in compliance.facts(reply):
@@ -136,6 +136,10 @@ def _show(reply: "ComplianceReply") -> None:
         say(f"{check['status'].upper():8}{check['title']}", colour=_COLOURS[check["status"]], bold=True)
         for line in compliance.check_lines(check):
             say_wrapped(line, 100, _INDENT, hanging=2 * line.startswith("- "))
+        for signed in check["sign_offs"]:
+            say_wrapped(compliance.sign_off_line(signed, Calendar(reply["timezone"])), 100, _INDENT)
+        if check["status"] == "manual":
+            say(f"{_INDENT}Its id, to sign it off: {check['id']}")
     for rows in compliance.returns_by_wager(reply):
         say()
         say(rows[0]["title"], bold=True)

@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from housebook.audit.chain.gaps import Gap
+from housebook.audit.log.entries import AnyRules
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.profile import Profile, Requirement
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
-from housebook.engine.rules import Rules
 from housebook.games.description import MAIN
 
 Status = Literal["pass", "warn", "fail", "manual"]
@@ -46,6 +46,21 @@ def on_unverified_log(result: CheckResult) -> CheckResult:
 class Check(Struct, frozen=True):
     requirement: Requirement
     answer: CheckResult
+
+
+class SignOff(Struct, frozen=True):
+    """A person's word that a manual check was done, with what it asked for when they gave it."""
+
+    profile: str
+    shipped: bool
+    requirement: str
+    title: str
+    clause: str
+    how: str
+    period: Period
+    by: str
+    time: str
+    note: str
 
 
 class TrailPoint(NamedTuple):
@@ -109,11 +124,12 @@ class Compliance(Struct, frozen=True, kw_only=True):
     made: str
     version: str
     rounds: int  # that ended in the period
-    rules: dict[str, Rules]  # those in force in the period, by hash
+    rules: dict[str, AnyRules]  # those in force in the period, by hash
     checks: list[Check]
     returns: list[Return]
     gaps: list[Gap] = []  # in the period, if a chain was checked
     verdicts: list[Verdict] = []  # likewise, of each log, oldest first. `verdict` sums them
+    sign_offs: list[SignOff] = []  # from the register of checks
 
     @property
     def ok(self) -> bool:

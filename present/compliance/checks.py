@@ -1,6 +1,7 @@
 """The result of `comply`, as JSON, as lines for a terminal, and as a printable page."""
 
 import re
+from functools import partial
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Annotated, Any, Literal, TypedDict
@@ -9,11 +10,11 @@ from markupsafe import Markup, escape
 from msgspec import Meta
 
 from housebook.audit.chain.gaps import Gap
-from housebook.audit.log.times import Calendar
+from housebook.audit.log.times import Calendar, Period
 from housebook.audit.log.zones import ZONES_VERSION, zone_label
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.profile import Mark
-from housebook.compliance.result import STATUSES, Check, Compliance, Return, ReturnStatus, Status
+from housebook.compliance.result import STATUSES, Check, Compliance, Return, ReturnStatus, SignOff, Status
 from housebook.engine.hints import Hint, worded
 from housebook.engine.side_bets import JACKPOT
 from housebook.games.description import MAIN
@@ -65,6 +66,19 @@ class ProfileReply(TypedDict):
 PeriodReply = TypedDict("PeriodReply", {"from": str | None, "to": str | None})
 
 
+class SignOffReply(TypedDict):
+    profile: str
+    requirement: str
+    title: str
+    clause: str
+    how: Annotated[str, Meta(description="What the profile asked a person to do.")]
+    period: PeriodReply
+    covers_period: Annotated[bool, Meta(description="False if it is for only a part of what was checked.")]
+    by: str
+    time: str
+    note: str
+
+
 class CheckReply(TypedDict):
     id: str
     status: Status
@@ -79,6 +93,9 @@ class CheckReply(TypedDict):
     note: str | None
     limits: dict[str, Any]
     own_limits: list[str]
+    sign_offs: Annotated[
+        list[SignOffReply], Meta(description="Of a manual check. Its status stays `manual`.")
+    ]
 
 
 class ReturnReply(TypedDict):
@@ -140,14 +157,14 @@ def compliance_json(result: Compliance) -> ComplianceReply:
         "period": {"from": result.period.start, "to": result.period.end},
         "rounds": result.rounds,
         "counts": {status: result.count(status) for status in STATUSES},
-        "checks": [_check_json(check) for check in result.checks],
+        "checks": [_check_json(check, result) for check in result.checks],
         "returns": [_return_json(row) for row in result.returns],
         "verify": result.verdict,
         "logs": result.verdicts,
     }
 
 
-def _check_json(check: Check) -> CheckReply:
+def _check_json(check: Check, result: Compliance) -> CheckReply:
     requirement, answer = check.requirement, check.answer
     return {
         "id": requirement.id,
@@ -163,7 +180,34 @@ def _check_json(check: Check) -> CheckReply:
         "note": requirement.note,
         "limits": requirement.limits,
         "own_limits": requirement.own_limits,
+        "sign_offs": [
+            sign_off_json(it, result.period, result.made)
+            for it in result.sign_offs
+            if it.requirement == requirement.id
+        ],
     }
+
+
+def sign_off_json(signed: SignOff, checked: Period, made: str) -> SignOffReply:
+    """A check with an open end reaches to when it was `made`."""
+    return {
+        "profile": signed.profile,
+        "requirement": signed.requirement,
+        "title": signed.title,
+        "clause": signed.clause,
+        "how": signed.how,
+        "period": {"from": signed.period.start, "to": signed.period.end},
+        "covers_period": signed.period.covers(Period(checked.start, checked.end or made)),
+        "by": signed.by,
+        "time": signed.time,
+        "note": signed.note,
+    }
+
+
+def sign_off_line(signed: SignOffReply, calendar: Calendar) -> str:
+    part = "" if signed["covers_period"] else ", which is only a part of this period"
+    who = f"Signed off by {signed['by']} at {calendar.shown(signed['time'])}"
+    return f"{who}, for play {period_words(signed['period'], calendar)}{part}: {signed['note']}"
 
 
 def _return_json(row: Return) -> ReturnReply:
@@ -205,13 +249,20 @@ def not_judged(reply: ComplianceReply) -> int:
 
 
 def status_label(check: CheckReply) -> str:
+    if any(it["covers_period"] for it in check["sign_offs"]):
+        return "signed off"
     return "not judged" if check["status"] == "warn" and not check["measured"] else check["status"]
 
 
 def period_text(reply: ComplianceReply) -> str:
-    shown, start, end = Calendar(reply["timezone"]).shown, reply["period"]["from"], reply["period"]["to"]
+    whole = "the whole chain of logs" if reply["logs"] else "the whole log"
+    return period_words(reply["period"], Calendar(reply["timezone"]), whole)
+
+
+def period_words(period: PeriodReply, calendar: Calendar, whole: str = "the whole log") -> str:
+    shown, start, end = calendar.shown, period["from"], period["to"]
     sides = [f"from {shown(start)}" if start else "", f"until {shown(end)}" if end else ""]
-    return " ".join(filter(None, sides)) or ("the whole chain of logs" if reply["logs"] else "the whole log")
+    return " ".join(filter(None, sides)) or whole
 
 
 def facts(reply: ComplianceReply) -> list[tuple[str, str]]:
@@ -326,6 +377,8 @@ def page(result: Compliance) -> str:
         cells=return_cells,
         theory_line=theory_line,
         limits_line=limits_line,
+        sign_off_line=partial(sign_off_line, calendar=Calendar(result.timezone)),
+        printable=printable,
         label=status_label,
         prose=_prose,
         basis=RETURN_BASIS,

@@ -29,6 +29,7 @@ rules/                  each rules document in force in the period; its SHA-256 
 par-sheets/             the mathematics of each of those that is played against the house
 head.checkpoint         the signed head that the result and every report rest on
 verifier.pub            the key that the log names for itself
+earlier-checks.json     if any check was kept before: each that failed, and what became of it
 digest.json             checksums of the code that made this pack
 SHA256SUMS              the digest of every other file
 
@@ -43,7 +44,7 @@ this pack, once you have compared the key with one that you were given earlier:
 """
 
 
-def evidence_pack(evidence: Evidence) -> bytes:
+def evidence_pack(evidence: Evidence, earlier_checks: bytes | None = None) -> bytes:
     made = Calendar(evidence.result.timezone).local(evidence.result.made)
     manifest, packed = "", BytesIO()
     with ZipFile(packed, "w") as archive:
@@ -53,14 +54,14 @@ def evidence_pack(evidence: Evidence) -> bytes:
             member.external_attr = 0o100644 << 16
             archive.writestr(member, content, ZIP_DEFLATED)
 
-        for name, content in _files(evidence):
+        for name, content in _files(evidence, earlier_checks):
             add(name, content)
             manifest += f"{sha256(content).hexdigest()}  {name}\n"
         add(MANIFEST, manifest.encode())
     return packed.getvalue()
 
 
-def _files(evidence: Evidence) -> Iterator[tuple[str, bytes]]:
+def _files(evidence: Evidence, earlier_checks: bytes | None) -> Iterator[tuple[str, bytes]]:
     result, made = evidence.result, evidence.reports
     reply = compliance.compliance_json(result)
     yield "README.txt", _readme(reply).encode()
@@ -80,6 +81,8 @@ def _files(evidence: Evidence) -> Iterator[tuple[str, bytes]]:
         yield "head.checkpoint", result.head.encode(errors="surrogateescape")
     if result.key:
         yield "verifier.pub", f"{result.key}\n".encode()
+    if earlier_checks:
+        yield "earlier-checks.json", earlier_checks
     yield "digest.json", as_file(evidence.code)
 
 
@@ -88,6 +91,9 @@ def _readme(reply: compliance.ComplianceReply) -> str:
     if not reply["verify"].ok:
         notes.append("The log does not verify. What could not be read of it is missing from this pack.")
     notes += [f"{it['title']}: {it['evidence']}" for it in reply["checks"] if it["status"] == "fail"]
+    calendar = Calendar(reply["timezone"])
+    signed = (it for check in reply["checks"] for it in check["sign_offs"])
+    notes += [f"{it['title']}: {compliance.sign_off_line(it, calendar)}" for it in signed]
     facts = [f"{name + ':':17}{printable(value)}" for name, value in compliance.facts(reply)]
     return "\n\n".join(
         [

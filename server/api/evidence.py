@@ -9,10 +9,11 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.witnessing import DEFAULT_LAG_SECONDS, LAG_RANGE
 from housebook.present.anchors import CheckpointReply, KeyReply, key_json
 from housebook.present.compliance.checks import ComplianceReply, compliance_json
-from housebook.server import access, jobs
+from housebook.server import access, check_runs
 from housebook.server.access import API, READERS, STAFF, allow
 from housebook.server.api.description import file_reply
 from housebook.server.api.requests import Body, InChain, Period
+from housebook.server.check_jobs import ComplyRequest, VerifyRequest
 from housebook.server.context import call_of, current_user
 from housebook.server.operations.anchors import signed_head
 from housebook.server.operations.history import ReportRequest, make_report
@@ -39,6 +40,7 @@ class Anchors(Body):
 
 class Inquiry(Anchors, Period):
     profile: str = Field(description="The name of a shipped profile.", examples=["gli-19"])
+    chain: bool = Field(default=False, description="Cover the logs before this one too.")
 
 
 class ReportFilters(InChain, Period):
@@ -72,7 +74,9 @@ async def checkpoint(request: Request, witnessed: bool = False) -> CheckpointRep
 async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Verdict:
     """Check the signature, every control and every payout. Damage is in the reply, and is no error."""
     service, by = current_user(request)
-    return await service.verify(by, anchors.key, anchors.checkpoints, anchors.policy, anchors.max_lag)
+    keys = [] if anchors.key is None else [anchors.key]
+    asked = VerifyRequest(keys, anchors.checkpoints, anchors.policy, anchors.max_lag)
+    return (await check_runs.verify(service, by, asked)).verdicts[0]
 
 
 @router.post("/comply")
@@ -80,7 +84,9 @@ async def verify_log(request: Request, anchors: Anchors = _NO_ANCHORS) -> Verdic
 async def check_compliance(request: Request, inquiry: Inquiry) -> ComplianceReply:
     """Check the log against a jurisdiction's profile. A failed check is in the reply, and is no error."""
     service, by = current_user(request)
-    return compliance_json(await service.comply(by, jobs.ComplyRequest(**inquiry.model_dump())))
+    return compliance_json(
+        (await check_runs.comply(service, by, ComplyRequest(**inquiry.model_dump()))).answer
+    )
 
 
 @router.post("/comply/pack", response_class=Response, responses=file_reply("The pack.", "application/zip"))
@@ -88,9 +94,10 @@ async def check_compliance(request: Request, inquiry: Inquiry) -> ComplianceRepl
 async def evidence_pack(request: Request, inquiry: Inquiry) -> Response:
     """That check with its reports, rules, PAR sheets and signed head, as one zip for an inspector."""
     service, by = current_user(request)
-    checked = await service.comply(by, jobs.ComplyRequest(**inquiry.model_dump()))
-    pack = await service.job(jobs.evidence_pack, service.path, service.as_it_stands(checked))
-    return download(pack, "evidence.zip", "application/zip")
+    checked = await check_runs.comply(service, by, ComplyRequest(**inquiry.model_dump()))
+    if checked.no_pack:
+        raise checked.no_pack
+    return download(checked.pack or b"", "evidence.zip", "application/zip")
 
 
 @router.get(

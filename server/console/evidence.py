@@ -1,15 +1,21 @@
 """Verifying the log, its key and checkpoint, and checking a dispute file."""
 
+import asyncio
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 
 from fastapi import Request, Response
 
 from housebook.audit.disputes.dispute_file import checker_script
 from housebook.audit.log.policy import Policy, policy_from
-from housebook.engine.errors import Refusal
+from housebook.audit.verification.verdict import Verdict
+from housebook.compliance.register.records import Verification
+from housebook.engine.errors import Damage, Refusal
 from housebook.present.verdict import detail_lines
-from housebook.server import access
+from housebook.server import access, check_runs
 from housebook.server.access import READERS, allow
+from housebook.server.check_jobs import VerifyRequest
 from housebook.server.console import work
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
@@ -44,13 +50,20 @@ async def anchors_of(service: Service, form: Form) -> tuple[str | None, list[str
 @router.get("/evidence")
 @allow("admin", *READERS)
 async def evidence_page(request: Request) -> Response:
-    return _page(request)
+    return await _page(request)
 
 
-def _page(request: Request, sent: Form | None = None) -> Response:
+async def _page(request: Request, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
-    runs, key = service.verifications, service.floor.journal.keys.signer().verifier
-    shown = {"failures": runs.earlier_failures, "verification": runs.latest, "detail_lines": detail_lines}
+    standing, key = service.checks.standing, service.floor.journal.keys.signer().verifier
+    latest = standing.checks[-1:]
+    failures = [run for run in standing.failed_verifications if run not in latest]
+    shown = {
+        "failures": failures,
+        "verification": next(iter(latest), None),
+        "verdicts": await asyncio.to_thread(_verdicts, service, [*failures, *latest]),
+        "detail_lines": detail_lines,
+    }
     return page(
         request,
         "evidence.html",
@@ -61,14 +74,26 @@ def _page(request: Request, sent: Form | None = None) -> Response:
     )
 
 
+def _verdicts(service: Service, runs: Sequence[Verification]) -> dict[int, list[Verdict]]:
+    """A result whose file is damaged has none, and Floor says so."""
+    found: dict[int, list[Verdict]] = {}
+    for run in runs:
+        with suppress(Damage):
+            found[run.id] = service.checks.verdicts(run)
+    return found
+
+
 @router.post("/evidence/verify")
 @allow(*READERS)
 async def run_verification(request: Request) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
-        await service.verify(by, *await anchors_of(service, form))
+        key, checkpoints, policy, lag = await anchors_of(service, form)
+        # A policy is for the current log, since earlier ones may be older than its witnesses.
+        asked = VerifyRequest([key] if key else [], checkpoints, policy, lag, chain=policy is None)
+        await check_runs.verify(service, by, asked)
         return see("/evidence")
-    return _page(request, form)
+    return await _page(request, form)
 
 
 @router.post("/evidence/dispute-file")
@@ -81,7 +106,7 @@ async def check_dispute_file(request: Request) -> Response:
             work.check_dispute_file, file, await _sent(form, "key"), await _policy_of(form)
         )
         return page(request, "checked.html", **checked)
-    return _page(request, form)
+    return await _page(request, form)
 
 
 @router.get("/evidence/key")

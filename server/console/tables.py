@@ -15,7 +15,6 @@ from housebook.engine.hints import Hinted
 from housebook.engine.round import Move
 from housebook.engine.rules import Rules
 from housebook.games.table import game_of
-from housebook.present.compliance.checks import compliance_json
 from housebook.present.office.listings import table_json, tables_json
 from housebook.present.office.table_history import HISTORY_UNPROVED, TableHistory
 from housebook.reports.cautions import closing_warnings
@@ -70,9 +69,7 @@ async def home(request: Request) -> Response:
         **floor,
         damaged=not floor,
         alerts=sorted(alerts, key=lambda alert: alert.level != "fail"),
-        verification=service.verification,
-        compliance=service.compliance,
-        checked=service.compliance and compliance_json(service.compliance.result),
+        standing=service.checks.standing,
     )
 
 

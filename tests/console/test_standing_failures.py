@@ -10,11 +10,8 @@ from zipfile import ZipFile
 import pytest
 
 from housebook.audit.log.reader import read
-from housebook.audit.log.times import Period
-from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.evidence import gather_evidence
 from housebook.present.compliance.pack import evidence_pack
-from housebook.server.check_runs import CheckRun, CheckRuns, Scope
 from support.casino import Casino
 from support.compliance import checked
 from support.forgery import tamper
@@ -36,7 +33,7 @@ def own(tmp_path):
 def auditor(own, person):
     with Served(own.floor) as served:
         auditor = person("auditor", at=served)
-        auditor.api = served.api("auditor")
+        auditor.served, auditor.api = served, served.api("auditor")
         yield auditor
 
 
@@ -135,14 +132,28 @@ def test_a_failed_check_outlasts_one_of_another_period_and_the_form_and_files_ke
         assert not re.findall(r"`|\s\(?--[a-z]+|\b(?:warn|fail|least|side)_\w+", words)
 
 
-def test_a_failure_is_cleared_only_by_a_pass_that_was_held_to_as_much():
-    runs, march = CheckRuns(), Period("2026-03", "2026-04")
+def test_each_profile_has_its_own_result_and_a_person_signs_off_and_acknowledges(own, auditor, person):
+    for _ in range(10):
+        own.floor.tables.void("manager1", own.start(), "The cards fell")
+    auditor.send("/compliance", "/compliance", profile="ukgc")
+    page = auditor.send("/compliance", "/compliance", profile="malta", **{"from": "2026-03-05"})
+    assert re.search("No check failed Malta.* Not OK UK Gambling", auditor.read("/"))
+    kept = auditor.client.get("/checks/2/pack").content
+    assert auditor.client.get(link(page, "/compliance/pack")).content == kept
 
-    def stands_after(passes, anchors, profile="malta", period=march):
-        runs.add(CheckRun(Verdict(log="", ok=passes), "", "", Scope(frozenset(anchors), profile, period)))
-        return len(runs.failures)
+    action = "/checks/2/sign-offs/rng_review"
+    assert (
+        "reversed"
+        in auditor.send(page, action, note="<b>Lab</b>", to="2026-01-01", **{"from": "2026-02-01"}).text
+    )
+    page = auditor.send(page, action, note="<b>Lab</b>")
+    for shown in (page, auditor.client.get(link(page, "/compliance/page"))):
+        assert "Signed off by auditor" in shown.text and "&lt;b&gt;Lab" in shown.text
+    assert "Signed off by auditor" in front(auditor.client.get(link(page, "/compliance/pack")).content)
+    assert auditor.client.get("/checks/2/pack").content == kept
 
-    assert [stands_after(False, "kc"), stands_after(False, "kc"), stands_after(False, "")] == [1, 1, 2]
-    assert stands_after(True, "k") == 1
-    assert stands_after(True, "kc", "ukgc") == stands_after(True, "kc", period=Period("2026-03-02")) == 1
-    assert stands_after(True, "kcd", period=Period()) == 0
+    manager = person("manager1", at=auditor.served)
+    assert "Failed: Void rounds" in manager.read("/")
+    manager.send("/checks/1", "/checks/1/acknowledge", reason="The shoe was replaced")
+    assert "Failed: Void rounds" not in manager.read("/")
+    assert "Failed, acknowledged by manager1" in auditor.read("/checks")
