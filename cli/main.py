@@ -33,6 +33,7 @@ COMMANDS = {
     "dispute": ("dispute", "dispute", "Write a player's statement, and export or check evidence."),
     "reconcile": ("reconcile", "reconcile", "Check a spreadsheet of rounds dealt elsewhere."),
     "comply": ("comply", "comply", "Check a log against a jurisdiction's profile."),
+    "check": ("checks", "check", "List and fetch kept checks, and sign off a manual one."),
     "report": ("report", "report", "Make a report for a regulator."),
     "digest": ("digest", "digest", "Checksum the installed code and the rules in force."),
     "rng": ("rng", "rng", "Test the shuffle, or dump its output for a lab."),

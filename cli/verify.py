@@ -5,32 +5,23 @@ from pathlib import Path
 
 import click
 
+from housebook.audit.chain.reader import Logs
 from housebook.audit.log.anchors import read_checkpoint, read_key
 from housebook.audit.verification.cluster import Cluster
+from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import verify_logs
 from housebook.audit.verification.workers import MAX_JOBS, Processes, Workers
-from housebook.cli import options, witness_options
+from housebook.cli import chain_options, options, witness_options
+from housebook.cli.keeping import kept_if_signed_in, name_as_typed, say_kept
+from housebook.cli.office import Office, command
 from housebook.cli.output import emit, progress, say
 from housebook.present.verdict import summary_line, verdict_lines
-
-
-class _LogFile(click.Path):
-    def split_envvar_value(self, rv: str) -> list[str]:
-        """HOUSEBOOK_DB names one log, as for every other command, even with a colon in its path."""
-        return [rv]
+from housebook.server.check_jobs import VerifyRequest, paths_of
 
 
 @click.command()
-@click.option(
-    "--db",
-    "paths",
-    type=_LogFile(dir_okay=False, path_type=Path),
-    envvar="HOUSEBOOK_DB",
-    show_envvar=True,
-    required=True,
-    multiple=True,
-    help="A log. Repeat it for many, or for a chain of rollovers, in any order.",
-)
+@command(chain=True, key_file=True)
+@chain_options.whole
 @click.option(
     "--key",
     "key_files",
@@ -47,23 +38,21 @@ class _LogFile(click.Path):
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Use a Dask cluster, whose workers see the logs at the same paths."
 )
-@options.as_json
-@click.pass_context
 def verify(
-    ctx: click.Context,
-    paths: tuple[Path, ...],
+    office: Office,
+    chain: bool,
     key_files: tuple[Path, ...],
     checkpoint_files: tuple[Path, ...],
     policy_file: Path | None,
     max_lag: int | None,
     jobs: int | None,
     scheduler: str | None,
-    as_json: bool,
 ) -> None:
     """Check a whole log: its signature, its file, every control, and every card and payout.
 
     Without --key and --checkpoint, a log can only be shown to be consistent with itself.
     With --policy, a quorum of witnesses must have cosigned every round but the most recent.
+    With --user or --url, it runs in one process and is kept: see `housebook check`.
 
     \b
     Example:
@@ -76,20 +65,36 @@ def verify(
     keys = [read_key(file) for file in key_files]
     checkpoints = [read_checkpoint(file) for file in checkpoint_files]
     witnessing = witness_options.witnessing(policy_file, max_lag)
-    with closing(_workers(jobs or 1, scheduler)) as workers, progress("Verifying") as report:
-        verdicts = verify_logs(paths, keys, checkpoints, report, workers, witnessing)
+    policy = witnessing.policy.text if witnessing else None
+    asked = VerifyRequest(list(map(str, keys)), checkpoints, policy, max_lag, chain)
+
+    def only_read() -> list[Verdict]:
+        paths = paths_of(Logs(tuple(office.paths), chain))
+        with closing(_workers(jobs or 1, scheduler)) as workers, progress("Verifying") as report:
+            return verify_logs(paths, keys, checkpoints, report, workers, witnessing)
+
+    def keep(paths: list[Path]) -> list[Verdict]:
+        from housebook.server.operations import checks
+
+        with office.progress("Verifying"):
+            id, verdicts = office.run(checks.keep_verification, asked, paths)
+        say_kept(office, id)
+        return verdicts
+
+    verdicts = kept_if_signed_in(office, keep, only_read, by_token=not (jobs or scheduler))
+    name_as_typed(office, verdicts)
     ok = all(verdict.ok for verdict in verdicts)
     for verdict in verdicts:
-        if as_json:
+        if office.as_json:
             emit(verdict)
         else:
             heading, *details = verdict_lines(verdict)
             say(heading, colour="green" if verdict.ok else "red", bold=True)
             for line in details:
                 say(line)
-    if len(verdicts) > 1 and not as_json:
+    if len(verdicts) > 1 and not office.as_json:
         say(summary_line(verdicts), colour="green" if ok else "red", bold=True)
-    ctx.exit(0 if ok else 1)
+    click.get_current_context().exit(0 if ok else 1)
 
 
 def _workers(jobs: int, scheduler: str | None) -> Workers:

@@ -79,6 +79,11 @@ def shipped_profile(name: str) -> Profile:
     return _parse((_FOLDER / f"{name.lower()}.yaml").read_bytes(), name, shipped=True)
 
 
+def own_profile(text: str) -> Profile:
+    """An operator's own file, as the text that a command sends."""
+    return _parse(text.encode(errors="replace"), "profile.yaml", shipped=False)
+
+
 def load_profile(spec: str) -> Profile:
     """A shipped name, or a path."""
     if spec.lower() in shipped_profiles():

@@ -31,7 +31,7 @@ MAX_FAULTS_NAMED = 5
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        clock = asyncio.create_task(service.keep_time())
+        clock = asyncio.create_task(service.run_in_background())
         try:
             yield
         finally:

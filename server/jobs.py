@@ -1,18 +1,10 @@
 """What runs in a worker's process. Heavy imports are inside the jobs, so the service itself stays small."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.audit.disputes import across_logs
 from housebook.audit.disputes.search import Query
-from housebook.audit.log.anchors import checkpoint_from, key_from
-from housebook.audit.log.notes import Verifier
-from housebook.audit.verification.verdict import Verdict
-from housebook.audit.verification.witnessing import Witnessing
-from housebook.compliance.profile import shipped_profile
-from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 from housebook.games.returns import study
@@ -27,60 +19,7 @@ from housebook.reports.review import Replacement
 from housebook.rules import costs, loader
 from housebook.rules.edge_checks import with_edge_warnings
 
-if TYPE_CHECKING:
-    from housebook.compliance.comply import ComplyOptions
-
 SENT_RULES = "rules.yaml"  # what problems, and the log, call rules that came as text
-
-
-class ComplyRequest(NamedTuple):
-    """A compliance check, as it was typed. The profile is a shipped one, and never a path."""
-
-    profile: str
-    start: str | None = None
-    end: str | None = None
-    day: str | None = None
-    key: str | None = None
-    checkpoints: Sequence[str] = ()
-    policy: str | None = None
-    max_lag: int | None = None
-
-
-def _anchors(key: str | None, checkpoints: Sequence[str]) -> tuple[Verifier | None, list[str]]:
-    return None if key is None else key_from(key), list(map(checkpoint_from, checkpoints))
-
-
-def verify(
-    path: Path,
-    key: str | None,
-    checkpoints: Sequence[str],
-    policy: str | None = None,
-    max_lag: int | None = None,
-) -> Verdict:
-    from housebook.audit.verification.verify import verify
-
-    return verify(path, *_anchors(key, checkpoints), witnessing=Witnessing.of(policy, max_lag))
-
-
-def _comply_options(asked: ComplyRequest) -> "ComplyOptions":
-    from housebook.compliance.comply import ComplyOptions
-
-    anchors = _anchors(asked.key, asked.checkpoints)
-    profile, witnessing = shipped_profile(asked.profile), Witnessing.of(asked.policy, asked.max_lag)
-    return ComplyOptions(profile, asked.start, asked.end, asked.day, *anchors, witnessing=witnessing)
-
-
-def comply(path: Logs | Path, asked: ComplyRequest) -> Compliance:
-    from housebook.compliance.comply import comply
-
-    return comply(path, _comply_options(asked))
-
-
-def evidence_pack(path: Logs | Path, result: Compliance) -> bytes:
-    from housebook.compliance.evidence import gather_evidence
-    from housebook.present.compliance.pack import evidence_pack
-
-    return evidence_pack(gather_evidence(path, result))
 
 
 def reconcile(rules: Rules, file: Path, name: str, options: ImportOptions) -> bytes:

@@ -1,7 +1,6 @@
 """What routes work through. Each method says where the work runs, and none runs it on the event loop."""
 
 import asyncio
-import dataclasses
 import threading
 import traceback
 from collections.abc import Callable, Sequence
@@ -11,31 +10,28 @@ from functools import partial
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from msgspec.structs import replace
-
 from housebook.audit.controls.history import History
 from housebook.audit.log import times
-from housebook.audit.log.findings import Finding
 from housebook.audit.log.policy import Policy
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verdict import Verdict
-from housebook.compliance.overruling import overruled
-from housebook.compliance.result import Compliance
 from housebook.engine.errors import Refusal
 from housebook.floor.backup import backup_name, verified_copy
+from housebook.floor.check_register import register_of
 from housebook.floor.floor import Floor
 from housebook.floor.journal import Held
 from housebook.floor.live_rollover import HOLD_SECONDS, roll_over_live
 from housebook.floor.logging import logger
 from housebook.floor.rollover import RolledOver
 from housebook.floor.succession import merge_wal
-from housebook.server import jobs
+from housebook.server import monitoring
 from housebook.server.alerts import AlertSource
 from housebook.server.announcement import Announcement
-from housebook.server.check_runs import CheckRun, CheckRuns, Scope
 from housebook.server.errors import Wait
 from housebook.server.feed import Feed
 from housebook.server.metrics import Metrics
+from housebook.server.nightly.progress import Progress
+from housebook.server.nightly.schedule import Nightly
 from housebook.server.sessions import Sessions
 from housebook.server.witnesses import monitoring as witness_monitoring
 from housebook.server.witnesses.cosigner import Cosigner
@@ -61,7 +57,11 @@ class Service:
         self.announcement = Announcement()
         self.feed = Feed(floor.journal)
         self.metrics, self.alerts = Metrics(floor.journal), list[AlertSource]()
-        self.verifications, self.checks = CheckRuns[Verdict](), CheckRuns[Compliance]()
+        self.checks = register_of(floor.journal)
+        self.progress = Progress(self.checks.files.folder / "nightly.json")
+        self.nightly: Nightly | None = None
+        self.alerts.append(partial(monitoring.alerts, self))
+        monitoring.add_gauges(self)
         self.cosigner: Cosigner | None = None
         self.trouble: Refusal | None = None  # why the last tick failed
         self._committer = ThreadPoolExecutor(1, "tables")
@@ -140,11 +140,15 @@ class Service:
 
     async def backup(self, to: Path | None = None) -> Verdict:
         """A verified copy of the current log, by default in the folder `backups`."""
+        began = times.now()
         try:
-            return await self.job(verified_copy, self.path, to or backup_name(self.backups, self.path))
+            made = await self.job(verified_copy, self.path, to or backup_name(self.backups, self.path))
         except Refusal as refusal:
             logger().error("backup_failed", code=refusal.code, message=refusal.message)
+            await asyncio.to_thread(self.progress.note_backup, began, refusal)
             raise
+        await asyncio.to_thread(self.progress.note_backup, began, None)
+        return made
 
     async def roll_over(
         self,
@@ -168,58 +172,6 @@ class Service:
             raise Wait("busy", "A rollover is already under way. Try again shortly.", HOLD_SECONDS)
         return await asyncio.wrap_future(self._rollovers.submit(work))
 
-    async def verify(
-        self,
-        by: str,
-        key: str | None = None,
-        checkpoints: Sequence[str] = (),
-        policy: str | None = None,
-        max_lag: int | None = None,
-    ) -> Verdict:
-        """`key`, `checkpoints` and `policy` are the text of those that were kept elsewhere."""
-        began, verdict = (
-            times.now(),
-            await self.job(jobs.verify, self.path, key, checkpoints, policy, max_lag),
-        )
-        self.verifications.add(CheckRun(verdict, by, began, Scope.of(key, checkpoints, policy, max_lag)))
-        return self._with_earlier_failures(verdict)
-
-    async def comply(self, by: str, asked: jobs.ComplyRequest) -> Compliance:
-        """It verifies the whole log on the way, so that is remembered too."""
-        began, result = times.now(), await self.job(jobs.comply, self.path, asked)
-        scope = Scope.of(asked.key, asked.checkpoints, asked.policy, asked.max_lag)
-        self.verifications.add(CheckRun(result.verdict, by, began, scope))
-        self.checks.add(CheckRun(result, by, began, Scope(scope.anchors, result.profile.name, result.period)))
-        return replace(result, verdict=self._with_earlier_failures(result.verdict))
-
-    def _with_earlier_failures(self, verdict: Verdict) -> Verdict:
-        """A reply answers what was asked, and warns of what another run found."""
-        warnings = [
-            Finding("earlier_failure", None, None, f"{self._named(run)} failed, with other anchors.")
-            for run in self.verifications.earlier_failures
-        ]
-        return replace(verdict, warnings=[*warnings, *verdict.warnings])
-
-    def _named(self, run: CheckRun[Verdict]) -> str:
-        return f"The verification that {run.by} ran at {self.calendar.shown(run.time)}"
-
-    @property
-    def verification(self) -> CheckRun[Verdict] | None:
-        """The one to show: a failure that still stands, or else the latest."""
-        return next(iter(self.verifications.failures), self.verifications.latest)
-
-    @property
-    def compliance(self) -> CheckRun[Compliance] | None:
-        """The latest check, as it stands now."""
-        run = self.checks.latest
-        return run and dataclasses.replace(run, result=self.as_it_stands(run.result))
-
-    def as_it_stands(self, result: Compliance) -> Compliance:
-        """For a page or a pack, which must not call a log sound while a failed verification stands."""
-        for failed in self.verifications.failures:
-            result = overruled(result, self._named(failed), failed.result.findings)
-        return result
-
     def witnessed_by(self, policy: Policy) -> AbstractContextManager[None]:
         """Within it, heads are cosigned in the background."""
         self.cosigner = Cosigner(policy, lambda: self.path)
@@ -241,6 +193,13 @@ class Service:
                 await asyncio.wrap_future(self._rollovers.submit(merge_wal, self._closed_log))
             await asyncio.sleep(RETRY_SECONDS if self.trouble else TICK_SECONDS)
 
+    async def run_in_background(self) -> None:
+        """Until cancelled."""
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.keep_time())
+            if self.nightly:
+                tasks.create_task(self.nightly.keep_running())
+
     def stop_jobs(self) -> None:
         self._stopping.set()
         self._long.stop()
@@ -257,3 +216,4 @@ class Service:
         self._committer.shutdown()
         self._writers.shutdown(cancel_futures=True)
         self._readers.shutdown(cancel_futures=True)
+        self.checks.flush()

@@ -17,6 +17,8 @@ from housebook.floor.floor import Floor
 from housebook.floor.live_rollover import open_newest
 from housebook.floor.logging import logger
 from housebook.server.app import create_app
+from housebook.server.nightly.schedule import Nightly
+from housebook.server.nightly.settings import NightlySettings
 from housebook.server.service import Service
 from housebook.server.witnesses.client import read_policy_to_serve
 
@@ -28,7 +30,15 @@ Ready = Callable[[str, list[str]], None]
 
 
 def serve(
-    path: Path, key_file: Path | None, host: str, port: int, *, ready: Ready, witnesses: Path | None = None
+    path: Path,
+    key_file: Path | None,
+    host: str,
+    port: int,
+    *,
+    ready: Ready,
+    witnesses: Path | None = None,
+    backups: Path | None = None,
+    nightly: NightlySettings | None = None,
 ) -> None:
     """Returns after SIGTERM or SIGINT, with the log closed. `ready` gets the address, and any warnings."""
     policy = read_policy_to_serve(witnesses) if witnesses else None
@@ -38,6 +48,8 @@ def serve(
         listen(host, port) as listener,
         closing(Service(floor)) as service,
     ):
+        service.backups = backups or service.backups
+        service.nightly = Nightly(service, nightly) if nightly else None
         server = Server(service, lambda: ready(address_of(listener), _warnings(floor, listener)))
         signals.enter_context(_stopping_on_signals(server))  # until the log is closed
         if policy:

@@ -56,6 +56,12 @@ class Period(NamedTuple):
         start, end = self.bounds
         return start <= time_stamp < end
 
+    def covers(self, other: "Period") -> bool:
+        return self.bounds[0] <= other.bounds[0] and other.bounds[1] <= self.bounds[1]
+
+    def overlaps(self, other: "Period") -> bool:
+        return self.bounds[0] < other.bounds[1] and other.bounds[0] < self.bounds[1]
+
 
 class Calendar:
     """An operator's time zone, and the local time at which each gaming day starts."""

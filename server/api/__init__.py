@@ -5,6 +5,7 @@ from starlette.routing import BaseRoute
 from housebook.server.api import (
     about,
     changes,
+    checks,
     custody,
     dealing,
     evidence,
@@ -23,4 +24,5 @@ from housebook.server.api import (
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
     modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
-    return [route for module in (*modules, recording, custody, monitoring) for route in module.router.routes]
+    more = (recording, custody, checks, monitoring)
+    return [route for module in (*modules, *more) for route in module.router.routes]

@@ -9,6 +9,7 @@ from housebook.server.console import (
     account,
     backups,
     changes,
+    checks,
     compliance,
     editor,
     evidence,
@@ -43,4 +44,4 @@ _PARTS = (
 
 def routes() -> list[BaseRoute]:
     files = Mount(STATIC, StaticFiles(directory=Path(__file__).with_name("static")))
-    return [*(route for part in _PARTS for route in part.router.routes), files]
+    return [*(route for part in (*_PARTS, checks) for route in part.router.routes), files]

@@ -23,6 +23,7 @@ from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar
 
 if TYPE_CHECKING:
+    from housebook.compliance.register.register import Register
     from housebook.floor.floor import Floor
 
 T = TypeVar("T")
@@ -46,6 +47,8 @@ class Host(Protocol):
     def floor(self) -> "Floor": ...
     @property
     def calendar(self) -> Calendar: ...
+    @property
+    def checks(self) -> "Register": ...
     @property
     def now(self) -> str | None: ...
 

@@ -10,6 +10,7 @@ from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import Calendar
 
 if TYPE_CHECKING:
+    from housebook.compliance.register.register import Register
     from housebook.floor.credentials import SignIn
     from housebook.floor.floor import Floor
 
@@ -35,6 +36,12 @@ class LocalHost:
     @cached_property
     def calendar(self) -> Calendar:
         return self._floor.calendar if self._floor else read(self.path, lambda log: log.calendar)
+
+    @cached_property
+    def checks(self) -> "Register":
+        from housebook.floor.check_register import register_beside
+
+        return register_beside(self.path, self.key_file)
 
     @property
     def now(self) -> str | None:

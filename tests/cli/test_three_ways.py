@@ -8,6 +8,7 @@ from contextlib import ExitStack, chdir
 import pytest
 from click.testing import CliRunner
 
+from housebook.audit.log.notes import Signer
 from housebook.cli.main import main
 from support.by_hand import by_hand, record
 from support.casino import PASSWORD, Casino, entries_of
@@ -21,6 +22,19 @@ dealer    0 key --json
 auditor   0 checkpoint
 auditor   0 digest -o digest.json
 auditor   0 digest --against digest.json --json
+auditor   0 verify
+dealer    2 verify
+auditor   0 comply --profile rules/profile.yaml --day 2026-03-01 --pack now.zip --page now.html
+auditor   2 comply --profile malta --day never
+auditor   0 check sign-off 2 cameras --note "All six work"
+dealer    2 check sign-off 2 cameras --note Why
+auditor   0 check show 2
+auditor   0 check pack 2 -o kept.zip
+auditor   2 check pack 1 -o kept.zip
+auditor   1 verify --key rules/other.pub --json
+auditor   2 check acknowledge 4 --reason Mine
+manager1  0 check acknowledge 4 --reason "Another casino's key"
+auditor   0 check list
 admin     0 upgrade
 manager1  2 upgrade
 admin     0 user add Night --role dealer --table main --table nowhere
@@ -104,12 +118,11 @@ TOO_SMALL = "rng test"  # its verdict on so few rounds has the status of a refus
 # They have a --db, and no service could do their work.
 NOT_THROUGH_A_SERVICE = {"init", "serve", "play", "mirror"}
 UNLIKE_UNDER_A_SERVICE = {"rollover"}  # see tests/server/test_live_rollover.py
-NOT_YET = {
-    "verify",
-    "comply",
-}
 
 FILES = {
+    "rules/profile.yaml": "name: own\nchecks: {}\n"
+    "manual: {cameras: {title: Cameras, clause: Ours, mark: own, how: Look at each.}}\n",
+    "rules/other.pub": str(Signer("other", bytes(32)).verifier),
     "rules/vip.yaml": "name: vip\nextends: shared/house.yaml\n",
     "rules/shared/house.yaml": "name: house\nextends: showdown-five\nante: {min: 20, max: 40}\n",
     "rules/broken.yaml": "name: broken\nextends: vip.yaml\nante: {min: many}\n",
@@ -183,4 +196,4 @@ def test_every_command_that_takes_a_log_is_tried_in_three_ways():
     }
     passing = [f"{typed} " for _, status, typed in STEPS if status != "2" or typed == TOO_SMALL]
     tried = {name for name in with_a_log if any(typed.startswith(f"{name} ") for typed in passing)}
-    assert with_a_log - tried - NOT_THROUGH_A_SERVICE - UNLIKE_UNDER_A_SERVICE - NOT_YET == set()
+    assert with_a_log - tried - NOT_THROUGH_A_SERVICE - UNLIKE_UNDER_A_SERVICE == set()

@@ -183,7 +183,9 @@ def test_a_report_comes_in_each_format(person, format):
 def test_files_of_a_check_that_is_not_the_latest_are_refused(served, person):
     auditor = person("auditor")
     assert auditor.send("/compliance", "/compliance", profile="ukgc", to="2026-02-01").status_code == 200
-    assert "UK Gambling Commission" in auditor.read("/compliance/page", run=served.service.compliance.time)
+    assert "UK Gambling Commission" in auditor.read(
+        "/compliance/page", run=served.service.checks.standing.latest["ukgc"].id
+    )
     assert auditor.get("/compliance/pack", run="2026-01-01T00:00:00.000Z").status_code == 404
 
 

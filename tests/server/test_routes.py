@@ -25,10 +25,11 @@ MAY = {
     "admin": "add_user assign_tables set_password disable_user create_token revoke_token "
     "make_backup download_backup make_rollover",
     "manager": "propose_change propose_rollback approve_change reject_change suspend_table resume_table "
-    "close_table void_round",
+    "close_table void_round acknowledge_failure acknowledge_damage",
     "manager auditor": "shipped_rules one_shipped stored_rules validate_rules compare_rules analyze_rules "
     "list_changes show_change cancel_change table_history find_rounds replay_round player_statement "
     "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile "
+    "list_checks show_check kept_pack sign_off "
     "list_meters open_meter correct_meter move_meter list_movements propose_correction",
     "manager auditor dealer": "list_tables rules_in_force",
     "admin manager auditor": "list_users list_tokens checkpoint metrics",
@@ -157,7 +158,7 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
 
     _open_a_table(get, write, look)
     _play_and_dispute(get, write)
-    _check_and_report(get, look, call)
+    _check_and_report(get, look, call, served.service.checks)
     token = call("admin", "POST", "/tokens", json={"user": "Game"})
     assert {"id": token["id"], "user": "game", "role": "dealer"} in get("auditor", "/tokens")["items"]
     assert ok(served.client(token["token"]).get(f"{API}/me"))["tables"] == ["tour"]
@@ -250,13 +251,22 @@ def _change_a_meter(get, write):
     assert (meters["spare"], meters["grand"]) == ("805.00", "100.00")
 
 
-def _check_and_report(get, look, call):
+def _check_and_report(get, look, call, register):
     anchors = {"key": get("game", "/key")["key"], "checkpoints": [get("admin", "/checkpoint")["checkpoint"]]}
     verdict = look("/verify", **anchors)
     assert verdict["ok"] and verdict["key_checked"] and verdict["checkpoint_entries"] == verdict["entries"]
     checks = look("/comply", profile="gli-19", **anchors)["checks"]
     assert {check["id"]: check["status"] for check in checks}["integrity"] == "pass"
     assert zipfile.ZipFile(io.BytesIO(look("/comply/pack", profile="gli-19"))).testzip() is None
+    kept = f"/checks/{get('auditor', '/checks')['items'][0]['id']}"
+    assert zipfile.is_zipfile(io.BytesIO(get("auditor", f"{kept}/pack")))
+    signed = look(f"{kept}/sign-offs", requirement="rng_review", note="Lab report 26-114")
+    assert [it["note"] for it in get("auditor", kept)["sign_offs"]] == [signed["note"]]
+    assert not look("/verify", checkpoints=[anchors["checkpoints"][0].replace("\n", "\n1", 1)])["ok"]
+    failed = get("auditor", "/checks")["items"][0]["id"]
+    call("manager1", "POST", f"/checks/{failed}/acknowledge", json={"reason": "A mistyped checkpoint"})
+    register.files.path(failed, "json").unlink()
+    call("manager1", "POST", "/register/acknowledge", json={"reason": "Removed by mistake"})
     assert b"housebook_rounds_total" in get("admin", "/metrics")
     assert get("auditor", "/reports/performance", table="tour")["filters"] == {"table": "tour"}
     assert b"The game server failed" in get("auditor", "/reports/voids", format="csv", to="2026-03-01")
@@ -303,6 +313,8 @@ def test_the_last_verification_is_remembered_and_anchors_that_do_not_fit_show(se
     with Casino(tmp_path) as other:
         foreign = str(other.floor.journal.keys.signer().verifier)
     assert not ok(auditor.post("/verify", json={"key": foreign}))["ok"]
-    assert (served.service.verification.by, served.service.verification.result.ok) == ("auditor", False)
+    assert [(it["by"], it["ok"]) for it in ok(auditor.get("/checks?limit=1"))["items"]] == [
+        ("auditor", False)
+    ]
     assert refusal(auditor.post("/verify", json={"key": "x"})) == (422, "bad_key")
     assert refusal(auditor.post("/verify", json={"checkpoints": ["x"]})) == (422, "bad_note")

@@ -77,6 +77,13 @@ user list
 token list
 token revoke TOKEN --user admin
 token create dealer --user admin
+comply --profile malta --user auditor
+check sign-off 1 rng_review --note Done --user auditor
+verify --key next.pub --user auditor
+check acknowledge 3 {WHY} --user manager1
+check list
+check show 1
+check pack 1 -o kept.zip
 rounds void main-1 {WHY} --user manager1
 rounds adjust main-1 --seat 1 --amount 5 {WHY} --user auditor
 rounds correct pit-1010 --seat 1 --cards "Js Jh Jd 4c 9s" {WHY} --db housebook-demo/demo.db
