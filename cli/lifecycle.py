@@ -1,5 +1,6 @@
 """`housebook init`, `backup`, `rollover` and `upgrade`: a log's beginning, its copies and its successor."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import cast
 
@@ -11,7 +12,7 @@ from housebook.cli.office import Office, command
 from housebook.cli.output import emit, progress, say
 from housebook.engine.errors import Refusal
 from housebook.floor import create
-from housebook.floor.backup import verified_copy
+from housebook.floor.backup import verified_copy, writing
 from housebook.floor.keys import PrivateFiles
 from housebook.floor.live_rollover import HOLD_SECONDS, MAX_HOLD_SECONDS
 from housebook.floor.new_log import require_free_name
@@ -81,7 +82,9 @@ def backup(office: Office, output: Path | None) -> None:
     """
     if output:
         require_free_name(output)  # before a long download
-    with office.progress("Verifying the copy"):
+    elif office.paths:
+        office.follow_rollovers()  # the service copies the log that it holds
+    with writing(output) if output else nullcontext(), office.progress("Verifying the copy"):
         made = office.run(custody.copy_log, to=output) if output else office.run(custody.keep_backup)
     if isinstance(made, tuple):
         received, notes = made

@@ -59,7 +59,7 @@ def backup(
 
 def backup_name(folder: Path, log: Path) -> Path:
     """For a backup that nobody named. The folder is made if need be, and only its owner may read it."""
-    with _writing(folder):
+    with writing(folder):
         folder.mkdir(mode=0o700, exist_ok=True)
     with suppress(OSError):  # a name is never used again, so nothing else clears what a kill left
         for draft in folder.glob(".*.part*"):
@@ -94,7 +94,8 @@ def _require_room(path: Path, to: Path) -> None:
 
 
 @contextmanager
-def _writing(to: Path) -> Iterator[None]:
+def writing(to: Path) -> Iterator[None]:
+    """A disk's failure, as a refusal that names the backup."""
     try:
         yield
     except OSError as error:
@@ -105,7 +106,7 @@ def verified_copy(path: Path, to: Path, progress: Progress | None = None) -> Ver
     """The copy takes its name only if it verifies, and extends the head that the log had beforehand."""
     key, head = read(path, lambda log: (log.verifier, log.note))
     cosigned = cosigned_heads.load_if_sound(path)  # first, so that none is ahead of the copy
-    with _writing(to), claiming(to), staged(to, replace=False) as draft:
+    with writing(to), claiming(to), staged(to, replace=False) as draft:
         _require_room(path, to)
 
         def copy(db: Database) -> None:

@@ -87,5 +87,5 @@ def rollover_lines(facts: RolloverReply) -> Iterator[str]:
     if facts["live"]:
         yield "Round numbers go on. `housebook serve` finds the new log from the same command line."
     yield "From now on, name the new log and key in --db and --key-file, or in their variables. Back it up."
-    yield "Keep the old log, and give auditors the new key: `housebook key` prints it."
+    yield "Keep the old log, and give auditors the new key: `housebook key` on the new log prints it."
     yield "If witnesses cosign this log, give each the new key."

@@ -64,7 +64,7 @@ def test_a_refused_init_leaves_nothing(tmp_path, wrong, password, says):
 
 
 def test_a_second_writer_is_told_where_to_go(live):
-    assert "console or its API" in refusal(*SUSPEND, "--db", live.path)
+    assert "through its API" in refusal(*SUSPEND, "--db", live.path)
     assert live.play(1).status == "settled"
 
 

@@ -223,7 +223,7 @@ def test_the_command_rolls_a_service_over_as_typed_and_by_url(casino, served, tm
     ended = casino.finish(round_id)
     done = one_json("rollover", *here, "--to", "2027/next.db", env=ENV)
     assert (done["log"], done["key_file"]) == ("2027/next.db", str(tmp_path / "2027/next.key"))
-    assert casino.floor.tables.view("dealer", round_id) == ended
+    assert casino.floor.tables.view("dealer", round_id, 1) == ended
     run("user", "disable", "auditor", "--db", "2027/next.db", *AS_ADMIN, env=ENV)
     for named in ("--to", "--new-key-file"):
         assert "only there" in run("rollover", *by_url, named, "chosen.db", env=ENV, status=2).stderr
@@ -231,6 +231,7 @@ def test_the_command_rolls_a_service_over_as_typed_and_by_url(casino, served, tm
     assert "next.4.db" in run("rollover", *here, env=ENV).stdout
     assert casino.play(1).round == "main-2" and not (tmp_path / "chosen.db").exists()
     assert verify(Path(one_json("backup", *by_url, env=ENV)["log"])).ok
+    assert "next.4-" in run("backup", *here, env=ENV).stdout
     casino.close()
     with open_newest(casino.path) as floor:
         assert floor.journal.path == tmp_path / "2027/next.4.db"
@@ -243,6 +244,8 @@ def test_the_old_log_names_its_successor_to_a_backup_and_to_a_write(casino, tmp_
     verdict = one_json("backup", "--db", casino.path, "-o", tmp_path / "b.db", *AS_ADMIN, env=ENV)
     assert [it["code"] for it in verdict["warnings"] if str(new) in it["message"]] == ["rolled_over"]
     assert not run("backup", "--db", new, "-o", tmp_path / "c.db", *AS_ADMIN, env=ENV).stderr
+    assert "was rolled over" in run("user", "list", "--db", casino.path).stderr
+    assert not run("user", "list", "--db", new).stderr
     with Floor(casino.path) as closed, refused("log_closed", str(new)):
         closed.staff.disable("admin", "auditor")
 
