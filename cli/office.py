@@ -8,7 +8,7 @@ from __future__ import annotations
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -77,6 +77,16 @@ class Office:
         if reached.log != self.paths[0]:
             self._warn(f"{self.paths[0]} was rolled over, so this works on its successor, {reached.log}.")
             self.paths, self.key_file = [reached.log], reached.key_file
+
+    def warn_if_closed(self) -> None:
+        """A service moves on without a new command line, so a person may not know that this log is old."""
+        from housebook.audit.log.entries import LogClosed
+        from housebook.audit.log.reader import read
+
+        with suppress(Refusal, OSError):  # the command itself says what is wrong with the log
+            if isinstance(last := read(self.paths[0], lambda log: log.entry(log.head.size - 1)), LogClosed):
+                successor = last.successor_key.partition("+")[0]
+                self._warn(f"{self.paths[0]} was rolled over. What happened since is in {successor}.")
 
     def _warn(self, warning: str) -> None:
         if self.as_json:
@@ -292,6 +302,8 @@ def command(
             )
             if request_id and follows and office.paths:
                 office.follow_rollovers()
+            elif office.paths and not (key_file or chain or as_json):
+                office.warn_if_closed()
             with office.cleanup:
                 function(office, **values)
 

@@ -16,7 +16,8 @@ USERS = {"admin": "admin", "manager": "manager1", "auditor": "auditor", "dealer"
 # Written from the table of roles in the manual, and not from the code.
 MAY = {
     "admin manager auditor dealer": "home logout password_page change_own_password",
-    "admin": "new_user give_tables reset_password disable revoke new_token",
+    "admin": "new_user give_tables reset_password disable revoke new_token "
+    "backups_page back_up_now save_backup roll_over_now",
     "admin manager auditor": "users_page user_page evidence_page save_key save_checkpoint",
     "manager": "suspend_or_resume close_for_good roll_back approve_or_reject void",
     "manager auditor": "table_page rules_list rules_page par_sheet editor_page edit changes_page change_page "
@@ -158,7 +159,7 @@ def test_other_peoples_text_stays_text(casino, person):
 @pytest.mark.parametrize("junk", ["%00", "9" * 30, "main-" + "9" * 30])
 def test_an_address_that_makes_no_sense_gets_a_page_and_no_fault(served, person, junk):
     manager, names = person("manager1"), "step skip after from hand start game run id lang ante table round"
-    for route in routes(served, "GET"):
+    for route in (it for it in routes(served, "GET") if "manager" in ROLES[it.name]):
         query = "&".join(f"{name}={junk}" for name in names.split())
         reply = manager.get(f"{path_of(route, **dict.fromkeys(NAMED, junk))}?{query}")
         assert reply.status_code in (200, 404, 422), (route.path, manager.words(reply))

@@ -121,16 +121,18 @@ def test_no_reply_holds_an_open_rounds_seed_or_a_hidden_card(casino, served, cli
     ] * 2
     for (name, _), reply in replies.items():
         assert not any(secret in reply.text for secret in secrets), name
+        if name == "download_backup":  # it has the cards of every round that has ended
+            continue
         shown = set(re.findall(r"\b[2-9TJQKA][cdhs]\b(?! agreed)", reply.text)) & set(deal.deck[:14])
         assert shown == (set(deal.deck[5:10]) if name == "seat_view" else set()), name
     casino.finish(round)
 
 
-def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, served, clients):
+def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, served, clients, tmp_path):
     description, visited = ok(served.client().get("/openapi.json")), set()
 
-    def call(user, method, path, **sent):
-        reply = served.api(user).request(method, path, **sent)
+    def call(user, method, path, at=served, **sent):
+        reply = at.api(user).request(method, path, **sent)
         assert reply.status_code == 200, reply.text
         route = next(r for r in routes(served) if method in r.methods and r.path_regex.match(API + path))
         visited.add(route.name)
@@ -170,7 +172,8 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
     _change_a_meter(get, write)
     _deal_by_hand(casino, write)
     assert call("admin", "POST", "/backups")["entries"] and get("admin", "/backup").startswith(b"SQLite")
-    assert write("admin", "/rollovers")["live"]
+    with Casino(tmp_path) as other, Served(other.floor) as rolling:  # later tests need the shared log
+        assert call("admin", "POST", "/rollovers", at=rolling)["live"]
     assert visited == ROLES.keys()
     assert {KINDS[type(entry)] for entry in entries_of(casino.path)} >= {"rules.source", "round.voided"}
 
