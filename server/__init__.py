@@ -8,12 +8,12 @@ A page is written like this, and its router is listed by `console.routes`:
     router = access.router()
 
     @router.post("/changes/{change}/approve")
-    @allow("manager")                # every route says who may use it, or the app does not start
+    @allow(*approve_change.roles)    # every route says who may use it, or the app does not start
     async def approve(request: Request, change: str, request_id: Annotated[str, Form()]) -> Response:
-        service, by = context_of(request).service, context_of(request).user
-        await service.write(service.floor.office.approve, by, change, request_id=request_id)
+        await approve_change(call_of(request), change, None, request_id)
         return RedirectResponse(f"/changes/{change}", 303)
 
+- What a command can also do is declared once, in `operations/`, and `call_of(request)` is its first argument.
 - `context_of(request)` has `service`, `user`, `role`, `csrf` and `id` (the id in the operational log).
 - Every form posts `csrf` as a hidden field, and a script sends it as `X-CSRF-Token`. Routes check it.
 - `allow(*READERS)` is managers and auditors, `allow(*EVERYONE)` whoever is signed in, and `allow()` is for

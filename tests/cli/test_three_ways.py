@@ -144,7 +144,14 @@ class Way:
         env = {"HOUSEBOOK_PASSWORD": PASSWORD, "HOUSEBOOK_NEW_PASSWORD": PASSWORD}
         with chdir(self.folder):
             done = CliRunner().invoke(main, [*shlex.split(typed), *self.where, "--user", user], env=env)
-        return done.exit_code, *(_VARYING.sub("~", text) for text in (done.stdout, done.stderr))
+        said = (_VARYING.sub("~", text) for text in (done.stdout, done.stderr))
+        outputs = re.findall(r"(?:-o|--csv|--page|--pack) (\S+)", typed)
+        return done.exit_code, *said, {name: self._written(name) for name in outputs}
+
+    def _written(self, name):
+        """Whether the file is on the command's own machine, and if it is a spreadsheet's text, what it says."""
+        file = self.folder / name
+        return file.exists() and (file.suffix != ".csv" or _VARYING.sub("~", file.read_text("utf-8")))
 
 
 @pytest.fixture(scope="module")
@@ -180,6 +187,7 @@ def test_each_command_prints_the_same_ends_the_same_and_leaves_the_same_entries(
     printed, entries = days
     for (user, status, typed), alone, beside, by_url in zip(STEPS, *printed.values(), strict=True):
         assert alone[0] == int(status) and "A fault in" not in alone[2], (user, typed, alone)
+        assert alone[0] == 2 or all(alone[3].values()), (user, typed)
         assert beside == alone, (user, typed)
         assert by_url == alone, (user, typed)
     alone, beside, by_url = (
