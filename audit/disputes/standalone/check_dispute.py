@@ -2,7 +2,8 @@
 """Check a Housebook dispute file without Housebook: signature, inclusion proofs, commitment and deal.
 
 It does not check any payout, side bets and jackpots included, the ranking of the hands, or that the rules
-allowed each stake and decision.
+allowed each stake and decision. Nor does it check witnesses' cosignatures. A round that was dealt by hand has
+no shuffle that anyone can check, so only the count of its cards is checked.
 It needs Python 3.9 or later and `pip install cryptography`.
 Exit status: 0 these checks pass, 1 one fails, 2 a file cannot be read.
 """
@@ -14,6 +15,7 @@ import json
 import re
 import sys
 from base64 import b64decode, b64encode
+from collections import Counter
 from hashlib import sha256, shake_256
 from pathlib import Path
 from typing import Any
@@ -22,10 +24,15 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 MAX_FILE_BYTES = 2**20
+UNKNOWN = "??"  # a physical card that nobody saw
 DEALER, BOARD = 0, -1  # holders of cards; seats count from 1
 FORMATS = (1, 2)  # of entries
+ENDS = ("round.settled", "round.voided")
+SEQUELS = ("round.paid", "prize.proposed", "correction.proposed")  # of a round that was dealt by hand
 # A part that is missing or of the wrong type fails the check like any other fault.
 FAILURES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+Hands = dict[int, list[str]]
 
 
 def require(condition: object, otherwise: str) -> None:
@@ -81,10 +88,15 @@ def root_of(leaf: bytes, index: int, size: int, path: list[str]) -> bytes:
     return sha256(b"\x01" + sibling + root_of(leaf, index - half, size - half, path[:-1])).digest()
 
 
-def shuffled(deck: dict[str, Any], seed: bytes, client_seed: str) -> list[str]:
+def fresh_deck(deck: dict[str, Any]) -> list[str]:
     require(1 <= deck["decks"] <= 8 and 0 <= deck["jokers"] <= 16, "the deck is not one that Housebook deals")
     cards: list[str] = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"] * deck["decks"]
-    cards += ["JK"] * deck["jokers"]
+    jokers: list[str] = ["JK"] * deck["jokers"]
+    return cards + jokers
+
+
+def shuffled(deck: dict[str, Any], seed: bytes, client_seed: str) -> list[str]:
+    cards = fresh_deck(deck)
     # Far more than is needed: fewer than one word in 150 is skipped.
     stream = shake_256(b"shuffle/v1\n" + seed + client_seed.encode()).digest(8192)
     words = (int.from_bytes(stream[at : at + 2], "big") for at in range(0, len(stream), 2))
@@ -111,43 +123,100 @@ def first_hands(rules: Any, seats: int) -> dict[int, int]:
     return {holder: count for holder, count in counts.items() if count}
 
 
-def check_deal(rules: Any, start: Any, decisions: list[Any], end: Any) -> dict[int, list[str]]:
-    """Deal again from the seed, and compare every card on record. Returns each holder's last hand."""
-    require(len(start["seats"]) <= 7, "the round has more seats than a table")
-    deck = shuffled(rules["deck"], bytes.fromhex(end["seed"]), start.get("client_seed", ""))
+def check_deal(rules: Any, start: Any, decisions: list[Any], result: Any, deck: list[str]) -> Hands:
+    """Deal again from `deck`, and compare every card of the result. Returns each holder's last hand."""
     caribbean = rules["game"] == "caribbean"
     deal: list[dict[str, Any]] = []
 
     def draw(holder: int, count: int) -> list[str]:
         position = sum(len(dealt["cards"]) for dealt in deal)
+        require(position + count <= len(deck), "there are too few cards")
         deal.append({"cards": deck[position : position + count], "position": position, "to": holder})
         return deck[position : position + count]
 
     hands = {holder: draw(holder, count) for holder, count in first_hands(rules, len(start["seats"])).items()}
     require(start["positions"] == [dealt["position"] for dealt in deal], "the hands are at wrong positions")
-    require(start.get("upcard") == (hands[DEALER][-1] if caribbean else None), "the upcard is not as dealt")
     for made in decisions:
         if made["action"] == "exchange":
             require(caribbean, "this game has no exchange")
             kept = [card for place, card in enumerate(hands[made["seat"]], 1) if place not in made["places"]]
             hands[made["seat"]] = kept + draw(made["seat"], len(made["places"]))
             require(made["position"] == deal[-1]["position"], "an exchange is at a wrong position")
-    result = end["result"]
-    require(result["deal"] == deal, "the recorded cards are not those that the seed deals")
+    require(result["deal"] == deal, "the recorded cards are not those that were dealt")
+    check_settled_hands(result, hands)
+    return hands
+
+
+def check_settled_hands(result: Any, hands: Hands) -> None:
     recorded = {seat: settled["hand"]["cards"] for seat, settled in enumerate(result["seats"], 1)}
     if "dealer" in result:
         recorded[DEALER] = result["dealer"]["cards"]
     held = {holder: cards for holder, cards in hands.items() if holder != BOARD}
-    require(recorded == held, "the hands that were settled are not those that the seed deals")
+    require(recorded == held, "the hands that were settled are not those that were dealt")
+
+
+def check_upcard(rules: Any, start: Any, hands: Hands) -> None:
+    upcard = hands[DEALER][-1] if rules["game"] == "caribbean" else UNKNOWN
+    require(start.get("upcard") == (None if upcard == UNKNOWN else upcard), "the upcard is not as dealt")
+
+
+def check_seeded(rules: Any, start: Any, decisions: list[Any], end: Any) -> Hands:
+    recorded = "by_hand" in start or "paid" in end or "misdeal" in end
+    require(not recorded and "commitment" in start and "seed" in end, "these rules are dealt from a seed")
+    seed = bytes.fromhex(end["seed"])
+    require(sha256(seed).hexdigest() == start["commitment"], "the seed is not the one committed to")
+    deck = shuffled(rules["deck"], seed, start.get("client_seed", ""))
+    hands = check_deal(rules, start, decisions, end["result"], deck)
+    check_upcard(rules, start, hands)
+    return hands
+
+
+def given_cards(rules: Any, result: Any, *, is_foul_deck: bool = False) -> list[str]:
+    cards = [card for dealt in result["deal"] for card in dealt["cards"]]
+    known = Counter(card for card in cards if card != UNKNOWN)
+    require(
+        is_foul_deck or not known - Counter(fresh_deck(rules["deck"])), "the deck cannot hold these cards"
+    )
+    return cards
+
+
+def check_by_hand(rules: Any, start: Any, decisions: list[Any], end: Any, sequels: list[Any]) -> Hands:
+    """The cards are the table's word. Returns the hands as last corrected."""
+    require(rules["dealt"] == "by_hand", "the rules are newer than this script")
+    seeded = {"commitment", "shift", "client_seed"} & set(start) or "seed" in end
+    require("by_hand" in start and not seeded, "these rules are dealt by hand")
+    require(("misdeal" in end) == (end["kind"] == "round.voided"), "only a misdeal voids such a round")
+    result = end["result"]
+    if "misdeal" in end:
+        given_cards(rules, result, is_foul_deck=end["misdeal"] == "foul_deck")
+        known = {dealt["to"]: dealt["cards"] for dealt in result["deal"]}
+        hands = {holder: known.get(holder, []) for holder in first_hands(rules, len(start["seats"]))}
+        check_settled_hands(result, hands)
+    else:
+        hands = check_deal(rules, start, decisions, result, given_cards(rules, result))
+        check_upcard(rules, start, hands)
+    proposed = {}
+    for entry in sequels:
+        if entry["kind"] in ("change.approved", "change.rejected", "change.cancelled"):
+            require(entry["change"] in proposed, "an entry is out of place")
+            corrected = proposed.pop(entry["change"])
+            hands = corrected if corrected and entry["kind"] == "change.approved" else hands
+            continue
+        require(entry["kind"] in SEQUELS and entry["round"] == start["round"], "an entry is out of place")
+        if entry["kind"] == "correction.proposed":
+            cards = given_cards(rules, entry["result"])
+            proposed[entry["change"]] = check_deal(rules, start, decisions, entry["result"], cards)
+        elif entry["kind"] == "prize.proposed":
+            proposed[entry["change"]] = {}
     return hands
 
 
 def check(file: Any, given_key: str | None) -> list[str]:
     """What was proved, in words. Raises ValueError at the first check that fails."""
     require(set(file) == {"format", "version", "round", "head", "rules", "entries"}, "its keys are wrong")
-    require(3 <= len(file["entries"]) <= 64, "it does not hold entry 0 and a whole round")
+    require(3 <= len(file["entries"]) <= 80, "it does not hold entry 0 and a whole round")
     entries = [parse(item["entry"]) for item in file["entries"]]
-    first, start, *decisions, end = entries
+    first, start, *rest = entries
     require((first["seq"], first["kind"]) == (0, "log.created"), "it does not begin with entry 0")
     key = first["verifier_key"]
     require(given_key in (None, key), "it names another key than the one given")
@@ -162,26 +231,41 @@ def check(file: Any, given_key: str | None) -> list[str]:
         require(entry["v"] in FORMATS, f"entry {seq} is newer than this script")
 
     require(start["kind"] == "round.started", "the round's start is missing")
-    require(end["kind"] in ("round.settled", "round.voided"), "the round's end is missing")
+    ending = next((at for at, entry in enumerate(rest) if entry["kind"] in ENDS), -1)
+    require(ending >= 0, "the round's end is missing")
+    decisions, end, sequels = rest[:ending], rest[ending], rest[ending + 1 :]
     require(all(made["kind"] == "round.decided" for made in decisions), "an entry is out of place")
-    require(all(entry["round"] == file["round"] for entry in entries[1:]), "an entry is of another round")
-    for at in range(2, len(entries)):
-        linked = entries[at]["prev"] == entries[at - 1]["seq"] < entries[at]["seq"]
+    require(
+        all(it["round"] == file["round"] for it in (start, *decisions, end)), "an entry is of another round"
+    )
+    for at, entry in enumerate(rest):
+        before = entries[at + 1]["seq"]
+        linked = before < entry["seq"] and (at > ending or entry["prev"] == before)
         require(linked, "the round's entries are incomplete, repeated or out of order")
 
     require(sha256(file["rules"].encode()).hexdigest() == start["rules"], "the rules are not the round's")
+    require(len(start["seats"]) <= 7, "the round has more seats than a table")
     rules = parse(file["rules"])
-    commitment = sha256(bytes.fromhex(end["seed"])).hexdigest()
-    require(commitment == start["commitment"], "the seed is not the one committed to")
-    hands = check_deal(rules, start, decisions, end)
+    if "dealt" in rules:
+        hands = check_by_hand(rules, start, decisions, end, sequels)
+        dealing = [
+            "Shuffle: NOT PROVED. The round was dealt by hand, so its cards are the table's word.",
+            "Payout: not checked here. `housebook dispute check` and the web page prove it from the cards.",
+            f"Misdeal: {end['misdeal']}. The known cards:"
+            if "misdeal" in end
+            else "Cards: the deck can hold them. The final hands, with any approved correction in the file:",
+        ]
+    else:
+        require(not sequels, "an entry comes after the round's end")
+        hands = check_seeded(rules, start, decisions, end)
+        dealing = ["Commitment: good", "Deal: good. The final hands:"]
     names = {DEALER: "dealer", BOARD: "board"}
     return [
         f"Round {file['round']} of a {first['mode'].upper()} log, {origin}, at {start['time']}",
         f"Signature: good, by the key with the fingerprint {sha256(key.encode()).hexdigest()}",
         f"Inclusion proofs: good, for {len(entries)} of the log's {size} entries",
         f"Rules: {rules['name']}, as the round's start names them",
-        "Commitment: good",
-        "Deal: good. The final hands:",
+        *dealing,
         *(f"  {names.get(at, f'seat {at}')}: {' '.join(cards)}" for at, cards in hands.items()),
     ]
 
@@ -225,6 +309,7 @@ def main(arguments: list[str] | None = None) -> int:
         say(line)
     say("PASSED. This script does not check the payout or the ranking. `housebook dispute check` does.")
     say("Nor does it check side bets, a jackpot's meter, or that the rules allowed each stake and decision.")
+    say("It ignores witnesses' cosignatures.")
     if key is None:
         say("The key came from the file itself. Give --key, with a copy obtained elsewhere.")
     return 0
