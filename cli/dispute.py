@@ -125,19 +125,39 @@ def check(file: Path, key: Path | None, policy_file: Path | None, as_json: bool)
 
 
 @dispute.command()
+@click.option("--html", is_flag=True, help="Write a page for a browser, which checks the payout too.")
+@click.option(
+    "--key",
+    "keys",
+    type=options.FILE,
+    multiple=True,
+    help="A verifier key to fix in the page. Repeat it for each log of a chain.",
+)
+@click.option("--policy", type=options.FILE, help="A C2SP witness policy to fix in the page.")
 @output_option
 @options.as_json
-def checker(output: Path, as_json: bool) -> None:
-    """Write a short Python script that checks a dispute file without Housebook.
+def checker(html: bool, keys: tuple[Path, ...], policy: Path | None, output: Path, as_json: bool) -> None:
+    """Write a Python script, or one web page, that checks a dispute file without Housebook.
 
-    It checks the signature, the inclusion proofs, the commitment and the deal, but not the payout.
+    The script checks the signature, the inclusion proofs, the commitment and the deal, but not the payout.
+    The page checks all of those, on a phone and offline.
 
     \b
     Example:
       housebook dispute checker -o check_dispute.py
+      housebook dispute checker --html --key casino.pub -o check.html
     """
-    write_whole(output, dispute_files.checker_script())
+    if html:
+        from housebook.present.disputes.checker_page import checker_page
+
+        content = checker_page(list(map(read_key, keys)), read_policy(policy) if policy else None)
+        advice = "Open it in a browser, or host it at an https address."
+    elif keys or policy:
+        raise click.UsageError("--key and --policy go with --html. The script takes --key when it is run.")
+    else:
+        content, advice = dispute_files.checker_script(), f"Run it as: python3 {output} FILE --key KEY"
+    write_whole(output, content)
     if as_json:
         emit({"file": str(output)})
     else:
-        say(f"Wrote {output}. Run it as: python3 {output} FILE --key KEY", err=not output.is_file())
+        say(f"Wrote {output}. {advice}", err=not output.is_file())

@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 from fastapi import Path, Query, Request, Response
 from pydantic import Field
 
+from housebook.audit.disputes.dispute_file import checker_script
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.witnessing import DEFAULT_LAG_SECONDS, LAG_RANGE
 from housebook.present.anchors import CheckpointReply, KeyReply, key_json
 from housebook.present.compliance.checks import ComplianceReply, compliance_json
+from housebook.present.disputes.checker_page import plain_checker_page
 from housebook.server import access, check_runs
 from housebook.server.access import API, READERS, STAFF, allow
 from housebook.server.api.description import file_reply
@@ -57,6 +59,19 @@ async def verifier_key(request: Request) -> KeyReply:
     """The log's public key, to hand to auditors."""
     service, _ = current_user(request)
     return key_json(service.floor.journal.keys.signer().verifier)
+
+
+@router.get(
+    "/checker",
+    response_class=Response,
+    responses=file_reply("The script, or the page.", "text/plain", "text/html"),
+)
+@allow(*STAFF)
+async def checker(html: Annotated[bool, Query(description="The page for a browser.")] = False) -> Response:
+    """A program that checks a dispute file without Housebook. No key is fixed in it."""
+    if html:
+        return download(plain_checker_page(), "check.html", "text/html")
+    return download(checker_script(), "check_dispute.py", "text/plain")
 
 
 @router.get("/checkpoint")

@@ -12,6 +12,7 @@ from housebook.audit.log.policy import Policy, policy_from
 from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.register.records import Verification
 from housebook.engine.errors import Damage, Refusal
+from housebook.present.disputes.checker_page import plain_checker_page
 from housebook.present.verdict import detail_lines
 from housebook.server import access, check_runs
 from housebook.server.access import READERS, allow
@@ -134,5 +135,7 @@ async def save_digest(request: Request) -> Response:
 
 @router.get("/evidence/checker")
 @allow(*READERS)
-async def save_checker() -> Response:
+async def save_checker(request: Request) -> Response:
+    if "html" in request.query_params:
+        return download(plain_checker_page(), "check.html", "text/html")
     return download(checker_script(), "check_dispute.py", "text/plain")

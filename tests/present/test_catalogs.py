@@ -9,6 +9,7 @@ import pytest
 from babel.messages.pofile import read_po
 
 from housebook.language.words import catalog
+from housebook.present.disputes.checker_page import messages_in
 from support import source
 
 MARKERS = {"_", "N_", "gettext", "inflected"}
@@ -35,7 +36,7 @@ def used():
     return {
         message
         for folder in source.folders().values()
-        for pattern, find in (("*.py", in_python), ("*.html", in_template))
+        for pattern, find in (("*.py", in_python), ("*.html", in_template), ("*.js", messages_in))
         for file in folder.rglob(pattern)
         for message in find(file.read_text(encoding="utf-8"))
     }
@@ -44,6 +45,7 @@ def used():
 def test_messages_are_found_in_code_and_in_templates():
     assert list(in_python("words.gettext('a {x}', x=_('b')); say('c')")) == ["a {x}", "b"]
     assert list(in_template("{{ _('a') }} {{ words.gettext('b') }} {{ other('c') }}")) == ["a", "b"]
+    assert messages_in('_("a {x}", { x: N_("b") }); say_("c")') == ["a {x}", "b"]
 
 
 @translated

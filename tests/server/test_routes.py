@@ -256,6 +256,7 @@ def _change_a_meter(get, write):
 
 def _check_and_report(get, look, call, register):
     anchors = {"key": get("game", "/key")["key"], "checkpoints": [get("admin", "/checkpoint")["checkpoint"]]}
+    assert b"<script" in get("game", "/checker", html=True) and b"<script" not in get("game", "/checker")
     verdict = look("/verify", **anchors)
     assert verdict["ok"] and verdict["key_checked"] and verdict["checkpoint_entries"] == verdict["entries"]
     checks = look("/comply", profile="gli-19", **anchors)["checks"]
