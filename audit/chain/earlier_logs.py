@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from housebook.audit.chain.headers import LogHeader, header_at
+from housebook.audit.chain.headers import ChainHeader, header_at
 from housebook.audit.chain.places import candidates
+from housebook.audit.log.access import writer_is_running
 from housebook.audit.log.entries import Follows, LogCreated
 from housebook.audit.log.notes import Head, Verifier, open_checkpoint
 from housebook.audit.log.reader import Log, read
@@ -23,7 +24,7 @@ class _Nearby:
     """The logs in the places that `path` leads to, by origin."""
 
     def __init__(self, path: Path, known: Path | None = None) -> None:
-        self.copies: dict[str, list[LogHeader]] = defaultdict(list)
+        self.copies: dict[str, list[ChainHeader]] = defaultdict(list)
         self.unread: Refusal | None = None  # why a file that may be a log could not be read
         own = known and known.resolve()
         for file in candidates(path):
@@ -35,10 +36,19 @@ class _Nearby:
                 if refusal.code in ("cannot_read", "log_changing"):
                     self.unread = refusal
 
-    def longest_first(self, origin: str) -> list[LogHeader]:
+    def longest_first(self, origin: str) -> list[ChainHeader]:
         return sorted(self.copies[origin], key=lambda header: -header.head.size)
 
-    def with_head(self, head: Head) -> LogHeader | None:
+    def successors(self, header: ChainHeader) -> list[ChainHeader]:
+        """A closed log names its own. One that was restored does not, and one in play has none."""
+        if header.successor:
+            return [it for it in self.longest_first(header.successor) if it.taken_over == header.head][:1]
+        if writer_is_running(header.path):
+            return []
+        longest = (self.longest_first(origin)[0] for origin, copies in self.copies.items() if copies)
+        return [it for it in longest if it.earlier == header.line]
+
+    def with_head(self, head: Head) -> ChainHeader | None:
         for header in self.longest_first(head.origin):
             with suppress(Refusal):
                 if header.has(head):
@@ -46,16 +56,15 @@ class _Nearby:
         return None
 
 
-def other_logs(given: list[LogHeader]) -> list[LogHeader]:
-    """The best copy that can be found of each log that the given ones name. They are in order."""
-    newest, found = given[-1], list[LogHeader]()
-    if len(newest.line) == len(given):
+def other_logs(given: list[ChainHeader]) -> list[ChainHeader]:
+    """The best copy that can be found of each log before and after `given`, which are in order."""
+    newest, found = given[-1], list[ChainHeader]()
+    if len(newest.line) == len(given) and writer_is_running(newest.path):
         return []
     nearby = _Nearby(newest.path, newest.path)
-    while later := next(
-        (it for it in nearby.longest_first(newest.successor or "") if it.taken_over == newest.head), None
-    ):
-        found.append(newest := later)
+    while later := nearby.successors(newest):
+        found += later  # and if that is more than one, they are refused when they are put in order
+        newest = later[0]
     known = {header.origin: header for header in (*given, *found)}
     for place in reversed(range(len(newest.earlier))):
         origin, after = newest.line[place], known.get(newest.line[place + 1])

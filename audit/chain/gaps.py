@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from housebook.audit.chain.headers import LogHeader
+from housebook.audit.chain.headers import ChainHeader
 from housebook.audit.log.times import Calendar, Period
 
 GapKind = Literal["log_missing", "log_damaged", "entries_missing", "entries_lost", "not_carried_over"]
@@ -23,7 +23,9 @@ class Gap(Struct, frozen=True):
         return (self.start or "0") < end and start < (self.end or "9")
 
 
-def gaps_between(headers: Sequence[LogHeader], time_at: Callable[[LogHeader, int], str | None]) -> list[Gap]:
+def gaps_between(
+    headers: Sequence[ChainHeader], time_at: Callable[[ChainHeader, int], str | None]
+) -> list[Gap]:
     """Oldest first. `time_at` gives the time of a log's entry."""
     newest, gaps = headers[-1], list[Gap]()
     calendar = _calendar(newest)
@@ -41,7 +43,7 @@ def gaps_between(headers: Sequence[LogHeader], time_at: Callable[[LogHeader, int
     return gaps
 
 
-def gaps_around(header: LogHeader) -> list[Gap]:
+def gaps_around(header: ChainHeader) -> list[Gap]:
     """For a log that was asked for alone, so that its neighbours are elsewhere rather than missing."""
     calendar, created, gaps = _calendar(header), header.created, list[Gap]()
     if follows := created.follows:
@@ -67,10 +69,10 @@ def _missing(calendar: Calendar, origin: str, start: str | None, end: str | None
 
 def _at_joint(
     calendar: Calendar,
-    before: LogHeader | None,
-    header: LogHeader,
+    before: ChainHeader | None,
+    header: ChainHeader,
     since: str | None,
-    time_at: Callable[[LogHeader, int], str | None],
+    time_at: Callable[[ChainHeader, int], str | None],
 ) -> Iterator[Gap]:
     follows, named, until = header.created.follows, header.taken_over, header.created.time
     if not (follows and named):
@@ -102,7 +104,7 @@ def _at_joint(
     yield Gap("entries_lost", origin, since, until, message)
 
 
-def _calendar(header: LogHeader) -> Calendar:
+def _calendar(header: ChainHeader) -> Calendar:
     return Calendar(header.created.timezone, header.created.day_starts)
 
 

@@ -12,7 +12,7 @@ from housebook.audit.log.reader import Log, read
 from housebook.engine.errors import Damage, Refusal
 
 
-class LogHeader(NamedTuple):
+class ChainHeader(NamedTuple):
     """All of it is proved but `span`, which the index of times may have widened."""
 
     path: Path
@@ -45,18 +45,18 @@ class LogHeader(NamedTuple):
         return read(self.path, lambda log: log.root_at(head.size) == head.root)
 
 
-def header_at(path: Path) -> LogHeader:
+def header_at(path: Path) -> ChainHeader:
     """A file is read again only once it has changed, so old logs cost a request next to nothing."""
     version = file_version(path)
     return (_header_at if version else _header_at.__wrapped__)(path, version)
 
 
 @lru_cache(maxsize=4096)
-def _header_at(path: Path, version: object) -> LogHeader:
+def _header_at(path: Path, version: object) -> ChainHeader:
     return read(path, lambda log: header_of(path, log))
 
 
-def header_of(path: Path, log: Log) -> LogHeader:
+def header_of(path: Path, log: Log) -> ChainHeader:
     created, last, taken_over, lost = log.created, None, None, None
     with suppress(Damage):
         last = log.entry(log.head.size - 1)
@@ -75,6 +75,6 @@ def header_of(path: Path, log: Log) -> LogHeader:
     times = [created.time, last.time if last else "9", *(it for it in indexed if isinstance(it, str))]
     successor_key = last.successor_key if isinstance(last, LogClosed) else None
     span = min(times), max(times)
-    return LogHeader(
+    return ChainHeader(
         path, created, log.head, earlier, taken_over, lost, last.time if last else None, successor_key, span
     )

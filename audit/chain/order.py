@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from housebook.audit.chain.headers import LogHeader
+from housebook.audit.chain.headers import ChainHeader
 from housebook.engine.errors import Damage, Refusal
 
 
-def in_order(headers: Iterable[LogHeader]) -> list[LogHeader]:
+def in_order(headers: Iterable[ChainHeader]) -> list[ChainHeader]:
     """Oldest first. Of a log and its backups only the longest is kept, so that nothing counts twice."""
-    longest: dict[str, LogHeader] = {}
+    longest: dict[str, ChainHeader] = {}
     for header in sorted(headers, key=lambda header: -header.head.size):
         kept = longest.setdefault(header.origin, header)
         if kept.created != header.created or not kept.has(header.head):
@@ -26,7 +26,7 @@ def in_order(headers: Iterable[LogHeader]) -> list[LogHeader]:
     return ordered
 
 
-def _require_one_line(header: LogHeader, newest: LogHeader) -> None:
+def _require_one_line(header: ChainHeader, newest: ChainHeader) -> None:
     """Each log names all that came before it, so a fork shows even where the logs at it are not given."""
     if header.line[0] != newest.line[0]:
         raise Refusal(
@@ -43,7 +43,7 @@ def _require_one_line(header: LogHeader, newest: LogHeader) -> None:
             )
 
 
-def _require_joined(earlier: LogHeader, later: LogHeader) -> None:
+def _require_joined(earlier: ChainHeader, later: ChainHeader) -> None:
     follows, named = later.created.follows, later.taken_over
     if not (follows and named and follows.origin == earlier.origin):
         return

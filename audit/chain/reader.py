@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from housebook.audit.chain.earlier_logs import other_logs
 from housebook.audit.chain.gaps import Gap, gaps_around, gaps_between
-from housebook.audit.chain.headers import LogHeader, header_at, header_of
+from housebook.audit.chain.headers import ChainHeader, header_at, header_of
 from housebook.audit.chain.order import in_order
 from housebook.audit.controls.history import History
-from housebook.audit.log.access import OpenFiles, read_files
+from housebook.audit.log.access import OpenFiles, read_files, writer_is_running
 from housebook.audit.log.entries import LogCreated
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Head
@@ -66,7 +66,7 @@ class Link:
     """One log of a chain. Its file is opened only if an answer needs more than its header."""
 
     def __init__(
-        self, files: OpenFiles, path: Path, now: str | None, header: LogHeader | None = None
+        self, files: OpenFiles, path: Path, now: str | None, header: ChainHeader | None = None
     ) -> None:
         self.path, self._files, self._now, self._placed = path, files, now, header
         self._log: Log | None = None
@@ -84,7 +84,7 @@ class Link:
         return self._log
 
     @cached_property
-    def header(self) -> LogHeader:
+    def header(self) -> ChainHeader:
         return self._placed or header_of(self.path, self.log)
 
     @property
@@ -124,7 +124,7 @@ class Link:
             {table: history.round_numbers(table) for table in history.state.rounds},
             frozenset(history.index.adjustments),
         )
-        if history.log.head == self.header.head and (self.header.successor or self.cut):
+        if history.log.head == self.header.head and not writer_is_running(self.path):
             kept.append(contents)  # not for the log in play, whose every head would be kept
         return contents
 
@@ -201,11 +201,11 @@ class Chain:
 
     @cached_property
     def _gaps(self) -> list[Gap]:
+        unplaced = [Gap("log_damaged", None, None, None, finding.message) for finding in self.damaged]
         if self.alone:
             with suppress(Refusal):  # the reader meets that damage too, and reports it
                 return gaps_around(self.newest.header)
-            return []
-        unplaced = [Gap("log_damaged", None, None, None, finding.message) for finding in self.damaged]
+            return unplaced
         headers = [link.header for link in self.links]
         return unplaced + gaps_between(
             headers, lambda header, seq: time_of(self.link(header.origin).log, seq)
@@ -243,17 +243,18 @@ def _chain(logs: Logs, files: OpenFiles, now: str | None) -> Chain:
     paths = list({path.resolve(): path for path in (*logs.paths, *logs.later)}.values())
     origin = _followed_by_all(logs.paths, logs.later) if logs.later else None
     finds = logs.whole or logs.origin is not None
-    headers, damaged = list[LogHeader](), list[Finding]()
+    headers, damaged = list[ChainHeader](), list[Finding]()
     for path in paths if finds or len(paths) > 1 else ():
         try:
             headers.append(header_at(path))
         except Damage as damage:
-            message = Hinted(f"{path.name} is too damaged to place, and is left out. ", message_of(damage))
+            so = "and is left out" if len(paths) > 1 else "so no other log was looked for"
+            message = Hinted(f"{path.name} is too damaged to place in a chain, {so}. ", message_of(damage))
             damaged.append(Finding(damage.code, None, None, message))
     if not headers:
         if len(paths) > 1:
             raise Damage(damaged[0].code, damaged[0].message)
-        return Chain([Link(files, paths[0], now)], alone=True, origin=logs.origin)
+        return Chain([Link(files, paths[0], now)], alone=True, origin=logs.origin, damaged=damaged)
     headers = in_order(headers)
     if finds and (others := other_logs(headers)):
         headers = in_order([*headers, *others])
