@@ -14,6 +14,7 @@ TOPICS = (
     "banked",
     "disputes",
     "history",
+    "chain",
     "reconcile",
     "comply",
     "reports",

@@ -37,6 +37,8 @@ def as_one(verdicts: Sequence[Verdict]) -> Verdict:
         return verdicts[0]
     logs = [verdict for verdict in verdicts if verdict.origin] or verdicts
 
+    witnessed = [verdict.witnessed_entries for verdict in logs if verdict.witnessed_entries is not None]
+
     def named(verdict: Verdict, found: list[Finding]) -> list[Finding]:
         return [in_log(verdict.origin, it) for it in found] if verdict.origin else found
 
@@ -44,6 +46,7 @@ def as_one(verdicts: Sequence[Verdict]) -> Verdict:
         logs[-1],
         ok=all(verdict.ok for verdict in verdicts),
         anchored=all(verdict.anchored for verdict in logs),
+        witnessed_entries=sum(witnessed) if witnessed else None,
         findings=[finding for verdict in verdicts for finding in named(verdict, verdict.findings)],
         warnings=[warning for verdict in verdicts for warning in named(verdict, verdict.warnings)],
         **{name: sum(getattr(verdict, name) for verdict in logs) for name in _SUMMED},

@@ -79,7 +79,7 @@ class Recording:
             standing = Standing.of(checked.rules, started, checked.play, ended, checked.result)
             if prize:
                 standing.follow(prize, refuse)
-            return recorded_view(standing)
+            return recorded_view(journal.keys.origin, standing)
 
         return journal.transact(work)
 

@@ -57,7 +57,8 @@ def _standing(journal: Journal, round_id: str) -> tuple[Standing, str | None]:
 
 def view_of(journal: Journal, entry: AnyEntry) -> RecordedView:
     """The answer that the request which made this entry got."""
-    return logged_view(replay_so_far(journal, getattr(entry, "round", ""))[0], until=entry)
+    replayed, origin = replay_so_far(journal, getattr(entry, "round", ""))
+    return logged_view(origin or journal.keys.origin, replayed, until=entry)
 
 
 def record_paid(

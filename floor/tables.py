@@ -103,10 +103,12 @@ class Tables:
             self._dealing.catch_up(table)
             is_open = self._open_at(table) == round_id
             if not is_open and table in self._journal.state.hand_tables:
-                replayed, _ = replay_so_far(self._journal, round_id)
+                replayed, origin = replay_so_far(self._journal, round_id)
                 if replayed.started.by_hand:
-                    return logged_view(replayed, seat)
-            return self._view(self._dealing.deal_of(round_id) if is_open else self._logged(round_id), seat)
+                    return logged_view(origin or self._journal.keys.origin, replayed, seat)
+            return (
+                self._view(self._dealing.deal_of(round_id), seat) if is_open else self._logged(round_id, seat)
+            )
 
         return self._journal.transact(work)
 
@@ -125,11 +127,11 @@ class Tables:
         return round.started.round if round else None
 
     def _as_first_answered(self, entry: AnyEntry, seat: int | None) -> RoundView:
-        return self._view(self._logged(getattr(entry, "round", ""), entry.seq), seat)
+        return self._logged(getattr(entry, "round", ""), seat, entry.seq)
 
-    def _logged(self, round_id: str, until: int | None = None) -> Deal:
+    def _logged(self, round_id: str, seat: int | None, until: int | None = None) -> RoundView:
         """A round worked out again from its entries, as it stood after entry `until`."""
-        record = self._journal.look_up(lambda history: history.round(round_id))
+        record, origin = self._journal.look_up(lambda it: (it.round(round_id), it.log.created.origin))
         seed = (
             bytes.fromhex(record.ended.seed or "") if record.ended else self._dealing.deal_of(round_id).seed
         )
@@ -144,15 +146,16 @@ class Tables:
             raise Damage("replay_differs", Hinted(f"{round_id} does not replay as recorded. ", Hint.VERIFY))
         last = later[-1] if later else record.started
         round = OpenRound(record.started, replayed.play, last.seq, last.time)
-        return Deal(record.rules, round, seed, (), replayed.result)
+        return self._view(Deal(record.rules, round, seed, (), replayed.result), seat, origin)
 
-    def _view(self, deal: Deal, seat: int | None) -> RoundView:
+    def _view(self, deal: Deal, seat: int | None, origin: str | None = None) -> RoundView:
         started, play, result = deal.round.started, deal.round.play, deal.result
         if seat is not None and not 1 <= seat <= len(play.stakes):
             raise Refusal("no_such_seat", f"{started.round} has seats 1 to {len(play.stakes)}, not {seat}.")
         deadline = None if result else self._dealing.deadline_ms(deal.rules, deal.round)
         return RoundView(
             **asdict(view(deal.rules, play, deal.deck, result, seat)),
+            origin=origin or self._journal.keys.origin,
             round=started.round,
             status="open" if result is None else "void" if result.seats[0].outcome == "void" else "settled",
             rules_hash=started.rules,

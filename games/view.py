@@ -41,6 +41,7 @@ class View(Struct, frozen=True):
 class RoundView(View, frozen=True):
     """A view of a logged round, which is what the floor answers a table with."""
 
+    origin: str  # of the log that holds it
     round: str
     status: Literal["open", "settled", "void"]
     rules_hash: str

@@ -64,7 +64,7 @@ def _later_adjustments(
 
 def gaps_after(chain: Chain, link: Link) -> list[Gap]:
     """Those that could hide an adjustment to a round of this log."""
-    return [gap for gap in chain.gaps() if gap.origin not in link.header.earlier] if chain.gaps() else []
+    return [gap for gap in chain.gaps() if gap.origin is None or gap.origin not in link.header.earlier]
 
 
 def earlier_round(origin: str | None, round_id: str, chain: Chain) -> RoundRecord | None:

@@ -23,7 +23,7 @@ class RecordedView(RoundView, frozen=True):
 
 
 def recorded_view(
-    standing: Standing, viewer: int | None = None, adjusted: Sequence[owed.Adjustment] = ()
+    origin: str, standing: Standing, viewer: int | None = None, adjusted: Sequence[owed.Adjustment] = ()
 ) -> RecordedView:
     rules, started, play, result = standing.rules, standing.started, standing.play, standing.result
     deck = (UNKNOWN,) * play.dealt if standing.is_misdeal else deck_of(result)
@@ -34,6 +34,7 @@ def recorded_view(
     )
     return RecordedView(
         **asdict(seen),
+        origin=origin,
         round=started.round,
         status="void" if standing.is_misdeal else "settled",
         rules_hash=started.rules,
@@ -57,7 +58,9 @@ def sound_standing(replayed: Replay) -> Standing:
     return replayed.standing
 
 
-def logged_view(replayed: Replay, viewer: int | None = None, until: AnyEntry | None = None) -> RecordedView:
+def logged_view(
+    origin: str, replayed: Replay, viewer: int | None = None, until: AnyEntry | None = None
+) -> RecordedView:
     """As it stands, or as it stood after the request that made the entry `until`."""
     standing = sound_standing(replayed)
     if viewer is not None and not 1 <= viewer <= len(standing.due):
@@ -75,4 +78,4 @@ def logged_view(replayed: Replay, viewer: int | None = None, until: AnyEntry | N
             for made, it in adjusted
             if it.approved and (it.approved.time, it.approved.seq or 0) < (until.time, until.seq)
         ]
-    return recorded_view(standing, viewer, adjusted)
+    return recorded_view(origin, standing, viewer, adjusted)

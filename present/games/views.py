@@ -50,6 +50,7 @@ class SeatViewReply(HandReply, RecordedSeatAccount):
 class ViewReply(TypedDict):
     """A round as one seat, or the whole table, may see it."""
 
+    origin: Annotated[str, Meta(description="The log that holds the round.")]
     round: str
     status: RoundStatus
     rules_hash: str
@@ -79,6 +80,7 @@ class ViewReply(TypedDict):
 
 def view_json(view: RoundView) -> ViewReply:
     reply: ViewReply = {
+        "origin": view.origin,
         "round": view.round,
         "status": view.status,
         "rules_hash": view.rules_hash,

@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import re
+import shutil
 import socket
 import time
 import zipfile
@@ -22,10 +23,12 @@ import pytest
 from click.testing import CliRunner
 from openpyxl import Workbook
 
+from housebook.audit.chain import places
 from housebook.audit.controls import snapshots
 from housebook.audit.controls.state import State
 from housebook.audit.disputes.search import Query
 from housebook.audit.disputes.standalone import check_dispute
+from housebook.audit.log.access import read_files
 from housebook.audit.log.entries import TESTER
 from housebook.audit.verification import verify
 from housebook.cli.main import main
@@ -244,6 +247,17 @@ def logs_at_once(n):
         verify._Scheduler.check_all(runner, range(n))
     except BrokenBarrierError:
         return "not all at once"
+
+
+def logs_opened(n):
+    first = log()
+    copies = [shutil.copyfile(first, first.with_name(f"{number}.db")) for number in range(n)]
+    return refusal_of(read_files, lambda files: [files.open(path) for path in copies])
+
+
+def listed_places(n):
+    listed = padded(b"# None yet", n)
+    return refusal_of(list, places.candidates(listed.rename(listed.with_name(places.LIST_NAME))))
 
 
 # Spreadsheets
@@ -630,6 +644,8 @@ TRIALS = {
         ),
         far=1000,
     ),
+    "Logs that one answer opens": Trial(logs_opened, far=2, lowered=3),
+    "`earlier-logs.txt`": Trial(listed_places),
     "Rows in one list of a report": Trial(voids, far=2, lowered=20),
     "Damaged rounds that a search passes over": Trial(searched, far=3, says="Run `housebook verify`"),
     "`--jobs`": Trial(lambda n: writing("verify", "--jobs", n), inside=1),

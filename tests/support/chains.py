@@ -48,3 +48,7 @@ def back_up(casino, to):
 
 def copied(folder, *paths):
     return [shutil.copyfile(path, folder / path.name) for path in paths]
+
+
+def dbs(*paths):
+    return [part for path in paths for part in ("--db", path)]

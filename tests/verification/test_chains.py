@@ -329,8 +329,9 @@ def test_an_adjustment_is_checked_against_the_earlier_logs_round(casino, round_i
 
 def test_a_rejected_slip_leaves_no_mark(casino):
     paths = [casino.path, roll(casino, "second.db")]
+    origin = key_of(paths[0]).name
     with out_of_sight(paths[0]):
-        casino.floor.office.adjust("auditor", "main-99", 1, "5", "Mispaid", key_of(paths[0]).name)
+        casino.floor.office.adjust("auditor", "main-99", 1, "5", "Mispaid", origin)
     casino.floor.office.reject("manager1", "A1", "No such round")
     assert warnings(*paths) == [set(), set()]
 
