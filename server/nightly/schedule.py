@@ -23,6 +23,7 @@ from housebook.server.nightly import retention
 from housebook.server.nightly.daily_reports import write_reports
 from housebook.server.nightly.progress import Step
 from housebook.server.nightly.settings import NightlySettings
+from housebook.server.nightly.witnessed_logs import witnessed_logs
 
 if TYPE_CHECKING:
     from housebook.server.service import Service
@@ -59,6 +60,10 @@ class Nightly:
         """The last gaming day that had ended when the work was last due."""
         due = self._nights.day_start(self._nights.gaming_day(self._now()))
         return self._service.calendar.gaming_day(due) - _DAY
+
+    @property
+    def _policy(self) -> str | None:
+        return self._service.cosigner.policy.text if self._service.cosigner else None
 
     def due_at(self, day: date) -> str:
         """The first time of the work after that gaming day has ended."""
@@ -143,11 +148,15 @@ class Nightly:
 
     async def _verify(self, _first: date, _last: date) -> None:
         """What it finds is in the register, which raises its own alert."""
-        await check_runs.verify(self._service, HOUSE, VerifyRequest(chain=True))
+        service, policy = self._service, self._policy
+        witnessed = await service.job(witnessed_logs, service.path, policy) if policy else None
+        if not (witnessed and witnessed.is_whole_chain):
+            await check_runs.verify(service, HOUSE, VerifyRequest(chain=True))
+        if witnessed:
+            await check_runs.verify(service, HOUSE, VerifyRequest(policy=policy), witnessed.paths)
 
     async def _check(self, profile: Profile, first: date, last: date) -> None:
-        own = None if profile.shipped else profile.text
-        policy = self._service.cosigner.policy.text if self._service.cosigner else None
+        own, policy = None if profile.shipped else profile.text, self._policy
         asked = ComplyRequest(profile.name, str(first), str(last), own_profile=own, chain=True, policy=policy)
         if failure := (await check_runs.comply(self._service, HOUSE, asked)).no_pack:
             raise failure
