@@ -25,6 +25,10 @@ def check() -> None:
     """List and fetch kept checks, sign off a manual one, and answer a failure.
 
     A `verify` or `comply` is kept when the service runs it, or when it is given --user.
+
+    \b
+    Example:
+      housebook check list --latest --db casino.db
     """
 
 
