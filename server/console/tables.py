@@ -13,11 +13,11 @@ from housebook.audit.log.entries import TableStatus
 from housebook.engine.errors import Damage, message_of
 from housebook.engine.hints import Hinted
 from housebook.engine.round import Move
-from housebook.engine.rules import Rules
+from housebook.engine.rules import Limits, Rules
 from housebook.games.table import game_of
 from housebook.present.office.listings import table_json, tables_json
 from housebook.present.office.table_history import HISTORY_UNPROVED, TableHistory
-from housebook.reports.cautions import closing_warnings
+from housebook.reports.cautions import closing_warnings, limits_warnings
 from housebook.server import access
 from housebook.server.access import READERS, STAFF, allow
 from housebook.server.alerts import Alert
@@ -27,7 +27,7 @@ from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, context_of, current_user
 from housebook.server.operations.changes import propose_rollback
-from housebook.server.operations.tables import set_table_status
+from housebook.server.operations.tables import set_table_limits, set_table_status
 
 router = access.router()
 
@@ -80,6 +80,7 @@ class _DealersTable(NamedTuple):
     round: str | None = None  # that is open
     turn: int | None = None
     decisions: Sequence[Move] = ()  # that the seat whose turn it is may make
+    ante: Limits | None = None  # if narrowed
 
 
 def _dealt_by(state: State, user: str) -> list[_DealersTable]:
@@ -87,7 +88,7 @@ def _dealt_by(state: State, user: str) -> list[_DealersTable]:
         if (table := state.tables.get(name)) is None:
             return _DealersTable(name, "not open yet")
         if (round := state.open_rounds.get(name)) is None:
-            return _DealersTable(name, table.status, state.rules[table.tenure.rules])
+            return _DealersTable(name, table.status, state.rules[table.tenure.rules], ante=table.ante)
         rules, play = state.rules[round.started.rules], round.play
         game = game_of(rules)
         decisions = [
@@ -95,7 +96,7 @@ def _dealt_by(state: State, user: str) -> list[_DealersTable]:
             for action in games.options(rules, play)
             for multiple in (game.multiples(rules, play) if action == game.raise_action else [0])
         ]
-        return _DealersTable(name, table.status, rules, round.started.round, play.turn, decisions)
+        return _DealersTable(name, table.status, rules, round.started.round, play.turn, decisions, table.ante)
 
     return list(map(described, state.users[user].tables))
 
@@ -120,6 +121,7 @@ async def _table_page(request: Request, name: str, sent: Form | None = None, ski
             "unproved": HISTORY_UNPROVED if history.index.unproved_before else None,
             "table": table_json(history, name),
             "closing_warnings": closing_warnings(history.state, name),
+            "limits_warnings": limits_warnings(history, name),
             "rules": history.rules(now.tenure.rules) if now else None,
             "replaced": (replaced, history.rules(replaced).name) if replaced else None,
         }
@@ -146,6 +148,20 @@ async def _set_status(request: Request, table: str, statuses: dict[str, TableSta
     with form:
         status, reason = form.choice("status", statuses), form.text("reason")
         await set_table_status(call_of(request), table, status, reason, form.request_id)
+        return see(f"/tables/{table}", "saved")
+    return await _table_page(request, table, form)
+
+
+@router.post("/tables/{table}/limits")
+@allow(*set_table_limits.roles)
+async def set_limits(request: Request, table: str) -> Response:
+    form = await Form.of(request)
+    with form:
+        reset = bool(form.given("reset"))
+        least, most = (None if reset else form.given(it) for it in ("min", "max"))
+        await set_table_limits(
+            call_of(request), table, least, most, reset, form.given("reason"), form.request_id
+        )
         return see(f"/tables/{table}", "saved")
     return await _table_page(request, table, form)
 
