@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from housebook.analysis.strategies import NAMES
-from housebook.audit.controls.history import rules_in_force
+from housebook.audit.controls.history import History, rules_in_force
 from housebook.audit.controls.rounds import opening_play
 from housebook.audit.log.reader import read
 from housebook.cli import auth, options
@@ -29,7 +29,7 @@ from housebook.rules import loader
 )
 @click.option("--rounds", type=click.IntRange(1), help="Play this many automatically. Without it, you play.")
 @click.option("--seats", type=click.IntRange(1, 7), help="By default the fewest that the rules allow.")
-@click.option("--ante", metavar="AMOUNT", help="By default the least.")
+@click.option("--ante", metavar="AMOUNT", help="By default the least that the table takes.")
 @options.side_bet
 @click.option("--player", "players", multiple=True, metavar="REF", help="A player's reference, one per seat.")
 @click.option("--seed", metavar="TEXT", help="Deal the same cards every time. Only a test log allows it.")
@@ -75,7 +75,8 @@ def play(
     inputs.table_name(table)
     loaded = None if spec is None else loader.load(spec)
     rules = loaded.rules if loaded else rules_in_force(db, table).rules
-    stakes = _stakes(rules, seats, ante, side_bet_texts, players)
+    least = _least_ante(db, table, rules)
+    stakes = _stakes(rules, least, seats, ante, side_bet_texts, players)
     mode = read(db, lambda log: log.created.mode) if db.exists() else "test"
     seeded_key(seed, mode)
     if rounds:
@@ -95,14 +96,24 @@ def play(
     _report(summary, rules, db, mode, as_json)
 
 
+def _least_ante(db: Path, table: str, rules: Rules) -> int:
+    held = read(db, lambda log: History(log).table(table)) if db.exists() else None
+    return (held.ante if held and held.ante and held.tenure.rules == rules_hash(rules) else rules.ante).min
+
+
 def _stakes(
-    rules: Rules, seats: int | None, ante: str | None, side_bets: tuple[str, ...], players: tuple[str, ...]
+    rules: Rules,
+    least: int,
+    seats: int | None,
+    ante: str | None,
+    side_bets: tuple[str, ...],
+    players: tuple[str, ...],
 ) -> tuple[Stake, ...]:
     """Checked now, so that a mistake creates no log."""
     if players and seats not in (None, len(players)):
         raise click.UsageError(f"Give --player once for each of the {seats} seats.")
     names = players or [f"p{seat}" for seat in range(1, (seats or min_seats(rules)) + 1)]
-    units = rules.ante.min if ante is None else rules.currency.units(ante)
+    units = least if ante is None else rules.currency.units(ante)
     stakes = tuple(Stake(name, units, options.side_bets(rules, side_bets)) for name in names)
     opening_play(rules, inputs.checked(stakes, tuple[Stake, ...]), "")
     return stakes

@@ -10,6 +10,7 @@ from housebook.cli.office import Office, reads, writes
 from housebook.cli.output import listing, say
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.office.listings import (
+    antes_text,
     localised,
 )
 from housebook.present.office.table_history import HISTORY_UNPROVED
@@ -20,7 +21,7 @@ _name = click.argument("name", metavar="TABLE")
 
 @click.group()
 def table() -> None:
-    """List, suspend, resume and close tables. A table exists from its first approved rules.
+    """List, limit, suspend, resume and close tables. A table exists from its first approved rules.
 
     \b
     Example:
@@ -39,7 +40,8 @@ def list_tables(office: Office) -> None:
     """
     found, calendar = office.run(tables.list_tables), office.calendar
     shown = localised(found, calendar, "since")
-    for row in shown:
+    for row, reply in zip(shown, found, strict=True):
+        row["antes"] = antes_text(reply)
         waiting = row["scheduled"]
         row["scheduled"] = waiting and f"{waiting['id']} at {calendar.shown(waiting['at'])}"
     keys = (
@@ -47,6 +49,7 @@ def list_tables(office: Office) -> None:
         "status",
         "rules_name",
         "since",
+        "antes",
         "currency",
         "meter",
         "rounds",
@@ -74,10 +77,22 @@ def history(office: Office, name: str | None, last: int | None) -> None:
     """
     found, calendar, as_json = office.run(tables.table_history, name, last), office.calendar, office.as_json
     shown = [
-        row | {"rules": f"{row['rules_name']} ({row['rules_hash'][:12]})"}
-        for row in localised(found, calendar, "time", "proposed", "approved")
+        row | {"rules": f"{row['rules_name']} ({row['rules_hash'][:12]})", "antes": antes_text(reply)}
+        for row, reply in zip(localised(found, calendar, "time", "proposed", "approved"), found, strict=True)
     ]
-    keys = ("time", "event", "rules", "change", "proposed_by", "proposed", "approved", "by", "reason")
+    keys: tuple[str, ...] = (
+        "time",
+        "event",
+        "rules",
+        "change",
+        "proposed_by",
+        "proposed",
+        "approved",
+        "by",
+        "reason",
+    )
+    if any(row["narrowed"] for row in found):
+        keys = (*keys[:3], "antes", *keys[3:])
     listing(found if as_json else shown, keys if name else ("table", *keys), as_json, "There are no tables.")
     if not all(row["proved"] for row in found):
         say(f"Unproved: {HISTORY_UNPROVED}", colour="yellow", err=True)
@@ -86,6 +101,34 @@ def history(office: Office, name: str | None, last: int | None) -> None:
 def _warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"Warning: {warning}", colour="yellow")
+
+
+@table.command()
+@writes
+@_name
+@click.option("--min", "least", metavar="AMOUNT", help="The least Ante. Without it, that stays as it is.")
+@click.option("--max", "most", metavar="AMOUNT", help="The greatest Ante. Likewise.")
+@click.option("--reset", is_flag=True, help="Put the rules' own Antes back.")
+@auth.reason(required=False)
+def limits(
+    office: Office, name: str, least: str | None, most: str | None, reset: bool, reason: str | None
+) -> None:
+    """Narrow a table's Antes within its approved rules, at once. It needs one manager.
+
+    An open round finishes as it began. The limits hold until they are set again or the rules change.
+
+    \b
+    Example:
+      housebook table limits vip --min 25 --max 100 --db casino.db --user manager1
+      housebook table limits vip --reset --db casino.db --user manager1
+    """
+    reply = office.run(tables.set_table_limits, name, least, most, reset, reason, office.request_id)
+    if not office.as_json:
+        _warn(reply["warnings"])
+    antes = f"{reply['min_ante']} to {reply['max_ante']} {reply['currency']}"
+    said = f"The table {name} takes Antes of {antes}{'' if reply['narrowed'] else ', as its rules say'}."
+    still = f" {reply['open_round']} is still open, and finishes as it began." * bool(reply["open_round"])
+    office.done(reply, said + still, reason)
 
 
 def _set_status(

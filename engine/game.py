@@ -168,6 +168,5 @@ def check_stakes(game: Game[R], rules: R, stakes: tuple[Stake, ...]) -> None:
 
 
 def _outside(code: str, what: str, amount: int, limits: Limits, rules: Rules) -> Refusal:
-    text = rules.currency.text
-    allowed = text(limits.min) if limits.min == limits.max else f"{text(limits.min)} to {text(limits.max)}"
-    return Refusal(code, f"{what} of {text(amount)} is outside the limits: {allowed} {rules.currency.code}.")
+    money = rules.currency
+    return Refusal(code, f"{what} of {money.text(amount)} is outside the limits: {limits.labelled(money)}.")

@@ -28,6 +28,10 @@ class Limits(Record, frozen=True):
     min: int
     max: int
 
+    def labelled(self, currency: Currency) -> str:
+        most = currency.labelled(self.max)
+        return most if self.min == self.max else f"{currency.text(self.min)} to {most}"
+
 
 class Deck(Record, frozen=True):
     decks: int

@@ -9,6 +9,7 @@ from housebook.audit.controls import rounds as controls
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.meters import check_room_for_bets
 from housebook.audit.controls.state import OpenRound, meter_key, refuse
+from housebook.audit.controls.tables import outside_table_limits
 from housebook.audit.log.entries import (
     HOUSE,
     ChangeApplied,
@@ -39,6 +40,8 @@ class NextRound(Struct, frozen=True):
     round: str
     commitment: Annotated[str, Meta(description="The SHA-256 of that round's seed, in hex.")]
     rules_hash: str
+    min_ante: Annotated[str, Meta(description="The least that the table takes now, as a decimal.")] = ""
+    max_ante: Annotated[str, Meta(description="The greatest. A manager may narrow both at any time.")] = ""
 
 
 class Deal(Struct, gc=False):
@@ -82,7 +85,9 @@ class Dealing:
         controls.check_table_open(state, table, refuse)
         self._require_seeded(table)
         round_id, seed = self._next_seed(table)
-        return NextRound(round_id, shuffle.commitment(seed), state.tables[table].tenure.rules)
+        digest = state.tables[table].tenure.rules
+        ante, text = state.tables[table].ante or state.rules[digest].ante, state.rules[digest].currency.text
+        return NextRound(round_id, shuffle.commitment(seed), digest, text(ante.min), text(ante.max))
 
     def _require_seeded(self, table: str) -> None:
         if self._journal.state.hand_tables.get(table):
@@ -117,6 +122,11 @@ class Dealing:
             )
         rules = state.rules[tenure.rules]
         stakes = tuple([s if isinstance(s, Stake) else s.in_units(rules.currency) for s in given])
+        # First, so that a refusal names the limits in force.
+        if (held := state.tables[table]).ante and (
+            outside := outside_table_limits(table, held, rules, stakes)
+        ):
+            raise outside
         play = controls.opening_play(rules, stakes, client_seed)
         if any(JACKPOT in stake.side_bets for stake in stakes):
             self._meter_decimals.require(rules)

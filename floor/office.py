@@ -1,4 +1,4 @@
-"""The managers' work: rule changes and adjustments under four eyes, and the status of tables."""
+"""The managers' work: rule changes and adjustments under four eyes, and tables' status and limits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -17,7 +17,7 @@ from housebook.audit.log.layout import layout_for
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
-from housebook.engine.rules import Rules, rules_hash
+from housebook.engine.rules import Limits, Rules, rules_hash
 from housebook.floor import inputs
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import IdempotencyInput, Journal
@@ -293,6 +293,35 @@ class Office:
             return warnings
 
         return journal.transact(work)
+
+    def set_limits(
+        self,
+        by: str,
+        table: str,
+        least: str | None,
+        most: str | None,
+        reason: str | None = None,
+        *,
+        request_id: str | None = None,
+    ) -> None:
+        """Narrow the Antes. One that is not given stays as it is, and with neither the rules' own return."""
+        why = inputs.optional_reason(reason)
+
+        def make(header: Header) -> list[AnyEntry]:
+            name, state = inputs.table_name(table), self._journal.state
+            if (held := state.tables.get(name)) is None:
+                raise Refusal("no_such_table", no_such_table(state, name))
+            rules = state.rules[held.tenure.rules]
+            now, units = held.ante or rules.ante, rules.currency.units
+            asked = Limits(
+                now.min if least is None else units(least), now.max if most is None else units(most)
+            )
+            ante = None if asked == rules.ante or (least, most) == (None, None) else asked
+            return [
+                kinds.TableLimitsSet(**header, table=name, rules=held.tenure.rules, ante=ante, reason=why)
+            ]
+
+        self._act(kinds.TableLimitsSet, (request_id, by, "limits", table, least, most, why), make)
 
     def set_rules(self, by: str, table: str, rules: Rules, sources: Sources) -> None:
         """Make sure that a table plays these rules. Only a test log takes them unapproved."""

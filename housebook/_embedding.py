@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from msgspec.structs import asdict
+
 from housebook.audit.disputes.replay import replay as replay_round
 from housebook.audit.log.anchors import checkpoint_from, key_from
 from housebook.audit.log.entries import TESTER
@@ -68,9 +70,9 @@ class Dealer:
         self._floor, self._tables, self._user = _floor, _floor.tables, _user
 
     def next_round(self, table: str) -> dict[str, Any]:
-        """The `round`, `commitment` and `rules_hash` of the table's next round."""
+        """The `round`, `commitment` and `rules_hash` of the next round, and its `min_ante` and `max_ante`."""
         upcoming = self._tables.next_round(self._user, checked(table, str))
-        return {"round": upcoming.round, "commitment": upcoming.commitment, "rules_hash": upcoming.rules_hash}
+        return asdict(upcoming)
 
     def start_round(
         self,

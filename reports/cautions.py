@@ -202,6 +202,10 @@ def _of_rule_change(history: History, record: ChangeRecord, made: ChangeProposed
         rivals = (it.change for it in _waiting_for(state, made.replaces) if it.change != made.change)
         if rival := _some(name for name in rivals if history.status(name) == "pending"):
             yield f"{rival} is also proposed for the same table, and only one can take effect"
+    for name in made.replaces if record.is_waiting else ():
+        if (table := history.table(name)) and table.ante and table.status != "closed":
+            antes = table.ante.labelled(history.rules(table.tenure.rules).currency)
+            yield f"{name} has its Antes narrowed to {antes}, which ends when this takes effect"
     # These speak of the floor as it is now, so not of a change that has been and gone.
     in_force = (table.tenure.change for name in made.replaces if (table := state.tables.get(name)))
     if record.is_waiting or made.change in in_force:
@@ -298,3 +302,12 @@ def closes_every_table(state: State, made: ChangeProposed, closing: str) -> bool
 def _some(names: Iterable[str]) -> str:
     first = list(islice(names, _NAMED + 1))
     return ", ".join(first[:_NAMED]) + " and others" * (len(first) > _NAMED)
+
+
+def limits_warnings(history: History, name: str) -> list[str]:
+    """What will undo a table's narrowed Antes."""
+    table, coming = history.table(name), history.scheduled.get(name)
+    if not (table and table.ante and coming):
+        return []
+    when = history.log.calendar.shown(coming.at or history.now)
+    return [f"{coming.change} takes effect at {when}, and its rules' own Antes then replace these"]

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import State
-from housebook.audit.log.entries import AnyEntry, ChangeProposed, Tenure
+from housebook.audit.log.entries import AnyEntry, ChangeProposed, Table, TableLimitsSet, Tenure
 from housebook.engine.rules import Rules
 from housebook.reports.proposals import MovedProposals
 from housebook.reports.scan import PeriodScan, ReportBuilder, add_row
@@ -18,14 +18,49 @@ class Unapproved(Struct, frozen=True):
     by: str
 
 
+class LimitsChange(Struct, frozen=True):
+    """A table's Antes were narrowed or put back. That takes one manager, and leaves the rules' hash."""
+
+    time: str
+    table: str
+    by: str
+    before: str
+    after: str
+    reason: str | None
+
+
+def limits_changes(scan: PeriodScan, entry: AnyEntry) -> list[LimitsChange]:
+    """For a builder's `event`: what the entry is about to do to any table's limits."""
+    if not isinstance(entry, TableLimitsSet) or not (table := scan.state.tables.get(entry.table)):
+        return []
+    if not (scan.covers(entry.time, entry.table) and (rules := scan.rules(entry.rules))):
+        return []
+    before, after = ((it or rules.ante).labelled(rules.currency) for it in (table.ante, entry.ante))
+    return [LimitsChange(entry.time, entry.table, entry.by, before, after, entry.reason)]
+
+
+def limits_ended(
+    scan: PeriodScan, name: str, before: Table | None, after: Tenure, by: str
+) -> list[LimitsChange]:
+    """For a builder's `new_rules`, which end any narrowing."""
+    if not (before and before.ante and scan.covers(after.since, name)):
+        return []
+    old, new = scan.rules(before.tenure.rules), scan.rules(after.rules)
+    if not (old and new):
+        return []
+    was, now = before.ante.labelled(old.currency), new.ante.labelled(new.currency)
+    return [LimitsChange(after.since, name, by, was, now, f"Ended by {after.change or 'new rules'}")]
+
+
 class Changes(Struct, frozen=True):
     changes: list[tuple[ChangeProposed, ChangeRecord]] = []
     unapproved: list[Unapproved] = []
     rules: dict[str, Rules] = {}
+    limits: list[LimitsChange] = []
 
     @property
     def active(self) -> bool:
-        return bool(self.changes or self.unapproved)
+        return bool(self.changes or self.unapproved or self.limits)
 
 
 class ChangesBuilder(ReportBuilder):
@@ -33,14 +68,19 @@ class ChangesBuilder(ReportBuilder):
         super().__init__(scan)
         self._proposals = MovedProposals(scan, ChangeProposed)
         self._unapproved: list[Unapproved] = []
+        self._limits: list[LimitsChange] = []
 
     def log_changed(self, before: State, joined: bool) -> None:
         self._proposals.log_changed()
 
     def event(self, entry: AnyEntry) -> None:
         self._proposals.event(entry)
+        for change in limits_changes(self.scan, entry):
+            add_row(self._limits, change)
 
-    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+    def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
+        for change in limits_ended(self.scan, table, before, after, by):
+            add_row(self._limits, change)
         if after.change:
             self._proposals.took_effect(after.change, after.since)
         elif self.scan.covers(after.since, table):
@@ -54,4 +94,4 @@ class ChangesBuilder(ReportBuilder):
         named += [(one.tenure.rules, one.tenure.replaced) for one in self._unapproved]
         digests = sorted({digest for some in named for digest in some if digest})
         rules = {digest: found for digest in digests if (found := self.scan.rules(digest))}
-        return Changes(changes, self._unapproved, rules)
+        return Changes(changes, self._unapproved, rules, self._limits)

@@ -9,9 +9,19 @@ from housebook.audit.controls.meter_changes import meter_decision
 from housebook.audit.controls.payments import due_at_once
 from housebook.audit.controls.proposals import DECISIONS, tables_of
 from housebook.audit.log import entries as kinds
-from housebook.audit.log.entries import HOUSE, KINDS, AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
+from housebook.audit.log.entries import (
+    HOUSE,
+    KINDS,
+    AnyEntry,
+    RoundEnded,
+    RoundStarted,
+    Table,
+    Tenure,
+    table_of,
+)
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
+from housebook.reports.changes import LimitsChange, limits_changes, limits_ended
 from housebook.reports.jackpots import wins_of
 from housebook.reports.meters import balance_text, meter_summary
 from housebook.reports.recorded import round_proposal_summary
@@ -111,12 +121,19 @@ class EventsBuilder(ReportBuilder):
             event = Event(entry.time, entry.seq, "clock.went_back", HOUSE, "clock", before, entry.time)
             self._keep(event)
 
-    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+    def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
         if self.scan.covers(after.since, table):
             kind = "rules.in_force" if after.change else "rules.unapproved"
             subject = f"{table} ({after.change})" if after.change else table
-            was, now = self._named(before.rules if before else None), self._named(after.rules)
+            was, now = self._named(before.tenure.rules if before else None), self._named(after.rules)
             self._keep(Event(after.since, None, kind, by, subject, was, now, after.reason))
+        self._limits(limits_ended(self.scan, table, before, after, by), None)
+
+    def _limits(self, changes: list[LimitsChange], seq: int | None) -> None:
+        for it in changes:
+            self._keep(
+                Event(it.time, seq, "table.limits_set", it.by, it.table, it.before, it.after, it.reason)
+            )
 
     def _named(self, digest: str | None) -> str | None:
         rules = self.state.rules.get(digest or "")
@@ -127,6 +144,8 @@ class EventsBuilder(ReportBuilder):
             table = self.state.tables.get(entry.table)
             was, kind = table.status if table else None, _STATUS_EVENTS[entry.status]
             self._add(entry, entry.table, was, entry.status, tables=[entry.table], kind=kind)
+        elif isinstance(entry, kinds.TableLimitsSet):
+            self._limits(limits_changes(self.scan, entry), entry.seq)
         elif isinstance(entry, kinds.Proposal):
             self._add(entry, self._proposed(entry), None, "pending", tables=tables_of(entry))
         elif isinstance(entry, kinds.RoundPaid):

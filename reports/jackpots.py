@@ -18,6 +18,7 @@ from housebook.audit.log.entries import (
     MeterProposed,
     RoundEnded,
     RoundStarted,
+    Table,
     Tenure,
     table_of,
 )
@@ -235,10 +236,10 @@ class JackpotsBuilder(ReportBuilder):
         account.closing = after
         return account
 
-    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+    def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
         if self._is_ours(table):
             if before and self.scan.table and after.since <= self.scan.period.bounds[0]:
-                self._offered.discard(before.rules)
+                self._offered.discard(before.tenure.rules)
             self._offered.add(after.rules)
 
     def round_ended(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:

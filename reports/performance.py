@@ -187,7 +187,7 @@ class PerformanceBuilder(ReportBuilder):
             ):
                 self._adjustments[Currency(asked.currency, asked.decimals)] += asked.amount
 
-    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+    def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
         self._end(table, after.since)
         if self.scan.table in (None, table) and after.since < self.scan.period.bounds[1]:
             self._current[table] = Live(table, after)

@@ -9,7 +9,7 @@ from housebook.audit.controls import apply
 from housebook.audit.controls.changes import take_effect
 from housebook.audit.controls.state import State, meter_key
 from housebook.audit.log import entries as kinds
-from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Tenure, table_of
+from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Table, Tenure, table_of
 from housebook.audit.log.notes import Head, split_note
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period
@@ -46,7 +46,7 @@ class ReportBuilder:
     def event(self, entry: AnyEntry) -> None:
         """Any entry that is not part of a round."""
 
-    def new_rules(self, table: str, before: Tenure | None, after: Tenure, by: str) -> None:
+    def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
         """Rules took effect, at `after.since`."""
 
     def clock_went_back(self, before: str, entry: AnyEntry) -> None:
@@ -158,7 +158,7 @@ class PeriodScan:
         # An approved change is in force from its time, even if no writer had yet run to log that.
         for proposal in self.state.due(min(self.now, self.period.bounds[1])):
             if approval := self.state.changes[proposal.change].approval:
-                before = self._tenures()
+                before = dict(self.state.tables)
                 take_effect(self.state, proposal, approval)
                 self._tell_new_rules(before, approval.by, builders)
 
@@ -183,19 +183,16 @@ class PeriodScan:
         for builder in builders:
             builder.event(entry)
         sets_rules = isinstance(entry, (kinds.ChangeApplied, kinds.TableRulesSet))
-        before = self._tenures() if sets_rules else {}
+        before = dict(self.state.tables) if sets_rules else {}
         apply(self.state, entry, lambda *_: None)  # judging the controls is for `verify`
         if sets_rules:
             self._tell_new_rules(before, entry.by, builders)
 
-    def _tenures(self) -> dict[str, Tenure]:
-        return {name: table.tenure for name, table in self.state.tables.items()}
-
-    def _tell_new_rules(self, before: dict[str, Tenure], by: str, builders: Sequence[ReportBuilder]) -> None:
-        for name, tenure in self._tenures().items():
-            if tenure is not before.get(name):
+    def _tell_new_rules(self, before: dict[str, Table], by: str, builders: Sequence[ReportBuilder]) -> None:
+        for name, table in self.state.tables.items():
+            if table is not before.get(name):
                 for builder in builders:
-                    builder.new_rules(name, before.get(name), tenure, tenure.approved_by or by)
+                    builder.new_rules(name, before.get(name), table.tenure, table.tenure.approved_by or by)
 
     def start_of(self, round_id: str, origin: str | None) -> RoundStarted | None:
         """Of a round that has ended, in this log or in one that was read before it."""

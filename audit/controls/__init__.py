@@ -38,6 +38,7 @@ _HANDLERS: dict[type, Callable[[State, Any, OnViolation], None]] = {
     kinds.RulesSource: tables.rules_source,
     kinds.TableRulesSet: tables.rules_set,
     kinds.TableStatusSet: tables.status_set,
+    kinds.TableLimitsSet: tables.limits_set,
     kinds.ChangeProposed: changes.proposed,
     kinds.AdjustmentProposed: changes.adjustment_proposed,
     kinds.MeterProposed: meter_changes.proposed,

@@ -20,6 +20,7 @@ ROLES: dict[type, tuple[Role, ...]] = {
     kinds.RulesSource: _MANAGER,
     kinds.TableRulesSet: _MANAGER,
     kinds.TableStatusSet: _MANAGER,
+    kinds.TableLimitsSet: _MANAGER,
     kinds.ChangeProposed: _MANAGER,
     kinds.AdjustmentProposed: ("manager", "auditor"),
     kinds.MeterProposed: ("manager", "auditor"),

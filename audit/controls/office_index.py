@@ -23,6 +23,7 @@ OFFICE_KINDS: frozenset[type[AnyEntry]] = frozenset(
         kinds.RulesSource,
         kinds.TableRulesSet,
         kinds.TableStatusSet,
+        kinds.TableLimitsSet,
         kinds.LogCreated,
         kinds.LogCarried,
         kinds.LogClosed,
@@ -52,6 +53,7 @@ class OfficeIndex(Struct):
     rules: dict[str, tuple[int, ...]] = {}  # the seqs that put rules in force, by table
     since: dict[int, str] = {}  # from when, for each of those but the one that carried over
     statuses: dict[str, tuple[int, ...]] = {}
+    limits: dict[str, tuple[int, ...]] = {}
     cancelled_schedules: dict[str, tuple[str, ...]] = {}
     runs: tuple[tuple[int, int], ...] = ()  # the first and the end of stretches with only these entries
     # Release 1.0 kept no index. Up to here it was made from the look-up columns, which could hide what
@@ -77,6 +79,8 @@ class OfficeIndex(Struct):
             self._in_force(entry.table, entry.seq, entry.time)
         elif isinstance(entry, kinds.TableStatusSet):
             self.statuses[entry.table] = (*self.statuses.get(entry.table, ()), entry.seq)
+        elif isinstance(entry, kinds.TableLimitsSet):
+            self.limits[entry.table] = (*self.limits.get(entry.table, ()), entry.seq)
         elif change:
             self._decided(entry, change)
 

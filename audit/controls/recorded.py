@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from housebook.audit.controls import payments, rounds
 from housebook.audit.controls.state import OnViolation, OpenRound, State
-from housebook.audit.controls.tables import MAX_LATE_DAYS, earliest_deal, no_such_table
+from housebook.audit.controls.tables import MAX_LATE_DAYS, earliest_deal, no_such_table, outside_table_limits
 from housebook.audit.log.entries import (
     HOUSE,
     AnyEntry,
@@ -31,7 +31,7 @@ _earliest_deal = lru_cache(maxsize=4)(earliest_deal)  # rounds that are recorded
 
 
 def table_when_dealt(state: State, name: str, dealt_at: str, now: str) -> Table:
-    """Its rules and status at that time. Whatever stops a round from being recorded there is refused."""
+    """Its rules, limits and status then. Whatever stops a round from being recorded there is refused."""
     if name not in state.tables:
         raise Refusal("no_such_table", no_such_table(state, name))
     if not (periods := state.hand_tables.get(name)):
@@ -59,6 +59,8 @@ def table_when_dealt(state: State, name: str, dealt_at: str, now: str) -> Table:
 def breaches(name: str, table: Table, rules: Rules, stakes: tuple[Stake, ...]) -> dict[Breach, str]:
     """What makes a round irregular, each kind with its first case in words."""
     found: dict[Breach, str] = {}
+    if table.ante and (outside := outside_table_limits(name, table, rules, stakes)):
+        found["ante_outside_limits"] = outside.message
     for refusal in limits_broken(rules, stakes):
         kind: Breach = "ante_outside_limits" if refusal.code.startswith("ante") else "side_bet_outside_limits"
         found.setdefault(kind, refusal.message)
@@ -102,10 +104,11 @@ def _fault(state: State, entry: RoundStarted, by_hand: ByHand, rules: Rules | No
         )
     if by_hand.boxes and (len(by_hand.boxes) != len(entry.seats) or not 0 < len(boxes) == len(set(boxes))):
         return Refusal("bad_box", "Each seat has a box of its own, or none.")
-    if rules and (by_hand.irregular or table.status != "open"):  # or else `begin` has checked the stakes
+    # Otherwise `begin` has checked all that could be irregular.
+    if rules and (by_hand.irregular or table.status != "open" or table.ante):
         with suppress(Refusal):
             found = tuple(sorted(breaches(name, table, rules, entry.seats)))
-            if by_hand.irregular is None or by_hand.irregular.kinds != found:
+            if (by_hand.irregular.kinds if by_hand.irregular else ()) != found:
                 named = ", ".join(found) or "none"
                 return Refusal(
                     "irregularity_mismatch", f"The round does not name its irregularities: {named}."

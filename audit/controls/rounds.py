@@ -7,7 +7,7 @@ import re
 
 from housebook import games
 from housebook.audit.controls.state import OnViolation, OpenRound, State, meter_key
-from housebook.audit.controls.tables import no_such_table
+from housebook.audit.controls.tables import no_such_table, outside_table_limits
 from housebook.audit.log.entries import (
     MAX_PLAYER_CHARACTERS,
     RoundDecided,
@@ -44,6 +44,8 @@ def started(state: State, entry: RoundStarted, flag: OnViolation) -> None:
     rules = state.rules.get(entry.rules)
     if rules is None:
         flag("unknown_rules", f"The log holds no rules with the hash {entry.rules[:64]}.")
+    elif table and table.ante and (outside := outside_table_limits(name, table, rules, entry.seats)):
+        flag(outside.code, outside.message)
     round = begin(rules, entry, flag) if rules else None
     state.rounds[name] = number
     if shift:

@@ -1,4 +1,4 @@
-"""A table's history: each change of its rules or status, read from the log only when it is asked for."""
+"""A table's history: each change of its rules, limits or status, read only when it is asked for."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -15,19 +15,21 @@ from housebook.audit.log.entries import ChangeProposed, TableStatus, Tenure
 from housebook.audit.log.reader import Log
 from housebook.engine.errors import Damage
 from housebook.engine.hints import Hint, Hinted
+from housebook.engine.rules import Limits
 
 
 class TableEvent(Struct, frozen=True):
-    """A table's rules or status changed. Both are given as they stood afterwards."""
+    """A table's rules, limits or status changed. All are given as they stood afterwards."""
 
     table: str
     time: str
     seq: int | None  # None for an approved change that no entry has applied yet
-    event: Literal["rules", "carried", "suspended", "resumed", "closed"]
+    event: Literal["rules", "carried", "suspended", "resumed", "closed", "limits"]
     tenure: Tenure
     status: TableStatus
     by: str
     reason: str | None
+    ante: Limits | None = None  # if they were narrowed
 
 
 class TableEvents(Sequence[TableEvent]):
@@ -40,7 +42,8 @@ class TableEvents(Sequence[TableEvent]):
         if self._rules and self._status_at(self._rules[-1]) == "closed":
             end = self._statuses[-1] if self._statuses else self._rules[0]
             self._rules = self._rules[: bisect_right(self._rules, end)]
-        self.seqs = sorted((*self._rules, *self._statuses)) if self._rules else []
+        self._limits = index.limits.get(table, ())
+        self.seqs = sorted((*self._rules, *self._statuses, *self._limits)) if self._rules else []
 
     def __len__(self) -> int:
         return len(self.seqs) + len(self._coming)
@@ -58,11 +61,16 @@ class TableEvents(Sequence[TableEvent]):
         entry = self._log.entry(self.seqs[place])
         tenure = self.tenure_after(entry.seq) or self._tenure(0)
         table, seq, status = self._table, entry.seq, self._status_at(entry.seq)
+        ante = self._ante_at(seq)
+        if isinstance(entry, kinds.TableLimitsSet):
+            return TableEvent(table, entry.time, seq, "limits", tenure, status, entry.by, entry.reason, ante)
         if isinstance(entry, kinds.TableStatusSet):
             event = "resumed" if entry.status == "open" else entry.status
-            return TableEvent(table, entry.time, seq, event, tenure, status, entry.by, entry.reason)
+            return TableEvent(table, entry.time, seq, event, tenure, status, entry.by, entry.reason, ante)
         if isinstance(entry, kinds.LogCarried):
-            return TableEvent(table, entry.time, seq, "carried", tenure, status, entry.by, tenure.reason)
+            return TableEvent(
+                table, entry.time, seq, "carried", tenure, status, entry.by, tenure.reason, ante
+            )
         by = tenure.approved_by or entry.by
         return TableEvent(table, tenure.since, seq, "rules", tenure, status, by, tenure.reason)
 
@@ -99,6 +107,15 @@ class TableEvents(Sequence[TableEvent]):
         raise Damage(
             "snapshot_mismatch", Hinted(f"Entry {seq} sets no rules at {self._table}. ", Hint.VERIFY)
         )
+
+    def _ante_at(self, seq: int) -> Limits | None:
+        latest = [
+            seqs[count - 1] for seqs in (self._rules, self._limits) if (count := bisect_right(seqs, seq))
+        ]
+        entry = self._log.entry(max(latest)) if latest else None
+        if isinstance(entry, kinds.LogCarried) and self._table in entry.carried.tables:
+            return entry.carried.tables[self._table].ante
+        return entry.ante if isinstance(entry, kinds.TableLimitsSet) else None
 
     def _status_at(self, seq: int) -> TableStatus:
         count = bisect_right(self._statuses, seq)

@@ -7,12 +7,15 @@ from housebook.audit.log.entries import (
     RulesSource,
     RulesStored,
     Table,
+    TableLimitsSet,
     TablePeriod,
     TableRulesSet,
     TableStatusSet,
     Tenure,
 )
 from housebook.audit.log.times import later
+from housebook.engine.errors import Refusal
+from housebook.engine.round import Stake
 from housebook.engine.rules import Rules, rules_hash
 from housebook.games.rounds import faults
 
@@ -56,7 +59,7 @@ def rules_set(state: State, entry: TableRulesSet, flag: OnViolation) -> None:
 
 
 def put_in_force(state: State, name: str, tenure: Tenure) -> None:
-    """A table exists from its first rules."""
+    """A table exists from its first rules. New ones bring their own Antes, so any narrowing ends."""
     table = state.tables.get(name)
     state.tables[name] = (
         Table(replace(tenure, replaced=table.tenure.rules), table.status) if table else Table(tenure, "open")
@@ -89,6 +92,43 @@ def status_set(state: State, entry: TableStatusSet, flag: OnViolation) -> None:
         flag("table_status", f"The table {entry.table} is already {entry.status}.")
     state.tables[entry.table] = replace(table, status=entry.status)
     _keep_period(state, entry.table, entry.time)
+
+
+def limits_set(state: State, entry: TableLimitsSet, flag: OnViolation) -> None:
+    name, ante = entry.table, entry.ante
+    if (table := state.tables.get(name)) is None:
+        flag("no_such_table", no_such_table(state, name))
+        return
+    require_not_closed(state, name, flag)
+    rules = state.rules.get(entry.rules)
+    if rules is None or entry.rules != table.tenure.rules:
+        flag("unapproved_rules", f"The limits name rules that were not in force at {name}.")
+        return
+    if ante and not rules.ante.min <= ante.min <= ante.max <= rules.ante.max:
+        text, money = rules.currency.text, rules.currency
+        if all(rules.ante.min <= it <= rules.ante.max for it in (ante.min, ante.max)):
+            flag("bad_limits", f"The least Ante, {text(ante.min)}, is above the greatest, {text(ante.max)}.")
+        else:
+            flag(
+                "bad_limits",
+                f"The rules of {name} allow Antes of {rules.ante.labelled(money)}, and {text(ante.min)} to "
+                f"{text(ante.max)} is not within that. Wider limits need a change of rules.",
+            )
+        return
+    state.tables[name] = replace(table, ante=ante)
+    _keep_period(state, name, entry.time)
+
+
+def outside_table_limits(name: str, table: Table, rules: Rules, stakes: tuple[Stake, ...]) -> Refusal | None:
+    """Only for limits that a manager has narrowed. The engine holds a round to its rules' own."""
+    for seat, stake in enumerate(stakes, 1):
+        if table.ante and not table.ante.min <= stake.ante <= table.ante.max:
+            return Refusal(
+                "ante_outside_limits",
+                f"Seat {seat}'s Ante of {rules.currency.text(stake.ante)} is outside the limits that a "
+                f"manager set at {name}: {table.ante.labelled(rules.currency)}.",
+            )
+    return None
 
 
 def require_not_closed(state: State, name: str, flag: OnViolation) -> None:

@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from housebook.engine.money import Currency
 from housebook.engine.round import Action, Meter, Move, Result, Stake
-from housebook.engine.rules import Record, Rules
+from housebook.engine.rules import Limits, Record, Rules
 from housebook.games.table import any_rules_type
 
 HOUSE = "house"  # the actor of what the writer does by itself
@@ -235,6 +235,15 @@ class TableStatusSet(Entry, frozen=True, kw_only=True, tag="table.status_set"):
     table: TableName
     status: TableStatus
     reason: Reason
+
+
+class TableLimitsSet(Entry, frozen=True, kw_only=True, tag="table.limits_set"):
+    """A table's Antes are narrowed within its rules, or with no `ante`, put back. New rules end that."""
+
+    table: TableName
+    rules: Hex  # those in force, in whose currency the amounts are
+    ante: Limits | None = None
+    reason: Reason | None = None
 
 
 # Four eyes
@@ -476,6 +485,7 @@ class Tenure(Record, frozen=True):
 class Table(Record, frozen=True):
     tenure: Tenure
     status: TableStatus
+    ante: Limits | None = None  # if a manager has narrowed the rules' own
 
 
 class Balance(Record, frozen=True):
@@ -551,6 +561,7 @@ AnyEntry = (
     | RulesSource
     | TableRulesSet
     | TableStatusSet
+    | TableLimitsSet
     | ChangeProposed
     | AdjustmentProposed
     | MeterProposed

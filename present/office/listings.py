@@ -21,6 +21,7 @@ from housebook.audit.log.times import Calendar
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.present.office.meters import MeterProposalReply, meter_proposal_json
+from housebook.present.office.table_history import TableEventReply
 from housebook.present.replies import AmountText
 from housebook.reports.meters import meter_summary
 from housebook.reports.recorded import round_proposal_summary
@@ -79,6 +80,11 @@ class TableReply(TypedDict):
     change: str | None
     currency: str | None
     by_hand: Annotated[bool, Meta(description="True if its cards are physical, and its rounds are recorded.")]
+    min_ante: AmountText | None
+    max_ante: AmountText | None
+    narrowed: Annotated[
+        bool, Meta(description="True if a manager has set those Antes within the rules' own.")
+    ]
     meter: AmountText | None
     rounds: int
     open_round: str | None
@@ -86,7 +92,7 @@ class TableReply(TypedDict):
 
 
 class TableStatusReply(TableReply):
-    warnings: Annotated[list[str], Meta(description="What closing the table has left behind.")]
+    warnings: Annotated[list[str], Meta(description="Such as what closing the table has left behind.")]
 
 
 _KINDS: dict[type, Literal["adjustment", "meter", "prize", "correction"]] = {
@@ -195,6 +201,7 @@ def table_json(history: History, name: str) -> TableReply:
     history.require_table(name)
     state, table, waiting = history.state, history.table(name), history.scheduled.get(name)
     rules, round = history.rules(table.tenure.rules) if table else None, state.open_rounds.get(name)
+    ante = (table.ante or rules.ante) if table and rules else None
     return {
         "table": name,
         "status": table.status if table else "scheduled",
@@ -204,11 +211,19 @@ def table_json(history: History, name: str) -> TableReply:
         "change": table.tenure.change if table else None,
         "currency": rules.currency.code if rules else None,
         "by_hand": bool(rules and rules.by_hand),
+        "min_ante": rules.currency.text(ante.min) if rules and ante else None,
+        "max_ante": rules.currency.text(ante.max) if rules and ante else None,
+        "narrowed": bool(table and table.ante),
         "meter": _meter_text(state, rules) if rules else None,
         "rounds": state.rounds.get(name, 0),
         "open_round": round.started.round if round else None,
         "scheduled": {"id": waiting.change, "at": waiting.at} if waiting else None,
     }
+
+
+def antes_text(table: TableReply | TableEventReply) -> str:
+    least, most = table["min_ante"], table["max_ante"]
+    return (f"{least} to {most}" if least != most else least or "") + " (narrowed)" * table["narrowed"]
 
 
 def localised(results: Sequence[Mapping[str, Any]], calendar: Calendar, *keys: str) -> list[dict[str, Any]]:

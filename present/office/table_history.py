@@ -1,4 +1,4 @@
-"""A table's history as replies: its rules, its status, and the schedules that were cancelled."""
+"""A table's history as replies: its rules, limits and status, and the schedules that were cancelled."""
 
 from bisect import bisect_right
 from typing import Annotated, Literal, TypedDict
@@ -10,6 +10,7 @@ from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.log.entries import ChangeProposed, TableStatus
 from housebook.engine.errors import Damage
 from housebook.engine.hints import Hint, Hinted
+from housebook.present.replies import AmountText
 
 HISTORY_UNPROVED = (
     "Part of this log was written by release 1.0. Each event shown is signed, but that none is hidden "
@@ -22,10 +23,14 @@ class TableEventReply(TypedDict):
 
     table: str
     time: str
-    event: Literal["rules", "carried", "scheduled", "cancelled", "suspended", "resumed", "closed"]
+    event: Literal["rules", "carried", "scheduled", "cancelled", "suspended", "resumed", "closed", "limits"]
     status: TableStatus
     rules_name: str
     rules_hash: str
+    currency: str
+    min_ante: AmountText
+    max_ante: AmountText
+    narrowed: bool
     change: str | None
     proposed_by: str | None
     proposed: str | None
@@ -66,13 +71,19 @@ class TableHistory:
         change = tenure.change if sets_rules else None
         # A change that was carried over in force has its times in an earlier log.
         record = history.change(change) if change and change in history.index.proposals else None
+        rules = history.rules(tenure.rules)
+        ante = event.ante or rules.ante
         return {
             "table": event.table,
             "time": event.time,
             "event": "scheduled" if event.seq is None and event.time > history.now else event.event,
             "status": event.status,
-            "rules_name": history.rules(tenure.rules).name,
+            "rules_name": rules.name,
             "rules_hash": tenure.rules,
+            "currency": rules.currency.code,
+            "min_ante": rules.currency.text(ante.min),
+            "max_ante": rules.currency.text(ante.max),
+            "narrowed": event.ante is not None,
             "change": change,
             "proposed_by": tenure.proposed_by if sets_rules else None,
             "proposed": record.proposal.time if record else None,

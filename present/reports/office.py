@@ -74,9 +74,14 @@ def changes(found: Changes, table: str | None) -> Iterator[Section]:
     which = Column("id", "Change"), Column("tables", "Tables", "text")
     in_force = Column("in_force", "Takes effect", "time")
     yield Section("changes", "Rule changes", (*which, *_STEPS, in_force), rows, note=_AS_IT_STOOD)
-    columns = (*which, _STEPS[0], Column("setting", "Setting", "text"), _BEFORE, _AFTER)
+    columns: tuple[Column, ...] = (*which, _STEPS[0], Column("setting", "Setting", "text"), _BEFORE, _AFTER)
     note = "Settings are named as in a rule file. An empty value is one that those rules do not have."
     yield Section("values", "Values before and after", columns, values, note=note)
+    if found.limits:
+        columns = (Column("time", "Time", "time"), Column("table", "Table"), Column("by", "By"))
+        note = "One manager may narrow the Antes within the rules, whose hash stays. New rules end that."
+        limits = [asdict(it) for it in found.limits]
+        yield Section("limits", "Table limits", (*columns, _BEFORE, _AFTER, _REASON), limits, note=note)
     yield _counted("summary", "Totals", _STEPS[0], rows)
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import Query, Request
+from pydantic import Field
 
 from housebook.audit.controls.history import History
 from housebook.audit.log.entries import TableStatus
@@ -15,11 +16,17 @@ from housebook.present.office.table_history import TableEventReply, TableHistory
 from housebook.present.replies import PageReply
 from housebook.server import access
 from housebook.server.access import API, allow
-from housebook.server.api.requests import Paging, Reasoned, TableName, page_of
+from housebook.server.api.requests import Amount, MaybeReasoned, Paging, Reasoned, TableName, page_of
 from housebook.server.context import call_of, current_user
 from housebook.server.operations import tables
 
 router = access.router(API, "Tables")
+
+
+class AnteLimits(MaybeReasoned):
+    min: Amount | None = None
+    max: Amount | None = None
+    reset: bool = Field(default=False, description="In place of both: put the rules' own Antes back.")
 
 
 @router.get("/tables")
@@ -41,7 +48,7 @@ async def list_tables(request: Request, paging: Annotated[Paging, Query()]) -> P
 async def table_history(
     request: Request, table: TableName, paging: Annotated[Paging, Query()]
 ) -> PageReply[TableEventReply]:
-    """Every change of a table's rules or status, oldest first, ending with any that is scheduled."""
+    """Every change of a table's rules, limits or status, oldest first, ending with any that is scheduled."""
     service, _ = current_user(request)
 
     def look(history: History) -> PageReply[TableEventReply]:
@@ -72,6 +79,15 @@ async def resume_table(request: Request, table: TableName, asked: Reasoned) -> T
 async def close_table(request: Request, table: TableName, asked: Reasoned) -> TableStatusReply:
     """Close a table for good. An open round may finish."""
     return await _set_status(request, table, "closed", asked)
+
+
+@router.post("/tables/{table}/limits")
+@allow(*tables.set_table_limits.roles)
+async def set_table_limits(request: Request, table: TableName, asked: AnteLimits) -> TableStatusReply:
+    """Narrow the Antes within the approved rules, from the next round. One that is left out stays."""
+    return await tables.set_table_limits(
+        call_of(request), table, asked.min, asked.max, asked.reset, asked.reason, asked.request_id
+    )
 
 
 async def _set_status(request: Request, table: str, status: TableStatus, asked: Reasoned) -> TableStatusReply:

@@ -2,9 +2,10 @@
 
 from housebook.audit.controls.history import History, InForce
 from housebook.audit.log.entries import TableStatus
+from housebook.engine.errors import Refusal
 from housebook.present.office.listings import TableReply, TableStatusReply, table_json
 from housebook.present.office.table_history import TableEventReply, TableHistory
-from housebook.reports.cautions import closing_warnings
+from housebook.reports.cautions import closing_warnings, limits_warnings
 from housebook.server.operations.base import READERS, Call, reads, writes
 
 
@@ -50,3 +51,27 @@ async def set_table_status(
     )
     reply = await host.transact(lambda: table_json(host.floor.office.history(), table))
     return {**reply, "warnings": warnings}
+
+
+@writes("manager")
+async def set_table_limits(
+    call: Call,
+    table: str,
+    least: str | None,
+    most: str | None,
+    reset: bool,
+    reason: str | None,
+    request_id: str | None = None,
+) -> TableStatusReply:
+    """With `reset`, the rules' own Antes come back."""
+    if reset != (least is None and most is None):
+        message = "Give the least Ante, the greatest or both. Or else reset them to the rules' own."
+        raise Refusal("bad_limits", message)
+    host = call.host
+    await host.write(host.floor.office.set_limits, call.by, table, least, most, reason, request_id=request_id)
+
+    def reply() -> TableStatusReply:
+        history = host.floor.office.history()
+        return {**table_json(history, table), "warnings": limits_warnings(history, table)}
+
+    return await host.transact(reply)

@@ -72,6 +72,9 @@ auditor   0 change list
 auditor   0 change list --last 2 --json
 auditor   0 rules show --table vip
 auditor   0 rules diff showdown-five --table vip --json
+manager1  0 table limits vip --min 10 --max 50 --reason Saturday
+manager1  2 table limits vip --max 100000
+manager1  0 table limits vip --reset
 manager1  0 table suspend vip --reason "A complaint"
 manager1  2 table suspend vip --reason Again
 auditor   2 table resume vip

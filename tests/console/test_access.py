@@ -19,7 +19,7 @@ MAY = {
     "admin": "new_user give_tables reset_password disable revoke new_token "
     "backups_page back_up_now save_backup roll_over_now",
     "admin manager auditor": "users_page user_page evidence_page save_key save_checkpoint",
-    "manager": "suspend_or_resume close_for_good roll_back approve_or_reject void",
+    "manager": "suspend_or_resume set_limits close_for_good roll_back approve_or_reject void",
     "manager auditor": "table_page rules_list rules_page par_sheet editor_page edit changes_page change_page "
     "withdraw adjust_in_earlier_log search_page round_page card_styles statement_page save_dispute_file "
     "adjust reconcile_page reconcile_upload save_findings compliance_page run_check return_plot "

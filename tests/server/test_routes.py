@@ -25,6 +25,7 @@ MAY = {
     "admin": "add_user assign_tables set_password disable_user create_token revoke_token "
     "make_backup download_backup make_rollover",
     "manager": "propose_change propose_rollback approve_change reject_change suspend_table resume_table "
+    "set_table_limits "
     "close_table void_round acknowledge_failure acknowledge_damage",
     "manager auditor": "shipped_rules one_shipped stored_rules validate_rules compare_rules analyze_rules "
     "list_changes show_change cancel_change table_history find_rounds replay_round player_statement "
@@ -204,11 +205,12 @@ def _open_a_table(get, write, look):
         back = write("manager1", "/tables/tour/rollback", at="2026-04-01 06:00")
         assert (back["rules_hash"], back["at"]) == (stud["hash"], "2026-04-01T04:00:00.000Z")
         assert write(user, f"/changes/{back['id']}/{verb}", reason="Not yet")["status"] == status
+    write("manager1", "/tables/tour/limits", min="10")
     write("manager1", "/tables/tour/suspend", reason="Cleaning")
     resumed = write("manager1", "/tables/tour/resume", reason="Clean")
     assert resumed.pop("warnings") == [] and resumed in get("auditor", "/tables")["items"]
     events = [it["event"] for it in get("auditor", "/tables/tour/history")["items"]]
-    assert events == ["rules", "rules", "suspended", "resumed"]
+    assert events == ["rules", "rules", "limits", "suspended", "resumed"]
     write("admin", "/users", user="game", role="dealer")
     assert write("admin", "/users/game/tables", tables=["tour"])["tables"] == ["tour"]
 

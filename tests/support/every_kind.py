@@ -88,12 +88,14 @@ def _office(casino):
     office.cancel("manager1", "C5", "A slip")
     office.set_status("manager1", "cards", "suspended", "A check")
     office.set_status("manager1", "cards", "open", "All well")
+    office.set_limits("manager1", "main", None, "50", "A quiet night")
 
 
 def _by_hand(casino):
     """A mispayment, a prize and a correction are left waiting, for the rollover to carry."""
     office, pit = casino.floor.office, {"table": "pit"}
     casino.approve_rules("pit", by_hand("caribbean-stud-progressive"))
+    office.set_limits("manager1", "pit", "10", None)
     casino.clock.advance(60)
     about = {"dealt_at": casino.clock.after(-30), "number": 7, "croupier": "c1", "irregular": "Let stand"}
     record(casino, seat(ante="200", paid="40", box=3, reference="r1"), **pit, **about, request_id="record")
