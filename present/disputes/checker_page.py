@@ -20,7 +20,7 @@ SCRIPTS = (
     *("findings", "json", "shapes", "bytes", "shake256", "signatures"),
     *("cards", "ranking", "wagers", "side_bets", "playable", "caribbean", "showdown", "banked"),
     *("format", "by_hand", "standing", "replay", "check"),
-    *("words", "elements", "show_round", "show_report", "main"),
+    *("words", "elements", "show_round", "show_rules", "show_report", "main"),
 )
 LANGUAGE_NAMES = {"en": "English", "de": "Deutsch", "es": "Español", "uk": "Українська"}
 

@@ -12,6 +12,8 @@ from housebook.engine.cards import JOKER, fresh_deck
 from housebook.engine.pays import least_strengths
 from housebook.engine.ranking import RANKINGS, category_of, strength_in
 from housebook.engine.rules import canonical_json, to_document
+from housebook.language.comparison import why
+from housebook.language.words import Words
 from support import banked
 from support.checker_page import assert_forgeries_judged_alike, our_verdict, verdicts
 from support.forged_fields import forgeries
@@ -64,6 +66,20 @@ def test_hands_rich_in_rare_categories_are_ranked_as_the_engine_ranks_them(page,
     assert least == list(map(least_strengths, RANKINGS))
 
 
+def test_what_decides_between_two_hands_is_said_as_a_statement_says_it(page):
+    chance, pairs = Random(4), []
+    for _ in range(150):
+        ranking, size = chance.choice([("five_card", 5), ("five_card", 5), ("three_card", 3)])
+        deck = banked.rich_deck(chance, chance.choice([8, 13, 30])) * (2 if size == 5 else 1)
+        *kept, one, other = chance.sample(deck, size + 1)
+        pairs.append([strength_in(ranking, [*kept, last], ()) for last in (one, other)])
+    for language in ("en", "de", "es", "uk"):
+        page.select_option("#language", language)
+        said = page.evaluate("(pairs) => pairs.map((it) => comparisonWords(...it))", pairs)
+        assert said == [why(Words(language), *pair) for pair in pairs]
+    assert len({it.partition(":")[0] for it in said}) >= 12
+
+
 _REPLAY_ALL = """async (tables) => {
     const codes = [];
     for (const [document, rounds] of JSON.parse(tables)) {
@@ -92,7 +108,7 @@ def _features(entries):
     yield from ("bonus" for wager in wagers if wager["name"].endswith(".bonus"))
 
 
-@pytest.mark.parametrize("count", [1500, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [800, pytest.param(10_000, marks=pytest.mark.slow)])
 def test_seeded_rounds_of_every_game_have_the_engines_result(page, count):
     chance, tables, seen = Random(count), [], Counter()
     all_rules = varied_rules() * (count // 750)

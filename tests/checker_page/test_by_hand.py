@@ -85,7 +85,7 @@ def test_both_checkers_take_each_kind_of_round_and_say_that_the_shuffle_is_not_p
         "short": "Seat 1: The player is owed 10.00 USD.",
         "overpaid later": "Seat 1: The player was overpaid by 5.00 USD.",
         "irregular": "recorded this round as irregular",
-        "misdeal": "The round was voided.",
+        "misdeal": "Misdeal: a card was exposed.",
         "foul": "The round was voided.",
         "exchange": "Full house (fours over jacks)",
         "board": "Three of a kind (aces)",

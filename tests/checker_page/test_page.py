@@ -11,6 +11,7 @@ from housebook.audit.log.notes import Signer
 from housebook.audit.log.policy import policy_from
 from housebook.engine.rules import to_document
 from housebook.language.words import Words
+from support.browser import axe_source
 from support.checker_page import as_bytes, choose, our_verdict, steps, verdicts
 from support.commands import run
 from support.forgery import spelled
@@ -85,6 +86,29 @@ def test_a_short_payment_is_named_in_every_language_and_fits_a_phone(opened):
         assert words.money(RULES.currency, meter) in page.inner_text(".unproved").replace("\xa0", " ")
         assert ("That the" in text) == (language == "en")
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_player_is_shown_the_five_cards_that_count_why_they_lost_and_the_time_by_their_clock(opened):
+    rules, page = shipped("ultimate-texas-holdem"), opened(timezone_id="Europe/Berlin")
+    _, text = choose(page, signed_file(rules, random_round(Random(3), rules, seats=1, void=0)))
+    best = page.locator("figure", has_text="The best five")
+    assert best.all_inner_texts()[0].split("\n")[-1] == "Straight (seven high)"
+    assert best.first.locator("text").all_text_contents() == ["7", "6", "5", "4", "3"]
+    assert "The category decides: Straight beats High card." in text
+    assert "1:00:00 PM GMT+1" in text.replace("\u202f", " ")
+    page.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))")
+    assert "Any other hand\npush" in page.inner_text("#report")
+    page.evaluate(axe_source())
+    faults = page.evaluate("axe.run({ preload: false }).then((it) => it.violations.map(({ id }) => id))")
+    assert faults == []
+
+
+def test_a_meter_that_the_round_opened_is_said_to_stand_at_its_reset(page):
+    file = (RELEASED / "dispute.json").read_bytes()
+    replayed = dispute_file.check(file).replay
+    assert replayed.result.meter.new
+    reset = replayed.rules.currency.labelled(replayed.rules.side_bets.jackpot.reset)
+    assert f"really stood at {reset}." in choose(page, file)[1]
 
 
 def test_nothing_is_said_to_be_owed_when_the_shuffle_is_in_doubt(page):
@@ -243,7 +267,7 @@ def test_a_file_passes_however_it_was_saved_and_what_is_none_is_refused_with_the
         assert (verdict, cause in said, "Proved" in said) == ("cannot", True, False), said
 
 
-def test_a_files_text_stays_text(page, opened):
+def test_a_files_text_stays_text(page):
     markup, entries = "<img src=x onerror=alert(1)></script>{seat}", a_round()
     entries[0]["seats"][0]["player"] = markup + "\u202e" + "W" * 80
     document, entries = signed_under(to_document(RULES) | {"name": markup}, entries)

@@ -97,6 +97,12 @@ function strengthIn(ranking, cards, wildRanks) {
   return Math.max(...fives.map((five) => strengthOfAll(ranking, five, wildRanks)));
 }
 
+/** Five of these cards that make this strength, highest first. */
+function bestFive(cards, strength, wildRanks) {
+  const sorted = [...cards].sort((one, other) => PACK.indexOf(other) - PACK.indexOf(one));
+  return [...choices(sorted, 5)].find((five) => strengthOfAll("five_card", five, wildRanks) === strength);
+}
+
 /** A holder's own cards, and what they make with the board. */
 function rankHand(rules, cards, board = []) {
   const strength = strengthIn(rules.ranking ?? "five_card", [...cards, ...board], rules.deck.wild_ranks);

@@ -67,7 +67,7 @@ function showVerdict(report) {
           ? _(
               "This round was dealt by hand. The payout that is due for the recorded cards is proved. The shuffle is not.",
             )
-          : _("It is signed, and was dealt and paid by the rules that it names."),
+          : _("The cards and the recorded payouts follow the rules in the file."),
       ),
       debts,
       paragraph(anchored ? _("It is signed with the key that this page was given.") : ownKey),
@@ -117,6 +117,8 @@ function showSteps(report) {
     mark.setAttribute("aria-hidden", "true");
     const said =
       state === "proved" ? [_(claim)] : findingWords(report.findings.filter((found) => found.step === step));
+    if (step === "witnesses")
+      said.push(_("Witnesses are others who sign the log too, so that it cannot be rewritten unnoticed."));
     const item = element(
       `li.${state}`,
       mark,
@@ -131,7 +133,8 @@ function showSteps(report) {
 const findingWords = (findings) => [...new Set(findings.map(({ message, values }) => _(message, values)))];
 
 function unproved({ anchored, checked, standing, result, rules }) {
-  const amount = result.meter && money(rules, result.meter.before.amount);
+  const { meter } = result;
+  const amount = meter && money(rules, meter.new ? rules.side_bets.jackpot.reset : meter.before.amount);
   return [
     !anchored &&
       _("That the key is the casino's. Compare its fingerprint, below, with one that you got elsewhere."),
@@ -165,6 +168,7 @@ function showDetails({ key, head, start, cosigners, findings }) {
     facts([
       [_("Log"), code(head.origin)],
       [_("Key fingerprint"), code(key.fingerprint)],
+      start && [_("Time"), code(timeInUtc(dealtAt(start)))],
       start && [_("Rules hash"), code(start.rules)],
       start?.commitment && [_("Commitment"), code(start.commitment)],
       ...[...cosigners.values()].map(({ name, time }) => [

@@ -1,4 +1,4 @@
-// The round as it was worked out again: its cards, each seat's payout, and its rules.
+// The round as it was worked out again: its cards, and each seat's payout.
 "use strict";
 
 /** These say that the recorded result is wrong. Any other finding puts what was worked out in doubt too. */
@@ -11,6 +11,25 @@ function canShowRound({ checked, findings, start }) {
   return checked.has("payout") && findings.every(leavesItSound);
 }
 
+const dealtAt = (start) => start.by_hand?.dealt_at ?? start.time;
+
+/** A holder's own cards. If they are not just the five that count, those are drawn too. */
+function showHand({ rules, result, round }, caption, hand) {
+  const all = [...hand.cards, ...firstDealt(result.deal, BOARD)];
+  const made = !round.isVoid && hand.category ? hand : null;
+  if (!made || (all.length <= 5 && all.length === hand.cards.length))
+    return drawCards(caption, hand.cards, made);
+  const five = bestFive(all, hand.strength, rules.deck.wild_ranks);
+  return [drawCards(caption, hand.cards), drawCards(_("The best five"), five, made)];
+}
+
+/** Against the dealer's hand, or at a showdown, a loser's against the winner's. */
+function whyWords({ rules, result: { dealer, seats } }, { hand, outcome }) {
+  const winner = rules.game === "showdown" && seats.find((other) => other.outcome === "win");
+  const rival = dealer ?? (outcome === "lose" && winner.hand);
+  return rival && ["win", "lose", "push"].includes(outcome) && comparisonWords(hand.strength, rival.strength);
+}
+
 function showRound(report) {
   const { round, result, recorded, standing, start, end, created, rules } = report;
   const board = firstDealt(result.deal, BOARD);
@@ -21,9 +40,10 @@ function showRound(report) {
       facts([
         [_("Operator"), printable(created.operator)],
         [_("Game"), printable(rules.name)],
-        [_("Time"), timeInUtc(start.by_hand?.dealt_at ?? start.time)],
+        [_("Time"), localTime(dealtAt(start))],
       ]),
       round.isVoid && element("p.note", _("The round was voided.")),
+      end.misdeal && element("p", _("Misdeal: {kind}.", { kind: _(MISDEAL_WORDS[end.misdeal]) })),
       end.player_note && element("p", `${_("Note from the casino")}: ${printable(end.player_note, 2000)}`),
       !same(result, recorded) &&
         element("p.note", _("This page shows the cards and payouts as they were worked out again.")),
@@ -40,7 +60,7 @@ function showRound(report) {
           _("The table recorded this round as irregular. Its stakes may be outside the limits."),
         ),
       drawCards(_("The board"), board),
-      drawCards(_("Dealt to the dealer"), result.dealer?.cards ?? [], !round.isVoid && result.dealer),
+      result.dealer && showHand(report, _("Dealt to the dealer"), result.dealer),
       unqualified && element("p", _("The dealer does not qualify.")),
     ),
     seatsOf(round.stakes).map((seat) => showSeat(report, seat)),
@@ -51,7 +71,6 @@ function showSeat(report, seat) {
   const { round, result, rules } = report;
   const { hand, outcome, net, wagers } = result.seats[seat - 1];
   const exchanged = moveOf(round.moves, seat, "exchange");
-  const made = !round.isVoid && hand;
   const row = (one) => [
     element("strong", wagerName(rules, one.name), one.stake ? ` ${money(rules, one.stake)}` : ""),
     one.category && ` (${leastHandWords(one.category)})`,
@@ -59,8 +78,8 @@ function showSeat(report, seat) {
   ];
   return section(
     [_("Seat {seat}", { seat }), " · ", element("bdi", printable(round.stakes[seat - 1].player))],
-    drawCards(_("Dealt to the player"), firstDealt(result.deal, seat), !exchanged && made),
-    exchanged && drawCards(_("After the exchange"), hand.cards, made),
+    exchanged && drawCards(_("Dealt to the player"), firstDealt(result.deal, seat)),
+    showHand(report, exchanged ? _("After the exchange") : _("Dealt to the player"), hand),
     element(
       "p",
       round.moves
@@ -68,6 +87,7 @@ function showSeat(report, seat) {
         .map(decisionWords)
         .join(" "),
     ),
+    element("p.why", whyWords(report, result.seats[seat - 1])),
     list("ul.wagers", wagers.map(row)),
     facts([
       [_("Outcome"), _(OUTCOME_WORDS[outcome])],
@@ -117,68 +137,4 @@ function owedWords(rules, owed) {
       ? _("The player is owed {amount}.", { amount })
       : _("The player was overpaid by {amount}.", { amount });
   return `${words} ${_("This leaves out any later adjustment.")}`;
-}
-
-const PAY_KEY_WORDS = {
-  win: N_("if the player's hand is higher"),
-  tie: N_("if the hands are equal"),
-  lose: N_("if the dealer's hand is higher"),
-  no_game: N_("if the dealer does not qualify"),
-  pays: N_("for the player's hand alone"),
-  bonus: N_("as a bonus, even if the wager loses"),
-};
-
-/**
- * The file cannot prove that these were the table's rules, but a player can compare them with what
- * was shown.
- */
-function showRules(rules) {
-  const table = (caption, rows) => [element("h3", caption), facts(rows)];
-  const orBetter = (hand) => _("{hand} or better", { hand: leastHandWords(hand) });
-  const lines = (pays, ranking) =>
-    fromTheTop(pays, ranking).map(([hand, pay]) => {
-      // A line also pays every higher hand that has no line of its own.
-      const [at, categories] = [RANKINGS[ranking].indexOf(hand), RANKINGS[ranking]];
-      const isAlone =
-        at >= 0 && (pays.has(categories[at + 1]) || hand === "royal_flush" || hand === "five_of_a_kind");
-      return [isAlone ? leastHandWords(hand) : orBetter(hand), payWords(pay)];
-    });
-  const prizeWords = ({ amount, share_millionths: share }) =>
-    amount
-      ? money(rules, amount)
-      : _("{percent}% of the meter", { percent: decimal(share, 4).replace(/[.,]?0{1,4}$/, "") });
-  const prizes = ({ prizes: all, ranking }) =>
-    fromTheTop(all, ranking).map(([hand, prize]) => [leastHandWords(hand), prizeWords(prize)]);
-  const cap = rules.max_payout && { cap: money(rules, rules.max_payout) };
-  const wild = rules.deck.wild_ranks.map((rank) => _(SEVERAL_OF_A_RANK).split(", ")[RANKS.indexOf(rank)]);
-  return folded(
-    _("The rules of this round"),
-    list("ul", [
-      rules.bet_multiple && _("The Bet is {multiple} × the Ante.", { multiple: rules.bet_multiple }),
-      rules.call_multiple && _("A call costs {multiple} × the Ante.", { multiple: rules.call_multiple }),
-      rules.call_multiple && _("The best hand left takes the pot, and equal hands split it."),
-      rules.dealer_qualifies &&
-        _("The dealer qualifies with: {hand}.", { hand: orBetter(rules.dealer_qualifies) }),
-      rules.ranking === "three_card" &&
-        _("With three cards, three of a kind beats a straight, which beats a flush."),
-      rules.deck.jokers && _("A joker stands for the card that makes the best hand."),
-      wild.length && _("Wild cards: {ranks}.", { ranks: wild.join(", ") }),
-      cap && rules.paytable && _("A Bet wins at most {cap}.", cap),
-      cap &&
-        rules.wagers &&
-        _(
-          "A player's wagers and bonuses win at most {cap} together, not counting side bets. What is withheld comes off the largest win first.",
-          cap,
-        ),
-    ]),
-    rules.paytable && table(_("Bet"), lines(rules.paytable.pays, "five_card")),
-    [...(rules.wagers ?? [])].map(([name, terms]) =>
-      PAY_KEYS.filter((key) => terms[key]).map((key) =>
-        table(`${wagerName(rules, name)}, ${_(PAY_KEY_WORDS[key])}`, lines(terms[key], rules.ranking)),
-      ),
-    ),
-    [...offersOf(rules)].map(([name, { terms }]) =>
-      table(wagerName(rules, name), terms.prizes ? prizes(terms) : lines(terms.pays, terms.ranking)),
-    ),
-  );
 }

@@ -29,6 +29,9 @@ function decimal(units, decimals) {
 const money = ({ currency }, units) => `${decimal(units, currency.decimals)}\u00a0${currency.code}`;
 const gain = (rules, units) => (units > 0n ? "+" : "") + money(rules, units);
 const timeInUtc = (time) => `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+/** By this device's clock, which is how a player remembers it. */
+const localTime = (time) =>
+  new Date(time).toLocaleString(language, { dateStyle: "medium", timeStyle: "long" });
 
 /** Each category's name, and the description of one such hand. */
 const CATEGORY_WORDS = {
@@ -49,18 +52,73 @@ const SEVERAL_OF_A_RANK = N_(
   "twos, threes, fours, fives, sixes, sevens, eights, nines, tens, jacks, queens, kings, aces",
 );
 
+const ranksOf = (strength) => [16, 12, 8, 4, 0].map((shift) => (strength >> shift) & 15);
+const rankWords = (names, rank, context) => _(names, {}, context).split(", ")[rank - 2];
+
 /** Such as `Full house (queens over fives)`. */
 function handWords(strength) {
-  const [first, second, , fourth] = [16, 12, 8, 4].map((shift) => (strength >> shift) & 15);
+  const [first, second, , fourth] = ranksOf(strength);
   const category = categoryOf(strength);
   if (category === "high_card" && first === ACE && second === 13) return _("High card (Ace-King)");
-  const name = (names, rank, context) => _(names, {}, context).split(", ")[rank - 2];
   return _(CATEGORY_WORDS[category][1], {
-    top: name(ONE_OF_A_RANK, first),
-    group: name(SEVERAL_OF_A_RANK, first),
-    pair: name(SEVERAL_OF_A_RANK, first, "pair of"),
-    second: name(SEVERAL_OF_A_RANK, fourth),
+    top: rankWords(ONE_OF_A_RANK, first),
+    group: rankWords(SEVERAL_OF_A_RANK, first),
+    pair: rankWords(SEVERAL_OF_A_RANK, first, "pair of"),
+    second: rankWords(SEVERAL_OF_A_RANK, fourth),
   });
+}
+
+const GROUP_DECIDES = N_("The rank of the set decides: {higher} beat {lower}.");
+const KICKER_DECIDES = N_("The kicker decides: {higher} beats {lower}.");
+const SECOND_KICKER_DECIDES = N_("The second kicker decides: {higher} beats {lower}.");
+/** By the place among the five cards where two hands of a category first differ. */
+const WHAT_DECIDES = {
+  five_of_a_kind: { 0: GROUP_DECIDES },
+  four_of_a_kind: { 0: GROUP_DECIDES, 4: KICKER_DECIDES },
+  full_house: {
+    0: GROUP_DECIDES,
+    3: N_("The three of a kind is the same, so the pair decides: {higher} beat {lower}."),
+  },
+  three_of_a_kind: { 0: GROUP_DECIDES, 3: KICKER_DECIDES, 4: SECOND_KICKER_DECIDES },
+  two_pair: {
+    0: N_("The higher pair decides: {higher} beat {lower}."),
+    2: N_("The higher pairs are equal, so the lower pair decides: {higher} beat {lower}."),
+    4: KICKER_DECIDES,
+  },
+  pair: {
+    0: N_("The pair decides: {higher} beat {lower}."),
+    2: KICKER_DECIDES,
+    3: SECOND_KICKER_DECIDES,
+    4: N_("The third kicker decides: {higher} beats {lower}."),
+  },
+};
+const CARD_DECIDES = [
+  N_("The highest card decides: {higher} beats {lower}."),
+  N_("The second highest card decides: {higher} beats {lower}."),
+  N_("The third highest card decides: {higher} beats {lower}."),
+  N_("The fourth highest card decides: {higher} beats {lower}."),
+  N_("The fifth highest card decides: {higher} beats {lower}."),
+];
+
+/** Why one of two strengths wins, or neither. */
+function comparisonWords(one, other) {
+  if (one === other) {
+    return one >> 20 >= FIRST_CATEGORY.three_card
+      ? _("The three cards are equal in rank. A suit never breaks a tie.")
+      : _("The best five cards are equal in rank. Neither a suit nor a sixth card breaks a tie.");
+  }
+  const strengths = descending([one, other]);
+  const said = (message, [higher, lower]) => _(message, { higher, lower });
+  const [category, lesserCategory] = strengths.map(categoryOf);
+  if (category !== lesserCategory) {
+    const names = [category, lesserCategory].map(leastHandWords);
+    return said(N_("The category decides: {higher} beats {lower}."), names);
+  }
+  const [ours, theirs] = strengths.map(ranksOf);
+  const place = ours.findIndex((rank, at) => rank !== theirs[at]);
+  const isGroup = WHAT_DECIDES[category] && ours[place + 1] === ours[place];
+  const name = (ranks) => rankWords(isGroup ? SEVERAL_OF_A_RANK : ONE_OF_A_RANK, ranks[place]);
+  return said((WHAT_DECIDES[category] ?? CARD_DECIDES)[place], [ours, theirs].map(name));
 }
 
 /** A category, or another line of a paytable, such as `Pair of tens`. */
@@ -84,6 +142,15 @@ const OUTCOME_WORDS = {
   fold: N_("Folded"),
   no_game: N_("No game"),
   void: N_("Void"),
+};
+
+const MISDEAL_WORDS = {
+  exposed_card: N_("a card was exposed"),
+  wrong_count: N_("a wrong number of cards was dealt"),
+  wrong_order: N_("cards were dealt in the wrong order"),
+  foul_deck: N_("the deck was not right"),
+  shuffler_fault: N_("the shuffling machine failed"),
+  other: N_("the deal went wrong"),
 };
 
 const DECISION_WORDS = {
