@@ -75,4 +75,4 @@ def measure(rounds_a_day: int = ROUNDS_A_DAY) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    show(measure(*map(int, sys.argv[1:2])))
+    show(measure(400) if sys.argv[1:] == ["--quick"] else measure())

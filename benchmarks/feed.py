@@ -19,7 +19,7 @@ from service import TABLES, Table, live_log, running
 
 from housebook.floor.floor import Floor
 
-SECONDS, TURNS = 3, 5
+SECONDS, TURNS = 2, 15  # many short turns, since a machine's speed drifts
 
 
 class TimedTable(Table):
@@ -104,7 +104,7 @@ def measure(seconds: float = SECONDS, turns: int = TURNS) -> Iterator[Figure]:
     yield Figure(
         f"Starts and decisions over HTTP, {len(TABLES)} tables at once, with a wallet waiting on the feed",
         "the same with no wallet",
-        beside / without,
+        statistics.median(second / first for first, second in rates),
         "higher",
         0.9,
         detail=f"{beside:,.0f} a second against {without:,.0f}",

@@ -14,6 +14,7 @@ from housebook.engine.rules import Rules
 from housebook.floor.journal import Added, Journal
 
 RECENT_ENTRIES = 4096
+_BUSY_ENTRIES, _GATHER_SECONDS_EACH, _GATHER_SECONDS = 8, 0.002, 0.05
 _OF_ROUNDS = RoundStarted | RoundDecided | RoundEnded | RoundPaid  # the rest are rare, and can be large
 
 
@@ -81,6 +82,8 @@ class Feed:
         self._loop, self._journal.on_commit = asyncio.get_running_loop(), self._committed
         deadline = self._loop.time() + wait
         while True:
+            if (pause := min(self._time_to_gather(cursor, limit), deadline - self._loop.time())) > 0:
+                await asyncio.sleep(pause)
             recent = self._recent
             page = await self._read(recent, cursor, limit)
             if page.items or self._stopping or self._loop.time() >= deadline:
@@ -88,6 +91,14 @@ class Feed:
             cursor = page.cursor
             if not page.more and not await self._grows_past(recent, cursor.seq, deadline):
                 return page
+
+    def _time_to_gather(self, cursor: Cursor | None, limit: int) -> float:
+        """An answer costs as much as a decision, so while many tables play, one carries several commits.
+
+        A wallet at a quiet casino is answered at once, and so is one that has a full page to read.
+        """
+        unread = self._recent.size - 1 - cursor.seq if cursor else 0
+        return min(unread * _GATHER_SECONDS_EACH, _GATHER_SECONDS) if _BUSY_ENTRIES <= unread < limit else 0
 
     async def _read(self, recent: _RecentEntries, cursor: Cursor | None, limit: int) -> Page:
         with suppress(_NotRecent):

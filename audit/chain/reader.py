@@ -54,6 +54,8 @@ class LogSpan(Struct, frozen=True):
 class _Contents(NamedTuple):
     rounds: dict[str, range]  # the numbers of its own, by table
     adjusted: frozenset[str]  # the `seat_key` of each seat that it holds an adjustment for
+    has_recorded_rounds: bool
+    sequels: frozenset[str]  # the keys of recorded rounds that it pays or corrects
 
 
 @lru_cache(maxsize=4096)
@@ -114,6 +116,13 @@ class Link:
     def holds_adjustments(self, seat_key: str) -> bool:
         return seat_key in self._contents.adjusted
 
+    def holds_sequels(self, round_key: str) -> bool:
+        return round_key in self._contents.sequels
+
+    @property
+    def has_recorded_rounds(self) -> bool:
+        return self._contents.has_recorded_rounds
+
     @cached_property
     def _contents(self) -> _Contents:
         kept = _contents_under(self.header.created.verifier_key, self.header.head)
@@ -123,6 +132,8 @@ class Link:
         contents = _Contents(
             {table: history.round_numbers(table) for table in history.state.rounds},
             frozenset(history.index.adjustments),
+            bool(history.state.latest_by),
+            frozenset(history.index.sequels),
         )
         if history.log.head == self.header.head and not writer_is_running(self.path):
             kept.append(contents)  # not for the log in play, whose every head would be kept
