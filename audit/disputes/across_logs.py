@@ -201,7 +201,7 @@ def _searched(chain: Chain, query: Query) -> list[Link]:
     links = chain.covering(query.period)
     for link in chain.covering(search.until_later(query.period, MAX_LATE_DAYS * 86_400)):
         with suppress(Damage):  # which is a finding of its own
-            if link not in links and link.history.state.latest_by:
+            if link not in links and link.has_recorded_rounds:
                 links = [*links, link]
     return links
 
@@ -214,7 +214,7 @@ def _with_later_logs(chain: Chain, link: Link, match: Match, findings: list[Find
         ]
     name = match.started.round
     if match.paid is not None and any(
-        round_key(name, link.origin) in it.history.index.sequels for it in chain.after(link)
+        it.holds_sequels(round_key(name, link.origin)) for it in chain.after(link)
     ):
         replayed = replay(link.log, name, link.history)
         follow_sequels(replayed, link.origin, chain.after(link))

@@ -1,8 +1,10 @@
 """The feed gives each movement once, as soon as it is logged, and to those who may read it."""
 
+import asyncio
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from decimal import Decimal
 from random import Random
 
@@ -18,6 +20,7 @@ from housebook.floor.inputs import TypedStake
 from housebook.games.table import game_of
 from housebook.rules.loader import load_text
 from housebook.server.access import GuardedRoute
+from housebook.server.feed import Feed
 from support.banked import random_move
 from support.casino import Casino, entries_of, played
 from support.every_game import LIVELY_BOARD, NO_DECISIONS, every_game
@@ -230,3 +233,24 @@ def test_an_altered_entry_is_never_handed_out(casino):
     casino.reopen()
     with Served(casino.floor) as served:
         assert refusal(served.api("auditor").get("/movements")) == (500, "not_signed")
+
+
+@pytest.mark.parametrize(
+    ("rounds", "limit", "wait", "held"),
+    [(5, 100, 5, True), (1, 100, 5, False), (5, 10, 5, False), (5, 100, 0, False)],
+)
+def test_only_a_waiting_wallet_that_keeps_up_with_busy_tables_is_held_for_more(
+    casino, monkeypatch, rounds, limit, wait, held
+):
+    pauses = []
+
+    async def pause(seconds):
+        pauses.append(seconds)
+
+    monkeypatch.setattr(asyncio, "sleep", pause)
+    with closing(Feed(casino.floor.journal)) as feed:
+        cursor = asyncio.run(feed.page(None, 1000, 0)).cursor
+        for _ in range(rounds):
+            casino.play(every=0)
+        assert asyncio.run(feed.page(str(cursor), limit, wait)).items
+    assert [0 < seconds <= 0.05 for seconds in pauses] == [True] * held
