@@ -20,7 +20,7 @@ TOPICS = (
     "reports",
     "service",
     "feed",
-    "witnesses",
+    "mirror",
     "rollover",
 )
 

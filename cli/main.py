@@ -21,6 +21,7 @@ COMMANDS = {
     "play": ("play", "play", "Deal rounds into a log, automatically or at the terminal."),
     "replay": ("replay", "replay", "Work a round out again from its seed, and tell its story."),
     "verify": ("verify", "verify", "Check a whole log: signature, controls and every payout."),
+    "mirror": ("mirror", "mirror", "Keep a copy of a service's log, and replay each entry as it comes."),
     "key": ("anchors", "key", "Print a log's verifier key."),
     "checkpoint": ("anchors", "checkpoint", "Print a log's signed head."),
     "init": ("lifecycle", "init", "Create a live log and its first admin."),

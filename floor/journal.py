@@ -30,6 +30,7 @@ from housebook.floor.continued_logs import ContinuedLogs
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.locks import HeadCopy, require_whole, sole_writer
 from housebook.floor.logging import logger
+from housebook.floor.mirror.places import require_not_a_copy
 from housebook.floor.retirement import Retirement
 from housebook.floor.store import Store
 from housebook.floor.succession import successor_named
@@ -92,6 +93,7 @@ class Journal:
         self.rolling_over = threading.Lock()
         self.hold: Future[None] | None = None
         self.when_closed: Callable[[], None] | None = None  # runs before any work on a closed log
+        require_not_a_copy(path)
         try:
             with ExitStack() as held:
                 # The lock comes first: without it, a log that crashed would be copied to be read.

@@ -4,7 +4,7 @@ A log never changes its key and never signs two histories, so all four end the s
 
 1. The successor is written in full, as a hidden draft, with its private files.
 2. The old log is retired, by a file beside its key.
-3. If its key can sign and nothing of it is lost, it is closed. Only this step cannot be undone.
+3. If its key can sign, nothing of it is lost and it is no mirror's, it is closed. Only this cannot be undone.
 4. The draft is renamed.
 
 After a kill at any point, the same command finishes the work. live_rollover.py does it while tables play.
@@ -33,6 +33,7 @@ from housebook.floor.floor import Floor
 from housebook.floor.journal import Clock, system_clock
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.locks import HeadCopy, sole_writer
+from housebook.floor.mirror.places import is_copy
 from housebook.floor.new_log import NewLog, claiming
 from housebook.floor.retirement import Retirement
 from housebook.floor.successor import Authority, Predecessor, Successor, as_found, successor_of
@@ -77,7 +78,7 @@ def rollover(
                 new.make_again(made.contents)
                 return _rolled_over(made, new)
             _make_way(new, retirement)
-            if not (old.is_whole and files.key.exists()) or authority.recovered_admin:
+            if not (old.is_whole and files.key.exists()) or authority.recovered_admin or is_copy(path):
                 made = successor_of(old, Keys.generate(), authority, now)
                 with _prepared(made, new, retirement):
                     new.publish()

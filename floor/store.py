@@ -5,8 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Error as SQLiteError
 
+from sqlite_utils import Database
+
 from housebook.audit.controls import snapshots
-from housebook.audit.controls.snapshots import Snapshot
+from housebook.audit.controls.snapshots import Snapshot, StoredSnapshot
 from housebook.audit.controls.state import State
 from housebook.audit.log import layout
 from housebook.audit.log.access import note_path
@@ -15,6 +17,22 @@ from housebook.audit.log.merkle import Frontier, leaf_hash
 from housebook.audit.log.notes import Head, Signer
 from housebook.audit.log.reader import Log
 from housebook.floor.recent_requests import RecentRequests
+
+
+def make_durable(db: Database) -> None:
+    db.enable_wal()
+    db.execute("PRAGMA synchronous = FULL")
+    db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops short of the disk
+    db.execute("SELECT count(*) FROM head")  # makes the -wal, by which readers know of us
+
+
+def keep_snapshot(db: Database, stored: StoredSnapshot) -> None:
+    """Each segment of the log keeps its first snapshot, to split at, and the last, to open from."""
+    segment = stored.size - stored.size % snapshots.EVERY
+    db.execute(
+        "DELETE FROM snapshots WHERE size > (SELECT min(size) FROM snapshots WHERE size >= ?)", [segment]
+    )
+    db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", stored)
 
 
 class _OpenFile:
@@ -45,10 +63,7 @@ class Store:
             if not self.size:
                 layout.create(self.db, 1)
             self._layout = layout.number_of(self.db)
-            self.db.enable_wal()
-            self.db.execute("PRAGMA synchronous = FULL")
-            self.db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops short of the disk
-            self.db.execute("SELECT count(*) FROM head")  # makes the -wal, by which readers know of us
+            make_durable(self.db)
             self._file, self._wal = _OpenFile(str(path)), _OpenFile(f"{path}-wal")
         except BaseException:
             self.db.close()
@@ -134,13 +149,7 @@ class Store:
         return note
 
     def _write_snapshot(self, state: State) -> None:
-        """Each segment of the log keeps its first snapshot, to split at, and the last, to open from."""
-        stored = snapshots.sign(Snapshot(self.size, self._frontier.peaks, state), self._signer)
-        segment = self.size - self.size % snapshots.EVERY
-        self.db.execute(
-            "DELETE FROM snapshots WHERE size > (SELECT min(size) FROM snapshots WHERE size >= ?)", [segment]
-        )
-        self.db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", stored)
+        keep_snapshot(self.db, snapshots.sign(Snapshot(self.size, self._frontier.peaks, state), self._signer))
 
     def save_snapshot(self, state: State) -> None:
         """So that the next writer starts at once. It is not needed for safety."""

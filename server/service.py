@@ -83,6 +83,10 @@ class Service:
         self.announcement.publish(self.path)
 
     @property
+    def is_stopping(self) -> bool:
+        return self._stopping.is_set()
+
+    @property
     def now(self) -> str:
         return self.floor.journal.now
 

@@ -14,7 +14,7 @@ from housebook.engine.errors import Refusal
 
 SQLITE_ENDINGS = ("-wal", "-shm", "-journal")
 
-_BESIDE_A_LOG = (*SQLITE_ENDINGS, ".lock", ".service", ".cosigned")
+_BESIDE_A_LOG = (*SQLITE_ENDINGS, ".lock", ".service", ".cosigned", ".mirror", ".finding")
 _BESIDE_A_KEY = (".head", ".secrets", ".retired")
 # How a log, a write-ahead log in either byte order, and a private file begin.
 _OUR_BEGINNINGS = (b"SQLite format 3\0", b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83", b'{"housebook_private"')

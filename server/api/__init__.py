@@ -8,6 +8,7 @@ from housebook.server.api import (
     checks,
     custody,
     dealing,
+    entries,
     evidence,
     meters,
     monitoring,
@@ -24,5 +25,5 @@ from housebook.server.api import (
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
     modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
-    more = (recording, custody, checks, monitoring)
+    more = (recording, custody, checks, monitoring, entries)
     return [route for module in (*modules, *more) for route in module.router.routes]

@@ -723,6 +723,9 @@ TRIALS = {
 
 # These need a cluster, dying workers or held threads, which the tests of their own part set up.
 TRIED_ELSEWHERE = {
+    "Entries in a reply to a mirror": "mirror/test_through_a_service.py",
+    "A reply that a mirror reads": "mirror/test_through_a_service.py",
+    "The time that such a reply takes": "mirror/test_through_a_service.py",
     "A witness policy": "witnesses/test_policy.py",
     "Witnesses in a policy": "witnesses/test_policy.py",
     "Faults named in a policy": "witnesses/test_policy.py",

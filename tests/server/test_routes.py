@@ -31,7 +31,7 @@ MAY = {
     "list_changes show_change cancel_change table_history find_rounds replay_round player_statement "
     "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile "
     "list_checks show_check kept_pack sign_off "
-    "list_meters open_meter correct_meter move_meter list_movements propose_correction",
+    "list_meters open_meter correct_meter move_meter list_movements propose_correction log_entries",
     "manager auditor dealer": "list_tables rules_in_force",
     "admin manager auditor": "list_users list_tokens checkpoint metrics",
     "admin manager auditor dealer": "who_am_i verifier_key",
@@ -170,6 +170,7 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
     assert write("admin", "/users/game/disable") in get("admin", "/users")["items"]
     assert write("manager1", "/tables/tour/close", reason="Done")["status"] == "closed"
     assert get("auditor", "/movements")["items"][0]["kind"] == "stake"
+    assert b'"kind":"log.created"' in get("auditor", "/entries")
     _change_a_meter(get, write)
     _deal_by_hand(casino, write)
     assert call("admin", "POST", "/backups")["entries"] and get("admin", "/backup").startswith(b"SQLite")
