@@ -1,17 +1,27 @@
-"""`reconcile` takes time in proportion to its rows, and little more for a workbook than for CSV."""
+"""`reconcile` takes time in proportion to its rows. A workbook and recording cost a little more."""
 
 import csv
 import io
+import json
 import os
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from click.testing import CliRunner
 from figures import Figure, fastest, show
+from msgspec.structs import replace
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from housebook.analysis.rng.samples import deals
+from housebook.audit.log.entries import TESTER
+from housebook.cli.main import main
 from housebook.engine.rules import Rules
+from housebook.floor.create import create_log
+from housebook.floor.floor import Floor
 from housebook.games.rounds import settle_hand
 from housebook.reconcile.check import reconcile
 from housebook.rules.loader import load
@@ -25,13 +35,14 @@ Rows = list[list[str | float]]
 def _rows(rules: Rules) -> Rows:
     """Two seats to a round, and one row in 100 paid a dollar short."""
     rows: Rows = []
+    began = datetime.now(UTC) - timedelta(days=2)
     for round_id, cards in deals(rules.deck, "benchmark", LARGE // 2, 15):
         for seat, hand in (1, cards[:5]), (2, cards[5:10]):
             number = len(rows)
             ante, fold = 500 + 25 * (number % 400), number % 3 == 0
             net = settle_hand(rules, ante, hand, cards[10:], fold=fold).seats[0].net
             net -= 100 * (number % 100 == 0)
-            time = f"2026-03-{1 + number // 3600:02} 22:{number // 60 % 60:02}:{number % 60:02}"
+            time = f"{began + timedelta(seconds=number // 2):%Y-%m-%d %H:%M:%S}"
             hands = " ".join(hand), " ".join(cards[10:])
             rows.append([round_id, seat, time, ante / 100, *hands, "fold" if fold else "bet", net / 100])
     return rows
@@ -72,9 +83,44 @@ def _cpu_seconds(*jobs: Callable[[], None], repeats: int = 3) -> list[float]:
     return times
 
 
+def _command(rows: int, *options: str) -> None:
+    reply = json.loads(CliRunner().invoke(main, ["reconcile", *options, "--json"]).stdout)
+    new = reply["recording"]["new"] if "--record" in options else rows // 2
+    if (reply["checked"], len(reply["findings"]), new) != (rows, rows // 100, rows // 2):
+        raise RuntimeError("reconcile did not find what was planted, or did not record every round")
+
+
+def _record(rules: Rules, file: Path, rows: int) -> None:
+    with TemporaryDirectory() as folder:
+        log, ms = Path(folder) / "casino.db", int(1000 * (datetime.now(UTC).timestamp() - 3 * 86_400))
+        create_log(log, clock=lambda: ms)
+        with Floor(log, clock=lambda: ms) as floor:
+            floor.office.set_rules(TESTER, "pit", replace(rules, dealt="by_hand"), ())
+        _command(rows, str(file), "--record", "pit", "--db", str(log))
+
+
+def _recording(rules: Rules, rows: Rows) -> Figure:
+    """Both by the command. Recording includes its own reconciliation, and every commit is durable."""
+    with TemporaryDirectory() as folder:
+        (file := Path(folder) / "rounds.csv").write_bytes(_csv(rows))
+        check = partial(_command, len(rows), str(file), "--rules", rules.name)
+        floor, ours = fastest(check, partial(_record, rules, file, len(rows)), repeats=1)
+    detail = f"{ours:.2f} s and {floor:.2f} s"
+    return Figure(
+        f"`reconcile --record`, {len(rows):,} rows",
+        "reconciling them",
+        ours / floor,
+        "lower",
+        3,
+        None,
+        detail,
+    )
+
+
 def measure() -> Iterator[Figure]:
     rules = load("caribbean-stud").rules
     rows = _rows(rules)
+    yield _recording(rules, rows)
     large = {}
     for kind, save in ("CSV", _csv), ("xlsx", _xlsx):
         jobs = [partial(_check, rules, save(rows[:count]), count) for count in (SMALL, LARGE)]

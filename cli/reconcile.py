@@ -1,22 +1,28 @@
 """`housebook reconcile`."""
 
 from pathlib import Path
-from typing import get_args
+from typing import IO, TYPE_CHECKING, get_args
 
 import click
 
 from housebook.audit.log.files import write_whole
 from housebook.cli import options
+from housebook.cli.office import Office, command
 from housebook.cli.options import hinting
 from housebook.cli.output import emit, progress, say
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
-from housebook.present.disputes import reconciliation
+from housebook.present.disputes import reconciliation, sheet_recording
 from housebook.present.spreadsheet import csv_bytes
 from housebook.reconcile import check
 from housebook.reconcile.dates import DateOrder
-from housebook.reconcile.report import ImportOptions, mapped_columns
+from housebook.reconcile.report import ImportOptions, Report, mapped_columns
 from housebook.rules import loader
+
+if TYPE_CHECKING:
+    from msgspec import Raw
+
+    from housebook.floor.sheet_recording import Outcome, RecordOptions
 
 _HINTS = {
     "ambiguous_amount": "Say which with --decimal-mark point or comma.",
@@ -27,12 +33,32 @@ _HINTS = {
     "meter_needed": "Give it in a column called meter.",
     "wrong_currency": "If the table plays in that currency, give --rules that are in it.",
 }
+_DAILY = "If the table's numbers start again each day, give --daily-numbers."
+_IRREGULAR = "If it did happen, give the reason in a column called irregular."
+_RECORDING_HINTS = _HINTS | {
+    "ante_outside_limits": _IRREGULAR,
+    "differs_from_log": "To leave it as it is recorded and go on, give --skip-differing.",
+    "number_recorded": _DAILY,
+    "number_repeated": _DAILY,
+    "other_table": "Give the sheet's name for the table with --sheet-table.",
+    "side_bet_outside_limits": _IRREGULAR,
+    "table_suspended": _IRREGULAR,
+    "wrong_currency": "",
+}
 _MARKS = {"point": ".", "comma": ","}
 
 
 @click.command()
+@command(key_file=True, optional=True)
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
-@click.option("--rules", "source", required=True, metavar="RULES", help="A shipped name or a path.")
+@click.option("--rules", "source", metavar="RULES", help="A shipped name or a path. Not with --record.")
+@click.option("--record", "table", metavar="T", help="Record the rounds in the log, at this table.")
+@click.option("--sheet-table", metavar="NAME", help="With --record: the table's name in the sheet.")
+@click.option("--daily-numbers", is_flag=True, help="With --record: round ids start again each gaming day.")
+@click.option(
+    "--skip-differing", is_flag=True, help="With --record: go on past rounds that differ in the log."
+)
+@click.option("--dry-run", is_flag=True, help="With --record: check everything, and write nothing.")
 @options.language("The notation of the cards. uk writes them as en does.")
 @click.option(
     "--column", "mapped", multiple=True, metavar="NAME=HEADING", help="The sheet's own heading for a column."
@@ -42,12 +68,15 @@ _MARKS = {"point": ".", "comma": ","}
 @click.option("--dates", type=click.Choice(get_args(DateOrder)), help="How to read a date like 01/02/2026.")
 @click.option("--reverse-signs", is_flag=True, help="The nets are the house's: a player's win is negative.")
 @click.option("-o", "--output", type=options.FILE, help="Also write the findings to this CSV file.")
-@options.as_json
-@click.pass_context
 def reconcile(
-    ctx: click.Context,
+    office: Office,
     file: Path,
-    source: str,
+    source: str | None,
+    table: str | None,
+    sheet_table: str | None,
+    daily_numbers: bool,
+    skip_differing: bool,
+    dry_run: bool,
     language: Language,
     mapped: tuple[str, ...],
     sheet: str | None,
@@ -55,7 +84,6 @@ def reconcile(
     dates: DateOrder | None,
     reverse_signs: bool,
     output: Path | None,
-    as_json: bool,
 ) -> None:
     """Settle each row of a spreadsheet under our rules, and list what was mispaid or impossible.
 
@@ -68,25 +96,50 @@ def reconcile(
 
     Exit status: 0 all paid correctly, 1 a round is wrong, 2 the only trouble is input that cannot be read.
 
+    With --record, the rules are those of that table, which is dealt by hand. The columns box, croupier,
+    player id, misdeal and irregular are read too. The whole file is checked first, and any finding but a
+    mispayment stops it, with status 2. A repeat records only what is not yet in the log.
+
     \b
     Example:
       housebook reconcile --rules caribbean-stud live-table.xlsx
       housebook reconcile --rules ultimate-texas-holdem night.ods
       housebook reconcile --rules vip.yaml --lang de --column net=Ergebnis tisch.csv
+      housebook reconcile --record pit --db casino.db --user manager1 night.xlsx
     """
     options.check_ending(output, ".csv")
-    rules = loader.load(source).rules
+    if (source is None) == (table is None):
+        raise click.UsageError(
+            "Give either --rules, to check the file, or --record, to record it at a table."
+        )
+    if table is None and (sheet_table or daily_numbers or skip_differing or dry_run):
+        raise click.UsageError(
+            "--sheet-table, --daily-numbers, --skip-differing and --dry-run need --record."
+        )
+    if table is not None and not office.has_log:
+        raise click.UsageError("--record needs a log. Name it with --db, or its service with --url.")
+    rules, hints = (None, _RECORDING_HINTS) if source is None else (loader.load(source).rules, _HINTS)
     columns = mapped_columns(mapped)
     if output and output.exists() and file.exists() and output.samefile(file):
         raise Refusal("file_exists", f"{output} is the file to check. Choose another name for the findings.")
     reading = ImportOptions(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates, reverse_signs)
-    with click.open_file(file, "rb") as opened, progress("Reconciling"), hinting(**_HINTS):
-        report = check.reconcile(rules, opened, str(file), reading)
-    reply = reconciliation.report_json(report, _HINTS)
+    with click.open_file(file, "rb") as opened, hinting(**hints):
+        if rules:
+            with progress("Reconciling"):
+                report, recorded = check.reconcile(rules, opened, str(file), reading), None
+        else:
+            from housebook.floor.sheet_recording import RecordOptions
+
+            how = RecordOptions(
+                str(table).strip().lower(), sheet_table, daily_numbers, skip_differing, dry_run
+            )
+            report, recorded = _record(office, opened, str(file), reading, how)
+    reply = reconciliation.report_json(report, hints)
+    is_refused = recorded is not None and recorded["status"] in ("refused", "stopped")
     if output:
         write_whole(output, csv_bytes(reconciliation.csv_rows(reply)))
-    if as_json:
-        emit(reply)
+    if office.as_json:
+        emit({**reply, "recording": recorded} if recorded else reply)
     else:
         for line in (*reconciliation.finding_lines(reply), *reply["notes"]):
             say(line)
@@ -94,4 +147,27 @@ def reconcile(
         for line in [""] * bool(reply["findings"] or reply["notes"]) + totals:
             say(line)
         say(verdict, colour="green" if reply["ok"] else "red")
-    ctx.exit(0 if report.ok else 1 if report.found_wrong else 2)
+        if recorded:
+            *told, verdict = sheet_recording.lines(recorded)
+            for line in told:
+                say(line)
+            say(verdict, colour="red" if is_refused else "green")
+    click.get_current_context().exit(0 if report.ok else 1 if report.found_wrong and not is_refused else 2)
+
+
+def _record(
+    office: Office, file: IO[bytes], name: str, reading: ImportOptions, how: "RecordOptions"
+) -> tuple[Report, sheet_recording.RecordingReply]:
+    from housebook.floor.sheet_rounds import read_sheet
+    from housebook.server.operations import local, sheets
+
+    async def send(table: str, batches: "list[Raw]", write: bool) -> "Outcome":
+        return office.run(sheets.take_rounds, table, batches, write)
+
+    if office.paths:
+        office.follow_rollovers()
+    periods = office.run(sheets.rules_for_recording, how.table)
+    with progress("Reconciling"):
+        sheet = read_sheet(file, name, periods, office.calendar, reading, how)
+    with progress("Recording") as advance:
+        return sheet.report, local.finish(sheets.record_sheet(sheet, how, send, advance))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -13,10 +14,15 @@ from housebook.engine.notation import read_decision, read_partly_known
 from housebook.engine.round import SideBet, Stake
 from housebook.games.by_hand import GivenSeat
 
+ANONYMOUS = "anonymous"  # the player, where a spreadsheet names none
+
 WrittenCards = str | list[str]  # like "Js Jh ?? 4c 9s", in the order dealt
 
+# A game's decisions are few, and come again and again.
+_decision = lru_cache(32)(read_decision)
 
-class RecordedSeat(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+
+class RecordedSeat(Struct, frozen=True, gc=False, forbid_unknown_fields=True, omit_defaults=True):
     """Amounts are decimals, in the currency that the table had."""
 
     player: str
@@ -30,7 +36,7 @@ class RecordedSeat(Struct, frozen=True, forbid_unknown_fields=True, omit_default
     reference: str | None = None
 
 
-class RecordedRound(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class RecordedRound(Struct, frozen=True, gc=False, forbid_unknown_fields=True, omit_defaults=True):
     seats: tuple[RecordedSeat, ...]
     dealer: WrittenCards | None = None
     board: WrittenCards | None = None
@@ -69,23 +75,27 @@ def reading(place: str) -> Iterator[None]:
         raise at_place(place, refusal) from None
 
 
+def _cards(written: WrittenCards | None) -> Cards:
+    return read_partly_known(written if isinstance(written, str) else " ".join(written)) if written else ()
+
+
 def cards_of(written: WrittenCards | None, place: str) -> Cards:
-    if not written:
-        return ()
-    with reading(place):
-        return read_partly_known(written if isinstance(written, str) else " ".join(written))
+    try:
+        return _cards(written)
+    except Refusal as refusal:
+        raise at_place(place, refusal) from None
 
 
 def read_seat(number: int, seat: RecordedSeat, currency: Currency) -> tuple[Stake, GivenSeat, int | None]:
     """Its stakes, its play, and what it was paid if that is said."""
-    place = f"Seat {number}"
-    cards = cards_of(seat.cards, place)
-    after = cards_of(seat.after_exchange, place) or None
-    with reading(place):
+    try:
+        cards, after = _cards(seat.cards), _cards(seat.after_exchange) or None
         side_bets = {name: currency.units(amount) for name, amount in seat.side_bets.items()}
         stake = Stake(seat.player, currency.units(seat.ante), side_bets, seat.reference)
         paid = None if seat.paid is None else currency.units(seat.paid)
-        return stake, GivenSeat(cards, list(map(read_decision, seat.decisions)), after), paid
+        return stake, GivenSeat(cards, list(map(_decision, seat.decisions)), after), paid
+    except Refusal as refusal:
+        raise at_place(f"Seat {number}", refusal) from None
 
 
 def label(value: str | int | None, what: str) -> str | None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from housebook import games
 from housebook.audit.controls import recorded as controls
 from housebook.audit.controls.authority import RECORDERS, check_role
@@ -22,6 +24,7 @@ from housebook.audit.log.entries import (
     RoundSettled,
     RoundStarted,
     RoundVoided,
+    Table,
     Tenure,
 )
 from housebook.audit.log.times import Calendar, milliseconds
@@ -100,8 +103,8 @@ class Recording:
 
         return journal.transact(work)
 
-    def check(self, table: str, given: RecordedRound) -> CheckedRound:
-        """Refuse what cannot be recorded, and write nothing. Only inside a transaction."""
+    def admit(self, table: str, given: RecordedRound) -> tuple[Table, Rules, ByHand]:
+        """The part of `check` that is about the table and the time, and not about stakes or cards."""
         state, dealt_at = self._journal.state, self._dealt_at(given.dealt_at)
         then = controls.table_when_dealt(state, table, dealt_at, self._journal.now)
         rules = state.rules[then.tenure.rules]
@@ -109,6 +112,13 @@ class Recording:
             raise Refusal("seat_count", f"These rules take 1 to {rules.seats} seats, not {len(given.seats)}.")
         if (number := label(given.number, "The table's number for a round")) is not None:
             self.numbers.require_new(table, number, dealt_at)
+        boxes = tuple([seat.box for seat in given.seats])
+        croupier = label(given.croupier, "The croupier's reference")
+        return then, rules, ByHand(dealt_at, number, croupier, boxes if any(boxes) else ())
+
+    def check(self, table: str, given: RecordedRound) -> CheckedRound:
+        """Refuse what cannot be recorded, and write nothing. Only inside a transaction."""
+        state, (then, rules, details) = self._journal.state, self.admit(table, given)
         read = (read_seat(at, seat, rules.currency) for at, seat in enumerate(given.seats, 1))
         stakes, seats, paid = zip(*read, strict=True)
         breaches, irregular = controls.breaches(table, then, rules, stakes), None
@@ -131,9 +141,8 @@ class Recording:
             result = by_hand.settle_given(rules, play, deck, state.meters.get(meter_key(rules) or ""))
         if breaches:
             _require_countable(rules, result)
-        boxes = tuple([seat.box for seat in given.seats])
-        croupier = label(given.croupier, "The croupier's reference")
-        details = ByHand(dealt_at, number, croupier, boxes if any(boxes) else (), irregular)
+        if irregular:
+            details = replace(details, irregular=irregular)
         paid = paid if paid.count(None) < len(paid) else ()
         return CheckedRound(rules, then.tenure, details, play, result, paid, _misdeal_reason(given))
 

@@ -12,6 +12,8 @@ from housebook.reconcile.amounts import read_amount
 from housebook.reconcile.cells import MAX_ROWS, Cell, Place, Row, Sheet, too_many_rows
 from housebook.reconcile.columns import Columns, Layout
 from housebook.reconcile.delimited import read_delimited
+from housebook.reconcile.details import is_misdeal
+from housebook.reconcile.gathering import Gathering
 from housebook.reconcile.payouts import Payouts
 from housebook.reconcile.report import UNREADABLE, Finding, ImportOptions, Report
 from housebook.reconcile.rounds import HOURS_APART, Rounds
@@ -28,10 +30,12 @@ def reconcile(
     file: IO[bytes],
     name: str,
     options: ImportOptions | None = None,
+    gathering: Gathering | None = None,
 ) -> Report:
     """Check a CSV, xlsx, xls or ods file, whichever its bytes are. `name` is only for messages.
 
     A file that cannot be read, or holds no round, is refused. A bad row is a finding.
+    With `gathering`, the file is read as one to record.
     """
     options = options or ImportOptions()
     if not (game := game_of(rules)).settles_hands:
@@ -40,8 +44,8 @@ def reconcile(
         )
     if options.decimal_mark not in (None, ".", ","):
         raise Refusal("bad_setting", "The decimal mark is a point or a comma.")
-    columns = Columns(rules, options.columns)
-    check = _Check(Report(name, rules), options, columns)
+    columns = Columns(rules, options.columns, to_record=bool(gathering))
+    check = _Check(Report(name, rules), options, columns, gathering)
     try:
         for sheet in _sheets(file.read(MAX_FILE_BYTES + 1), options.sheet, columns):
             check.sheet(sheet)
@@ -63,8 +67,10 @@ def _sheets(content: bytes, chosen: str | None, columns: Columns) -> list[Sheet]
 
 
 class _Check:
-    def __init__(self, report: Report, options: ImportOptions, columns: Columns) -> None:
-        self._report, self._options, self._columns = report, options, columns
+    def __init__(
+        self, report: Report, options: ImportOptions, columns: Columns, gathering: Gathering | None
+    ) -> None:
+        self._report, self._options, self._columns, self._gathering = report, options, columns, gathering
         self._dates = dates.Dates(options.dates)
         self._rounds = Rounds(report.rules, options.language, self._dates)
         self._payouts = Payouts(report)
@@ -72,7 +78,7 @@ class _Check:
         self._unread_date: str | None = None  # the note on the first
         self._sheets: dict[str | None, int] = {}  # in their order
         self._headless: list[non_data_rows.NoHeader] = []
-        self._rows_read = self._unreadable = 0
+        self._rows_read = self._unreadable = self._left_out = 0
         self._sums = [0, 0]  # the nets written on this sheet, and since its last row of totals
         self._sums_known = True  # unless a net could not be read
         self._width = 0  # of the first row of rounds under the header
@@ -112,6 +118,7 @@ class _Check:
     def _is_round(self, layout: Layout, row: Row) -> bool:
         return self._columns.decisions.are_in(layout.cell(row.cells, "decision")) or (
             non_data_rows.has_a_hand(self._columns, layout, row.cells, self._options.language)
+            or is_misdeal(layout.cell(row.cells, "misdeal"))
         )
 
     def _passed_over(self, place: Place, layout: Layout, cells: Sequence[Cell]) -> bool:
@@ -137,14 +144,19 @@ class _Check:
         return True
 
     def _row(self, place: Place, layout: Layout, cells: Sequence[Cell]) -> None:
-        report = self._report
-        report.rows += 1
+        report, gathering = self._report, self._gathering
         seat, self._above = Seat(self._columns, self._options, layout, place, cells, self._dates), cells
         finding = seat.finding
         self._width = self._width or len(cells)
-        if place.sheet is None and (
+        is_too_wide = place.sheet is None and (
             any(cells[layout.width :]) or len(cells) > max(layout.width, self._width)
-        ):
+        )
+        if gathering and not is_too_wide and not gathering.wants(seat):
+            self._sums = [total + (seat.net or 0) for total in self._sums]
+            self._left_out += 1
+            return
+        report.rows += 1
+        if is_too_wide:
             seat.net = None  # an unquoted 10,50 would be read as 10
             self._sums_known = False
             message = (
@@ -166,10 +178,15 @@ class _Check:
             self._unread_date = f"A date that cannot be read is shown as written: first in {where}."
         joined = self._rounds.join(seat)
         result = seat.settle(joined.dealer, joined.board)
+        if gathering:
+            gathering.add(seat, joined.round)
         if faults := [*seat.faults, joined.clash] if joined.clash else seat.faults:
             report.findings += map(finding, faults)
             self._count_unreadable(faults)
-        self._payouts.add(seat, joined.round, result)
+        if seat.misdeal:
+            self._payouts.add_misdeal(seat)
+        else:
+            self._payouts.add(seat, joined.round, result)
 
     def _count_unreadable(self, faults: list[Fault]) -> None:
         self._unreadable += sum(fault.code in UNREADABLE for fault in faults)
@@ -183,8 +200,11 @@ class _Check:
 
     def finish(self) -> Report:
         report = self._report
-        if len(self._headless) == len(self._sheets) or not (report.rows or report.findings):
+        if len(self._headless) == len(self._sheets) or not (report.rows or report.findings or self._left_out):
             raise self._nothing_to_check()
+        if gathering := self._gathering:
+            gathering.order = self._dates.order
+            report.notes += gathering.about_other_tables(report.rows + self._left_out)
         self._payouts.finish()
         if not self._dates.order:
             report.findings += self._open_dates

@@ -39,6 +39,14 @@ _HEADINGS = {
     "meter": "meter, jackpot meter",
     "currency": "currency, Währung, moneda, валюта",
 }
+_FOR_RECORDING = {
+    "box": "box, box no, box number, casilla, бокс",
+    "croupier": "croupier, croupier id, croupier no, dealer id, dealer no, staff id",
+    "player_id": "player id, player ref, player reference, player no, patron id, member id, member no",
+    "misdeal": "misdeal",
+    "irregular": "irregular, irregularity",
+}
+RECORDING_COLUMNS = tuple(_FOR_RECORDING)
 COLUMNS = tuple(_HEADINGS)  # rules add one for each wager and side bet that they name
 VOCABULARY = frozenset(", ".join((*_HEADINGS.values(), *SYNONYMS.values())).lower().split(", "))
 
@@ -63,7 +71,8 @@ class Layout(NamedTuple):
 class Columns:
     """Those of one set of rules. `mapped` gives the sheet's own heading for some of them."""
 
-    def __init__(self, rules: Rules, mapped: Mapping[str, str]) -> None:
+    def __init__(self, rules: Rules, mapped: Mapping[str, str], *, to_record: bool = False) -> None:
+        self.to_record = to_record
         self.rules, self.decisions, self.offers = rules, Decisions(rules), games.side_bets(rules)
         sizes = games.hand_size(rules), games.dealer_size(rules), games.board_size(rules)
         self.hands = {
@@ -98,6 +107,8 @@ class Columns:
         if not game_of(rules).draw_action:
             absent |= {"after_exchange", "exchanged"}
         fixed = {column: text for column, text in _HEADINGS.items() if column not in absent}
+        if self.to_record:
+            fixed |= _FOR_RECORDING
         if self.hands.get("board") == 5:
             fixed |= _STREETS
             self._parts["board"] = list(_STREETS)

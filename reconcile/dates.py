@@ -19,6 +19,11 @@ _DATE = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?", re.ASCII)  # a date that has lost its format: days since day 0
 _DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::[\d.]+)?(?: ?([ap])\.?m\b\.?)?", re.ASCII | re.IGNORECASE)
+_CLOCK_IN_FULL = re.compile(
+    r"(?<![\d:])(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?(?:\s?([ap])\.?\s?m\b\.?)?\s?(?:Uhr|h\b)?"
+    r"((?-i:[A-Z]{1,5})?(?:[-+]\d\d?(?::?\d\d)?)?)",
+    re.IGNORECASE,
+)
 _CLOCK_AND_ZONE = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[-+]\d\d:?\d\d(?!\d))?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)?Z?|([T ].*))?", re.ASCII)
 # A time of day and no more: 22:05:09.5+01:00, 22.05, 22h05, 2205, 10 pm, or a fraction of a day. Not 14.03.
@@ -191,6 +196,23 @@ def choose(text: str, order: DateOrder | None) -> str:
     if len(found) > 1:
         raise Refusal("ambiguous_date", f"{text!r} could mean {' or '.join(found.values())}.")
     return found.popitem()[1]
+
+
+def in_full(text: str, order: DateOrder | None) -> str:
+    """As `2026-03-01 22:05:09`, with any zone after it. Refuses a time that leaves something out."""
+    if len(text) > 10 and _standard(text):
+        return text
+    read = choose(text, order)
+    iso, clock = _YEAR_FIRST.search(read), _CLOCK_IN_FULL.search(read)
+    day = date.fromisoformat(iso[0]) if iso else _spelled_day(read)
+    if not day or day.year == 2000 or not clock or int(clock[1]) > (12 if clock[4] else 24):
+        lacks = "time of day" if day and day.year != 2000 else "whole date"
+        raise Refusal("bad_time", f"{text[:40]!r} has no {lacks} to record. Write it like 2026-03-01 22:05.")
+    hour = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
+    zone = (clock[5] or "").upper().replace("GMT", "UTC")
+    zone = zone[3:] if zone.startswith(("UTC+", "UTC-")) else zone
+    zone = re.sub(r"^([-+])(\d)(?!\d)", r"\g<1>0\2", zone)
+    return f"{day + timedelta(hour // 24)} {hour % 24:02}:{clock[2]}{clock[3] or ':00'}{zone}"
 
 
 def not_a_time(text: str) -> Refusal:

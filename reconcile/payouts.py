@@ -56,6 +56,10 @@ class Payouts:
             self._unsettled[seat.place] = seat.place
             self._unplaced = self._unplaced or (seat.place if category in terms.envy else None)
 
+    def add_misdeal(self, seat: Seat) -> None:
+        """Every stake goes back."""
+        self._compare(seat.finding(Fault("", "", "net")), seat.net or 0, 0, False)
+
     def finish(self) -> None:
         report = self._report
         if terms := self._jackpot:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
@@ -62,6 +63,7 @@ class Finding(Struct, gc=False):
     expected: int | None = None
     result: Result | None = None  # of a mispaid seat, as the rules settle it
     explanation: str | None = None  # in its place, where other seats change what is due
+    rules: Rules | None = None  # if they are not the report's
 
 
 class Report(Struct):
@@ -76,6 +78,20 @@ class Report(Struct):
     underpaid: int = 0
     findings: list[Finding] = []
     notes: list[str] = []  # what was passed over
+
+    def add(self, part: "Report") -> None:
+        """Other rows of the same file, under other rules."""
+        for count in ("rounds", "rows", "checked", "expected", "recorded", "overpaid", "underpaid"):
+            setattr(self, count, getattr(self, count) + getattr(part, count))
+        known = {(it.sheet, it.row, it.code) for it in self.findings}
+        found = (it for it in part.findings if (it.sheet, it.row, it.code) not in known)
+        self.add_findings([replace(it, rules=part.rules) for it in found])
+        self.notes = list(dict.fromkeys(self.notes + part.notes))
+
+    def add_findings(self, findings: list[Finding]) -> None:
+        self.findings += findings
+        sheets = {sheet: at for at, sheet in enumerate(dict.fromkeys(it.sheet for it in self.findings))}
+        self.findings.sort(key=lambda finding: (sheets[finding.sheet], finding.row))
 
     @property
     def ok(self) -> bool:

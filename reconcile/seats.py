@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec import Struct
+
 from housebook import games
-from housebook.engine.cards import Cards
+from housebook.engine.cards import UNKNOWN, Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.jackpot import JACKPOT
 from housebook.engine.money import MAX_UNITS
-from housebook.engine.notation import read_hand
+from housebook.engine.notation import read_cards, read_hand
 from housebook.engine.round import Result, Stake
 from housebook.engine.rules import CardCounts, Jackpot
 from housebook.reconcile.amounts import check_currency
@@ -17,8 +19,35 @@ from housebook.reconcile.cells import Cell, Place, letters
 from housebook.reconcile.columns import Columns, Layout
 from housebook.reconcile.dates import Dates
 from housebook.reconcile.decisions import Typed
+from housebook.reconcile.details import box_number, read_box, read_misdeal, read_reason, read_reference
 from housebook.reconcile.report import Finding, ImportOptions
 from housebook.reconcile.row_reader import NOTHING, Fault, RowReader, read_count, read_id, shortened
+
+
+class SeatRow(Struct, frozen=True, gc=False):
+    """What is kept of a row until its round is recorded."""
+
+    place: Place
+    round: str
+    seat: str | None
+    dated: str | None
+    has_times: bool  # whether its sheet has a column for them
+    player: str | None
+    ante: int
+    side_bets: dict[str, int]
+    cards: Cards
+    after: Cards
+    dealer: Cards
+    board: Cards
+    decisions: tuple[str, ...]
+    net: int | None
+    box: int | None
+    croupier: str | None
+    misdeal: str | None
+    irregular: str | None
+
+    def finding(self, code: str, message: str) -> Finding:
+        return Finding(code, message, *self.place, None, self.round, None, self.seat, self.dated)
 
 
 class Seat:
@@ -50,7 +79,8 @@ class Seat:
         if "currency" in row.cells:
             row.read("currency", lambda cell: check_currency(str(cell), rules.currency))
         self.ante = row.amount("ante", least=1, required=True)
-        self.net = self._net()
+        self.misdeal = row.read("misdeal", read_misdeal) if columns.to_record else None
+        self.net = None if self.misdeal and row.is_empty("net", "won", "lost") else self._net()
         self.meter = row.amount("meter", least=0)
         self.side_bets = {
             name: stake
@@ -58,8 +88,21 @@ class Seat:
             if (stake := row.amount(column, least=0))
         }
         self.stakes: dict[str, int] = {}
+        self._played: tuple[str, ...] = ()
+        if self.misdeal:  # its cards need fit no deal, so they are not compared with the other rows'
+            self.decisions = self.player = self.dealer = self.board = self.after = self.exchanged = None
+            self._legible = self._is_unseen = False
+        else:
+            self._read_play()
+            self._legible = len(self.faults) == labels_at_fault
+
+    def _read_play(self) -> None:
+        row = self._row
         self.decisions = self._decisions()
-        self.player = row.read("player", self._hand, required=True)
+        self._is_unseen = self._columns.to_record and row.is_empty("player", unknown=UNKNOWN[0])
+        self.player = None if self._is_unseen else row.read("player", self._hand, required=True)
+        if self._columns.to_record and row.is_empty("dealer", unknown=UNKNOWN[0]):
+            row.cells.pop("dealer", None)
         self.dealer = row.read("dealer", self._hand)
         self.board = row.read("board", partial(self._hand, column="board")) if "board" in row.cells else None
         self.after = row.read("after_exchange", self._hand)
@@ -67,7 +110,39 @@ class Seat:
         said_to_exchange = self.exchanged or (self.decisions and self.decisions.draws)
         if self.after and not said_to_exchange and sorted(self.after) == sorted(self.player or ()):
             self.after = None  # some sheets fill in the final hand of every seat
-        self._legible = len(self.faults) == labels_at_fault
+
+    def has(self, column: str) -> bool:
+        return column in self._layout.places
+
+    def to_record(self) -> SeatRow:
+        """After `settle`. It means nothing if the row has a fault."""
+        read, decisions = self._row.read, self._played
+        hands = self.player, self.after, self.dealer, self.board
+        if self.misdeal:
+            seen = [read(it, self._any_cards) for it in ("player", "dealer", "board")]
+            hands = seen[0], None, seen[1], seen[2]
+        elif self.after and self.exchanged:
+            decisions = (f"exchange:{self.exchanged}", *decisions)
+        return SeatRow(
+            self.place,
+            self.round or "",
+            self.seat,
+            self.when.dated,
+            self.has("time") or self.has("date"),
+            read("player_id", read_reference),
+            self.ante or 0,
+            self.side_bets,
+            hands[0] or (),
+            hands[1] or (),
+            hands[2] or (),
+            hands[3] or (),
+            decisions,
+            self.net,
+            read("box", read_box) if self.has("box") else box_number(self.seat),
+            read("croupier", read_reference),
+            self.misdeal,
+            read("irregular", read_reason),
+        )
 
     def finding(self, fault: Fault) -> Finding:
         places, column = self._layout.places, fault.column
@@ -107,11 +182,11 @@ class Seat:
 
     def settle(self, dealer: Cards, board: Cards) -> Result | None:
         """`dealer` and `board` are as other seats of the round gave them, for a row that leaves them out."""
-        if not (self._legible and self.ante and self.player):
+        if not (self._legible and self.ante and (self.player or self._is_unseen)):
             return None
         column: str | None = "decision"
         try:
-            decisions = self._columns.decisions.played(self.decisions, self.stakes, self.ante)
+            self._played = decisions = self._columns.decisions.played(self.decisions, self.stakes, self.ante)
             if self.decisions and self.decisions.draws and not self.after:
                 raise Refusal("missing_value", "An exchange needs the hand held after it.")
             column = None
@@ -121,9 +196,9 @@ class Seat:
             return games.settle_hand(
                 self._rules,
                 self.ante,
-                self.player,
                 cards[0],
-                board=cards[1],
+                cards[1],
+                board=cards[2],
                 decisions=decisions,
                 after_exchange=self.after,
                 exchanged=self.exchanged,
@@ -136,13 +211,15 @@ class Seat:
             self._row.fault(refusal, column)
             return None
 
-    def _whole(self, dealer: Cards, board: Cards, folds: bool) -> tuple[Cards, Cards] | None:
-        """The dealer's hand and the board. After a fold, cards on which no payout depends may be missing."""
-        sizes = self._columns.hands
+    def _whole(self, dealer: Cards, board: Cards, folds: bool) -> tuple[Cards, Cards, Cards] | None:
+        """Seat, dealer and board. After a fold, cards that no payout needs may be missing."""
+        sizes, player = self._columns.hands, self.player or ()
         hidden, unturned = sizes.get("dealer", 0) - len(dealer), sizes.get("board", 0) - len(board)
-        if not (hidden or unturned):
-            return dealer, board
+        if player and not (hidden or unturned):
+            return player, dealer, board
         counted, faults = self.counted(after_fold=True), len(self.faults)
+        if not player and (not folds or self.after or any(counts.seat for counts in counted)):
+            self.faults.append(Fault("missing_value", "The player's hand is missing.", "player"))
         if hidden and (not folds or any(counts.dealer or counts.upcard for counts in counted)):
             self.faults.append(Fault("missing_value", "The dealer's hand is missing.", "dealer"))
         if unturned and (not folds or any(counts.board > len(board) for counts in counted)):
@@ -152,7 +229,11 @@ class Seat:
             return None
         self.cards_unknown = True
         spare = tuple((Counter(self._rules.deck.cards) - Counter(self.held + dealer + board)).elements())
-        return dealer + spare[:hidden], board + spare[hidden : hidden + unturned]
+        return (
+            player or spare[-sizes["player"] :],
+            dealer + spare[:hidden],
+            board + spare[hidden : hidden + unturned],
+        )
 
     def _net(self) -> int | None:
         row = self._row
@@ -194,6 +275,9 @@ class Seat:
             self._row.fault(refusal, "ante" if refusal.code.startswith("ante") else None)
             return False
         return True
+
+    def _any_cards(self, cell: Cell) -> Cards:
+        return read_cards(str(cell).replace(UNKNOWN[0], " "), self._options.language)
 
     def _hand(self, cell: Cell, column: str = "player") -> Cards:
         """A dealer holds as many cards as a player. A board may stop where the seat folded."""

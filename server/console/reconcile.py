@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
@@ -12,8 +13,9 @@ from starlette.datastructures import ImmutableMultiDict
 
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES
+from housebook.floor.sheet_recording import RecordOptions
 from housebook.games.table import GAMES, game_of
-from housebook.reconcile.columns import COLUMNS
+from housebook.reconcile.columns import COLUMNS, RECORDING_COLUMNS
 from housebook.reconcile.report import ImportOptions, mapped_columns
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
@@ -21,7 +23,8 @@ from housebook.server.console import reconcile_job
 from housebook.server.console.editor import rules_at_tables, rules_named
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
-from housebook.server.context import MAX_UPLOAD_BYTES, current_user
+from housebook.server.context import MAX_UPLOAD_BYTES, call_of, current_user
+from housebook.server.operations import about, sheets
 from housebook.server.replies import download
 
 router = access.router()
@@ -35,6 +38,17 @@ _HINTS = {
     "bad_header": "Give your own headings under “How the file is written”.",
     "exchange_ambiguous": "Say how many in a column called exchanged.",
     "meter_needed": "Give it in a column called meter.",
+}
+_DAILY = "If the table's numbers start again each day, say so under “Record it in the log”."
+_IRREGULAR = "If it did happen, give the reason in a column called irregular."
+_RECORDING_HINTS = _HINTS | {
+    "ante_outside_limits": _IRREGULAR,
+    "differs_from_log": "To leave it as it is recorded and go on, choose that under “Record it in the log”.",
+    "number_recorded": _DAILY,
+    "number_repeated": _DAILY,
+    "other_table": "Give the table's name in the sheet under “Record it in the log”.",
+    "side_bet_outside_limits": _IRREGULAR,
+    "table_suspended": _IRREGULAR,
 }
 
 
@@ -62,7 +76,8 @@ def _find(request: Request, id: str) -> _Kept:
 
 
 def _reading(form: Form) -> ImportOptions:
-    typed = [f"{name}={heading}" for name in COLUMNS if (heading := form.given(f"column_{name}"))]
+    names = COLUMNS + RECORDING_COLUMNS * bool(form.given("action"))
+    typed = [f"{name}={heading}" for name in names if (heading := form.given(f"column_{name}"))]
     return ImportOptions(
         form.choice("lang", {"": "en"} | {language: language for language in LANGUAGES}),
         mapped_columns(typed + [pair for pair in form.text("columns").split(";") if pair.strip()]),
@@ -88,13 +103,17 @@ async def reconcile_upload(request: Request) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
         upload, reading = form.file("file"), _reading(form)
-        rules = await rules_named(service, form.text("rules"))
+        how = _recording(form)
         with NamedTemporaryFile(prefix="housebook-") as copy:
             await asyncio.to_thread(lambda: shutil.copyfileobj(upload.file, copy))
             copy.flush()
             now = service.calendar.shown(service.floor.journal.now)
             sent = reconcile_job.Upload(Path(copy.name), str(upload.filename), by, now)
-            result = await service.job(reconcile_job.reconcile, rules, sent, reading, _HINTS)
+            if how:
+                result = await _record(request, sent, reading, how)
+            else:
+                rules = await rules_named(service, form.text("rules"))
+                result = await service.job(reconcile_job.reconcile, rules, sent, reading, _HINTS)
         id, kept = uuid4().hex, _kept(request)
         kept[id] = _Kept(result, [item for item in form.values.multi_items() if isinstance(item[1], str)])
         if len(kept) > MAX_RESULTS_KEPT:
@@ -103,11 +122,40 @@ async def reconcile_upload(request: Request) -> Response:
     return await _page(request, form)
 
 
+def _recording(form: Form) -> RecordOptions | None:
+    if not form.given("action"):
+        return None
+    if not (table := form.given("table")):
+        raise Refusal("invalid_request", "Choose the table at which to record the rounds.")
+    return RecordOptions(
+        table,
+        form.given("sheet_table"),
+        form.choice("numbers", {"": False, "daily": True}),
+        form.choice("differing", {"": False, "skip": True}),
+        form.choice("action", {"record": False, "try": True}),
+    )
+
+
+async def _record(
+    request: Request, sent: reconcile_job.Upload, reading: ImportOptions, how: RecordOptions
+) -> reconcile_job.Reconciled:
+    (service, _), call = current_user(request), call_of(request)
+    periods = await sheets.rules_for_recording(call, how.table)
+    clock = await about.log_calendar(call)
+    sheet = await service.job(reconcile_job.read_to_record, sent, periods, clock, reading, how)
+    recorded = await sheets.record_sheet(sheet, how, partial(sheets.take_rounds, call))
+    # Not a job, which could be refused as busy now that the rounds are in the log.
+    return await service.in_reader(reconcile_job.result_of, sheet.report, sent, _RECORDING_HINTS, recorded)
+
+
 async def _page(
     request: Request, sent: Form | None = None, result: reconcile_job.Reconciled | None = None, id: str = ""
 ) -> Response:
     service, _ = current_user(request)
     stored = await service.transact(lambda: dict(service.floor.state.rules))
+    by_hand = await service.transact(
+        lambda: sorted(name for name, it in service.floor.state.hand_tables.items() if it)
+    )
     now = await rules_at_tables(service)
     usable = {digest: rules for digest, rules in stored.items() if game_of(rules).settles_hands}
     tables = {
@@ -130,7 +178,10 @@ async def _page(
         others={other: kept.result for other, kept in reversed(_kept(request).items()) if other != id},
         choices=choices,
         columns=COLUMNS,
+        recording_columns=RECORDING_COLUMNS,
+        by_hand=[(name, name) for name in by_hand],
         hints=_HINTS,
+        refusal_hints=_RECORDING_HINTS,
     )
 
 
