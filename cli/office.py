@@ -159,10 +159,12 @@ class Office:
         except KeyboardInterrupt:
             if not (writes and is_sent):
                 raise
-            raise Refusal("interrupted", f"Stopped before the answer came. {_in_doubt(request_id)}") from None
+            raise Refusal(
+                "interrupted", f"Stopped before the answer came. {_in_doubt(operation, request_id)}"
+            ) from None
         except Refusal as refusal:
             if isinstance(refusal, OutcomeUnknown):
-                outcome = _in_doubt(request_id)
+                outcome = _in_doubt(operation, request_id)
             elif self._written:
                 outcome = f"The write itself was done. To see its result, {_repeat(self._written)}."
             elif refusal.code == "service_unreachable" and writes:
@@ -206,8 +208,8 @@ def _repeat(request_id: str | None) -> str:
     )
 
 
-def _in_doubt(request_id: str | None) -> str:
-    if request_id is None:
+def _in_doubt(operation: AnyOperation, request_id: str | None) -> str:
+    if request_id is None and not operation.repeatable:
         return "It may have been done. Look at the console's Floor page before you run the command again."
     return f"The write may have happened. To have it done just once, {_repeat(request_id)}."
 

@@ -1,5 +1,9 @@
 """A table's own numbers for its rounds, of which none is recorded twice."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
 from housebook.audit.chain.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.controls.tables import earliest_deal
 from housebook.audit.log import layout
@@ -7,6 +11,8 @@ from housebook.audit.log.reader import Log
 from housebook.engine.errors import Refusal
 from housebook.floor.journal import Journal
 from housebook.floor.store import Store
+
+T = TypeVar("T")
 
 _UNWRITTEN = 4096  # numbers kept in memory, until the file's index is sure to have them
 
@@ -19,23 +25,37 @@ class RoundNumbers:
         self._store: Store | None = None  # what follows holds for this one, and not after a failed commit
         self._latest: dict[tuple[str, str], str] = {}
         self._earlier: list[EarlierLog] = []
-        self._ends: list[
-            str
-        ] = []  # when each earlier log ended, newest first, with one more if it is not found
+        # When each earlier log ended, newest first, with one more if it is not found.
+        self._ends: list[str] = []
+        self._unused: set[tuple[str, str]] = set()  # as the last look-up found
 
     def find(self, table: str, number: str) -> str | None:
         """The round that has this number. Logs that ended too long ago for a late round are not searched."""
         store = self._current()
         if round_id := self._latest.get((table, number)):
             return round_id
+        if (table, number) in self._unused:
+            return None
         if found := layout.first_with_number(store.db.conn, table, number):
             return found[1]
+        return self._in_earlier_logs(table, [number], lambda _log, _round, name: name).get(number)
+
+    def look_up(self, table: str, numbers: Sequence[str], take: Callable[[Log, str, str], T]) -> dict[str, T]:
+        """Like `find`, for many. `take` is given each round's log, its id there, and its name from here."""
+        found = _numbered(table, numbers, take, None, self._current().log())
+        found |= self._in_earlier_logs(table, [it for it in numbers if it not in found], take)
+        self._unused = {(table, number) for number in numbers if number not in found}
+        return found
+
+    def _in_earlier_logs(
+        self, table: str, numbers: Sequence[str], take: Callable[[Log, str, str], T]
+    ) -> dict[str, T]:
+        found: dict[str, T] = {}
         for earlier, end in zip(self._earlier, self._ends, strict=False):
-            if end >= earliest_deal(self._journal.now):
-                found = earlier.read(lambda log: _numbered(log, table, number))
-                if found and found[0] < earlier.head.size:
-                    return f"{found[1]} of {earlier.created.origin}"
-        return None
+            if numbers and end >= earliest_deal(self._journal.now):
+                found |= earlier.read(partial(_numbered, table, numbers, take, earlier))
+                numbers = [it for it in numbers if it not in found]
+        return found
 
     def require_new(self, table: str, number: str, dealt_at: str) -> None:
         if round_id := self.find(table, number):
@@ -52,6 +72,7 @@ class RoundNumbers:
 
     def add(self, table: str, number: str, round_id: str) -> None:
         self._latest[table, number] = round_id
+        self._unused.discard((table, number))
         if len(self._latest) >= _UNWRITTEN:
             self._journal.store.log()  # which writes the rows that wait
             self._latest.clear()
@@ -59,7 +80,7 @@ class RoundNumbers:
     def _current(self) -> Store:
         journal = self._journal
         if (store := journal.store) is not self._store:
-            self._latest, self._earlier, self._ends = {}, [], []
+            self._latest, self._earlier, self._ends, self._unused = {}, [], [], set()
             created, logs = store.log().created, EarlierLogs(journal.path)
             while created.follows and created.time >= earliest_deal(journal.now):
                 self._ends.append(created.time)
@@ -71,5 +92,16 @@ class RoundNumbers:
         return store
 
 
-def _numbered(log: Log, table: str, number: str) -> tuple[int, str] | None:
-    return layout.first_with_number(log.db.conn, table, number) if layout.number_of(log.db) > 1 else None
+def _numbered(
+    table: str,
+    numbers: Sequence[str],
+    take: Callable[[Log, str, str], T],
+    earlier: EarlierLog | None,
+    log: Log,
+) -> dict[str, T]:
+    size, of = (earlier.head.size, f" of {earlier.created.origin}") if earlier else (log.head.size, "")
+    return {
+        number: take(log, found[1], found[1] + of)
+        for number in (numbers if layout.number_of(log.db) > 1 else ())
+        if (found := layout.first_with_number(log.db.conn, table, number)) and found[0] < size
+    }

@@ -135,6 +135,11 @@ def meters_after(state: State, made: RoundProposal, approved: bool) -> tuple[Met
     return (MeterChange(made.meter.name, before, replace(meter, amount=amount, reserve=reserve)),)
 
 
+def is_handed_over(prize: int, overpaid: int) -> bool:
+    """Whether what a seat got beyond its due was its prize. The table's own meter may have shown less."""
+    return 0 < prize < 2 * overpaid
+
+
 def to_pay(state: State, made: RoundProposal) -> tuple[SeatAmount, ...]:
     """The prizes that an approval pays: all but any that the table has handed over already."""
 
@@ -143,7 +148,7 @@ def to_pay(state: State, made: RoundProposal) -> tuple[SeatAmount, ...]:
         return -balance.owed if balance else 0
 
     prizes = made.seats if isinstance(made, PrizeProposed) else ()
-    return tuple(prize for prize in prizes if overpaid(prize.seat) < prize.amount)
+    return tuple(prize for prize in prizes if not is_handed_over(prize.amount, overpaid(prize.seat)))
 
 
 def decided(

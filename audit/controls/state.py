@@ -28,12 +28,14 @@ from housebook.audit.log.entries import (
     User,
     table_of,
 )
-from housebook.audit.log.versions import needed_version, version_of
+from housebook.audit.log.versions import NEWEST_FORMAT, version_of
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Meter, RoundState
 from housebook.engine.rules import Rules
 
 S = TypeVar("S", bound=Struct)
+
+_versions: dict[str, tuple[Rules, int]] = {}  # of rules, by hash: every entry of a round asks
 
 # How a broken control is reported, by code and message. The writer's raises, so that the entry is
 # never made. The verifier's takes note and returns, so that the rest of the log is still checked.
@@ -121,7 +123,13 @@ class State(Struct):
                     # After a start that is at fault, this must be a finding and not pass for a later format.
                     return max(version_of(entry), round.started.v if round else min(entry.v, self.format))
                 digest = round.started.rules
-        return needed_version(entry, self.rules.get(digest)) if digest else version_of(entry)
+        if digest is None or (rules := self.rules.get(digest)) is None:
+            return version_of(entry)
+        if (known := _versions.get(digest)) is None or known[0] is not rules:
+            known = _versions[digest] = rules, version_of(rules)
+        if known[1] == 1:
+            return version_of(entry)
+        return known[1] if known[1] == NEWEST_FORMAT else max(known[1], version_of(entry))
 
     def versioned(self, entry: AnyEntry) -> AnyEntry:
         version = self.version_for(entry)

@@ -4,6 +4,7 @@ A stamp such as `2026-03-01T22:05:09.120Z` sorts as text in the order of time.
 """
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _MONTH = re.compile(r"(\d{4})-(\d\d)", re.ASCII)
 _CLOCK = re.compile(
     r"[T ]\s*(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*([A-Z]{1,5}|[+-]\d\d(?::?\d\d)?)?", re.ASCII
 )
+_STAMP = re.compile(r"[2-8]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", re.ASCII)
 _YEARS = range(1970, 9000)
 
 
@@ -105,6 +107,10 @@ class Calendar:
 
     def moment(self, text: str, *, day_end: bool = False) -> str:
         """A time as a person types it. A bare date or month is its first gaming day's start, or its end."""
+        if _STAMP.fullmatch(text):  # as programs send it
+            with suppress(ValueError):
+                datetime.fromisoformat(text)
+                return text
         typed = text.strip().upper()
         if typed == "NOW":
             return now()

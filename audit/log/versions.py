@@ -47,7 +47,7 @@ _TESTS = _Tests()
 
 
 def version_of(value: Entry | Rules) -> int:
-    """By its own content. A round's entries also need the version of its rules: see `needed_version`."""
+    """By its own content. A round's entries also need the version of its rules: see `State.version_for`."""
     version = 1
     for is_beyond in _TESTS[type(value)]:
         if not is_beyond(value):
@@ -56,12 +56,6 @@ def version_of(value: Entry | Rules) -> int:
     if version == 1 and type(value) is LogCarried and len(canonical_json(value)) > FORMAT_1_ENTRY_BYTES:
         return 2
     return version
-
-
-def needed_version(entry: Entry, rules: Rules | None) -> int:
-    """`rules` are those of the round that the entry belongs to."""
-    version = version_of(rules) if rules else 1
-    return version if version == NEWEST_FORMAT else max(version, version_of(entry))
 
 
 def has_newer_semantics(rules: Rules) -> bool:

@@ -151,6 +151,5 @@ def _message(finding: Finding, hints: Mapping[str, str] | None) -> str:
 
 
 def _explanation(report: Report, finding: Finding) -> str | None:
-    return (
-        " ".join(explain(Words(), report.rules, finding.result, 1)) if finding.result else finding.explanation
-    )
+    rules = finding.rules or report.rules
+    return " ".join(explain(Words(), rules, finding.result, 1)) if finding.result else finding.explanation

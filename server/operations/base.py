@@ -89,8 +89,10 @@ Function = Callable[Concatenate[Call, P], Coroutine[Any, Any, T]]
 
 
 class Operation(Generic[P, T]):
-    def __init__(self, function: Function[P, T], kind: Kind, roles: tuple[Role, ...]) -> None:
-        self.function, self.kind, self.roles = function, kind, roles
+    def __init__(
+        self, function: Function[P, T], kind: Kind, roles: tuple[Role, ...], repeatable: bool
+    ) -> None:
+        self.function, self.kind, self.roles, self.repeatable = function, kind, roles, repeatable
         self.name = function.__name__
 
     def check_role(self, call: Call) -> None:
@@ -103,11 +105,11 @@ class Operation(Generic[P, T]):
 
 
 class _Declaration:
-    def __init__(self, kind: Kind, roles: tuple[Role, ...]) -> None:
-        self._kind, self._roles = kind, roles
+    def __init__(self, kind: Kind, roles: tuple[Role, ...], repeatable: bool = False) -> None:
+        self._kind, self._roles, self._repeatable = kind, roles, repeatable
 
     def __call__(self, function: Function[P, T]) -> Operation[P, T]:
-        return Operation(function, self._kind, self._roles)
+        return Operation(function, self._kind, self._roles, self._repeatable)
 
 
 def reads(*roles: Role) -> _Declaration:
@@ -115,9 +117,12 @@ def reads(*roles: Role) -> _Declaration:
     return _Declaration("reads", roles)
 
 
-def writes(*roles: Role) -> _Declaration:
-    """The log's one writer does it: the service if one holds the log, and otherwise the command."""
-    return _Declaration("writes", roles)
+def writes(*roles: Role, repeatable: bool = False) -> _Declaration:
+    """The log's one writer does it: the service if one holds the log, and otherwise the command.
+
+    One that is `repeatable` acts only once without a request id.
+    """
+    return _Declaration("writes", roles, repeatable)
 
 
 def maintains(*roles: Role) -> _Declaration:

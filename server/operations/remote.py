@@ -38,7 +38,7 @@ class RemoteService:
     def run(
         self, operation: wire.AnyOperation, arguments: Mapping[str, object], new_spool: Callable[[], Spool]
     ) -> Any:
-        effect: Effect = "write" if arguments.get("request_id") else "unrepeatable"
+        effect: Effect = "write" if operation.repeatable or arguments.get("request_id") else "unrepeatable"
         return self.client.send(
             f"{wire.RUN}/{operation.name}",
             wire.encode_request(arguments, self.is_local),

@@ -110,6 +110,11 @@ auditor   2 report voids --day never
 auditor   2 rng test
 auditor   0 rounds correct pit-1 --seat 1 --cards "Js Jh Jd 4c 9s" --reason "See the video"
 auditor   2 rounds correct main-1 --dealer "3s 3h Kd 8c 5d" --reason Why --json
+manager1  1 reconcile --record pit night.csv --dry-run
+dealer    1 reconcile --record pit night.csv -o paid.csv
+manager1  1 reconcile --record pit night.csv --json
+manager1  2 reconcile --record main night.csv
+auditor   2 reconcile --record pit night.csv
 admin     0 backup -o copy.db
 admin     2 backup -o copy.db
 manager1  2 backup -o other.db
@@ -123,6 +128,7 @@ NOT_THROUGH_A_SERVICE = {"init", "serve", "play", "mirror"}
 UNLIKE_UNDER_A_SERVICE = {"rollover"}  # see tests/server/test_live_rollover.py
 
 FILES = {
+    "night.csv": "round,ante,player,dealer,decision,net\n7,10,Js Jh 4d 4c 9s,3s 3h Kd 8c 2d,bet,40\n",
     "rules/profile.yaml": "name: own\nchecks: {}\n"
     "manual: {cameras: {title: Cameras, clause: Ours, mark: own, how: Look at each.}}\n",
     "rules/other.pub": str(Signer("other", bytes(32)).verifier),
@@ -152,7 +158,7 @@ class Way:
         return done.exit_code, *said, {name: self._written(name) for name in outputs}
 
     def _written(self, name):
-        """Whether the file is on the command's own machine, and if it is a spreadsheet's text, what it says."""
+        """Whether the file is on the command's own machine, and if it is a CSV file, what it says."""
         file = self.folder / name
         return file.exists() and (file.suffix != ".csv" or _VARYING.sub("~", file.read_text("utf-8")))
 
