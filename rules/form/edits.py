@@ -191,4 +191,6 @@ def shipped_entries(keys: Keys) -> Iterator[tuple[str, Data]]:
     """Such as the side bets of every shipped variant."""
     for variant in shipped("variant"):
         if isinstance(entries := value_at(shipped_values(variant), keys), dict):
-            yield from entries.items()
+            # In another game, its hands are still ranked as they were in this one.
+            ranking = shipped_values(variant).get("ranking", "five_card")
+            yield from ((name, {"ranking": ranking} | terms) for name, terms in entries.items())

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from housebook.engine.pays import ANY_HAND, least_strengths
 from housebook.engine.ranking import CATEGORIES, RANKINGS, Ranking
-from housebook.games.table import GAMES
+from housebook.games.table import GAMES, rule_format_of
 from housebook.language.plurals import counted
 from housebook.language.words import ENGLISH
 from housebook.rules.differences import line_name, setting_at
@@ -52,6 +52,7 @@ class Field:
     full_label: str = ""  # that is clear without the headings above it
     is_given: bool = False
     is_optional: bool = False  # of a group that may be added or removed
+    may_be_none: bool = False  # which an empty box then means
     is_folded: bool = False  # seldom changed
     is_hand: bool = False  # a line of a paytable
     problems: list[str] = field(default_factory=list)
@@ -99,7 +100,9 @@ def _field(draft: Draft, keys: Keys) -> Field:
     part, value = draft.part(keys), value_at(draft.values, keys)
     types, is_given = types_of(part), value not in (None, {}) and not is_none(value)
     label = _label(draft, keys, part)
-    hint = "" if keys[-1:] == ("label",) or _hint(part).lower() == f"the {label.lower()}." else _hint(part)
+    hint = _hint(part)
+    if keys[-1:] == ("label",) or _words(hint) <= _words(label) | {"the", "bet"}:
+        hint = ""  # it would say nothing new
     made = Field(keys, "yaml", label, hint, full_label=label, is_given=is_given)
     if is_given and not isinstance(value, dict if "object" in types else list if "array" in types else str):
         return made
@@ -112,6 +115,10 @@ def _field(draft: Draft, keys: Keys) -> Field:
     else:
         _fill_value(draft, made, part, value)
     return made
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def _fill_group(draft: Draft, group: Field, part: Schema, value: Any) -> None:
@@ -128,7 +135,7 @@ def _fill_group(draft: Draft, group: Field, part: Schema, value: Any) -> None:
             group.is_given = not is_none(part.get("default") if value is None else value)
             names = names if group.is_given else []
     if not keys:
-        names = [name for name in names if draft.game in games_by_key().get(name, [draft.game])]
+        names = [*(name for name in names if name not in games_by_key()), *rule_format_of(draft.game).keys]
         names.sort(key=lambda name: name in _SELDOM_CHANGED)
     if keys == ("paytable",):
         names.remove("description")  # a note in the file, and no part of the rules
@@ -137,14 +144,15 @@ def _fill_group(draft: Draft, group: Field, part: Schema, value: Any) -> None:
     is_built_in = bool(keys) and keys[-1] in draft.part(keys[:-1]).get("properties", ())
     for child in group.children:
         inner = draft.part(child.keys)
-        has_default = may_be_none(inner) or "default" in inner or "enum" in inner
-        has_default |= child.kind == "group" and is_built_in  # such as the cards that a jackpot counts
+        has_default = may_be_none(inner) or "default" in inner
+        has_default |= is_built_in and child.kind in ("group", "choice")  # such as the cards of a jackpot
         child.is_folded = child.keys[-1] == "label" or (has_default and not child.is_given)
 
 
 def _fill_value(draft: Draft, made: Field, part: Schema, value: str | None) -> None:
     said = str(part.get("default", "")) if value is None else value
     made.kind, made.value = "text", "" if is_none(said) and "pattern" in part and may_be_none(part) else said
+    made.may_be_none = may_be_none(part) and "pattern" in part and made.keys[-2:-1] != ("label",)
     options = part.get("enum") or (part.get("examples", ()) if _is_hand(draft, made.keys) else ())
     if made.keys == ("timeout", "action"):
         options = GAMES[draft.game].play.timeout_actions
@@ -252,7 +260,9 @@ def _subject(draft: Draft, keys: Keys, subject: str) -> str:
 
 def _hint(part: Schema) -> str:
     """The schema's description, less what it says about files."""
-    text = re.sub(r"^\w+: |, such as \{.*?\}", "", part.get("description", ""))
+    text = re.sub(
+        rf"(?i)^({'|'.join(GAMES)}| and |, )+: |, such as \{{.*?\}}", "", part.get("description", "")
+    )
     sentences = [it for it in re.split(r"(?<=\.) ", text) if it and not _SPEAKS_OF_FILES.search(it)]
     text = " ".join(sentence[:1].upper() + sentence[1:] for sentence in sentences)
     if "properties" in part and not is_table(part):

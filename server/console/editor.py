@@ -9,13 +9,14 @@ from fastapi import Request, Response
 
 from housebook.audit.controls.state import State
 from housebook.audit.controls.tables import require_no_schedule, require_not_closed
+from housebook.audit.log.entries import RulesSource
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, rules_hash
 from housebook.floor.inputs import table_names
 from housebook.games.table import maths_of
 from housebook.reports.review import Replacement, meter_warnings, replacements
 from housebook.rules.form.filling import FilledForm
-from housebook.rules.loader import InvalidRules, Loaded, as_yaml
+from housebook.rules.loader import InvalidRules, Loaded, as_yaml, validate_variant
 from housebook.rules.writing import as_commented_yaml
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
@@ -99,8 +100,18 @@ async def _par_sheet(service: Service, rules: Rules, form: Form, *, as_csv: bool
 @allow(*READERS)
 async def editor_page(request: Request, start: str = FIRST_START) -> Response:
     service, form = context_of(request).service, await Form.of(request)
-    yaml = re.sub(r"(?m)(^# .*\n)+", _narrower, as_commented_yaml(await rules_named(service, start)))
+    rules = await rules_named(service, start)
+    yaml = await _text_proposed(service, start, rules)
+    yaml = yaml or re.sub(r"(?m)(^# .*\n)+", _narrower, as_commented_yaml(rules))
     return await _editor(request, form, await drafts.filled(service, form, yaml))
+
+
+async def _text_proposed(service: Service, digest: str, rules: Rules) -> str | None:
+    """With its comments and `extends`, if it still gives these rules and needs no other file."""
+    entries = await service.history(lambda history: history.log.about(digest))
+    texts = [entry.files[0].text for entry in entries if isinstance(entry, RulesSource) and entry.files]
+    checked = await service.short_job(validate_variant, texts[-1], jobs.SENT_RULES) if texts else None
+    return texts[-1] if checked and checked.rules == rules else None
 
 
 def _narrower(comment: re.Match[str]) -> str:

@@ -75,20 +75,19 @@ def browser():
 
 
 def test_every_page_works_on_a_phone_by_keyboard_and_without_javascript(browser, tmp_path, monkeypatch):
-    axe, faults, controls, rendered = axe_source(), {}, {}, set()
+    axe, faults, rendered = axe_source(), {}, set()
     load = environment().get_template
     monkeypatch.setattr(
         environment(), "get_template", lambda name, *more: rendered.add(name) or load(name, *more)
     )
     with busy_casino(tmp_path) as served:
-        for name, page in tour(browser, served, viewport=PHONE):
-            controls[name] = dict(run(page, PLAIN_CONTROLS))
-            faults[name] = faults_with_scripts(page, axe)
-    (tmp_path / "again").mkdir()
-    with busy_casino(tmp_path / "again") as served:
-        for name, page in tour(browser, served, viewport=PHONE, java_script_enabled=False):
-            faults[name] += faults_without_scripts(page, controls.pop(name))
-    assert not controls and not {name: found for name, found in faults.items() if found}
+        tours = [tour(browser, served, viewport=PHONE, java_script_enabled=it) for it in (True, False)]
+        for (name, page), (_, plain) in zip(*tours, strict=True):
+            controls = dict(run(page, PLAIN_CONTROLS))
+            if found := faults_with_scripts(page, axe) + faults_without_scripts(plain, controls):
+                faults[name] = found
+                print(name, *found, sep="\n    ")  # in full, and also if the tour stops later
+    assert not faults
     templates = Path(console.__file__).with_name("templates").iterdir()
     pages = {file.name for file in templates if '{% extends "frame.html"' in file.read_text()}
     assert pages <= rendered, "the tour in support/console_pages.py must reach these"

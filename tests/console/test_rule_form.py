@@ -3,8 +3,9 @@
 import re
 from html import unescape
 
-from housebook.rules.loader import load_text
-from support.casino import Casino
+from housebook.engine.rules import rules_hash
+from housebook.rules.loader import load, load_text
+from support.casino import PASSWORD, Casino
 from support.service import Served
 
 CHANGED = {"rule.paytable.pays.flush": "6 to 1"}
@@ -12,6 +13,11 @@ CHANGED = {"rule.paytable.pays.flush": "6 to 1"}
 
 def value_of(reply, name):
     return unescape(re.search(f'<input[^>]* name="{re.escape(name)}"[^>]* value="([^"]*)"', reply.text)[1])
+
+
+def send_whole(someone, reply, **typed):
+    hidden = re.findall(r'<input type="hidden" name="([^"]*)" value="([^"]*)"', reply.text)
+    return someone.post("/editor", {name: unescape(value) for name, value in hidden} | typed)
 
 
 def test_changed_rules_need_a_name_of_their_own(casino, person):
@@ -32,6 +38,16 @@ def test_rules_that_a_command_stored_under_a_shipped_name_can_go_to_another_tabl
     text = "name: showdown-five\nextends: showdown-five\nseats: 3"
     casino.approve_rules("by-command", load_text(text, "x").rules)
     assert person("manager1").send("/editor", "/editor", yaml=text, other_tables="second").status_code == 200
+
+
+def test_rules_open_as_they_were_proposed_or_else_as_one_file(casino, person, tmp_path):
+    (tmp_path / "base.yaml").write_text("name: base\nextends: showdown-five\nseats: 5")
+    for parent, is_kept in (("showdown-five", True), ("base.yaml", False)):
+        (file := tmp_path / "own.yaml").write_text(text := f"name: own  # minute 7\nextends: {parent}\n")
+        loaded = load(str(file))
+        casino.floor.office.propose("manager1", loaded.rules, loaded.sources, ["reopened"], "New")
+        draft = value_of(person("manager1").get("/editor", start=rules_hash(loaded.rules)), "draft")
+        assert (draft == text) == is_kept and load_text(draft, "x").rules == loaded.rules
 
 
 def test_text_that_the_form_cannot_show_stays_whole_in_its_tab(person):
@@ -62,4 +78,6 @@ def test_an_edit_outlives_a_restart(tmp_path, person):
             manager = person(None, at=served)
             manager.client.cookies = cookies
             ended = manager.post("/editor", fields | {"do": "save"})
-            assert ended.status_code == 401 and value_of(ended, "rule.paytable.pays.flush") == "6 to 1"
+            again = send_whole(manager, ended, sign_in_user="manager1", sign_in_password=PASSWORD)
+            saved = load_text(send_whole(manager, again).text, "saved").rules
+    assert ended.status_code == 401 and saved.paytable.pays["flush"] == (6, 1)

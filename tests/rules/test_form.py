@@ -182,6 +182,15 @@ def test_a_side_bet_is_written_and_a_jackpot_added_in_a_banked_game():
     assert written["jackpot"]["cards"] == {"seat": "3", "board": "2"}
 
 
+def test_every_game_with_side_bets_is_offered_a_jackpot():
+    for name in ("oasis", "three-card-poker", "mississippi-stud"):
+        assert "jackpot" in next(
+            it.options
+            for it in fill(shipped(name), FILE, {}, offers=True).form.walk()
+            if it.keys == ("side_bets",)
+        )
+
+
 def test_a_new_key_of_the_schema_is_a_new_field(monkeypatch):
     part = {
         "description": "Which cloth.",

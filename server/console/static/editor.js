@@ -56,15 +56,24 @@ function show(page) {
   }
 }
 
-form.addEventListener("input", ({ target }) => {
+function edited() {
   keep();
-  if (target.closest("#checked") || target.closest(".adder")) return;
   edits += 1;
   for (const figure of form.querySelectorAll('[data-live="figure"]')) figure.replaceChildren();
   say("Working it out…");
   document.getElementById("checked")?.setAttribute("hidden", "");
   askLater(PAUSE_MS);
-});
+}
+
+form.addEventListener("input", ({ target }) => (target.closest("#checked, .adder") ? keep() : edited()));
+// After Back, the browser puts what was typed into a page whose figures are for other values.
+const isChanged = (box) =>
+  box.options
+    ? box.selectedIndex !== Math.max(0, [...box.options].findIndex((option) => option.defaultSelected))
+    : box.checked !== box.defaultChecked || box.value !== box.defaultValue;
+addEventListener("pageshow", () =>
+  setTimeout(() => [...form.querySelectorAll('[name^="rule."], #yaml, [name=table]')].some(isChanged) && edited()),
+);
 update.hidden = true;
 if ("pending" in figures.dataset) askLater(AGAIN_MS);
 
