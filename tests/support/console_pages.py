@@ -8,6 +8,8 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 from housebook.engine.round import Stake
+from housebook.floor.floor import Floor
+from housebook.floor.rollover import rollover
 from housebook.rules.loader import load_text
 from housebook.server.access import API, GuardedRoute
 from support.browser import PATIENCE_MS, press, sign_in
@@ -20,7 +22,8 @@ PARAMETERS = {
     "table": "main",
     "round": "main-1",
     "seat": "1",
-    "id": "C1",
+    "id": "C2",
+    "check": "1",
     "user": "dealer",
     "name": "caribbean-stud",
 }
@@ -29,7 +32,7 @@ ADDRESSES = {
     "/editor": ["/editor?start=three-card-poker", "/editor?start=caribbean-stud-progressive&tab=yaml"],
     "/changes/{id}": ["/changes/C3"],
     "/rounds": ["/rounds?table=main"],
-    "/rounds/{round}": ["/rounds/ride-1"],
+    "/rounds/{round}": ["/rounds/ride-1", "/rounds/main-1?chain=true"],
     "/reports": ["/reports?report=voids&format=html"],
 }
 _ROUNDS = b"round,player,dealer,ante,decision,net\n1,Js Jh 4d 4c 9s,As Kh Qd 8c 2d,10,bet,40\n"
@@ -40,8 +43,13 @@ def busy_casino(folder):
     """A service with something on every page."""
     with Casino(folder) as casino:
         casino.approve_rules("main", "caribbean-stud-progressive")
+        casino.play(1)
+        casino.close()  # after a rollover with no service, two logs each have a main-1
+        first, casino.path = casino.path, folder / "next.db"
+        rollover(first, casino.path, sign_in=lambda *_: "admin", recover=None, clock=casino.clock)
+        casino.floor = Floor(casino.path, clock=casino.clock)
         casino.approve_rules("ride", "let-it-ride")
-        casino.play(30, stakes=[Stake("guest-1", 1000, {"jackpot": 100}), Stake("guest-2", 500)])
+        casino.play(1000, stakes=[Stake("guest-1", 1000, {"jackpot": 100}), Stake("guest-2", 500)])
         casino.start("ride", seats=2)
         rules = load_text("name: vip\nextends: caribbean-stud\npaytable: generous", "vip.yaml").rules
         casino.floor.office.propose("manager1", rules, (), ["main"], "A better paytable")
@@ -69,13 +77,14 @@ def tour(browser, served, **options):
             sign_in(page, user)
             yield f"start page of the {role}", page
             for name in _after_forms(page, user) if role == "manager" else ():
-                links += page.eval_on_selector_all("[href], img", "all => all.map(it => it.href ?? it.src)")
+                links[:0] = _links(page)
                 yield name, page
             for route in [route for route in left if role in route.access.roles]:
                 left.remove(route)
                 for address in _addresses(page, route, links):
                     assert page.goto(address).ok, address
-                    yield urlsplit(address).path if address in links else address, page
+                    links[:0] = _links(page)
+                    yield urlsplit(address).path if address.startswith("http") else address, page
         assert all("wallet" in route.access.roles or not route.access.roles for route in left)
 
 
@@ -90,6 +99,10 @@ def _addresses(page, route, links):
             return [address, *ADDRESSES.get(route.path, ())] if is_page else []
     assert route.path in ADDRESSES, f"{path} gives {reply.status}. Give it an address that works in ADDRESSES"
     return ADDRESSES[route.path]
+
+
+def _links(page):
+    return page.eval_on_selector_all("a[href], img", "all => all.map(it => it.href ?? it.src)")
 
 
 def _unfold(page):
@@ -111,6 +124,7 @@ def _after_forms(page, user):
     yield "signed in again"
     press(page, "Send the form")
     yield "editor after a check"
+    page.evaluate("sessionStorage.clear()")  # or the editor would offer that edit again
 
     page.goto("/rounds/main-1")
     _unfold(page)
