@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -12,9 +13,11 @@ from housebook.engine.hints import Hint
 
 if TYPE_CHECKING:
     from housebook.audit.controls.state import State
-    from housebook.floor.credentials import Credentials
+    from housebook.floor.credentials import Credentials, SignIn
+    from housebook.floor.floor import Floor
     from housebook.server.operations.remote import RemoteService
 
+T = TypeVar("T")
 Command = Callable[..., None]
 
 key_file = click.option(
@@ -24,7 +27,10 @@ key_file = click.option(
     show_envvar=True,
     help="The log's private key. By default NAME.key, beside NAME.db.",
 )
-_HOW = "The password is asked for, or comes from HOUSEBOOK_PASSWORD. Or set HOUSEBOOK_TOKEN."
+_HOW = (
+    "The password and any code are asked for, or come from HOUSEBOOK_PASSWORD and HOUSEBOOK_CODE. "
+    "Or set HOUSEBOOK_TOKEN."
+)
 user = click.option("--user", metavar="NAME", help=f"Who is acting. {_HOW} A test log needs neither.")
 reader = click.option("--user", metavar="NAME", help=f"With --url, who is asking. {_HOW}")
 
@@ -44,7 +50,7 @@ def _secret(variable: str, prompt: str, *, confirm: bool = False) -> str:
         raise Refusal("password_needed", f"No password was typed. Type one, or set {variable}.") from None
 
 
-def _password(name: str) -> str:
+def password(name: str) -> str:
     return _secret("HOUSEBOOK_PASSWORD", f"Password for {name}")
 
 
@@ -52,22 +58,54 @@ def new_password(name: str) -> str:
     return _secret("HOUSEBOOK_NEW_PASSWORD", f"New password for {name}", confirm=True)
 
 
-def sign_in(name: str | None, credentials: "Credentials", state: "State") -> str:
+def _with_code(name: str, attempt: Callable[[str | None], T]) -> T:
+    """A code is asked for only once the password has shown that one is needed."""
+    try:
+        return attempt(os.environ.get("HOUSEBOOK_CODE"))
+    except Refusal as refusal:
+        if refusal.code != "code_needed":
+            raise
+    return attempt(typed_code("HOUSEBOOK_CODE", f"Code for {name}"))
+
+
+def typed_code(variable: str, prompt: str) -> str:
+    try:
+        return _secret(variable, prompt)
+    except Refusal:
+        raise Refusal("code_needed", f"No code was typed. Type one, or set {variable}.") from None
+
+
+def sign_in(name: str | None, credentials: "Credentials", state: "State", may_enrol: bool = False) -> str:
     from housebook.audit.log.entries import TESTER
+    from housebook.floor import sign_in as signing
+    from housebook.floor.journal import system_clock
 
     if name is not None:
-        return credentials.sign_in(state, name, _password(name))
+        given = signing.Attempt(name, password(name), may_enrol=may_enrol)
+        return _with_code(
+            name, lambda code: signing.sign_in(credentials, state, given._replace(code=code), system_clock())
+        )
     if token := os.environ.get("HOUSEBOOK_TOKEN"):
-        return credentials.token_user(state, token)
+        by = credentials.token_user(state, token, now_ms := system_clock())
+        credentials.save_last_uses(now_ms)
+        return by
     if state.is_test:
         return TESTER
     raise Refusal("sign_in_needed", Hint.SIGN_IN.value)
 
 
+def sign_in_as_writer(floor: "Floor", how: "SignIn") -> str:
+    """The writer logs the sign-in at once, or the lock-out."""
+    try:
+        return how(floor.staff.credentials, floor.state)
+    finally:
+        floor.staff.log_attempts()
+
+
 def sign_in_to(service: "RemoteService", name: str | None) -> None:
     """With neither a name nor a token, only the service of a test log on this machine will answer."""
     if name is not None:
-        service.sign_in(name, _password(name))
+        _with_code(name, partial(service.sign_in, name, password(name)))
     elif token := os.environ.get("HOUSEBOOK_TOKEN"):
         service.client.use_token(token)
     elif not service.is_local:

@@ -6,7 +6,7 @@ import click
 
 from housebook.audit.log.entries import Role
 from housebook.cli import auth
-from housebook.cli.office import Office, reads, writes
+from housebook.cli.office import Office, command, reads, writes
 from housebook.cli.output import listing, say
 from housebook.present.office.staff import (
     UserReply,
@@ -117,7 +117,9 @@ def list_users(office: Office) -> None:
       housebook user list --db casino.db
     """
     found = office.run(users.list_users)
-    listing(found, ("user", "role", "status", "tables"), office.as_json, "There are no users.")
+    listing(
+        found, ("user", "role", "status", "tables", "second_factor"), office.as_json, "There are no users."
+    )
 
 
 @click.group()
@@ -133,17 +135,22 @@ def token() -> None:
 @token.command()
 @writes
 @click.argument("name", required=False)
-def create(office: Office, name: str | None) -> None:
+@click.option("--label", metavar="TEXT", help="What it is for. It stays in the log.")
+@click.option("--expires", metavar="WHEN", help="A time, or the last gaming day that it works on.")
+def create(office: Office, name: str | None, label: str | None, expires: str | None) -> None:
     """Print a new token for the user NAME, or for yourself. It is shown only this once. It needs an admin.
 
     \b
     Example:
       housebook token create game-server --db casino.db --user admin > game-server.token
     """
-    made = office.run(users.create_token, name or None, office.request_id)
+    made = office.run(users.create_token, name or None, label, expires, office.request_id)
     office.done(made, made["token"])
     if not office.as_json:
-        click.echo(f"That is the token {made['id']}, for {made['user']}. It cannot be shown again.", err=True)
+        until = f", until {office.calendar.shown(made['expires'])}" if made["expires"] else ""
+        click.echo(
+            f"That is the token {made['id']}, for {made['user']}{until}. It cannot be shown again.", err=True
+        )
 
 
 @token.command()
@@ -161,12 +168,19 @@ def revoke(office: Office, token_id: str) -> None:
 
 
 @token.command("list")
-@reads
+@command(key_file=True)
 def list_tokens(office: Office) -> None:
-    """List the ids of the tokens that work.
+    """List the tokens that are not revoked.
+
+    Times of last use are kept beside the key. Read from there, they may be ten minutes behind.
 
     \b
     Example:
       housebook token list --db casino.db
     """
-    listing(office.run(users.list_tokens), ("id", "user", "role"), office.as_json, "No token works.")
+    found = office.run(users.list_tokens)
+    for it in () if office.as_json else found:
+        it["expires"] = office.calendar.shown(it["expires"]) if it["expires"] else "never"
+        it["last_used"] = office.calendar.shown(it["last_used"]) if it["last_used"] else "not on record"
+    keys = ("id", "user", "role", "label", "status", "expires", "last_used")
+    listing(found, keys, office.as_json, "No token works.")

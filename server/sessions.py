@@ -8,15 +8,17 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
+from housebook.audit.log.entries import Way
 from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
 from housebook.floor.logging import logger
+from housebook.floor.sign_in import Attempt
 from housebook.server.errors import Wait
 
 IDLE_SECONDS = 30 * 60
@@ -42,7 +44,8 @@ class Lockout(NamedTuple):
 class Session:
     key: str
     user: str
-    password_stamp: str | None
+    stamp: object = field(repr=False)
+    way: Way
     csrf: str
     began: float
     used: float
@@ -54,27 +57,68 @@ class Sessions:
         self._sessions: dict[str, Session] = {}
         self._attempts: deque[tuple[float, _Keys]] = deque()
         self._failures: Counter[_Key] = Counter()
+        self._noted: dict[_Key, float] = {}  # the lock-outs that the log has been told of
         self._waiting = 0
         self._hasher = ThreadPoolExecutor(1, "sign-in")  # a hash takes 64 MiB, and a core that tables need
 
-    async def sign_in(self, request: HTTPConnection, response: Response, name: str, password: str) -> Session:
-        """Check the password, and set the cookie on `response`."""
-        name, address = name.strip().lower()[:100], request.client.host if request.client else ""
-        stamp = self._floor.staff.password_stamp(name)  # before the check, in case it changes meanwhile
-        attempt = self._admit((name, stamp), address)  # so that a new password ends a lock-out
+    async def sign_in(
+        self,
+        request: HTTPConnection,
+        response: Response,
+        name: str,
+        password: str,
+        code: str | None = None,
+        way: Way = "console",
+    ) -> Session:
+        """Check the password and any second factor, and set the cookie on `response`."""
+        name = name.strip().lower()[:100]
+        stamp = self._floor.staff.session_stamp(name)  # before the check, in case it changes meanwhile
+        user = await self.confirm(request, name, password, code, way)
+        logger().info("signed_in", user=user)
+        return self._set_cookie(request, response, self._begin(user, stamp, way))
+
+    async def confirm(
+        self, request: HTTPConnection, name: str, password: str, code: str | None, way: Way = "console"
+    ) -> str:
+        """A sign-in without a new session. Guesses count all the same."""
+        staff, address = self._floor.staff, request.client.host if request.client else ""
+        given = Attempt(name, password, code, way, address, may_enrol=True)
+        attempt = self._admit((name, staff.password_stamp(name)), address)  # a new password ends a lock-out
         self._waiting += 1
         try:
-            user = await asyncio.wrap_future(self._hasher.submit(self._floor.staff.sign_in, name, password))
-        except Refusal:
-            # A name that is nobody's may be a password typed in the wrong box.
-            logger().warning("sign_in_failed", user=name if name in self._floor.state.users else None)
+            user = await asyncio.wrap_future(self._hasher.submit(staff.admit, given))
+        except Refusal as refusal:
+            if refusal.code != "code_needed":
+                # A name that is nobody's may be a password typed in the wrong box.
+                known = name if name in self._floor.state.users else None
+                logger().warning("sign_in_failed", user=known, code=refusal.code)
+            if refusal.code in ("sign_in_failed", "credentials_missing"):
+                self._note_lockout(given, attempt[1])
+            elif attempt in self._attempts:  # the password was right, and codes have their own count
+                self._forget(attempt)
             raise
         finally:
             self._waiting -= 1
         if attempt in self._attempts:
             self._forget(attempt)
+        return user
+
+    def _note_lockout(self, given: Attempt, keys: _Keys) -> None:
+        """Not waited for, since the time that it takes would show that the name is a user's."""
+        locked = self._locked()
+        self._noted = {key: until for key, until in self._noted.items() if locked.get(key) == until}
+        if new := {key: locked[key] for key in keys if key[1] and key in locked and key not in self._noted}:
+            self._noted |= new
+            self._hasher.submit(self._floor.staff.note_lockout, given, max(new.values()) - self.clock())
+
+    def renew(self, request: HTTPConnection, response: Response, user: str) -> Session:
+        """For one who was just confirmed, and whose own change has ended all of their sessions."""
+        return self._set_cookie(
+            request, response, self._begin(user, self._floor.staff.session_stamp(user), "console")
+        )
+
+    def _set_cookie(self, request: HTTPConnection, response: Response, session: Session) -> Session:
         self._sessions.pop(request.cookies.get(cookie_name(request), ""), None)
-        session = self._begin(user, stamp)
         response.set_cookie(
             cookie_name(request),
             session.key,
@@ -82,7 +126,6 @@ class Sessions:
             httponly=True,
             samesite="strict",
         )
-        logger().info("signed_in", user=user)
         return session
 
     def sign_out(self, request: HTTPConnection, response: Response) -> None:
@@ -107,16 +150,16 @@ class Sessions:
             now < min(session.used + IDLE_SECONDS, session.began + SESSION_SECONDS)
             and user is not None
             and not user.disabled
-            and self._floor.staff.password_stamp(session.user) == session.password_stamp
+            and self._floor.staff.session_stamp(session.user) == session.stamp
         )
 
-    def _begin(self, user: str, stamp: str | None) -> Session:
+    def _begin(self, user: str, stamp: object, way: Way) -> Session:
         self._sessions = {key: session for key, session in self._sessions.items() if self._holds(session)}
         own = [key for key, session in self._sessions.items() if session.user == user]
         if len(own) >= MAX_SESSIONS:
             del self._sessions[own[0]]
         now = self.clock()
-        session = Session(secrets.token_urlsafe(32), user, stamp, secrets.token_urlsafe(32), now, now)
+        session = Session(secrets.token_urlsafe(32), user, stamp, way, secrets.token_urlsafe(32), now, now)
         self._sessions[session.key] = session
         return session
 
@@ -128,6 +171,10 @@ class Sessions:
             if (name := key[1]) and name[1] == self._floor.staff.password_stamp(name[0]):
                 here = Lockout(until, everywhere=key[2] is None)
                 found[name[0]] = max(here, found.get(name[0], here), key=lambda it: it[::-1])
+        now_ms = self._floor.journal.clock()
+        for user, guesses in self._floor.staff.credentials.latest().guesses.items():
+            if (codes := guesses.get("code")) and codes.locked_until_ms > now_ms:
+                found[user] = Lockout(codes.locked_until_ms / 1000, everywhere=True)
         return found
 
     def _locked(self) -> dict[_Key, float]:

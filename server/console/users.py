@@ -5,15 +5,15 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from housebook.audit.log.entries import Role
 from housebook.engine.errors import Refusal
-from housebook.present.office.staff import tokens_json
 from housebook.server import access
 from housebook.server.access import EVERYONE, READERS, allow
 from housebook.server.accounts import accounts
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
-from housebook.server.operations import users
+from housebook.server.operations import second_factor, users
 
 router = access.router()
 
@@ -21,10 +21,13 @@ router = access.router()
 async def _staff(request: Request) -> dict[str, Any]:
     service, _ = current_user(request)
     state, found = service.floor.state, await accounts(service)
+    tokens = await users.list_tokens(call_of(request))
+    roles = await second_factor.list_requirements(call_of(request))
     return await service.transact(
         lambda: {
             "users": {user["user"]: user for user in found},
-            "tokens": list(tokens_json(state)),
+            "tokens": tokens,
+            "requirements": roles,
             "tables": sorted(name for name, table in state.tables.items() if table.status != "closed"),
         }
     )
@@ -86,6 +89,24 @@ async def reset_password(request: Request, user: str) -> Response:
     return await _change(request, user, users.set_password, lambda form: (user, form.new_password()))
 
 
+@router.post("/users/{user}/reset-second-factor")
+@allow("admin")
+async def reset_factor(request: Request, user: str) -> Response:
+    return await _change(request, user, second_factor.reset_factor, lambda form: (user, form.text("reason")))
+
+
+@router.post("/roles/{role}/second-factor")
+@allow("admin")
+async def require_factor(request: Request, role: Role) -> Response:
+    form = await Form.of(request)
+    with form:
+        required = form.choice("required", {"yes": True, "no": False})
+        tokens = form.choice("tokens", {"": None, "keep": "keep", "revoke": "revoke"})
+        await second_factor.require_factor(call_of(request), role, required, tokens, form.request_id)
+        return see("/users", "saved")
+    return page(request, "users.html", form, **await _staff(request))
+
+
 @router.post("/users/{user}/disable")
 @allow("admin")
 async def disable(request: Request, user: str) -> Response:
@@ -104,5 +125,6 @@ async def new_token(request: Request, user: str) -> Response:
     """There is no redirect, since the token is kept nowhere and so only this reply can show it."""
     form, token = await Form.of(request), ""
     with form:
-        token = (await users.create_token(call_of(request), user, form.request_id))["token"]
-    return await _user_page(request, user, form, token)
+        label, expires = form.given("label"), form.given("expires")
+        token = (await users.create_token(call_of(request), user, label, expires, form.request_id))["token"]
+    return await _user_page(request, user, form if form.refusal else None, token)
