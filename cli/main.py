@@ -26,6 +26,7 @@ COMMANDS = {
     "checkpoint": ("anchors", "checkpoint", "Print a log's signed head."),
     "init": ("lifecycle", "init", "Create a live log and its first admin."),
     "user": ("users", "user", "Add, list and disable users."),
+    "second-factor": ("second_factor", "second_factor", "Enrol, reset and require codes from a phone."),
     "token": ("users", "token", "Create, list and revoke tokens."),
     "change": ("changes", "change", "Propose and approve rule changes."),
     "meter": ("meters", "meter", "List jackpot meters, and open, correct or move one."),

@@ -9,7 +9,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -102,18 +102,21 @@ class Office:
             return reply
         with ExitStack() as opened:
             floor, by = None, ""
+            sign_in = partial(self._sign_in, operation.before_enrolment)
             if operation.kind == "writes":
                 from housebook.floor.floor import Floor
 
                 # The lock is held for one operation, so that a forgotten prompt cannot block a suspension.
                 floor = opened.enter_context(Floor(self.paths[0], self.key_file))
-                by = self._sign_in(floor.staff.credentials, floor.state)
-            host = local.LocalHost(self.paths, self.key_file, self._sign_in, floor)
-            call = base.Call(host, by, True, self._progress, self.cleanup)
+                by = auth.sign_in_as_writer(floor, sign_in)
+            host = local.LocalHost(self.paths, self.key_file, sign_in, floor)
+            call = base.Call(
+                host, by, True, self._progress, self.cleanup, "password" if self.user else "token"
+            )
             return local.finish(operation(call, *args, **named))
 
-    def _sign_in(self, credentials: Credentials, state: State) -> str:
-        self._by = self._by or auth.sign_in(self.user, credentials, state)
+    def _sign_in(self, may_enrol: bool, credentials: Credentials, state: State) -> str:
+        self._by = self._by or auth.sign_in(self.user, credentials, state, may_enrol)
         return self._by
 
     def _service_for(self, operation: AnyOperation) -> RemoteService | None:

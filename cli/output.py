@@ -82,6 +82,12 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int, in
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(value) if isinstance(value, list) else value
+
+
 def listing(
     results: Sequence[Mapping[str, object]], keys: Sequence[str], as_json: bool, if_empty: str
 ) -> None:
@@ -93,7 +99,7 @@ def listing(
         rows = ([result[key] for key in keys] for result in results)
         table(
             [key.replace("_", " ").capitalize() for key in keys],
-            ([", ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in rows),
+            (list(map(_cell, row)) for row in rows),
         )
     else:
         say(if_empty)

@@ -1,5 +1,6 @@
 """`housebook play`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -84,7 +85,7 @@ def play(
     if not db.exists():
         create_log(db, key_file)
     with Floor(db, key_file, seed=seed) as floor:
-        by = auth.sign_in(user, floor.staff.credentials, floor.state)
+        by = auth.sign_in_as_writer(floor, partial(auth.sign_in, user))
         if loaded:
             floor.office.set_rules(by, table, rules, loaded.sources)
         if rounds:

@@ -1,7 +1,8 @@
 """Whether one person could have been both the proposer and the approver of a change.
 
 An entry names a user, and not who typed. But the log shows who was handed each token, and who set each
-password anew. It cannot show which of them was used, or who kept a password that they were first given.
+password anew or reset a second factor.
+It cannot show which of them was used, or who kept a password that they were first given.
 """
 
 from collections import defaultdict
@@ -18,6 +19,7 @@ _KINDS = (
     kinds.LogCarried,
     kinds.UserAdded,
     kinds.PasswordSet,
+    kinds.FactorReset,
     kinds.TokenCreated,
     kinds.TokenRevoked,
     kinds.ChangeApproved,
@@ -49,6 +51,9 @@ class _Holders:
                 tokens.pop(entry.token, None)
         elif isinstance(entry, kinds.PasswordSet):
             self._passwords[entry.user] = set() if entry.by == entry.user else self.of(entry.by)
+        elif isinstance(entry, kinds.FactorReset) and entry.by != kinds.HOUSE:
+            # Enrolling again does not end it: whoever knew the password could be the one who did that.
+            self._passwords[entry.user] = self._passwords.get(entry.user, set()) | self.of(entry.by)
         elif isinstance(entry, kinds.UserAdded) and entry.role == "admin" and entry.by != kinds.HOUSE:
             self._passwords[entry.user] = self.of(entry.by)  # or a second admin would hide the first
         elif isinstance(entry, kinds.LogCarried):

@@ -32,6 +32,11 @@ _STEPS = {
     "open_rounds": ("Finish or void each round, or adjust one that an earlier log left open.",) * 2,
     "voids": ("Ask whoever ordered the voids why, and record the answer.",) * 2,
     "irregular_rounds": ("Ask the pit why each round was let stand, and record the answer.",) * 2,
+    "releases": (
+        "Confirm that each release was approved, and list its digest in the profile.",
+        "Find out who installed that code, and compare the installed files with `housebook digest`.",
+    ),
+    "sign_ins": ("Ask each user named whether it was them. If not, set a new password.",) * 2,
     "shift_restarts": ("Ask whoever runs the service why it was restarted, and record the answer.",) * 2,
 }
 

@@ -29,6 +29,8 @@ TITLES = {
     "open_rounds": "Rounds left open",
     "voids": "Void rounds",
     "shift_restarts": "Shift restarts",
+    "releases": "Releases that wrote the log",
+    "sign_ins": "Sign-ins and lock-outs",
 }
 
 _FOLDER = Path(profiles.__file__).parent

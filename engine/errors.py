@@ -27,3 +27,11 @@ def message_of(refusal: Refusal) -> str:
 def at_place(place: str, refusal: Refusal) -> Refusal:
     """The same refusal, beginning with the file, line or option that caused it."""
     return Refusal(refusal.code, Hinted(f"{place}: ", message_of(refusal)))
+
+
+class Wait(Refusal):
+    """The same request may succeed after `seconds`."""
+
+    def __init__(self, code: str, message: str, seconds: int) -> None:
+        super().__init__(code, message)
+        self.seconds = seconds

@@ -23,6 +23,8 @@ class Hint(Enum):
     ANALYZE_ANTE = "For a closer figure, run `housebook analyze` with --ante {ante}"
     UPGRADE_LOG = "Run `housebook upgrade` on it first."
     SIGN_IN = "Say who you are with --user, or set HOUSEBOOK_TOKEN."
+    ENROL = "Run `housebook second-factor enrol`."
+    CHOOSE_FOR_TOKENS = "Say which with --tokens keep or --tokens revoke."
     GIVE_CURRENCY = "Give it with --currency."
     GIVE_ORIGIN = "Choose one with --origin."
     READ_CHAIN = "`housebook rounds find --chain` shows its log, which --origin then names."

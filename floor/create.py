@@ -14,10 +14,11 @@ from housebook.audit.log.times import Calendar, stamp_ms
 from housebook.audit.log.zones import require_zone_name
 from housebook.engine.errors import Refusal
 from housebook.floor import inputs
-from housebook.floor.credentials import hash_password
+from housebook.floor.credentials import hash_password, new_hashes
 from housebook.floor.journal import Clock, system_clock
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.new_log import Contents, NewLog, claiming, header
+from housebook.floor.release import this_release
 
 
 def create_log(
@@ -59,6 +60,6 @@ def create_log(
         elif mode == "live":
             raise Refusal("admin_needed", "A live log needs a first admin.")
         with new.discarded_on_failure():
-            new.draft(Contents(keys, entries, passwords, {}))
+            new.draft(Contents(keys, entries, new_hashes(passwords), release=this_release()))
             new.publish()
     return keys.signer().verifier

@@ -60,17 +60,21 @@ class Floor:
             before, newest = journal.state.layout, newest_layout()
             if before < newest:
                 journal.add(LogUpgraded(**journal.header(by), layout=newest))
+                journal.note_release()
             return before
 
         return journal.transact(work)
 
     def tick(self) -> None:
-        """Log the timeouts, scheduled changes and end of shift that are due."""
+        """Log the timeouts, scheduled changes and end of shift that are due, and waiting sign-ins."""
         self.journal.transact(self.dealing.tick)
+        self.staff.log_attempts()
+        self.staff.save_last_uses()
 
     def close(self) -> None:
         """End this writer's shift. Open rounds stay open, and go on under the next writer."""
         try:
+            self.staff.save_last_uses(closing=True)
             if self.dealing.shifts.has_dealt:
                 self.journal.transact(self.dealing.shifts.end)
         except Refusal as refusal:  # the next writer reveals the key instead

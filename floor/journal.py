@@ -20,7 +20,15 @@ from housebook.audit.controls.state import State
 from housebook.audit.log import layout
 from housebook.audit.log.access import beside
 from housebook.audit.log.encoding import encode
-from housebook.audit.log.entries import HOUSE, MAX_REQUEST_CHARACTERS, AnyEntry, Header, Request, RoundStarted
+from housebook.audit.log.entries import (
+    HOUSE,
+    MAX_REQUEST_CHARACTERS,
+    AnyEntry,
+    Header,
+    ReleaseStarted,
+    Request,
+    RoundStarted,
+)
 from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Damage, Refusal
@@ -31,6 +39,7 @@ from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.locks import HeadCopy, require_whole, sole_writer
 from housebook.floor.logging import logger
 from housebook.floor.mirror.places import require_not_a_copy
+from housebook.floor.release import this_release
 from housebook.floor.retirement import Retirement
 from housebook.floor.store import Store
 from housebook.floor.succession import successor_named
@@ -77,7 +86,7 @@ class Journal:
     continued: ContinuedLogs
 
     def __init__(self, path: Path, files: PrivateFiles, clock: Clock = system_clock) -> None:
-        self.path, self.files, self._clock = path, files, clock
+        self.path, self.files, self.clock = path, files, clock
         self.now_ms, self.now = -1, ""
         self._store: Store | None = None
         self._closed = False
@@ -184,6 +193,7 @@ class Journal:
             if self.when_closed and self.state.successor_key and not self._closed:
                 self.when_closed()
             store = self.store
+            self.note_release()
             for work, _ in jobs:
                 self._read_clock()
                 try:
@@ -210,9 +220,16 @@ class Journal:
                 else:
                     answer.set_result(result)
 
+    def note_release(self) -> None:
+        """Ahead of this code's first entry. Layout 1 is left as release 1.0 can read it."""
+        state = self.state
+        if state.layout > 1 and state.release != this_release() and not state.successor_key:
+            self._read_clock()
+            self.add(ReleaseStarted(**self.header(), release=this_release()))
+
     def move_to(self, path: Path, files: PrivateFiles) -> None:
         """For `when_closed`: write the successor from now on. If it cannot be opened, nothing changes."""
-        other = Journal(path, files, self._clock)
+        other = Journal(path, files, self.clock)
         try:
             if str(other.keys.signer().verifier) != self.state.successor_key:
                 raise Refusal("wrong_key", f"{path} is not the successor that {self.path} names.")
@@ -251,7 +268,7 @@ class Journal:
         return Refusal("write_failed", message)
 
     def _read_clock(self) -> None:
-        if (now_ms := self._clock()) != self.now_ms:
+        if (now_ms := self.clock()) != self.now_ms:
             self.now_ms, self.now = now_ms, stamp_ms(now_ms)
 
     def header(self, by: str = HOUSE, request: Request | None = None) -> Header:

@@ -155,6 +155,7 @@ def _wait_for_open_rounds(journal: Journal, seconds: float, give_up: threading.E
 
 def _close_and_go_on(floor: Floor, by: str, new: NewLog, request: Request | None) -> None:
     journal, keys, failure = floor.journal, Keys.generate(made_live=True), None
+    floor.staff.save_last_uses(closing=True)
 
     def close() -> None:
         journal.when_closed = lambda: _go_on(floor, new)

@@ -69,6 +69,13 @@ def sole_creator(log: Path) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def sole_editor(passwords: Path) -> Iterator[None]:
+    """Commands that are not the log's writer sign in too, and so change the password file."""
+    with _lock_file(passwords, f"Another command is changing {passwords}. Try again."):
+        yield
+
+
 class HeadCopy:
     """The last head that a key signed, kept beside the key. It is how a restored log is recognised."""
 

@@ -6,7 +6,7 @@ that the private files beside it belong to a log that never existed.
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,15 @@ from housebook.audit.controls import apply
 from housebook.audit.controls.state import State
 from housebook.audit.log.access import beside
 from housebook.audit.log.encoding import encode
-from housebook.audit.log.entries import HOUSE, AnyEntry, Header, LogCreated, LogUpgraded
+from housebook.audit.log.entries import (
+    HOUSE,
+    AnyEntry,
+    Header,
+    LogCreated,
+    LogUpgraded,
+    Release,
+    ReleaseStarted,
+)
 from housebook.audit.log.files import (
     hidden_beside,
     publish,
@@ -30,7 +38,7 @@ from housebook.audit.log.merkle import Frontier
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.reader import read
 from housebook.engine.errors import Refusal
-from housebook.floor.credentials import Credentials
+from housebook.floor.credentials import Credentials, Hashes
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.locks import HeadCopy, sole_creator
 from housebook.floor.retirement import Retirement
@@ -40,9 +48,9 @@ from housebook.floor.store import Store
 class Contents(NamedTuple):
     keys: Keys
     entries: Sequence[AnyEntry]
-    passwords: Mapping[str, str]  # as hashes, like the tokens
-    tokens: Mapping[str, str]
+    hashes: Hashes
     layout: int | None = None  # by default, the newest
+    release: Release | None = None  # none in a successor, which must be the same whoever makes it again
 
 
 def header(seq: int, now: str, by: str = HOUSE) -> Header:
@@ -146,10 +154,8 @@ class NewLog:
             self._write_beside_key(contents, self._write_log(file, contents))
 
     def _write_beside_key(self, contents: Contents, note: str) -> None:
-        if (contents.passwords or contents.tokens) and not self.files.credentials.exists():
-            Credentials(self.files.credentials, contents.keys.origin).update(
-                contents.passwords, contents.tokens
-            )
+        if (contents.hashes.passwords or contents.hashes.tokens) and not self.files.credentials.exists():
+            Credentials(self.files.credentials, contents.keys.origin).start_with(contents.hashes)
         with closing(HeadCopy(self.files)) as copy:
             if not copy.read():  # a log that is made again must still be found behind its last head
                 copy.write(note)
@@ -159,6 +165,10 @@ class NewLog:
         entries, state = list(contents.entries), State()
         if (number := contents.layout or newest_layout()) > 1:
             entries.append(LogUpgraded(**header(len(entries), entries[-1].time), layout=number))
+            if contents.release:
+                entries.append(
+                    ReleaseStarted(**header(len(entries), entries[-1].time), release=contents.release)
+                )
         try:
             with closing(Store(file, contents.keys.signer(), Frontier())) as store:
                 for entry in map(state.versioned, entries):

@@ -27,7 +27,7 @@ from housebook.audit.log.reader import read
 from housebook.audit.log.times import stamp_ms
 from housebook.engine.errors import Refusal
 from housebook.floor import inputs
-from housebook.floor.credentials import Credentials, SignIn, hash_password
+from housebook.floor.credentials import Credentials, SignIn, hash_password, new_hashes
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.floor import Floor
 from housebook.floor.journal import Clock, system_clock
@@ -107,11 +107,11 @@ def _authority(state: State, credentials: Credentials, sign_in: SignIn, recover:
     if credentials.path.exists() or not state.users:
         by = sign_in(credentials, state)
         check_role(state, by, ("admin",), refuse)
-        return Authority(by, credentials.hashes.passwords, credentials.hashes.tokens)
+        return Authority(by, credentials.hashes)
     name, password = recover(active_admins(state), credentials.path)
     admin = inputs.user_name(name)
     check_role(state, admin, ("admin",), refuse)
-    return Authority(HOUSE, {admin: hash_password(password)}, {}, admin)
+    return Authority(HOUSE, new_hashes({admin: hash_password(password)}), admin)
 
 
 def _named_keys(path: Path, closed: LogClosed, new: NewLog, authority: Authority) -> Keys:
@@ -166,16 +166,17 @@ def add_last_entry(
     journal = floor.journal
     retirement = Retirement(journal.path, journal.files, journal.keys.origin)
     check_role(journal.state, by, ("admin",), refuse)
+    floor.staff.log_attempts()
     apply_due_changes(journal)
     if not journal.state.open_rounds:
         floor.dealing.shifts.end()
     entry = LogClosed(**journal.header(by, request), successor_key=str(keys.signer().verifier))
     (last,) = map(journal.state.versioned, journal.rehearse(entry))
-    created, hashes = journal.store.log().created, floor.staff.credentials.hashes
+    created, hashes = journal.store.log().created, floor.staff.credentials.latest()
     head = journal.store.note_after(encode(last))
     follows = Follows(origin=created.origin, verifier_key=created.verifier_key, head=head, gap="none")
     old = Predecessor(created, journal.state, follows, {}, entry)
-    made = successor_of(old, keys, Authority(by, hashes.passwords, hashes.tokens), entry.time)
+    made = successor_of(old, keys, Authority(by, hashes), entry.time)
     try:
         _make_way(new, retirement)
         with _prepared(made, new, retirement):

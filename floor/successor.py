@@ -1,6 +1,5 @@
 """What a log hands to its successor, and the first entries that are made of it."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from housebook.audit.log.entries import Follows, LogCarried, LogClosed, LogCreat
 from housebook.audit.log.reader import Log
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.rules import canonical_json
+from housebook.floor.credentials import Hashes
 from housebook.floor.keys import Keys
 from housebook.floor.locks import lost_head
 from housebook.floor.new_log import Contents, header
@@ -36,8 +36,7 @@ class Authority(NamedTuple):
     """Who rolls over, and the hashes that go along."""
 
     by: str
-    passwords: Mapping[str, str]
-    tokens: Mapping[str, str]
+    hashes: Hashes
     recovered_admin: str | None = None
 
 
@@ -54,8 +53,7 @@ class Successor(NamedTuple):
         return Contents(
             self.keys,
             [self.created, self.carried],
-            self.authority.passwords,
-            self.authority.tokens,
+            self.authority.hashes,
             self.layout,
         )
 
@@ -91,7 +89,7 @@ def successor_of(old: Predecessor, keys: Keys, authority: Authority, now: str) -
         follows=old.follows,
     )
     carried = old.state.carried()
-    tokens = {token: user for token, user in carried.tokens.items() if token in authority.tokens}
+    tokens = {token: user for token, user in carried.tokens.items() if token in authority.hashes.tokens}
     entry = LogCarried(
         **header(1, now, authority.by),
         carried=replace(carried, tokens=tokens),

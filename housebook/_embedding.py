@@ -41,7 +41,9 @@ def open_log(path: FilePath, *, token: str | None = None, key_file: FilePath | N
     try:
         if token is None and not floor.state.is_test:
             raise Refusal("sign_in_needed", "This is a live log. Give a dealer's token.")
-        return Dealer(floor, TESTER if token is None else floor.staff.token_user(checked(token, str)))
+        if token is not None:
+            floor.staff.token_user(checked(token, str))
+        return Dealer(floor, token)
     except BaseException:
         floor.close()
         raise
@@ -66,8 +68,13 @@ def connect(url: str, *, token: str, retry_seconds: float = 20) -> "Dealer":
 class Dealer:
     """From `open_log` or `connect`. Threads may share it, and each write is on disk when it returns."""
 
-    def __init__(self, _floor: Floor, _user: str, /) -> None:
-        self._floor, self._tables, self._user = _floor, _floor.tables, _user
+    def __init__(self, _floor: Floor, _token: str | None, /) -> None:
+        self._floor, self._tables, self._token = _floor, _floor.tables, _token
+
+    @property
+    def _user(self) -> str:
+        """Asked for each call, since a token can expire while the log is open."""
+        return TESTER if self._token is None else self._floor.staff.token_user(self._token)
 
     def next_round(self, table: str) -> dict[str, Any]:
         """The `round`, `commitment` and `rules_hash` of the next round, and its `min_ante` and `max_ante`."""

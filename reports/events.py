@@ -19,6 +19,7 @@ from housebook.audit.log.entries import (
     Tenure,
     table_of,
 )
+from housebook.audit.log.times import milliseconds
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.reports.changes import LimitsChange, limits_changes, limits_ended
@@ -28,6 +29,7 @@ from housebook.reports.recorded import round_proposal_summary
 from housebook.reports.scan import PeriodScan, ReportBuilder, add_row
 
 _STATUS_EVENTS = {"open": "table.resumed", "suspended": "table.suspended", "closed": "table.closed"}
+_WAYS = {"console": "In the console", "command": "By a command", "files": "By a command, on the log's files"}
 _GAPS = {
     "none": None,
     "known": "The end of the earlier log was lost.",
@@ -157,6 +159,7 @@ class EventsBuilder(ReportBuilder):
             self._add(entry, f"shift {entry.shift}")
         else:
             self._staff(entry)
+            self._access(entry)
             self._lifecycle(entry)
 
     def _proposed(self, proposal: kinds.Proposal) -> str:
@@ -199,10 +202,32 @@ class EventsBuilder(ReportBuilder):
         elif isinstance(entry, kinds.PasswordSet):
             self._add(entry, entry.user)
         elif isinstance(entry, kinds.TokenCreated):
-            self._add(entry, f"{entry.token} of {entry.user}", None, "active")
+            self._add(
+                entry,
+                f"{entry.token} of {entry.user}",
+                None,
+                "active" + (f" until {entry.expires}" if entry.expires else ""),
+                reason=entry.label,
+            )
         elif isinstance(entry, kinds.TokenRevoked):
             owner = self.state.tokens.get(entry.token)
             self._add(entry, f"{entry.token} of {owner}" if owner else entry.token, "active", "revoked")
+
+    def _access(self, entry: AnyEntry) -> None:
+        if isinstance(entry, kinds.SignedIn | kinds.LockedOut):
+            outcome, where = attempt_text(entry)
+            self._add(entry, entry.user, None, outcome, reason=where)
+        elif isinstance(entry, kinds.FactorEnrolled):
+            self._add(
+                entry, entry.by, "enrolled" if entry.by in self.state.access.enrolled else None, "enrolled"
+            )
+        elif isinstance(entry, kinds.FactorReset):
+            self._add(entry, entry.user, "enrolled", "none")
+        elif isinstance(entry, kinds.FactorRequired):
+            self._add(entry, entry.role, *("optional", "required")[:: 1 if entry.required else -1])
+        elif isinstance(entry, kinds.ReleaseStarted):
+            was, now = (it and f"{it.version} {it.digest}" for it in (self.state.release, entry.release))
+            self._add(entry, "software", was, now)
 
     def _lifecycle(self, entry: AnyEntry) -> None:
         if isinstance(entry, kinds.LogCreated):
@@ -219,6 +244,18 @@ class EventsBuilder(ReportBuilder):
 
     def figures(self) -> Events:
         return Events(self._events)
+
+
+def attempt_text(entry: kinds.SignedIn | kinds.LockedOut) -> tuple[str, str]:
+    """What came of a sign-in or a lock-out, and where it came from."""
+    if isinstance(entry, kinds.LockedOut):
+        outcome = f"locked until {entry.until}, for wrong {entry.cause}s"
+    else:
+        outcome = f"password and {entry.factor.replace('_', ' ')}" if entry.factor else "password"
+    where = _WAYS[entry.way] + (f" from {entry.address}." if entry.address else ".")
+    if milliseconds(entry.time) - milliseconds(entry.at) >= 1000:
+        where += f" It was at {entry.at}, and waited for a writer."
+    return outcome, where + f" Lock-outs before it with no entry: {entry.unlisted:,}." * bool(entry.unlisted)
 
 
 def _remarks(entry: kinds.LogCarried) -> Iterator[str]:

@@ -32,13 +32,14 @@ MAX_UPLOADS = 4  # at once, on one route
 class Access:
     roles: tuple[Role, ...]  # none, on an open path
     body_bytes: int | None
+    before_enrolment: bool  # open to one who must still enrol a second factor
 
 
-def allow(*roles: Role, body_bytes: int | None = None) -> Callable[[F], F]:
+def allow(*roles: Role, body_bytes: int | None = None, before_enrolment: bool = False) -> Callable[[F], F]:
     """Goes under the router's decorator. A dealer is held to the `{table}` or `{round}` in the path."""
 
     def mark(endpoint: F) -> F:
-        vars(endpoint)["access"] = Access(roles, body_bytes)
+        vars(endpoint)["access"] = Access(roles, body_bytes, before_enrolment)
         return endpoint
 
     return mark
@@ -112,6 +113,8 @@ class GuardedRoute(APIRoute):
             nonlocal uploads
             request, context = _Request(request.scope, request.receive), context_of(request)
             if access.roles:
+                if not access.before_enrolment:
+                    context.require_enrolled()
                 check_role(
                     context.service.floor.state, context.user, access.roles, refuse, _table_named(request)
                 )

@@ -67,6 +67,8 @@ def refused(request: Request, refusal: Refusal) -> Response:
         if isinstance(refusal, InvalidRules):
             error["problems"] = list(refusal.problems)
         response: Response = Json(ErrorReply(error=error), status)
+    elif refusal.code == "enrolment_needed" and context.csrf and request.method == "GET":
+        return RedirectResponse("/second-factor", 303)
     elif refusal.code == "sign_in_needed" and context.form:  # it ended while the form was arriving
         response = console.sign_in_again_page(request)
     elif refusal.code == "sign_in_needed":

@@ -25,6 +25,7 @@ router = access.router()
 class _SignIn(msgspec.Struct, forbid_unknown_fields=True):
     user: str
     password: str
+    code: str | None = None
 
 
 @cache
@@ -52,12 +53,14 @@ async def sign_command_in(request: Request) -> Response:
     except (ValueError, RecursionError):
         raise Refusal("invalid_request", f"The sign-in cannot be read. {wire.SAME_RELEASE}") from None
     cookie = Response()
-    session = await context_of(request).service.sessions.sign_in(request, cookie, given.user, given.password)
+    session = await context_of(request).service.sessions.sign_in(
+        request, cookie, given.user, given.password, given.code, "command"
+    )
     return Json({"csrf": session.csrf}, headers={"set-cookie": cookie.headers["set-cookie"]})
 
 
 @router.post(wire.SIGN_OUT)
-@allow(*EVERYONE)
+@allow(*EVERYONE, before_enrolment=True)
 async def sign_command_out(request: Request) -> Response:
     response = Json({})
     context_of(request).service.sessions.sign_out(request, response)
@@ -65,11 +68,13 @@ async def sign_command_out(request: Request) -> Response:
 
 
 @router.post(wire.RUN + "/{operation}")
-@allow(*EVERYONE)  # each operation checks its own roles
+@allow(*EVERYONE, before_enrolment=True)  # each operation has its own roles
 async def run_operation(request: Request, operation: str) -> Response:
     found = all_operations().get(operation)
     if found is None:
         raise Refusal("not_found", f"The service does not have this command. {wire.SAME_RELEASE}")
+    if not found.before_enrolment:
+        context_of(request).require_enrolled()
     call = call_of(request)
     found.check_role(call)  # before the request is parsed
     with call.cleanup:  # unless the reply takes the spools over

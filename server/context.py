@@ -5,11 +5,13 @@ import secrets
 from starlette.datastructures import FormData
 from starlette.requests import HTTPConnection
 
+from housebook.audit.controls.access import must_enrol
 from housebook.audit.log.entries import TESTER, Role
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
+from housebook.floor.credentials import enrolment_needed
 from housebook.server.operations import wire
-from housebook.server.operations.base import Call
+from housebook.server.operations.base import Call, Proof
 from housebook.server.service import Service
 from housebook.server.sessions import Session
 
@@ -26,6 +28,7 @@ class RequestContext:
         self.id = secrets.token_hex(8)
         self.user = ""  # nobody, on an open path
         self.role: Role | None = None
+        self.proof: Proof = "token"
         self.csrf = ""  # only with a cookie; a browser never sends a token unasked
         self.body_bytes = MAX_OPEN_BODY_BYTES
         self.refused: str | None = None  # the code, for the operational log
@@ -55,6 +58,16 @@ class RequestContext:
     def use_session(self, session: Session) -> None:
         self.user, self.csrf = session.user, session.csrf
         self.role = self.service.floor.state.users[session.user].role
+        self.proof = "password" if session.way == "command" else "session"  # a command has just given it
+
+    @property
+    def must_enrol(self) -> bool:
+        """A token is judged when it is shown."""
+        return self.proof != "token" and must_enrol(self.service.floor.state, self.user)
+
+    def require_enrolled(self) -> None:
+        if self.must_enrol:
+            raise enrolment_needed(self.service.floor.state, self.user)
 
 
 def context_of(request: HTTPConnection) -> RequestContext:
@@ -89,4 +102,4 @@ def current_user(request: HTTPConnection) -> tuple[Service, str]:
 def call_of(request: HTTPConnection) -> Call:
     """The first argument of an operation."""
     context = context_of(request)
-    return Call(context.service, context.user, context.is_local_command(request))
+    return Call(context.service, context.user, context.is_local_command(request), proof=context.proof)

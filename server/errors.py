@@ -1,15 +1,17 @@
 """A refusal as an HTTP status. Its code is what a program should go by."""
 
-from housebook.engine.errors import Damage, Refusal
+from housebook.engine.errors import Damage, Refusal, Wait
+
+__all__ = ["CODES", "DAMAGE_HEADER", "OutcomeUnknown", "Wait", "status_of"]
 
 DAMAGE_HEADER = "x-housebook-damage"  # tells a client that the error is a finding
 
 # Any other refusal is of what was sent, and is a 422.
 CODES = {
     400: "bad_json bad_request",
-    401: "sign_in_needed sign_in_failed",
+    401: "sign_in_needed sign_in_failed token_expired code_needed code_wrong code_used factor_missing",
     403: "wrong_role wrong_table unknown_user disabled_user own_proposal bad_csrf_token cross_site "
-    "local_only",
+    "enrolment_needed password_needed own_factor local_only",
     404: "not_found no_such_table no_such_round no_such_seat no_such_change no_such_user no_such_token "
     "no_such_rules no_rules_then no_such_meter no_such_check no_pack not_witnessed log_missing",
     405: "method_not_allowed",
@@ -18,6 +20,7 @@ CODES = {
     "stale_commitment stale_rules table_suspended table_closed table_status change_decided change_scheduled "
     "stale_proposal no_change nothing_to_roll_back user_exists user_is_disabled last_admin log_closed "
     "ambiguous_round meter_in_use meter_in_play meter_below_zero meter_full wrong_dealing number_recorded "
+    "tokens_exist not_enrolled "
     "already_paid prize_waiting correction_waiting round_void too_many_corrections nothing_to_acknowledge",
     413: "body_too_large",
     415: "not_json",
@@ -26,14 +29,6 @@ CODES = {
     503: "analysis_running write_failed log_not_open log_changing cannot_read credentials_missing stopping",
 }
 _STATUSES = {code: status for status, codes in CODES.items() for code in codes.split()}
-
-
-class Wait(Refusal):
-    """The same request may succeed after `seconds`."""
-
-    def __init__(self, code: str, message: str, seconds: int) -> None:
-        super().__init__(code, message)
-        self.seconds = seconds
 
 
 class OutcomeUnknown(Refusal):

@@ -18,6 +18,7 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.engine.errors import Refusal
 from housebook.floor.backup import backup_name, verified_copy
 from housebook.floor.check_register import register_of
+from housebook.floor.credentials import Credentials
 from housebook.floor.floor import Floor
 from housebook.floor.journal import Held
 from housebook.floor.live_rollover import HOLD_SECONDS, roll_over_live
@@ -33,6 +34,7 @@ from housebook.server.metrics import Metrics
 from housebook.server.nightly.progress import Progress
 from housebook.server.nightly.schedule import Nightly
 from housebook.server.sessions import Sessions
+from housebook.server.token_alerts import token_alerts
 from housebook.server.witnesses import monitoring as witness_monitoring
 from housebook.server.witnesses.cosigner import Cosigner
 from housebook.server.workers import Worker
@@ -61,6 +63,7 @@ class Service:
         self.progress = Progress(self.checks.files.folder / "nightly.json")
         self.nightly: Nightly | None = None
         self.alerts.append(partial(monitoring.alerts, self))
+        self.alerts.append(partial(token_alerts, floor))
         monitoring.add_gauges(self)
         self.cosigner: Cosigner | None = None
         self.trouble: Refusal | None = None  # why the last tick failed
@@ -85,6 +88,10 @@ class Service:
     @property
     def is_stopping(self) -> bool:
         return self._stopping.is_set()
+
+    @property
+    def credentials(self) -> Credentials:
+        return self.floor.staff.credentials
 
     @property
     def now(self) -> str:

@@ -6,6 +6,8 @@ IN_API = {
     Hint.SIGN_IN: "Sign in, or send a token as `Authorization: Bearer TOKEN`.",
     Hint.VERIFY: "Run `POST /api/v1/verify`.",
     Hint.VERIFY_TO_SEE_ALL: "Run `POST /api/v1/verify` to see all of the damage.",
+    Hint.ENROL: "Enrol in the console, or with `housebook second-factor enrol`.",
+    Hint.CHOOSE_FOR_TOKENS: "Say which with `tokens`: `keep` or `revoke`.",
     Hint.LIST_CHANGES: "See `GET /api/v1/changes`.",
     Hint.LIST_TOKENS: "See `GET /api/v1/tokens`.",
     Hint.LIST_RULES: "`GET /api/v1/rules/shipped` shows what is shipped.",
@@ -21,6 +23,8 @@ IN_API = {
 }
 IN_CONSOLE = {
     Hint.SIGN_IN: "Sign in.",
+    Hint.ENROL: "Set one up under Second factor.",
+    Hint.CHOOSE_FOR_TOKENS: "Choose which.",
     Hint.VERIFY: "Verify the log, under Evidence.",
     Hint.VERIFY_TO_SEE_ALL: "Verify the log, under Evidence, to see all of the damage.",
     Hint.VERIFY_LISTS_FINDINGS: "Verifying the log lists every finding.",

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from housebook.audit.controls import (
+    access,
     changes,
     lifecycle,
     meter_changes,
@@ -52,6 +53,12 @@ _HANDLERS: dict[type, Callable[[State, Any, OnViolation], None]] = {
     kinds.PasswordSet: staff.password_set,
     kinds.TokenCreated: staff.token_created,
     kinds.TokenRevoked: staff.token_revoked,
+    kinds.FactorEnrolled: access.enrolled,
+    kinds.FactorReset: access.reset,
+    kinds.FactorRequired: access.required,
+    kinds.SignedIn: access.attempted,
+    kinds.LockedOut: access.attempted,
+    kinds.ReleaseStarted: access.release_started,
     kinds.LogCreated: lifecycle.created,
     kinds.LogCarried: lifecycle.carried,
     kinds.LogClosed: lifecycle.closed,

@@ -1,5 +1,7 @@
 """Who may make which entry."""
 
+from typing import get_args
+
 from housebook.audit.controls.state import OnViolation, State
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import HOUSE, KINDS, TESTER, AnyEntry, Role, table_of
@@ -33,6 +35,9 @@ ROLES: dict[type, tuple[Role, ...]] = {
     kinds.PasswordSet: _ADMIN,
     kinds.TokenCreated: _ADMIN,
     kinds.TokenRevoked: _ADMIN,
+    kinds.FactorEnrolled: get_args(Role),
+    kinds.FactorReset: _ADMIN,
+    kinds.FactorRequired: _ADMIN,
     kinds.LogClosed: _ADMIN,
     kinds.LogUpgraded: _ADMIN,
 }
@@ -41,6 +46,8 @@ ROLES: dict[type, tuple[Role, ...]] = {
 def check_authority(state: State, entry: AnyEntry, flag: OnViolation) -> None:
     roles = ROLES.get(type(entry))
     if type(entry) is kinds.RoundDecided and entry.automatic:
+        roles = None
+    if type(entry) is kinds.FactorReset and entry.by == HOUSE:
         roles = None
     if roles is None:
         # Who may roll over is known only from what is carried, so that entry's own control decides.

@@ -1,11 +1,14 @@
 """Controls on a log's beginning and end, and on what one log hands to the next."""
 
+from msgspec.structs import replace
+
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.staff import active_admins
 from housebook.audit.controls.state import OnViolation, State
 from housebook.audit.controls.tables import sound_rules
 from housebook.audit.log.entries import (
     HOUSE,
+    Access,
     AnyEntry,
     Follows,
     LogCarried,
@@ -66,6 +69,9 @@ def carried(state: State, entry: LogCarried, flag: OnViolation) -> None:
         flag("unknown_origin", "What is carried over does not come from the log that entry 0 names.")
     state.earlier_logs = carried.earlier_logs
     state.users, state.tokens = dict(carried.users), dict(carried.tokens)
+    state.access = carried.access or Access()
+    if entry.recovered_admin:  # the second factors were lost with the passwords
+        state.access = replace(state.access, enrolled=())
     state.tables, state.meters = dict(carried.tables), dict(carried.meters)
     state.hand_tables, state.balances = dict(carried.hand_tables), dict(carried.balances)
     state.changes = {change.proposal.change: change for change in carried.changes.values()}

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from copy import copy
 from typing import Self, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
 from housebook import games
 from housebook.audit.controls.office_index import OfficeIndex, seat_key
 from housebook.audit.log.entries import (
+    Access,
     AdjustmentProposed,
     AnyEntry,
     AnyRules,
@@ -19,6 +20,7 @@ from housebook.audit.log.entries import (
     ChangeProposed,
     LogCreated,
     PrizeProposed,
+    Release,
     RoundDecided,
     RoundEnded,
     RoundProposal,
@@ -72,9 +74,11 @@ class State(Struct):
     time: str = ""  # of the last entry
     format: int = 1  # the highest `v` so far
     layout: int = 1
+    release: Release | None = None  # the last that wrote
 
     users: dict[str, User] = {}
     tokens: dict[str, str] = {}
+    access: Access = field(default_factory=Access)
 
     rules: dict[str, AnyRules] = {}
     tables: dict[str, Table] = {}
@@ -163,6 +167,7 @@ class State(Struct):
             earlier_logs=(*self.earlier_logs, *([self.created.origin] if self.created else [])),
             users=dict(self.users),
             tokens=dict(self.tokens),
+            access=None if self.access == Access() else self.access,
             tables=dict(self.tables),
             meters=dict(self.meters),
             changes={name: self._with_origin(change) for name, change in self.changes.items()},

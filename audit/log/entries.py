@@ -418,6 +418,8 @@ class TokenCreated(Entry, frozen=True, kw_only=True, tag="token.created"):
 
     token: TokenId
     user: UserName
+    label: Label | None = None
+    expires: Time | None = None
 
 
 class TokenRevoked(Entry, frozen=True, kw_only=True, tag="token.revoked"):
@@ -426,7 +428,78 @@ class TokenRevoked(Entry, frozen=True, kw_only=True, tag="token.revoked"):
     token: TokenId
 
 
+# Access
+
+Way = Literal["console", "command", "files"]  # a command through the service, or one that opens the files
+
+
+class FactorEnrolled(Entry, frozen=True, kw_only=True, tag="factor.enrolled"):
+    """Its maker has a new second factor, in place of any earlier one. Nothing of the secret is here."""
+
+
+class FactorReset(Entry, frozen=True, kw_only=True, tag="factor.reset"):
+    """A user's second factor is taken away. By the house, it is the only admin's, who did not sign in."""
+
+    user: UserName
+    reason: Reason
+
+
+class FactorRequired(Entry, frozen=True, kw_only=True, tag="factor.required"):
+    """Whether a role's users must have a second factor."""
+
+    role: Role
+    required: bool
+
+
+class SignedIn(Entry, frozen=True, kw_only=True, tag="user.signed_in"):
+    """A user gave their password `at` this time. With no writer running, it is logged by the next."""
+
+    number: Count  # sign-ins and lock-outs are counted together, across rollovers
+    user: UserName
+    at: Time
+    way: Way
+    address: Label | None = None
+    factor: Literal["code", "recovery_code"] | None = None
+    unlisted: Count = 0  # the user's lock-outs before this that have no entry of their own
+
+
+class LockedOut(Entry, frozen=True, kw_only=True, tag="user.locked_out"):
+    """A user's name is refused for a time, after too many wrong passwords or codes."""
+
+    number: Count
+    user: UserName
+    at: Time
+    way: Way
+    cause: Literal["password", "code"]
+    until: Time
+    address: Label | None = None
+    unlisted: Count = 0
+
+
+class TokenTerms(Record, frozen=True):
+    label: Label | None = None
+    expires: Time | None = None
+
+
+class Access(Record, frozen=True):
+    required: tuple[Role, ...] = ()  # to have a second factor
+    enrolled: tuple[UserName, ...] = ()
+    terms: dict[TokenId, TokenTerms] = {}
+    last_number: Count = 0  # of a sign-in or lock-out
+
+
 # The log itself
+
+
+class Release(Record, frozen=True):
+    version: Label
+    digest: Hex  # of the installed code, as `housebook digest` gives it
+
+
+class ReleaseStarted(Entry, frozen=True, kw_only=True, tag="release.started"):
+    """The code that writes the log from here on, by its own account."""
+
+    release: Release
 
 
 class Follows(Record, frozen=True):
@@ -525,6 +598,7 @@ class Carried(Record, frozen=True):
     rules: dict[Hex, AnyRules]
     hand_tables: dict[TableName, tuple[TablePeriod, ...]] = {}
     balances: dict[str, Balance] = {}
+    access: Access | None = None
 
 
 class LogCarried(Entry, frozen=True, kw_only=True, tag="log.carried"):
@@ -577,6 +651,12 @@ AnyEntry = (
     | PasswordSet
     | TokenCreated
     | TokenRevoked
+    | FactorEnrolled
+    | FactorReset
+    | FactorRequired
+    | SignedIn
+    | LockedOut
+    | ReleaseStarted
     | LogCreated
     | LogCarried
     | LogClosed

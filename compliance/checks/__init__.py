@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from housebook.compliance.checks import chance, record, rules
+from housebook.compliance.checks import access, chance, record, rules
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.profile import Requirement
 from housebook.compliance.result import CheckResult
@@ -18,4 +18,6 @@ CHECKS: dict[str, Callable[[CheckContext, Requirement], CheckResult]] = {
     "open_rounds": record.open_rounds,
     "voids": record.voids,
     "shift_restarts": record.shift_restarts,
+    "releases": access.releases,
+    "sign_ins": access.sign_ins,
 }

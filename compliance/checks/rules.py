@@ -77,7 +77,7 @@ def _one_person(context: CheckContext) -> list[str]:
     relied_on |= {change for _, _, change in context.stats.rounds}
     return [
         f"{approval.change} was proposed by {proposer} and approved by {approval.by}, while "
-        f"{' and '.join(holders)} had made a token or set the password for each."
+        f"{' and '.join(holders)} had made a token, set the password or reset the second factor for each."
         for approval, proposer, holders in shared_approvals(map(context.counted, context.verified))
         if approval.change in relied_on or context.period.holds(approval.time)
     ]

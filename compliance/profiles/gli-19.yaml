@@ -72,6 +72,17 @@ checks:
     asks: Significant events are recorded.
     # warn_per_day: 12
     # fail_per_day: 48
+  releases:
+    clause: GLI-19 v3.0, 2.3.2
+    mark: secondary
+    asks: Software is checked by digest.
+    note: The log has each release's own account of its digest. The daily comparison is a manual check.
+    # digests: [...]    # to allow only the code that a lab has tested
+  sign_ins:
+    clause: GLI-19 v3.0, 2.9.5
+    mark: secondary
+    asks: Significant events are recorded.
+    note: That a lock-out or the reset of a second factor needs a look is Housebook's own rule.
 
 manual:
   software_digest:

@@ -1,13 +1,17 @@
 """Users and tokens, as replies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta
 
+from housebook.audit.controls.access import must_enrol
 from housebook.audit.controls.state import State
-from housebook.audit.log.entries import ChangeProposed, Role
+from housebook.audit.log.entries import ChangeProposed, Role, TokenTerms
+from housebook.audit.log.times import later
 from housebook.settings.problems import nearest
+
+EXPIRY_NOTICE_SECONDS = 14 * 24 * 3600
 
 
 class UserReply(TypedDict):
@@ -15,6 +19,7 @@ class UserReply(TypedDict):
     role: Role
     status: Literal["active", "disabled"]
     tables: list[str]
+    second_factor: bool
     warnings: Annotated[
         list[str],
         Meta(description="Of missing or closed tables, or of proposals left waiting."),
@@ -37,11 +42,20 @@ class TokenReply(TypedDict):
     id: str
     user: str
     role: Role
+    label: str | None
+    expires: str | None
+    status: Annotated[
+        Literal["active", "expiring", "expired", "blocked"],
+        Meta(description="It is `blocked` while its user has a password and must enrol a second factor."),
+    ]
+    last_used: Annotated[str | None, Meta(description="Null if no use is on record.")]
 
 
 class NewTokenReply(TypedDict):
     id: str
     user: str
+    label: str | None
+    expires: str | None
     token: Annotated[str, Meta(description="It is not kept, so it is shown only this once.")]
 
 
@@ -57,6 +71,7 @@ def user_json(state: State, name: str) -> UserReply:
         "role": user.role,
         "status": "disabled" if user.disabled else "active",
         "tables": list(user.tables),
+        "second_factor": name in state.access.enrolled and not user.disabled,
         "warnings": _left_waiting(state, name)
         if user.disabled
         else list(_table_warnings(state, user.tables)),
@@ -92,7 +107,26 @@ def users_json(state: State) -> list[UserReply]:
     return [user_json(state, name) for name in sorted(state.users)]
 
 
-def tokens_json(state: State) -> Iterator[TokenReply]:
-    """The tokens that work. A token itself is never kept, so only its id can be shown."""
-    for token_id, user in sorted(state.tokens.items(), key=lambda pair: pair[::-1]):
-        yield {"id": token_id, "user": user, "role": state.users[user].role}
+def expiry_status(expires: str | None, now: str) -> Literal["active", "expiring", "expired"]:
+    if expires is None or later(now, EXPIRY_NOTICE_SECONDS) < expires:
+        return "active"
+    return "expiring" if now < expires else "expired"
+
+
+def tokens_json(
+    state: State, now: str, last_uses: Mapping[str, str], with_password: Container[str]
+) -> Iterator[TokenReply]:
+    """Those that are not revoked. A token itself is never kept, so only its id can be shown."""
+    for id, user in sorted(state.tokens.items(), key=lambda pair: pair[::-1]):
+        terms = state.access.terms.get(id, TokenTerms())
+        status = expiry_status(terms.expires, now)
+        is_blocked = status != "expired" and must_enrol(state, user) and user in with_password
+        yield {
+            "id": id,
+            "user": user,
+            "role": state.users[user].role,
+            "label": terms.label,
+            "expires": terms.expires,
+            "status": "blocked" if is_blocked else status,
+            "last_used": last_uses.get(id),
+        }

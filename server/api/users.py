@@ -1,27 +1,27 @@
 """Users and tokens."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Path, Query, Request
 from pydantic import Field
 
 from housebook.audit.log.entries import MAX_TABLES_NAMED, Role
+from housebook.present.office.second_factor import RequirementReply
 from housebook.present.office.staff import (
     AccountReply,
     NewTokenReply,
     RevokedTokenReply,
     TokenReply,
     UserReply,
-    tokens_json,
 )
 from housebook.present.replies import PageReply
 from housebook.server import access
 from housebook.server.access import API, allow
 from housebook.server.accounts import accounts
-from housebook.server.api.requests import NO_ID, NO_REASON, MaybeReasoned, Paging, Write, page_of
+from housebook.server.api.requests import NO_ID, NO_REASON, MaybeReasoned, Paging, Reasoned, Write, page_of
 from housebook.server.context import call_of, current_user
-from housebook.server.operations import users
+from housebook.server.operations import second_factor, users
 
 router = access.router(API, "Users")
 
@@ -46,6 +46,15 @@ class NewPassword(Write):
 
 class TokenFor(Write):
     user: str = Field(examples=["dealer"])
+    label: str | None = Field(default=None, description="What it is for. It stays in the log.")
+    expires: str | None = Field(default=None, description="A time, or the last gaming day that it works on.")
+
+
+class FactorRequired(Write):
+    required: bool
+    tokens: Literal["keep", "revoke"] | None = Field(
+        default=None, description="Needed if the role has tokens, since they ask for no code."
+    )
 
 
 async def _account(request: Request, user: UserReply) -> AccountReply:
@@ -95,14 +104,36 @@ async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = 
     return await _account(request, changed)
 
 
+@router.post("/users/{user}/reset-second-factor")
+@allow(*second_factor.reset_factor.roles)
+async def reset_second_factor(request: Request, user: UserName, asked: Reasoned) -> AccountReply:
+    """Take away another user's second factor, which signs them out."""
+    changed = await second_factor.reset_factor(call_of(request), user, asked.reason, asked.request_id)
+    return await _account(request, changed)
+
+
+@router.get("/roles")
+@allow(*second_factor.list_requirements.roles)
+async def list_roles(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[RequirementReply]:
+    """For each role, whether it requires a second factor and who has one."""
+    return page_of(
+        [(it["role"], it) for it in await second_factor.list_requirements(call_of(request))], paging
+    )
+
+
+@router.post("/roles/{role}/second-factor")
+@allow(*second_factor.require_factor.roles)
+async def require_second_factor(request: Request, role: Role, asked: FactorRequired) -> RequirementReply:
+    """Require a second factor of a role, or stop requiring it."""
+    call = call_of(request)
+    return await second_factor.require_factor(call, role, asked.required, asked.tokens, asked.request_id)
+
+
 @router.get("/tokens")
 @allow(*users.list_tokens.roles)
 async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> PageReply[TokenReply]:
-    """The ids of the tokens that work."""
-    service, _ = current_user(request)
-    tokens = {
-        token["id"]: token for token in await service.transact(lambda: [*tokens_json(service.floor.state)])
-    }
+    """The tokens that are not revoked, by id."""
+    tokens = {token["id"]: token for token in await users.list_tokens(call_of(request))}
     # By comparison, since the token that a cursor names may have been revoked meanwhile.
     if paging.after is None or re.fullmatch("[0-9a-f]{12}", paging.after):
         tokens = {id: token for id, token in tokens.items() if id > (paging.after or "")}
@@ -114,7 +145,9 @@ async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> P
 @allow(*users.create_token.roles)
 async def create_token(request: Request, asked: TokenFor) -> NewTokenReply:
     """Make a token that acts as a user. It is not kept, so a retry is refused with `token_already_shown`."""
-    return await users.create_token(call_of(request), asked.user, asked.request_id)
+    return await users.create_token(
+        call_of(request), asked.user, asked.label, asked.expires, asked.request_id
+    )
 
 
 @router.post("/tokens/{id}/revoke")

@@ -17,6 +17,7 @@ from housebook.server.console import (
     reconcile,
     reports,
     rounds,
+    second_factor,
     tables,
     users,
 )
@@ -28,6 +29,7 @@ __all__ = ["SignedOutForms", "error_page", "routes", "sign_in_again_page"]
 
 _PARTS = (
     account,
+    second_factor,
     tables,
     editor,
     changes,

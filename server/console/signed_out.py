@@ -61,9 +61,9 @@ def sign_in_again_page(request: Request, form: Form | None = None) -> Response:
     return response
 
 
-async def _signed_in_again(request: Request, user: str, password: str) -> Response:
+async def _signed_in_again(request: Request, user: str, password: str, code: str) -> Response:
     context, cookie = context_of(request), Response()
-    context.use_session(await context.service.sessions.sign_in(request, cookie, user, password))
+    context.use_session(await context.service.sessions.sign_in(request, cookie, user, password, code))
     context.refused = None
     response = page(request, "signed_in_again.html")
     response.headers["set-cookie"] = cookie.headers["set-cookie"]

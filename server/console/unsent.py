@@ -14,10 +14,16 @@ from housebook.rules.form.fields import PREFIX
 from housebook.server.context import context_of
 from housebook.server.sessions import local_path
 
-SIGN_IN_FIELDS = ("sign_in_user", "sign_in_password")
+SIGN_IN_FIELDS = ("sign_in_user", "sign_in_password", "sign_in_otp")
 
-_PASSWORDS = {"current": "Current password", "password": "New password", "again": "New password again"}
-_UNSEEN = ("request_id", "checked", "do", "start")  # the page's own, which nobody typed
+_PASSWORDS = {
+    "current": "Current password",
+    "password": "New password",
+    "again": "New password again",
+    "otp": "Code",
+    "new_otp": "Code from the new key",
+}
+_UNSEEN = ("otp_secret", "request_id", "checked", "do", "start")  # the page's own, which nobody typed
 _RULES_FORM = "draft"  # the text under the editor's form, whose many fields are not listed one by one
 _LABELS = {"yaml": "Rules", "at": "Date", "at_time": "Time", "player_note": "Note for the player"}
 

@@ -24,6 +24,7 @@ from housebook.audit.log.times import Calendar
 
 if TYPE_CHECKING:
     from housebook.compliance.register.register import Register
+    from housebook.floor.credentials import Credentials
     from housebook.floor.floor import Floor
 
 T = TypeVar("T")
@@ -34,6 +35,8 @@ STAFF: tuple[Role, ...] = ("admin", "manager", "auditor", "dealer")  # a wallet 
 READERS: tuple[Role, ...] = ("manager", "auditor")
 
 Kind = Literal["reads", "writes", "maintains"]
+# What the caller has shown: a token, the cookie of an earlier sign-in, or just now a password with its code.
+Proof = Literal["token", "session", "password"]
 
 
 class Host(Protocol):
@@ -49,6 +52,8 @@ class Host(Protocol):
     def calendar(self) -> Calendar: ...
     @property
     def checks(self) -> "Register": ...
+    @property
+    def credentials(self) -> "Credentials | None": ...
     @property
     def now(self) -> str | None: ...
 
@@ -80,6 +85,7 @@ class Call:
     is_local: bool = False  # asked on the log's own machine, by someone who can read its private files
     progress: Callable[[int, int], None] | None = None  # never in the service, so a job may be given it
     cleanup: ExitStack = field(default_factory=ExitStack)  # whoever makes a call with spools closes this
+    proof: Proof = "token"
 
     def spool(self) -> Spool:
         return new_spool(self.cleanup)
@@ -94,6 +100,7 @@ class Operation(Generic[P, T]):
     ) -> None:
         self.function, self.kind, self.roles, self.repeatable = function, kind, roles, repeatable
         self.name = function.__name__
+        self.before_enrolment = False
 
     def check_role(self, call: Call) -> None:
         if call.by or not call.is_local:
@@ -102,6 +109,12 @@ class Operation(Generic[P, T]):
     async def __call__(self, call: Call, /, *args: P.args, **named: P.kwargs) -> T:
         self.check_role(call)
         return await self.function(call, *args, **named)
+
+
+def before_enrolment(operation: Operation[P, T]) -> Operation[P, T]:
+    """Open to a user who must still enrol a second factor."""
+    operation.before_enrolment = True
+    return operation
 
 
 class _Declaration:

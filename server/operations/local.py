@@ -1,6 +1,7 @@
 """Running an operation in the command's own process."""
 
 from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 from housebook.audit.controls.history import History
 from housebook.audit.log.reader import Log, read
 from housebook.audit.log.times import Calendar
+from housebook.engine.errors import Refusal
 
 if TYPE_CHECKING:
     from housebook.compliance.register.register import Register
-    from housebook.floor.credentials import SignIn
+    from housebook.floor.credentials import Credentials, SignIn
     from housebook.floor.floor import Floor
 
 T = TypeVar("T")
@@ -42,6 +44,17 @@ class LocalHost:
         from housebook.floor.check_register import register_beside
 
         return register_beside(self.path, self.key_file)
+
+    @cached_property
+    def credentials(self) -> "Credentials | None":
+        """None for a reader who cannot open the password file."""
+        from housebook.floor.credentials import Credentials
+        from housebook.floor.keys import PrivateFiles
+
+        with suppress(OSError, Refusal):
+            origin = read(self.path, lambda log: log.created.origin)
+            return Credentials(PrivateFiles.of(self.path, self.key_file).credentials, origin)
+        return None
 
     @property
     def now(self) -> str | None:

@@ -29,9 +29,9 @@ class RemoteService:
         """Before each request, as `client.Prepare`."""
         return {}
 
-    def sign_in(self, name: str, password: str) -> None:
+    def sign_in(self, name: str, password: str, code: str | None) -> None:
         """Once for a command. The session's cookie and CSRF token then go with each request."""
-        body = msgspec.json.encode({"user": name, "password": password})
+        body = msgspec.json.encode({"user": name, "password": password, "code": code})
         reply = self.client.send(wire.SIGN_IN, body, whole_json, prepare=self.prepare)
         self.client.http.headers["x-csrf-token"] = str(reply.get("csrf"))
 

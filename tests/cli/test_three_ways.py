@@ -5,6 +5,7 @@ import shlex
 import shutil
 from contextlib import ExitStack, chdir
 
+import pyotp
 import pytest
 from click.testing import CliRunner
 
@@ -50,6 +51,16 @@ admin     0 token create --json --request-id once
 admin     2 token create --json --request-id once
 admin     0 token revoke TOKEN
 admin     2 token revoke nonsense
+night     0 second-factor enrol
+night     2 user password night
+admin     0 second-factor reset night --reason "Lost phone"
+admin     2 second-factor require dealer
+admin     0 second-factor require dealer --tokens keep
+night     2 user password night
+auditor   0 second-factor list
+admin     0 second-factor waive dealer --json
+admin     0 token create night --label "Pit 1" --expires 2089-01-01
+admin     2 token create night --expires 2020-01-01
 admin     0 user disable night --reason Left
 night     2 user password night
 auditor   0 user list
@@ -124,7 +135,7 @@ STEPS = [line.split(maxsplit=2) for line in DAY.strip().splitlines()]
 TOO_SMALL = "rng test"  # its verdict on so few rounds has the status of a refusal
 
 # They have a --db, and no service could do their work.
-NOT_THROUGH_A_SERVICE = {"init", "serve", "play", "mirror"}
+NOT_THROUGH_A_SERVICE = {"init", "serve", "play", "mirror", "second-factor recover"}
 UNLIKE_UNDER_A_SERVICE = {"rollover"}  # see tests/server/test_live_rollover.py
 
 FILES = {
@@ -139,6 +150,7 @@ FILES = {
 # What differs between any two runs: the clock, what is drawn at random, and how the log was named.
 _VARYING = re.compile(
     r"20[2-8]\d-\d\d-\d\d[T ][\d:.]+(Z| CES?T)?|hb_\w+|\b[0-9a-f]{12}\b(?!\))|http://[\d.:]+|\S*casino\.db"
+    r"|(\w{4}-){3}\w{4}"
 )
 
 
@@ -151,6 +163,7 @@ class Way:
 
     def run(self, user, typed):
         env = {"HOUSEBOOK_PASSWORD": PASSWORD, "HOUSEBOOK_NEW_PASSWORD": PASSWORD}
+        env |= {"HOUSEBOOK_NEW_SECRET": "A" * 32, "HOUSEBOOK_NEW_CODE": pyotp.TOTP("A" * 32).now()}
         with chdir(self.folder):
             done = CliRunner().invoke(main, [*shlex.split(typed), *self.where, "--user", user], env=env)
         said = (_VARYING.sub("~", text) for text in (done.stdout, done.stderr))

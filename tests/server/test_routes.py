@@ -23,6 +23,7 @@ MAY = {
     "dealer": "start_round decide seat_view table_view next_round open_round round_seed "
     "record_round record_payment",
     "admin": "add_user assign_tables set_password disable_user create_token revoke_token "
+    "reset_second_factor require_second_factor "
     "make_backup download_backup make_rollover",
     "manager": "propose_change propose_rollback approve_change reject_change suspend_table resume_table "
     "set_table_limits "
@@ -33,7 +34,7 @@ MAY = {
     "list_checks show_check kept_pack sign_off "
     "list_meters open_meter correct_meter move_meter list_movements propose_correction log_entries",
     "manager auditor dealer": "list_tables rules_in_force",
-    "admin manager auditor": "list_users list_tokens checkpoint metrics",
+    "admin manager auditor": "list_users list_roles list_tokens checkpoint metrics",
     "admin manager auditor dealer": "who_am_i verifier_key",
 }
 ROLES = {name: roles.split() for roles, names in MAY.items() for name in names.split()}

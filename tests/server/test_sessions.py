@@ -136,7 +136,7 @@ def test_slow_sign_ins_are_bounded_and_hold_up_no_table(casino, served, monkeypa
     release, hashing = threading.Event(), threading.Event()
     monkeypatch.setattr(sessions, "MAX_SIGN_INS_WAITING", 1)
     monkeypatch.setattr(
-        casino.floor.staff, "sign_in", lambda name, _: (hashing.set(), release.wait(30), name)[-1]
+        casino.floor.staff, "admit", lambda given: (hashing.set(), release.wait(30), given.name)[-1]
     )
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(sign_in, served.client())

@@ -4,9 +4,11 @@ import shutil
 
 from housebook.engine.round import Move, Stake
 from housebook.floor.rollover import rollover
+from housebook.floor.sign_in import QUIET_SECONDS, Attempt
 from housebook.rules.loader import load, load_text
 from support.by_hand import FLUSH, JACKPOT, TWO_PAIR, by_hand, correct, pay, record, seat
 from support.casino import PASSWORD, Casino, played
+from support.phones import Phone
 
 EVERYTHING = """\
 name: everything
@@ -74,6 +76,7 @@ def _office(casino):
     staff.set_password("admin", "relief", PASSWORD)
     staff.create_token("admin", "dealer")
     staff.revoke_token("admin", staff.create_token("admin", "relief")[0])
+    _access(casino)
     staff.disable("admin", "relief", "Left")
     loaded = load_text(EVERYTHING, "everything.yaml")
     office.propose("manager1", loaded.rules, loaded.sources, ["main"], "Opening night")
@@ -89,6 +92,19 @@ def _office(casino):
     office.set_status("manager1", "cards", "suspended", "A check")
     office.set_status("manager1", "cards", "open", "All well")
     office.set_limits("manager1", "main", None, "50", "A quiet night")
+
+
+def _access(casino):
+    staff = casino.floor.staff
+    staff.create_token("admin", "dealer", "Pit 1", casino.clock.after(10**8))
+    staff.require_factor("admin", "auditor", True)
+    phone, stranger = Phone(casino, "auditor"), Attempt("auditor", "", None, "console", "192.0.2.1")
+    for seconds in (0, 0, QUIET_SECONDS, 0):
+        casino.clock.advance(seconds)
+        staff.note_lockout(stranger, 900)
+    staff.admit(stranger._replace(password=PASSWORD, code=phone.next()))
+    Phone(casino, "relief")
+    staff.reset_factor("admin", "relief", "Lost")
 
 
 def _by_hand(casino):
