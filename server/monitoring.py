@@ -70,7 +70,9 @@ def _of_the_night(service: "Service", nightly: Nightly) -> Iterator[Alert]:
         if problem := nightly.problem(name):
             again = f"Mend that. It is tried again every {RETRY_SECONDS // 60} minutes."
             step = again if nightly.first_day(name) else "Verify the log."
-            yield Alert("fail", f"The nightly {name} failed. {problem}", step)
+            yield Alert(
+                "fail", f"The nightly {name} failed. {problem}", step, None if step == again else "/evidence"
+            )
         elif since := nightly.overdue_since(name):
             problem = f"The nightly {name} is overdue. It was due at {service.calendar.shown(since)}."
             yield Alert(

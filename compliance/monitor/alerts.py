@@ -11,13 +11,23 @@ from housebook.games.description import MAIN, wager_label
 
 def judge(monitor: Monitor, warn_chance: float, fail_chance: float, least_rounds: int) -> list[Return]:
     """Honest play raises any alert at all with at most `warn_chance`, and a grave one with `fail_chance`."""
+    return judge_groups(monitor.groups(), monitor.rules, warn_chance, fail_chance, least_rounds)
+
+
+def judge_groups(
+    played: dict[Group, Totals],
+    rules: dict[str, Rules],
+    warn_chance: float,
+    fail_chance: float,
+    least_rounds: int,
+) -> list[Return]:
     # A group in which every stake was withdrawn has no return.
-    groups = {group: totals for group, totals in monitor.groups().items() if totals.wagered}
+    groups = {group: totals for group, totals in played.items() if totals.wagered}
     warn_each = warn_chance / _distinct((g, t) for g, t in groups.items() if t.rounds >= least_rounds)
     fail_each = fail_chance / _distinct(groups.items())
-    versions = {digest: place for place, digest in enumerate(monitor.rules)}
+    versions = {digest: place for place, digest in enumerate(rules)}
     order = sorted(groups, key=lambda g: (versions[g.rules], g.wager != MAIN, g.wager, g.band, g.table))
-    return [_judged(monitor.rules[g.rules], g, groups[g], warn_each, fail_each, least_rounds) for g in order]
+    return [_judged(rules[g.rules], g, groups[g], warn_each, fail_each, least_rounds) for g in order]
 
 
 def _distinct(groups: Iterable[tuple[Group, Totals]]) -> int:
