@@ -99,7 +99,7 @@ class Client:
         self.cookie = "; ".join(it.partition(";")[0] for it in reply.headers.get_all("set-cookie", ()))
         self.rounds = count(3)
 
-    def ask(self, path: str, body: object = None) -> None:
+    def ask(self, path: str, body: object = None) -> bytes:
         headers = {"cookie": self.cookie, "accept": "text/html"}
         if path.startswith("/api/"):
             headers = {"authorization": f"Bearer {self.token}", "content-type": "application/json"}
@@ -107,6 +107,7 @@ class Client:
         reply = self.connection.getresponse()
         if (content := reply.read()) and reply.status != 200:
             raise RuntimeError(f"{path}: {reply.status} {content[:300]!r}")
+        return content
 
     def adjust(self) -> None:
         asked = {"seat": 1, "amount": "1.00", "reason": "Why"}
@@ -134,7 +135,7 @@ def measure(many: int = MANY) -> Iterator[Figure]:
             port = held.enter_context(running([*serve], path.with_suffix(".errors")))
             clients.append(held.enter_context(closing(Client(port, token))))
 
-        def timed(work: str, ask: Callable[[Client], None]) -> Figure:
+        def timed(work: str, ask: Callable[[Client], object]) -> Figure:
             return figure(work, *fastest(*(partial(ask, client) for client in clients), repeats=25))
 
         for path in API:

@@ -18,6 +18,7 @@ TOPICS = (
     "reconcile",
     "comply",
     "reports",
+    "floor_page",
     "service",
     "feed",
     "mirror",

@@ -158,6 +158,7 @@ class TheoreticalReturn(Struct, frozen=True):
     basis: str  # how it was worked out
     per_wagered: float | None = None  # None if it is not analysed
     per_ante: float | None = None
+    estimated: bool = False
 
 
 def theoretical_returns(rules: Rules) -> Iterator[TheoreticalReturn]:
@@ -176,7 +177,8 @@ def theoretical_returns(rules: Rules) -> Iterator[TheoreticalReturn]:
                 if edge.exact
                 else f"near-best play, estimated: ±{edge.margin:.2%} per Ante at 99%"
             )
-            yield TheoreticalReturn(MAIN, ante, basis, float(edge.return_per_unit_wagered), 1 - edge.value)
+            returned = float(edge.return_per_unit_wagered)
+            yield TheoreticalReturn(MAIN, ante, basis, returned, 1 - edge.value, not edge.exact)
     for name, offer in games.side_bets(rules).items():
         odds = side_bet_odds(rules.deck, offer, seats=rules.seats)
         basis = f"exact, with the meter at its reset{envy_basis(rules)}" if name == JACKPOT else "exact"

@@ -35,6 +35,10 @@ class Takings(Struct):
     voided: int = 0  # the stakes returned
     paid_on_voids: int = 0  # side bets that the cards had already won
 
+    @property
+    def house_win(self) -> int:
+        return self.wagered - self.won - self.paid_on_voids
+
 
 class RecordedPlace(NamedTuple):
     day: date  # in which it counts
@@ -87,9 +91,9 @@ class Performance(Struct, frozen=True):
 class PerformanceBuilder(ReportBuilder):
     def __init__(self, scan: PeriodScan) -> None:
         super().__init__(scan)
-        self._takings: dict[Place, Takings] = defaultdict(Takings)
+        self.takings: dict[Place, Takings] = defaultdict(Takings)
         self._wagers: dict[tuple[str, str], Stakes] = defaultdict(Stakes)  # by rules and the wager's name
-        self._adjustments: Counter[Currency] = Counter()
+        self.adjustments: Counter[tuple[date, str, Currency]] = Counter()  # by day and table too
         self._recorded: dict[RecordedPlace, Recorded] = defaultdict(Recorded)
         self._live: list[Live] = []
         self._current: dict[str, Live] = {}
@@ -111,7 +115,7 @@ class PerformanceBuilder(ReportBuilder):
         table = table_of(ended.round)
         if not self.scan.covers(ended.time, table):
             return
-        takings = self._takings[Place(self._gaming_day(ended.time), table, started.rules)]
+        takings = self.takings[Place(self._gaming_day(ended.time), table, started.rules)]
         wagers = [wager for seat in ended.result.seats for wager in seat.wagers]
         more = self._record(rules, started, ended) if started.by_hand else 0
         if isinstance(ended, kinds.RoundVoided):
@@ -154,7 +158,7 @@ class PerformanceBuilder(ReportBuilder):
         if not (amount and self.scan.covers(time, table := table_of(about.round))):
             return
         started, day = self.scan.start_of(about.round, about.origin), self._gaming_day(time)
-        self._takings[
+        self.takings[
             Place(day, table, started.rules) if started else Place(day, table, "", about.money)
         ].won += amount
         sums = self._recorded_at(time, about.round, started, about.money)
@@ -185,7 +189,8 @@ class PerformanceBuilder(ReportBuilder):
             elif isinstance(asked, kinds.AdjustmentProposed) and self.scan.covers(
                 entry.time, table_of(asked.round)
             ):
-                self._adjustments[Currency(asked.currency, asked.decimals)] += asked.amount
+                money = Currency(asked.currency, asked.decimals)
+                self.adjustments[self._gaming_day(entry.time), table_of(asked.round), money] += asked.amount
 
     def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
         self._end(table, after.since)
@@ -201,7 +206,7 @@ class PerformanceBuilder(ReportBuilder):
         scan = self.scan
         start, end = scan.period.bounds
         live = [one for one in self._live if one.until is None or one.until > start]
-        digests = {one.tenure.rules for one in live} | {place.rules for place in self._takings if place.rules}
+        digests = {one.tenure.rules for one in live} | {place.rules for place in self.takings if place.rules}
         rules = {digest: found for digest in sorted(digests) if (found := scan.rules(digest))}
         if not scan.waits_for_analysis:
             for one in rules.values():
@@ -213,11 +218,14 @@ class PerformanceBuilder(ReportBuilder):
                 name = MAIN
             wagers[digest, name].wagered += stakes.wagered
             wagers[digest, name].won += stakes.won
+        adjustments = Counter[Currency]()
+        for (_, _, money), amount in self.adjustments.items():
+            adjustments[money] += amount
         return Performance(
-            takings=dict(self._takings),
+            takings=dict(self.takings),
             wagers=dict(wagers),
             main_wagers=main_wagers,
-            adjustments=dict(self._adjustments),
+            adjustments=dict(adjustments),
             recorded=dict(self._recorded),
             live=sorted(live, key=lambda one: one.table),
             rules=rules,

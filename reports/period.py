@@ -87,10 +87,12 @@ class DamageReport:
 class PeriodEntries:
     """Entries from `first` up to `end`. It starts at a signed snapshot, which says how things stood."""
 
-    def __init__(self, log: Log, period: Period, damage_report: DamageReport) -> None:
+    def __init__(
+        self, log: Log, period: Period, damage_report: DamageReport, span: range | None = None
+    ) -> None:
         self._log, self._damage = log, damage_report
         self._check_file()
-        span = entries_of_period(log, period)
+        span = entries_of_period(log, period) if span is None else span
         self.end, snapshot = span.stop, self._snapshot_before(span.start)
         self.first, self.state = snapshot.size, snapshot.state
 

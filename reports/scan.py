@@ -67,6 +67,7 @@ class Part(NamedTuple):
 
     origin: str | None  # None where a log is read alone, so that nothing need name it
     open: Callable[[], Log]
+    entries: range | None = None  # if not all those of the period
 
 
 def parts_of(chain: Chain, period: Period) -> list[Part]:
@@ -99,7 +100,7 @@ class PeriodScan:
     def _open(self, part: Part) -> None:
         self.origin, self.log = part.origin, part.open()
         self.damage_report.turn_to(part.origin)
-        self.entries = PeriodEntries(self.log, self.period, self.damage_report)
+        self.entries = PeriodEntries(self.log, self.period, self.damage_report, part.entries)
         self.read.append((self.log, range(self.entries.first, self.entries.end)))
         self.state = self.entries.state
         self.open_rounds = {round.started.round: round.started for round in self.state.open_rounds.values()}

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 
 class Alert(NamedTuple):
-    level: Literal["fail", "warn"]
+    level: Literal["fail", "warn", "info"]
     problem: str
     next_step: str
     link: str | None = None  # the console's page on which to take that step

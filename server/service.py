@@ -30,6 +30,7 @@ from housebook.server.alerts import AlertSource
 from housebook.server.announcement import Announcement
 from housebook.server.errors import Wait
 from housebook.server.feed import Feed
+from housebook.server.floor_totals import FloorTotals
 from housebook.server.metrics import Metrics
 from housebook.server.nightly.progress import Progress
 from housebook.server.nightly.schedule import Nightly
@@ -65,6 +66,8 @@ class Service:
         self.alerts.append(partial(monitoring.alerts, self))
         self.alerts.append(partial(token_alerts, floor))
         monitoring.add_gauges(self)
+        self.totals = FloorTotals(floor.journal, self.calendar)
+        self.alerts.append(self.totals.alerts)
         self.cosigner: Cosigner | None = None
         self.trouble: Refusal | None = None  # why the last tick failed
         self._committer = ThreadPoolExecutor(1, "tables")
@@ -208,6 +211,7 @@ class Service:
         """Until cancelled."""
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.keep_time())
+            tasks.create_task(self.totals.keep_running())
             if self.nightly:
                 tasks.create_task(self.nightly.keep_running())
 
@@ -215,6 +219,7 @@ class Service:
         self._stopping.set()
         self._long.stop()
         self._short.stop()
+        self.totals.stop()
 
     def close(self) -> None:
         """Finish the writes that have begun. The floor is closed by whoever opened it."""

@@ -74,7 +74,7 @@ def _named(found: Performance, digest: str) -> Row:
 
 
 def _amounts(takings: Takings) -> Row:
-    return asdict(takings) | {"house_win": takings.wagered - takings.won - takings.paid_on_voids}
+    return asdict(takings) | {"house_win": takings.house_win}
 
 
 def _summary(found: Performance, rows: list[Row]) -> Section:

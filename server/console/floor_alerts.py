@@ -1,18 +1,22 @@
 """What the log itself shows to need a person."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from textwrap import shorten
 from urllib.parse import urlencode
 
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING
 from housebook.audit.log import times
-from housebook.audit.log.entries import PrizeProposed, table_of
+from housebook.audit.log.entries import ChangeProposed, PrizeProposed, table_of
 from housebook.language.plurals import counted
+from housebook.present.office.listings import change_summary
 from housebook.reports.recorded import round_proposal_summary
 from housebook.server.alerts import Alert
 from housebook.server.console.changes import listed
 
 LONG_OPEN_SECONDS = 10 * 60
+_APPROVALS_SHOWN = 5
 _SHOWN = 20  # of mispayments and of prizes: the oldest
 
 
@@ -52,6 +56,30 @@ def _stale_proposals(history: History) -> Iterator[Alert]:
                 "Cancel it, and propose it again if it is still wanted.",
                 f"/changes/{change['id']}",
             )
+
+
+def approvals(history: History, user: str) -> Iterator[Alert]:
+    """Oldest first. Prizes have alerts of their own."""
+    waiting, can_approve = (
+        history.state.changes,
+        getattr(history.state.users.get(user), "role", "") == "manager",
+    )
+    pending = (
+        it for it in history.change_ids("pending") if not isinstance(waiting[it].proposal, PrizeProposed)
+    )
+    ids = list(islice(pending, _APPROVALS_SHOWN + 1))
+    for name in ids[:_APPROVALS_SHOWN]:
+        record = history.change(name)
+        made, what = record.proposal, change_summary(record)
+        if isinstance(made, ChangeProposed):
+            what = f"{history.rules(made.rules).name} at {', '.join(made.replaces)}"
+        step = (
+            "Approve or reject it." if can_approve and made.by != user else "See it. Another manager decides."
+        )
+        problem = f"{name} waits for approval: {what}. {made.by} says: “{shorten(made.reason, 160)}”"
+        yield Alert("info", problem, step, f"/changes/{name}")
+    if len(ids) > _APPROVALS_SHOWN:
+        yield Alert("info", "Later proposals wait too.", "See all that wait.", "/changes")
 
 
 def _suspended_tables(history: History) -> Iterator[Alert]:

@@ -7,9 +7,9 @@ from fastapi import Request, Response
 
 from housebook import games
 from housebook.audit.controls.history import History
-from housebook.audit.controls.proposals import WAITING
 from housebook.audit.controls.state import State
 from housebook.audit.log.entries import TableStatus
+from housebook.compliance.monitor.earnings import LEVEL
 from housebook.engine.errors import Damage, message_of
 from housebook.engine.hints import Hinted
 from housebook.engine.round import Move
@@ -21,13 +21,14 @@ from housebook.reports.cautions import closing_warnings, limits_warnings
 from housebook.server import access
 from housebook.server.access import READERS, STAFF, allow
 from housebook.server.alerts import Alert
-from housebook.server.console.changes import listed
-from housebook.server.console.floor_alerts import FROM_THE_LOG
+from housebook.server.console import plots
+from housebook.server.console.floor_alerts import FROM_THE_LOG, approvals
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, context_of, current_user
 from housebook.server.operations.changes import propose_rollback
 from housebook.server.operations.tables import set_table_limits, set_table_status
+from housebook.server.service import Service
 
 router = access.router()
 
@@ -47,12 +48,8 @@ async def home(request: Request) -> Response:
         )
 
     def look(history: History) -> tuple[dict[str, Any], list[Alert]]:
-        floor = {
-            "tables": tables_json(history),
-            "waiting": listed(history, WAITING),
-            "to_approve": sum(1 for _ in history.change_ids("pending")),
-        }
-        return floor, [alert for source in FROM_THE_LOG for alert in source(history)]
+        alerts = [alert for source in FROM_THE_LOG for alert in source(history)]
+        return {"tables": tables_json(history)}, [*approvals(history, context.user), *alerts]
 
     try:
         floor, from_the_log = await service.history(look)
@@ -67,10 +64,18 @@ async def home(request: Request) -> Response:
         request,
         "floor.html",
         **floor,
+        **_earnings(service),
         damaged=not floor,
-        alerts=sorted(alerts, key=lambda alert: alert.level != "fail"),
+        today=service.calendar.gaming_day(service.now),
+        alerts=sorted(alerts, key=lambda alert: ("fail", "info", "warn").index(alert.level)),
         standing=service.checks.standing,
     )
+
+
+def _earnings(service: Service) -> dict[str, Any]:
+    """What `earnings.html` needs."""
+    drawing = {"amount": plots.amount, "win_plot": plots.win_plot, "gauge": plots.gauge}
+    return {"overview": service.totals.overview, "catching_up": service.totals.catching_up, **drawing}
 
 
 class _DealersTable(NamedTuple):
@@ -128,7 +133,15 @@ async def _table_page(request: Request, name: str, sent: Form | None = None, ski
 
     users = await service.transact(lambda: dict(service.floor.state.users))
     dealers = sorted(who for who, user in users.items() if name in user.tables and not user.disabled)
-    return page(request, "table.html", sent, dealers=dealers, **await service.history(look))
+    return page(
+        request,
+        "table.html",
+        sent,
+        dealers=dealers,
+        level=LEVEL,
+        **_earnings(service),
+        **await service.history(look),
+    )
 
 
 @router.post("/tables/{table}/status")
