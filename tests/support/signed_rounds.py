@@ -111,8 +111,8 @@ def _random_move(chance, rules, play):
 
 
 def _random_meter(chance):
-    """The largest is past what a JavaScript number holds, once it is multiplied by a share."""
-    most = chance.choice([0, 10**3, 10**7, 10**15])
+    """The largest is past what a JavaScript number holds."""
+    most = chance.choice([0, 10**3, 10**7, 2**62])
     fractions = chance.randrange(10**6), chance.randrange(10**6)
     return Meter(chance.randrange(most), fractions[0], chance.randrange(999), fractions[1]) if most else None
 
