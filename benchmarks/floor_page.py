@@ -1,8 +1,10 @@
 """Floor should cost the same with 1,000,000 rounds as with 10,000, when all fall in the last 30 days.
 
-Requests go to a real `serve`, on loopback, once its running totals have caught up.
+Requests go to a real `serve`, on loopback, once its running totals have caught up. Keeping them up to date
+is timed too, since the page does not wait for that.
 """
 
+import asyncio
 import sys
 import time
 from collections.abc import Iterator
@@ -22,6 +24,7 @@ from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
 from housebook.floor.journal import system_clock
 from housebook.rules.loader import load
+from housebook.server.floor_totals import FloorTotals
 
 FEW, MANY = 10_000, 1_000_000
 TABLES, DAYS = ("main", "second", "third", "fourth", "fifth"), 25
@@ -51,6 +54,25 @@ def wait_for_figures(client: Client) -> None:
         time.sleep(0.5)
 
 
+def play_and_update(runner: asyncio.Runner, floor: Floor, totals: FloorTotals) -> None:
+    stakes = (Stake("p1", floor.state.rules[floor.state.tables["main"].tenure.rules].ante.min),)
+    autoplay.play(floor, TESTER, "main", stakes, 1, "always-bet")
+    runner.run(totals.refresh())
+    if totals.trouble:
+        raise RuntimeError(totals.trouble)
+
+
+def update_seconds(logs: list[Path]) -> list[float]:
+    with ExitStack() as held:
+        runner, jobs = held.enter_context(asyncio.Runner()), []
+        for path in logs:
+            floor = held.enter_context(Floor(path))
+            totals = FloorTotals(floor.journal, floor.calendar)
+            held.callback(totals.stop)
+            jobs.append(partial(play_and_update, runner, floor, totals))
+        return fastest(*jobs, repeats=6)
+
+
 def measure(many: int = MANY) -> Iterator[Figure]:
     logs, against = [recent_log(FEW), recent_log(many)], f"The same with {FEW:,}"
     with ExitStack() as held:
@@ -72,6 +94,11 @@ def measure(many: int = MANY) -> Iterator[Figure]:
             yield Figure(
                 f"{name}, with {many:,} rounds in 30 days", against, lots / few, "lower", 2, 1, detail
             )
+    few, lots = update_seconds(logs)
+    work = f"Updating Floor's figures after a round, with {many:,}"
+    yield Figure(
+        work, against, lots / few, "lower", None, 1, f"{lots * 1000:.0f} ms against {few * 1000:.0f} ms"
+    )
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ class WinPlot(NamedTuple):
     """Sums from the first day, as the points of lines."""
 
     win: str
-    should_earn: str | None  # there and back, since it may be a range
+    should_earn: list[str]  # two if it is a range, and none if it is not known
     zero: float
 
 
@@ -36,10 +36,10 @@ def win_plot(account: Account) -> WinPlot:
         return round(100 - _EDGE - (100 - 2 * _EDGE) * (amount - low) / (high - low), 1) if high > low else 50
 
     win, *should = (
-        [f"{100 * at / len(account.days):.1f},{height(it)}" for at, it in enumerate(line)] for line in lines
+        " ".join(f"{100 * at / len(account.days):.1f},{height(it)}" for at, it in enumerate(line))
+        for line in lines
     )
-    there_and_back = should and (should[0] if should[0] == should[1] else should[0] + should[1][::-1])
-    return WinPlot(" ".join(win), " ".join(there_and_back) or None, height(0))
+    return WinPlot(win, sorted(set(should)), height(0))
 
 
 def gauge(row: Return) -> Gauge:

@@ -24,7 +24,7 @@ from housebook.reports.scan import PeriodScan, parts_of
 from housebook.server import floor_totals
 from housebook.server.console.plots import amount
 from housebook.server.floor_totals import FloorTotals, count_more
-from support.by_hand import FLUSH, JACKPOT, by_hand, pay, record, seat
+from support.by_hand import DEALER, FLUSH, JACKPOT, by_hand, pay, record, seat
 from support.casino import Casino, Clock, as_rules
 from support.forgery import tamper
 from support.reports import YEN, easy_jackpot
@@ -252,3 +252,13 @@ def test_floor_puts_what_needs_a_person_first_and_then_the_money(own, person, mo
         assert f"Should earn {amount(whole.least, dollars)}" in page and "caught up" not in page
     assert "Too few rounds to judge" in table and "in a band of" in table
     assert amount(-123456789, dollars) == "\N{MINUS SIGN}1,234,567.89"
+
+
+@pytest.mark.parametrize(("dealer", "is_urgent"), [("2s 4h 6d 8c Td", False), (DEALER, True)])
+def test_a_return_that_luck_does_not_explain_is_urgent(own, dealer, is_urgent):
+    own.approve_rules("pit", by_hand())
+    for _ in range(60 if is_urgent else 3):  # the dealer never fails to qualify, and never wins
+        record(own, seat(), table="pit", dealer=dealer)
+    totals = FloorTotals(own.floor.journal, own.floor.calendar)
+    totals._latest = Follower(own, 10_000).overview()
+    assert [(it.level, it.link) for it in totals.alerts()] == [("fail", "/tables/pit#return")] * is_urgent
