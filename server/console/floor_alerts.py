@@ -58,12 +58,9 @@ def _stale_proposals(history: History) -> Iterator[Alert]:
             )
 
 
-def approvals(history: History, user: str) -> Iterator[Alert]:
+def approvals(history: History, user: str, role: str) -> Iterator[Alert]:
     """Oldest first. Prizes have alerts of their own."""
-    waiting, can_approve = (
-        history.state.changes,
-        getattr(history.state.users.get(user), "role", "") == "manager",
-    )
+    waiting = history.state.changes
     pending = (
         it for it in history.change_ids("pending") if not isinstance(waiting[it].proposal, PrizeProposed)
     )
@@ -73,9 +70,8 @@ def approvals(history: History, user: str) -> Iterator[Alert]:
         made, what = record.proposal, change_summary(record)
         if isinstance(made, ChangeProposed):
             what = f"{history.rules(made.rules).name} at {', '.join(made.replaces)}"
-        step = (
-            "Approve or reject it." if can_approve and made.by != user else "See it. Another manager decides."
-        )
+        decides = role == "manager" and made.by != user
+        step = f"Approve or reject {name}." if decides else f"See {name}. Another manager decides."
         problem = f"{name} waits for approval: {what}. {made.by} says: “{shorten(made.reason, 160)}”"
         yield Alert("info", problem, step, f"/changes/{name}")
     if len(ids) > _APPROVALS_SHOWN:
@@ -104,9 +100,9 @@ def _waiting_prizes(history: History) -> Iterator[Alert]:
     prizes = [it.proposal for it in history.state.changes.values() if isinstance(it.proposal, PrizeProposed)]
     for made in prizes[:_SHOWN]:
         problem = f"{round_proposal_summary(made)} waits for a manager."
-        yield Alert("warn", problem, "Check the cards, then approve or reject it.", f"/changes/{made.change}")
+        yield Alert("info", problem, "Check the cards, then approve or reject it.", f"/changes/{made.change}")
     if more := len(prizes[_SHOWN:]):
-        yield Alert("warn", f"And {counted(more, 'later prize')}.", "See all that wait.", "/changes")
+        yield Alert("info", f"And {counted(more, 'later prize')}.", "See all that wait.", "/changes")
 
 
 # Each runs in a reader's thread whenever Floor is shown, so its cost must not grow with the history.

@@ -49,7 +49,7 @@ async def home(request: Request) -> Response:
 
     def look(history: History) -> tuple[dict[str, Any], list[Alert]]:
         alerts = [alert for source in FROM_THE_LOG for alert in source(history)]
-        return {"tables": tables_json(history)}, [*approvals(history, context.user), *alerts]
+        return {"tables": tables_json(history)}, [*approvals(history, context.user, context.role), *alerts]
 
     try:
         floor, from_the_log = await service.history(look)

@@ -82,7 +82,7 @@ def test_two_managers_change_a_paytable(casino, signed_in):
     assert casino.rules_at("salon").paytable.pays["flush"] == (5, 1)
 
     second = signed_in("manager2")
-    follow(second, first.url.partition("?")[0].rpartition("/")[2])
+    follow(second, f"Approve or reject {first.url.partition('?')[0].rpartition('/')[2]}.")
     expect(second.get_by_role("row", name="least Ante")).to_contain_text(
         re.compile(r"5\.2243%[^%]*5\.00\d\d%")
     )

@@ -14,7 +14,7 @@ from housebook.rules.loader import load_text
 from housebook.server.access import API, GuardedRoute
 from support.browser import PATIENCE_MS, press, sign_in
 from support.casino import Casino
-from support.service import Served
+from support.service import Served, eventually
 
 PHONE, DESK = {"width": 360, "height": 700}, {"width": 1280, "height": 850}
 USERS = {"manager": "manager2", "admin": "admin", "auditor": "auditor", "dealer": "dealer"}
@@ -55,6 +55,8 @@ def busy_casino(folder):
         casino.floor.office.propose("manager1", rules, (), ["main"], "A better paytable")
         with Served(casino.floor) as served:
             served.token("dealer")
+            totals = served.service.totals  # so that the tour sees Floor's figures and plots
+            eventually(lambda: totals.overview and not totals.overview.unknown_edges, 300)
             yield served
 
 
