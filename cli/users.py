@@ -178,6 +178,8 @@ def list_tokens(office: Office) -> None:
     Example:
       housebook token list --db casino.db
     """
+    if office.paths and not office.as_json:
+        office.warn_if_closed()
     found = office.run(users.list_tokens)
     for it in () if office.as_json else found:
         it["expires"] = office.calendar.shown(it["expires"]) if it["expires"] else "never"

@@ -285,3 +285,16 @@ def test_a_log_in_layout_one_takes_nothing_that_release_one_cannot_read(tmp_path
             with refused("upgrade_needed"):
                 new()
     assert {it.v for it in entries_of(casino.path)} == {1}
+
+
+def test_a_wrong_code_is_marked_at_its_box(casino, served):
+    phone = Phone(casino, "admin")
+    client, secret = browser(served, "admin", phone.next())
+
+    def marked(**codes):
+        sent = {"current": PASSWORD, "otp_secret": secret, **codes}
+        page = client.post("/second-factor", data=sent, headers={"accept": "text/html"})
+        return re.findall(r'name="(\w+)" aria-invalid="true"', page.text)
+
+    assert marked(otp=phone.next(), new_otp="12345") == ["new_otp"]
+    assert marked(otp="12345", new_otp=pyotp.TOTP(secret).at(casino.clock() // 1000)) == ["otp"]

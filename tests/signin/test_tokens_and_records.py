@@ -6,6 +6,7 @@ import housebook
 from housebook.audit.log.entries import LockedOut, Release, ReleaseStarted, SignedIn
 from housebook.compliance.digest import take
 from housebook.floor import credentials
+from housebook.floor.live_rollover import roll_over_live
 from housebook.floor.sign_in import LOCK_SECONDS, MAX_GUESSES, QUIET_SECONDS
 from housebook.server.sessions import FAILURE_SECONDS
 from housebook.server.token_alerts import token_alerts
@@ -64,6 +65,17 @@ def test_last_use_is_written_seldom_and_outlives_the_writer(casino):
     assert written.call_count == 2
     casino.close()
     assert one_json("token", "list", "--db", casino.path)["last_used"] == casino.clock.after(0)
+
+
+def test_a_rollover_carries_a_tokens_terms_and_the_old_list_says_that_it_is_old(casino):
+    staff = casino.floor.staff
+    staff.token_user(staff.create_token("admin", "dealer", "Pit 1", casino.clock.after(3600))[1])
+    before = casino.floor.staff.credentials.last_uses()
+    successor = roll_over_live(casino.floor, "admin").log
+    casino.close()
+    listed = one_json("token", "list", "--db", successor)
+    assert listed["label"] == "Pit 1" and listed["expires"] and {listed["id"]: listed["last_used"]} == before
+    assert "was rolled over" in run("token", "list", "--db", casino.path).stderr
 
 
 def test_a_stranger_adds_one_entry_a_day_for_a_user_and_none_for_another_name(casino, served):
