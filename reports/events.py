@@ -253,8 +253,8 @@ def attempt_text(entry: kinds.SignedIn | kinds.LockedOut) -> tuple[str, str]:
     else:
         outcome = f"password and {entry.factor.replace('_', ' ')}" if entry.factor else "password"
     where = _WAYS[entry.way] + (f" from {entry.address}." if entry.address else ".")
-    if milliseconds(entry.time) - milliseconds(entry.at) >= 1000:
-        where += f" It was at {entry.at}, and waited for a writer."
+    if milliseconds(entry.time) - milliseconds(entry.at) >= 10_000:  # a busy machine takes seconds to hash
+        where += f" It was at {entry.at}, and was logged later."
     return outcome, where + f" Lock-outs before it with no entry: {entry.unlisted:,}." * bool(entry.unlisted)
 
 

@@ -10,6 +10,16 @@ from starlette.requests import Request
 from housebook.engine.errors import Refusal
 from housebook.server.context import wants_page
 
+# The refusals that one box alone can cause, in whichever form has it.
+_FIELD_AT_FAULT = {
+    "code_needed": "otp",
+    "code_wrong": "otp",
+    "code_used": "otp",
+    "bad_code": "new_otp",
+    "bad_label": "label",
+    "tokens_exist": "tokens",
+}
+
 
 @dataclass
 class Form:
@@ -45,6 +55,9 @@ class Form:
             return Form(action)
         self.placed = True
         return self
+
+    def blames(self, name: str) -> bool:
+        return self.refusal is not None and _FIELD_AT_FAULT.get(self.refusal.code) == name
 
     def text(self, name: str) -> str:
         """Exactly as it was typed. A browser sends each line break as two characters."""

@@ -14,6 +14,7 @@ from housebook.engine import shuffle
 from housebook.server.access import API, GuardedRoute
 from support.by_hand import DEALER, by_hand, seat
 from support.casino import Casino, entries_of
+from support.phones import Phone
 from support.service import Served, ok, refusal
 
 USERS = {"admin": "admin", "manager": "manager1", "auditor": "auditor", "dealer": "dealer"}
@@ -164,10 +165,14 @@ def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, serve
     _play_and_dispute(get, write)
     _check_and_report(get, look, call, served.service.checks)
     token = call("admin", "POST", "/tokens", json={"user": "Game"})
-    assert {"id": token["id"], "user": "game", "role": "dealer"} in get("auditor", "/tokens")["items"]
+    listed = {it["id"]: (it["user"], it["role"]) for it in get("auditor", "/tokens")["items"]}
+    assert listed[token["id"]] == ("game", "dealer")
     assert ok(served.client(token["token"]).get(f"{API}/me"))["tables"] == ["tour"]
     write("admin", f"/tokens/{token['id']}/revoke")
     write("admin", "/users/game/password", password="a new password")
+    Phone(casino, "game")
+    assert not write("admin", "/users/game/reset-second-factor", reason="A lost phone")["second_factor"]
+    assert write("admin", "/roles/wallet/second-factor", required=True) in get("auditor", "/roles")["items"]
     assert write("admin", "/users/game/disable") in get("admin", "/users")["items"]
     assert write("manager1", "/tables/tour/close", reason="Done")["status"] == "closed"
     assert get("auditor", "/movements")["items"][0]["kind"] == "stake"
