@@ -48,11 +48,12 @@ def report(
     """Make a report for a regulator. A damaged log still gets one, which says so, and exit status 1.
 
     \b
-      performance  rounds, wagered, won and voided, with each paytable's return
-      changes      rule changes: who, when, why, and the values before and after
-      events       significant events
-      jackpots     each meter's account, and every win
-      voids        void rounds and adjustments
+      performance   rounds, wagered, won and voided, with each paytable's return
+      changes       rule changes: who, when, why, and the values before and after
+      events        significant events
+      jackpots      each meter's account, and every win
+      voids         void rounds and adjustments
+      surveillance  mispayments and misdeals, by table and by croupier
 
     \b
     Example:

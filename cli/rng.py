@@ -49,6 +49,7 @@ def rng() -> None:
 @chain_options.whole
 @click.option("--from", "start", metavar="TIME", help="With --db: rounds that ended at or after this time.")
 @click.option("--to", "end", metavar="TIME", help="With --db: rounds that ended up to this time.")
+@click.option("--table", "name", metavar="T", help="With --db: only this table, which may be dealt by hand.")
 def test(
     office: Office,
     rounds: int,
@@ -58,10 +59,12 @@ def test(
     chain: bool,
     start: str | None,
     end: str | None,
+    name: str | None,
 ) -> None:
     """Put dealt cards to statistical tests, judged together.
 
-    With --db or --url it tests the rounds of that log, and otherwise new shuffles.
+    With --db or --url it tests the rounds of that log, and otherwise new shuffles. Cards that were dealt
+    by hand are tested one table at a time, with --table.
 
     Exit status: 0 passed, 1 failed, 2 too small a sample.
 
@@ -69,6 +72,7 @@ def test(
     Example:
       housebook rng test --seed lab --level 95
       housebook rng test --db casino.db
+      housebook rng test --db casino.db --table pit --from 2026-03 --to 2026-03
     """
     from housebook.analysis.rng import samples
     from housebook.present.maths import rng as shown
@@ -79,20 +83,23 @@ def test(
     if office.has_log:
         _refuse_beside(ctx, "--db" if office.paths else "--url", "rounds", "seed", "source")
         with office.progress("Testing"):
-            reply = office.run(judge_shuffle, Scope(chain), start, end, significance)
+            chosen = None if name is None else name.strip().lower()
+            reply = office.run(judge_shuffle, Scope(chain), start, end, significance, chosen)
         chain_options.tell_gaps(reply.gaps * (not office.as_json), reply.alone, False)
-    elif start or end or chain:
-        raise click.UsageError("--from, --to and --chain choose rounds of a log. Name it with --db.")
+    elif start or end or chain or name is not None:
+        raise click.UsageError("--from, --to, --table and --chain choose rounds of a log. Name it with --db.")
     else:
         seed = samples.fresh_seed() if seed is None else seed
         with progress("Testing") as advance:
             reply = ShuffleReply.of(samples.sample(_deck(source), seed, rounds, advance), significance)
     status = reply.verdict["status"]
     if office.as_json:
-        emit({"gaps": reply.gaps} | reply.verdict | {"seed": seed})
+        emit({"gaps": reply.gaps, "recorded": False} | reply.verdict | {"seed": seed, "notes": reply.notes})
     else:
         table(shown.HEADINGS, reply.rows, right=["p-value"])
         say()
+        for note in reply.notes:
+            say(note)
         say(reply.summary, colour="green" if status == "pass" else "red")
         if seed is not None:
             say(f"Seed: {seed}")

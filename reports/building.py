@@ -24,10 +24,13 @@ from housebook.reports.jackpots import Jackpots, JackpotsBuilder
 from housebook.reports.performance import Performance, PerformanceBuilder
 from housebook.reports.period import DamageReport
 from housebook.reports.scan import PeriodScan, parts_of
+from housebook.reports.surveillance import Surveillance, SurveillanceBuilder
 from housebook.reports.voids import Voids, VoidsBuilder
 
-Figures = Performance | Changes | Events | Jackpots | Voids
-AnyBuilder = PerformanceBuilder | ChangesBuilder | EventsBuilder | JackpotsBuilder | VoidsBuilder
+Figures = Performance | Changes | Events | Jackpots | Voids | Surveillance
+AnyBuilder = (
+    PerformanceBuilder | ChangesBuilder | EventsBuilder | JackpotsBuilder | VoidsBuilder | SurveillanceBuilder
+)
 
 _REPORTS: dict[str, tuple[type[AnyBuilder], type[Figures]]] = {
     "performance": (PerformanceBuilder, Performance),
@@ -35,6 +38,7 @@ _REPORTS: dict[str, tuple[type[AnyBuilder], type[Figures]]] = {
     "events": (EventsBuilder, Events),
     "jackpots": (JackpotsBuilder, Jackpots),
     "voids": (VoidsBuilder, Voids),
+    "surveillance": (SurveillanceBuilder, Surveillance),
 }
 NAMES = tuple(_REPORTS)
 

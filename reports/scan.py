@@ -53,12 +53,16 @@ class ReportBuilder:
         """An entry is dated earlier than the one that it follows."""
 
 
-def add_row(rows: list[T], row: T) -> None:
-    if len(rows) >= MAX_ROWS:
+def require_room(rows: int) -> None:
+    if rows >= MAX_ROWS:
         raise Refusal(
             "report_too_long",
             f"The report would list more than {MAX_ROWS:,} rows. Choose a shorter period, or one table.",
         )
+
+
+def add_row(rows: list[T], row: T) -> None:
+    require_room(len(rows))
     rows.append(row)
 
 

@@ -63,6 +63,10 @@ class Battery:
         self._duplicates: dict[int, Duplicates] = defaultdict(Duplicates)  # by the length of the opening
         self._ties = np.random.default_rng(0)  # fixed, so that the same rounds give the same verdict
 
+    @property
+    def rounds(self) -> int:
+        return self._rounds
+
     def add(self, deck: Deck, cards: Sequence[Card], table: str = "", opening: int | None = None) -> None:
         """`cards` are all that the round dealt, from the top. Leave out no round, not even a void one.
 
@@ -93,22 +97,7 @@ class Battery:
         tallies = list(self._tallies.values())
         impossible = self._rounds - sum(tally.rounds for tally in tallies)
         found = _p_values(tallies, self._duplicates)
-        tests = []
-        for name in TESTS:
-            p_value = found[name]
-            if p_value is not None and p_value * len(TESTS) < significance:
-                tests.append(TestResult(name, "fail", p_value))
-            elif p_value is None or self._rounds - impossible < LEAST_ROUNDS:
-                tests.append(TestResult(name, "too_small", None))
-            else:
-                tests.append(TestResult(name, "pass", p_value))
-        statuses = {test.status for test in tests}
-        status: Status = (
-            "fail" if impossible or "fail" in statuses else "too_small" if "too_small" in statuses else "pass"
-        )
-        least = 0.0 if impossible else min([1.0, *(p for p in found.values() if p is not None)])
-        together = None if status == "too_small" else min(1.0, least * len(TESTS))
-        return Verdict(status, together, significance, self._rounds, self._cards, impossible, tuple(tests))
+        return judged_together(found, significance, self._rounds, self._cards, impossible)
 
     def _count(self, kind: _Kind) -> None:
         rounds, tables = self._waiting[kind]
@@ -119,6 +108,27 @@ class Battery:
             self._duplicates[tallies.opening].add(deals.faces)
             rounds.clear()
             tables.clear()
+
+
+def judged_together(
+    found: dict[str, float | None], significance: float, rounds: int, cards: int, impossible: int = 0
+) -> Verdict:
+    """`found` has each test's p-value."""
+    tests = []
+    for name, p_value in found.items():
+        if p_value is not None and p_value * len(found) < significance:
+            tests.append(TestResult(name, "fail", p_value))
+        elif p_value is None or rounds - impossible < LEAST_ROUNDS:
+            tests.append(TestResult(name, "too_small", None))
+        else:
+            tests.append(TestResult(name, "pass", p_value))
+    statuses = {test.status for test in tests}
+    status: Status = (
+        "fail" if impossible or "fail" in statuses else "too_small" if "too_small" in statuses else "pass"
+    )
+    least = 0.0 if impossible else min([1.0, *(p for p in found.values() if p is not None)])
+    together = None if status == "too_small" else min(1.0, least * len(found))
+    return Verdict(status, together, significance, rounds, cards, impossible, tuple(tests))
 
 
 def _p_values(decks: list[Tallies], duplicates: dict[int, Duplicates]) -> dict[str, float | None]:

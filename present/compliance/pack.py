@@ -24,7 +24,7 @@ _REPORT_FORMATS = ("html", "csv", "json")
 _CONTENTS = """\
 compliance.html, .json  the result of each check, with its evidence
 profile.yaml            the profile that the log was checked against
-reports/                performance, changes, events, jackpots and voids, for the same period
+reports/                performance, changes, events, jackpots, voids and surveillance, for the period
 rules/                  each rules document in force in the period; its SHA-256 is its hash in the log
 par-sheets/             the mathematics of each of those that is played against the house
 head.checkpoint         the signed head that the result and every report rest on

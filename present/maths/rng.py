@@ -1,5 +1,6 @@
 """The verdict on a shuffle, as JSON and in words."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from housebook.analysis.rng.battery import LEAST_ROUNDS, TESTS, Verdict
@@ -23,9 +24,9 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def rows(verdict: Verdict) -> list[tuple[str, str, str, str]]:
+def rows(verdict: Verdict, tests: Mapping[str, str] = TESTS) -> list[tuple[str, str, str, str]]:
     return [
-        (test.name, TESTS[test.name], _chance(test.p_value), test.status.replace("_", " "))
+        (test.name, tests[test.name], _chance(test.p_value), test.status.replace("_", " "))
         for test in verdict.tests
     ]
 
@@ -48,6 +49,21 @@ def summary(verdict: Verdict) -> str:
     if verdict.status == "pass":
         return f"Passed {judged}"
     return f"Failed {judged} A fair shuffle fails at most 1 sample in {1 / verdict.significance:,.0f}."
+
+
+def left_out(tables_by_hand: Mapping[str, int]) -> tuple[str, ...]:
+    return tuple(
+        f"Left out: {counted(rounds, 'round')} dealt by hand at {table}. Test those with --table {table}."
+        for table, rounds in sorted(tables_by_hand.items())
+    )
+
+
+def about_recorded(table: str, misdeals: int, seeded: int) -> list[str]:
+    others = [counted(n, what) for n, what in ((misdeals, "misdeal"), (seeded, "seeded round")) if n]
+    return [
+        f"The cards are the table's word, as {table} first recorded them. A pass proves no shuffle.",
+        *(f"Left out: {it}." for it in others),
+    ]
 
 
 def _chance(p_value: float | None) -> str:

@@ -7,7 +7,7 @@ from housebook.audit.log.times import Calendar
 from housebook.audit.log.zones import ZONES_VERSION, zone_label
 from housebook.language.sections import Column, Section
 from housebook.present.replies import as_plain
-from housebook.present.reports import jackpots, office, performance
+from housebook.present.reports import jackpots, office, performance, surveillance
 from housebook.present.reports.tables import for_programs
 from housebook.reports import Report
 from housebook.reports.building import Source
@@ -15,6 +15,7 @@ from housebook.reports.changes import Changes
 from housebook.reports.events import Events
 from housebook.reports.jackpots import Jackpots
 from housebook.reports.performance import Performance
+from housebook.reports.surveillance import Surveillance
 
 TITLES = {
     "performance": "Game performance report",
@@ -22,6 +23,7 @@ TITLES = {
     "events": "Significant events report",
     "jackpots": "Jackpot report",
     "voids": "Voids and adjustments report",
+    "surveillance": "Surveillance report",
 }
 NO_ACTIVITY = "No Activity"
 
@@ -107,6 +109,8 @@ def _sections(report: Report) -> Iterator[Section]:
         return office.events(found, report.table)
     if isinstance(found, Jackpots):
         return jackpots.sections(found, report.table)
+    if isinstance(found, Surveillance):
+        return surveillance.sections(found)
     return office.voids(found, report.period, bool(report.chain))
 
 

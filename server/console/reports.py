@@ -21,6 +21,7 @@ _REPORTS = {
     "events": ("Significant events", "What happened besides ordinary play."),
     "jackpots": ("Jackpots", "Each meter's account, and every win."),
     "voids": ("Voids and adjustments", "Every void round and every correction, with its reason."),
+    "surveillance": ("Surveillance", "Mispayments and misdeals at tables dealt by hand, and who dealt them."),
 }
 _FORMATS = {"html": "Page to print", "xlsx": "Excel", "csv": "CSV", "txt": "Text", "json": "JSON"}
 

@@ -118,7 +118,9 @@ auditor   0 dispute export main-1 -o main-1.json --json
 auditor   0 report jackpots --chain -o jackpots.xlsx
 auditor   0 report voids -o voids.csv --json
 auditor   2 report voids --day never
+auditor   0 report surveillance
 auditor   2 rng test
+auditor   2 rng test --table pit
 auditor   0 rounds correct pit-1 --seat 1 --cards "Js Jh Jd 4c 9s" --reason "See the video"
 auditor   2 rounds correct main-1 --dealer "3s 3h Kd 8c 5d" --reason Why --json
 manager1  1 reconcile --record pit night.csv --dry-run
@@ -224,6 +226,6 @@ def test_every_command_that_takes_a_log_is_tried_in_three_ways():
     with_a_log = {
         name for name, command in leaf_commands() if any("--db" in it.opts for it in command.params)
     }
-    passing = [f"{typed} " for _, status, typed in STEPS if status != "2" or typed == TOO_SMALL]
+    passing = [f"{typed} " for _, status, typed in STEPS if status != "2" or typed.startswith(TOO_SMALL)]
     tried = {name for name in with_a_log if any(typed.startswith(f"{name} ") for typed in passing)}
     assert with_a_log - tried - NOT_THROUGH_A_SERVICE - UNLIKE_UNDER_A_SERVICE == set()

@@ -130,7 +130,7 @@ def test_honest_play_with_any_decisions_passes_the_shuffle_and_the_monitor(log):
 
 
 def test_the_shuffles_tests_are_given_every_card_that_was_dealt(log):
-    verdict = read_chain(log, lambda opened: sample_chain(opened, Period())).verdict()
+    verdict = read_chain(log, lambda opened: sample_chain(opened, Period())).seeded.verdict()
     rules = next(entry.document for entry in entries_of(log) if hasattr(entry, "document"))
     assert (verdict.rounds, verdict.impossible_rounds) == (1020, 0)
     assert verdict.cards == 1020 * (2 * rules.cards.seat + rules.cards.dealer + rules.cards.board)
