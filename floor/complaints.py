@@ -1,0 +1,147 @@
+"""Opening and deciding complaints. Upholding one proposes its adjustment in the same commit."""
+
+import re
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import get_args
+
+from housebook.audit.controls.complaints import require_open
+from housebook.audit.controls.state import refuse
+from housebook.audit.disputes.complaints import ComplaintRecord, read_complaint
+from housebook.audit.log import entries as kinds
+from housebook.audit.log.entries import MAX_REASON_CHARACTERS, AnyEntry, Header
+from housebook.audit.log.times import Calendar
+from housebook.engine.errors import Refusal
+from housebook.engine.money import Currency
+from housebook.floor import inputs
+from housebook.floor.journal import IdempotencyInput, Journal
+from housebook.floor.office import Confirm, Office
+
+DUE_DAYS = 10  # unless a date is given
+CATEGORIES: tuple[kinds.ComplaintCategory, ...] = get_args(kinds.ComplaintCategory)
+REFERENCE_NOTICE = (
+    "The ticket or letter that holds the player's own words, such as ZD-48213. "
+    "It is kept for ever, so never use a name."
+)
+
+
+def complaint_id(typed: str) -> str:
+    if not re.fullmatch("K[1-9][0-9]{0,14}", name := typed.strip().upper()):
+        raise Refusal("no_such_complaint", f"{typed[:20]!r} is no complaint's id. Those are like K1.")
+    return name
+
+
+def _reference(typed: str | None) -> str | None:
+    """With no space and no @, it cannot hold a sentence or an e-mail address."""
+    reference = (typed or "").strip()
+    if reference and not re.fullmatch(kinds.CASE_REFERENCE, reference):
+        raise Refusal(
+            "bad_reference",
+            "A reference is up to 64 of A-Z, a-z, 0-9 and . _ / # : - with no spaces, such as ZD-48213. "
+            "What the player wrote stays out of the log.",
+        )
+    return reference or None
+
+
+class Complaints:
+    def __init__(self, journal: Journal, office: Office, calendar: Calendar) -> None:
+        self._journal, self._office, self._calendar = journal, office, calendar
+
+    def open(
+        self,
+        by: str,
+        round_id: str,
+        seat: int,
+        category: str,
+        due: str | None = None,
+        reference: str | None = None,
+        origin: str | None = None,
+        *,
+        request_id: str | None = None,
+    ) -> ComplaintRecord:
+        """`due` is as it was typed. A date alone means the end of that gaming day."""
+        kind = next((it for it in CATEGORIES if it == category), None)
+        if kind is None:
+            message = f"{category[:40]!r} is no category. The categories are {', '.join(CATEGORIES)}."
+            raise Refusal("bad_category", message)
+        outside, calendar = _reference(reference), self._calendar
+
+        def make(header: Header) -> list[AnyEntry]:
+            state, earlier = self._journal.state, self._office.earlier_log(origin)
+            self._office.round_played(round_id, seat, earlier)
+            usual = calendar.gaming_day(header["time"]) + timedelta(days=DUE_DAYS)
+            return [
+                kinds.ComplaintOpened(
+                    **header,
+                    complaint=f"K{state.complaints_made + 1}",
+                    round=round_id,
+                    seat=seat,
+                    origin=earlier,
+                    category=kind,
+                    reference=outside,
+                    due=calendar.moment(due or usual.isoformat(), day_end=True),
+                )
+            ]
+
+        asked = (request_id, by, "complain", round_id, seat, kind, due, outside, origin)
+        return self._act(kinds.ComplaintOpened, asked, make)
+
+    def decide(
+        self,
+        by: str,
+        complaint: str,
+        outcome: kinds.ComplaintOutcome,
+        reason: str,
+        amount: str | None = None,
+        currency: Currency | None = None,
+        *,
+        player_note: str | None = None,
+        confirm: Confirm | None = None,
+        request_id: str | None = None,
+    ) -> ComplaintRecord:
+        """With `amount`, a decimal as typed, an adjustment is proposed. `confirm` is asked about that."""
+        name, why, note = complaint_id(complaint), inputs.reason(reason), inputs.player_note(player_note)
+        if outcome != "upheld" and amount is not None:
+            raise Refusal("bad_amount", "A complaint that is rejected pays nothing. Leave out the amount.")
+
+        def make(header: Header) -> list[AnyEntry]:
+            state, decision = self._journal.state, partial(kinds.ComplaintDecided, **header)
+            require_open(state, name, refuse)
+            if amount is None:
+                return [decision(complaint=name, outcome=outcome, reason=why, player_note=note)]
+            about, because = state.complaints[name].opened, f"Complaint {name} is upheld: {why}"
+            made = self._office.adjustment(
+                header | {"request": None},
+                about.round,
+                about.seat,
+                amount,
+                because[:MAX_REASON_CHARACTERS],
+                about.origin,
+                currency,
+                note,
+            )
+            return [made, decision(complaint=name, outcome=outcome, reason=why, adjustment=made.change)]
+
+        asked = (request_id, by, "decide complaint", name, outcome, why, amount, currency, note)
+        return self._act(kinds.ComplaintDecided, asked, make, confirm)
+
+    def _act(
+        self,
+        kind: type,
+        asked: IdempotencyInput,
+        make: Callable[[Header], list[AnyEntry]],
+        confirm: Confirm | None = None,
+    ) -> ComplaintRecord:
+        def checked(header: Header) -> list[AnyEntry]:
+            made, history = make(header), self._office.history()
+            self._office.check(made, made[0], confirm)
+            if (name := getattr(made[-1], "complaint", "")) in history.index.complaints:
+                read_complaint(history, name)  # so that damage refuses the act, and not its answer
+            return made
+
+        def work() -> ComplaintRecord:
+            name = getattr(self._office.act(kind, asked, checked), "complaint", "")
+            return self._journal.look_up(lambda history: read_complaint(history, name))
+
+        return self._journal.transact(work)

@@ -1,0 +1,83 @@
+"""Complaints: those that are open, and deciding one. Each is opened on its round's page."""
+
+from typing import Literal
+from urllib.parse import urlencode
+
+from fastapi import Request, Response
+
+from housebook.floor.complaints import complaint_id
+from housebook.present.office.complaints import CATEGORY_LABELS, complaint_lines, standing
+from housebook.server import access
+from housebook.server.access import READERS, allow
+from housebook.server.console.changes import needing_a_yes, or_confirm_page, signed_amount
+from housebook.server.console.forms import Form
+from housebook.server.console.pages import page, see
+from housebook.server.context import call_of, current_user
+from housebook.server.operations import complaints
+from housebook.server.operations.history import Scope
+
+router = access.router()
+
+PAGE_COMPLAINTS = 25
+
+_WHOLE_CHAIN = Scope(chain=True)
+
+
+@router.get("/complaints")
+@allow(*READERS)
+async def complaints_page(request: Request) -> Response:
+    form = await Form.of(request)
+    only = form.choice("only", {"": "open", "open": "open", "overdue": "overdue", "all": "all"})
+    scope = _WHOLE_CHAIN if only == "all" else Scope()
+    found = await complaints.list_complaints(
+        call_of(request), scope, only, PAGE_COMPLAINTS, form.given("after")
+    )
+    older = found["next"] and f"/complaints?{urlencode({'only': only, 'after': found['next']})}"
+    return page(
+        request,
+        "complaints.html",
+        found=found,
+        only=only,
+        older=older,
+        standing=standing,
+        labels=CATEGORY_LABELS,
+    )
+
+
+@router.get("/complaints/{id}")
+@allow(*READERS)
+async def complaint_page(request: Request, id: str) -> Response:
+    return await _complaint_page(request, id)
+
+
+async def _complaint_page(request: Request, id: str, sent: Form | None = None) -> Response:
+    service, _ = current_user(request)
+    found = await complaints.show_complaint(call_of(request), _WHOLE_CHAIN, id)
+    _, *steps = complaint_lines(found, service.calendar.shown)
+    return page(request, "complaint.html", sent, complaint=found, steps=steps, standing=standing)
+
+
+@router.post("/complaints/{id}/decision/{decision}")
+@allow(*complaints.decide_complaint.roles)
+async def uphold_or_reject(
+    request: Request, id: str, decision: Literal["adjust", "uphold", "reject"]
+) -> Response:
+    form = await Form.of(request)
+
+    async def decide() -> Response:
+        await complaints.decide_complaint(
+            call_of(request),
+            id,
+            "rejected" if decision == "reject" else "upheld",
+            form.text("reason"),
+            signed_amount(form) if decision == "adjust" else None,
+            form.given("player_note"),
+            form.given("currency"),
+            form.request_id,
+            confirm=needing_a_yes(form),
+        )
+        return see(f"/complaints/{complaint_id(id)}", "decided")
+
+    with form:
+        return await or_confirm_page(request, form, decide())
+    return await _complaint_page(request, id, form)
