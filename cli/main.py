@@ -32,6 +32,7 @@ COMMANDS = {
     "meter": ("meters", "meter", "List jackpot meters, and open, correct or move one."),
     "table": ("tables", "table", "List, suspend, resume and close tables."),
     "rounds": ("rounds", "rounds", "Find, void and adjust rounds."),
+    "complaint": ("complaints", "complaint", "Open, decide and list players' complaints."),
     "dispute": ("dispute", "dispute", "Write a player's statement, and export or check evidence."),
     "reconcile": ("reconcile", "reconcile", "Check a spreadsheet of rounds dealt elsewhere."),
     "comply": ("comply", "comply", "Check a log against a jurisdiction's profile."),

@@ -54,6 +54,7 @@ def report(
       jackpots      each meter's account, and every win
       voids         void rounds and adjustments
       surveillance  mispayments and misdeals, by table and by croupier
+      complaints    each complaint, its decision, and whether it was closed in time
 
     \b
     Example:

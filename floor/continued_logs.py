@@ -19,7 +19,7 @@ T = TypeVar("T")
 MAX_CONTINUED_LOGS = 10
 MAX_CONTINUED_ENTRIES = 100_000  # of rounds, whose request ids are remembered. The office's all are
 
-_NOT_IN_THIS_LOG = ("no_such_round", "no_such_change")
+_NOT_IN_THIS_LOG = ("no_such_round", "no_such_change", "no_such_complaint")
 
 
 def _continues(log: Log) -> bool:

@@ -8,6 +8,7 @@ from housebook.audit.controls.state import State, refuse
 from housebook.audit.log.entries import LogUpgraded
 from housebook.audit.log.layouts import newest_layout
 from housebook.engine.errors import Refusal
+from housebook.floor.complaints import Complaints
 from housebook.floor.credentials import Credentials
 from housebook.floor.dealing import Dealing
 from housebook.floor.journal import Clock, Journal, system_clock
@@ -45,6 +46,7 @@ class Floor:
         self.tables = Tables(self.journal, self.dealing)
         self.recording = Recording(self.journal, self.calendar)
         self.office = Office(self.journal)
+        self.complaints = Complaints(self.journal, self.office, self.calendar)
 
     @property
     def state(self) -> State:

@@ -139,29 +139,48 @@ class Office:
         why, note = inputs.reason(reason), inputs.player_note(player_note)
 
         def make(header: Header) -> list[AnyEntry]:
-            own = self._journal.keys.origin
-            meant = origin and origin_meant(origin, (*self._journal.state.earlier_logs, own))
-            earlier = None if meant == own else meant
-            money = self._currency_of(round_id, seat, earlier, currency)
-            return [
-                kinds.AdjustmentProposed(
-                    **header,
-                    change=f"A{self._journal.state.adjustments_made + 1}",
-                    round=round_id,
-                    seat=seat,
-                    amount=money.units(amount),
-                    currency=money.code,
-                    decimals=money.decimals,
-                    reason=why,
-                    origin=earlier,
-                    player_note=note,
-                )
-            ]
+            return [self.adjustment(header, round_id, seat, amount, why, origin, currency, note)]
 
         asked = (request_id, by, "adjust", round_id, seat, amount, why, origin, currency)
         return self._change(kinds.AdjustmentProposed, (*asked, note) if note else asked, make, confirm)
 
-    def _currency_of(self, round_id: str, seat: int, origin: str | None, named: Currency | None) -> Currency:
+    def adjustment(
+        self,
+        header: Header,
+        round_id: str,
+        seat: int,
+        amount: str,
+        reason: str,
+        origin: str | None,
+        currency: Currency | None,
+        player_note: str | None,
+    ) -> kinds.AdjustmentProposed:
+        earlier = self.earlier_log(origin)
+        rules = self.round_played(round_id, seat, earlier)
+        money = rules.currency if rules else currency or self._only_currency(table_of(round_id))
+        if currency and currency.code != money.code:
+            raise Refusal("wrong_currency", f"{round_id} was played in {money.code}, not {currency.code}.")
+        return kinds.AdjustmentProposed(
+            **header,
+            change=f"A{self._journal.state.adjustments_made + 1}",
+            round=round_id,
+            seat=seat,
+            amount=money.units(amount),
+            currency=money.code,
+            decimals=money.decimals,
+            reason=reason,
+            origin=earlier,
+            player_note=player_note,
+        )
+
+    def earlier_log(self, typed: str | None) -> str | None:
+        """The origin that was meant, or None for this log's own."""
+        own = self._journal.keys.origin
+        meant = typed and origin_meant(typed, (*self._journal.state.earlier_logs, own))
+        return None if meant == own else meant
+
+    def round_played(self, round_id: str, seat: int, origin: str | None) -> Rules | None:
+        """Refuses a round or a seat that there was not. Returns its rules, unless its log cannot be read."""
         state, log = self._journal.state, self._journal.store.log()
         started = None
         if origin is None:
@@ -173,14 +192,9 @@ class Office:
             logs = Logs.of(self._journal.path, whole=True)
             if record := read_chain(logs, partial(earlier_round, origin, round_id)):
                 started, rules = record.started, record.rules
-        if started is None or rules is None:
-            return named or self._only_currency(table_of(round_id))
-        if not 1 <= seat <= len(started.seats):
+        if started and not 1 <= seat <= len(started.seats):
             raise Refusal("no_such_seat", f"{round_id} has seats 1 to {len(started.seats)}, not {seat}.")
-        currency = rules.currency
-        if named and named.code != currency.code:
-            raise Refusal("wrong_currency", f"{round_id} was played in {currency.code}, not {named.code}.")
-        return currency
+        return rules
 
     def _only_currency(self, table: str) -> Currency:
         """For a round that this log does not hold: its table's currency, unless that is in any doubt."""
@@ -289,7 +303,7 @@ class Office:
         def work() -> list[str]:
             apply_due_changes(journal)
             warnings = closing_warnings(journal.state, table) if status == "closed" else []
-            self._act(kinds.TableStatusSet, (request_id, by, "table", table, status, why), make)
+            self.act(kinds.TableStatusSet, (request_id, by, "table", table, status, why), make)
             return warnings
 
         return journal.transact(work)
@@ -321,7 +335,7 @@ class Office:
                 kinds.TableLimitsSet(**header, table=name, rules=held.tenure.rules, ante=ante, reason=why)
             ]
 
-        self._act(kinds.TableLimitsSet, (request_id, by, "limits", table, least, most, why), make)
+        self.act(kinds.TableLimitsSet, (request_id, by, "limits", table, least, most, why), make)
 
     def set_rules(self, by: str, table: str, rules: Rules, sources: Sources) -> None:
         """Make sure that a table plays these rules. Only a test log takes them unapproved."""
@@ -355,25 +369,29 @@ class Office:
         confirm: Confirm | None = None,
     ) -> ChangeRecord:
         def checked(header: Header) -> list[AnyEntry]:
-            # All that the answer is read from is proved first, so that damage refuses the act itself.
-            made, history = make(header), self.history()
-            history.log.entry(history.log.head.size - 1)
-            act, known = made[-1], history.index.proposals
-            record = ChangeRecord(act) if isinstance(act, kinds.Proposal) else None
-            if record is None and (name := getattr(act, "change", "")) in known:
-                record = history.change(name)
-            if confirm and record:
-                self._journal.rehearse(*made)
-                confirm(record, cautions(history, record))
+            made = make(header)
+            self.check(made, made[-1], confirm)
             return made
 
         def work() -> ChangeRecord:
-            change_id = getattr(self._act(kind, asked, checked), "change", "")
+            change_id = getattr(self.act(kind, asked, checked), "change", "")
             return self._journal.look_up(lambda history: history.change(change_id))
 
         return self._journal.transact(work)
 
-    def _act(self, kind: type, asked: IdempotencyInput, make: Callable[[Header], list[AnyEntry]]) -> AnyEntry:
+    def check(self, made: list[AnyEntry], act: AnyEntry, confirm: Confirm | None) -> None:
+        """All that the answer is read from is proved first, so that damage refuses the act itself."""
+        history = self.history()
+        history.log.entry(history.log.head.size - 1)
+        known = history.index.proposals
+        record = ChangeRecord(act) if isinstance(act, kinds.Proposal) else None
+        if record is None and (name := getattr(act, "change", "")) in known:
+            record = history.change(name)
+        if confirm and record:
+            self._journal.rehearse(*made)
+            confirm(record, cautions(history, record))
+
+    def act(self, kind: type, asked: IdempotencyInput, make: Callable[[Header], list[AnyEntry]]) -> AnyEntry:
         """Add the entries that `make` gives. The last is the act itself, and is returned, also to a retry."""
         journal, by = self._journal, asked[1]
 

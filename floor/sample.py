@@ -131,13 +131,15 @@ def _stakes(rules: Rules, sitting: int) -> tuple[Stake, ...]:
 
 
 def _incidents(floor: Floor, tomorrow_ms: int) -> None:
-    """A void, a suspension, an adjustment, and a proposal that still waits, so that no page is empty."""
+    """A void, a suspension, two complaints, an adjustment and a waiting proposal: no page is empty."""
     stuck = floor.tables.start("dealer", "main", [Stake("p1", 1000)]).round
     floor.tables.void("manager1", stuck, "The game server lost its connection")
     floor.office.set_status("manager1", "main", "suspended", "Until the game server is back")
     floor.office.set_status("manager2", "main", "open", "The game server is back")
-    goodwill = floor.office.adjust("auditor", "main-2", 1, "10", "Goodwill after a complaint")
-    floor.office.approve("manager2", goodwill.proposal.change)
+    floor.complaints.open("auditor", "main-2", 1, "decision", reference="ZD-1041")
+    floor.complaints.decide("auditor", "K1", "upheld", "The screen froze, so this is goodwill", "10")
+    floor.office.approve("manager2", f"A{floor.state.adjustments_made}")
+    floor.complaints.open("auditor", "main-3", 2, "payout", reference="ZD-1042")
     richer = load_text(f"{VIP_RULES}paytable: generous\n", "vip-room.yaml")
     floor.office.propose(
         "manager1", richer.rules, richer.sources, ["vip"], "Better odds for the season", stamp_ms(tomorrow_ms)

@@ -5,8 +5,10 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+from urllib.parse import urlencode
 
+from msgspec import Meta
 from msgspec.structs import asdict
 
 from housebook.audit.disputes.replay import replay as replay_round
@@ -15,15 +17,20 @@ from housebook.audit.log.entries import TESTER
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify as verify_log
 from housebook.engine.errors import Refusal
+from housebook.engine.notation import Language
 from housebook.engine.round import Move
 from housebook.floor.floor import Floor
 from housebook.floor.inputs import TypedStake, checked
 from housebook.floor.recorded_rounds import PaidSeat, RecordedRound
 from housebook.floor.sequels import record_paid
+from housebook.present.disputes.found import read_query
 from housebook.present.disputes.story import story_json
 from housebook.present.games.views import view_json
 from housebook.present.replies import as_plain
 from housebook.server.errors import OutcomeUnknown
+from housebook.server.operations import history, players
+from housebook.server.operations.base import Call
+from housebook.server.operations.local import LocalHost, finish
 
 if TYPE_CHECKING:
     from housebook.server.client import Client
@@ -33,6 +40,21 @@ __all__ = ["Dealer", "Refusal", "connect", "open_log", "replay", "verify"]
 FilePath = str | PathLike[str]
 
 _ATTEMPT_SECONDS = 10
+
+
+class _Search(NamedTuple):
+    player: str
+    table: str | None
+    since: str | None
+    limit: Annotated[int, Meta(ge=1, le=1000)]
+    after: str | None
+
+
+class _Statement(NamedTuple):
+    round: str
+    seat: int
+    lang: Language
+    origin: str | None
 
 
 def open_log(path: FilePath, *, token: str | None = None, key_file: FilePath | None = None) -> "Dealer":
@@ -171,6 +193,40 @@ class Dealer:
         """The round that is open at a table, such as one that a crash interrupted."""
         return self._tables.open_round(self._user, checked(table, str))
 
+    def player_rounds(
+        self,
+        player: str,
+        *,
+        table: str | None = None,
+        since: str | None = None,
+        limit: int = 20,
+        after: str | None = None,
+    ) -> dict[str, Any]:
+        """A player's rounds at this dealer's tables, the newest first, by default from the last 90 days.
+
+        They are the reply's `items`. Give its `next` as `after` for the following page.
+        """
+        player, table, since, limit, after = checked((player, table, since, limit, after), _Search)
+        query = read_query(self._floor.calendar, player=player, table=table, start=since)
+        return as_plain(finish(players.player_rounds(self._call(), None, query, limit, after, True)))
+
+    def statement(self, round: str, seat: int, *, lang: str = "en", origin: str | None = None) -> str:
+        """A page of HTML for that seat's player. Give the `origin` that `player_rounds` has for the round."""
+        round, seat, language, origin = checked((round, seat, lang, origin), _Statement)
+        made = finish(
+            history.write_statement(self._call(), history.Scope(True, origin), round, seat, language)
+        )
+        return made.content.decode()
+
+    def dispute_file(self, round: str, *, origin: str | None = None) -> bytes:
+        """Evidence of a round that has ended. It shows every seat's `player`, stakes and cards."""
+        round, origin = checked((round, origin), tuple[str, str | None])
+        return finish(history.export_round(self._call(), history.Scope(True, origin), round)).content
+
+    def _call(self) -> Call:
+        host = LocalHost([self._floor.journal.path], None, lambda *_: self._user, self._floor)
+        return Call(host, self._user)
+
     def tick(self) -> None:
         """Log the timeouts, scheduled changes and end of shift that are due, at every table."""
         self._floor.tick()
@@ -287,11 +343,41 @@ class _ConnectedDealer(Dealer):
         view = self._get(f"/tables/{_segment(table)}/open-round")["view"]
         return str(view["round"]) if view else None
 
+    def player_rounds(
+        self,
+        player: str,
+        *,
+        table: str | None = None,
+        since: str | None = None,
+        limit: int = 20,
+        after: str | None = None,
+    ) -> dict[str, Any]:
+        given = checked((player, table, since, limit, after), _Search)
+        facts = dict(zip(("player", "table", "from", "limit", "after"), given, strict=True))
+        return self._get(f"/rounds{_query(**facts, order='newest')}")
+
+    def statement(self, round: str, seat: int, *, lang: str = "en", origin: str | None = None) -> str:
+        round, seat, lang, origin = checked((round, seat, lang, origin), _Statement)
+        path = f"/rounds/{_segment(round)}/seats/{seat}/statement"
+        return self._file(path + _query(lang=lang, origin=origin)).decode()
+
+    def dispute_file(self, round: str, *, origin: str | None = None) -> bytes:
+        round, origin = checked((round, origin), tuple[str, str | None])
+        return self._file(f"/rounds/{_segment(round)}/dispute-file{_query(origin=origin)}")
+
+    def _file(self, path: str) -> bytes:
+        return self._client.send(f"/api/v1{path}", None, b"".join, seconds=_ATTEMPT_SECONDS)
+
     def tick(self) -> None:
         """The service keeps time for itself."""
 
     def close(self) -> None:
         self._client.close()
+
+
+def _query(**values: object) -> str:
+    given = {name: value for name, value in values.items() if value is not None}
+    return f"?{urlencode(given)}" if given else ""
 
 
 def _segment(name: str) -> str:

@@ -19,6 +19,7 @@ from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.reports.changes import Changes, ChangesBuilder
+from housebook.reports.complaints import Complaints, ComplaintsBuilder
 from housebook.reports.events import Events, EventsBuilder
 from housebook.reports.jackpots import Jackpots, JackpotsBuilder
 from housebook.reports.performance import Performance, PerformanceBuilder
@@ -27,9 +28,15 @@ from housebook.reports.scan import PeriodScan, parts_of
 from housebook.reports.surveillance import Surveillance, SurveillanceBuilder
 from housebook.reports.voids import Voids, VoidsBuilder
 
-Figures = Performance | Changes | Events | Jackpots | Voids | Surveillance
+Figures = Performance | Changes | Events | Jackpots | Voids | Surveillance | Complaints
 AnyBuilder = (
-    PerformanceBuilder | ChangesBuilder | EventsBuilder | JackpotsBuilder | VoidsBuilder | SurveillanceBuilder
+    PerformanceBuilder
+    | ChangesBuilder
+    | EventsBuilder
+    | JackpotsBuilder
+    | VoidsBuilder
+    | SurveillanceBuilder
+    | ComplaintsBuilder
 )
 
 _REPORTS: dict[str, tuple[type[AnyBuilder], type[Figures]]] = {
@@ -39,6 +46,7 @@ _REPORTS: dict[str, tuple[type[AnyBuilder], type[Figures]]] = {
     "jackpots": (JackpotsBuilder, Jackpots),
     "voids": (VoidsBuilder, Voids),
     "surveillance": (SurveillanceBuilder, Surveillance),
+    "complaints": (ComplaintsBuilder, Complaints),
 }
 NAMES = tuple(_REPORTS)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from housebook.audit.controls.complaints import moved_by, status_of
 from housebook.audit.controls.meter_changes import meter_decision
 from housebook.audit.controls.payments import due_at_once
 from housebook.audit.controls.proposals import DECISIONS, tables_of
@@ -155,12 +156,20 @@ class EventsBuilder(ReportBuilder):
                 self._mispaid(entry, it.seat, (it.paid or 0) - it.amount, it.paid or 0, entry.money)
         elif isinstance(entry, DECISIONS):
             self._decided(entry)
+        elif isinstance(entry, (kinds.ComplaintOpened, kinds.ComplaintDecided)):
+            self._complaint(entry)
         elif isinstance(entry, (kinds.ShiftStarted, kinds.ShiftRevealed)):
             self._add(entry, f"shift {entry.shift}")
         else:
             self._staff(entry)
             self._access(entry)
             self._lifecycle(entry)
+
+    def _complaint(self, entry: kinds.ComplaintOpened | kinds.ComplaintDecided) -> None:
+        if complaint := moved_by(self.state, entry):
+            it, was = complaint.opened, "open" if complaint.rulings else None
+            subject = f"{it.complaint}: {it.round} seat {it.seat}, {it.category}"
+            self._add(entry, subject, was, status_of(complaint), tables=[table_of(it.round)])
 
     def _proposed(self, proposal: kinds.Proposal) -> str:
         if isinstance(proposal, kinds.ChangeProposed):

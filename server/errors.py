@@ -13,12 +13,14 @@ CODES = {
     403: "wrong_role wrong_table unknown_user disabled_user own_proposal bad_csrf_token cross_site "
     "enrolment_needed password_needed own_factor local_only",
     404: "not_found no_such_table no_such_round no_such_seat no_such_change no_such_user no_such_token "
+    "no_such_complaint "
     "no_such_rules no_rules_then no_such_meter no_such_check no_pack not_witnessed log_missing",
     405: "method_not_allowed",
     408: "body_too_slow",
     409: "request_conflict token_already_shown round_open round_not_open out_of_turn timed_out stale_street "
     "stale_commitment stale_rules table_suspended table_closed table_status change_decided change_scheduled "
     "stale_proposal no_change nothing_to_roll_back user_exists user_is_disabled last_admin log_closed "
+    "complaint_open complaint_decided "
     "ambiguous_round meter_in_use meter_in_play meter_below_zero meter_full wrong_dealing number_recorded "
     "tokens_exist not_enrolled "
     "already_paid prize_waiting correction_waiting round_void too_many_corrections nothing_to_acknowledge",

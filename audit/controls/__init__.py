@@ -10,6 +10,7 @@ from typing import Any
 from housebook.audit.controls import (
     access,
     changes,
+    complaints,
     lifecycle,
     meter_changes,
     payments,
@@ -47,6 +48,8 @@ _HANDLERS: dict[type, Callable[[State, Any, OnViolation], None]] = {
     kinds.ChangeRejected: changes.rejected,
     kinds.ChangeCancelled: changes.cancelled,
     kinds.ChangeApplied: changes.applied,
+    kinds.ComplaintOpened: complaints.opened,
+    kinds.ComplaintDecided: complaints.decided,
     kinds.UserAdded: staff.added,
     kinds.UserAssigned: staff.assigned,
     kinds.UserDisabled: staff.disabled,

@@ -29,6 +29,8 @@ ROLES: dict[type, tuple[Role, ...]] = {
     kinds.ChangeApproved: _MANAGER,
     kinds.ChangeRejected: _MANAGER,
     kinds.ChangeCancelled: ("manager", "auditor"),
+    kinds.ComplaintOpened: ("manager", "auditor"),
+    kinds.ComplaintDecided: ("manager", "auditor"),
     kinds.UserAdded: _ADMIN,
     kinds.UserAssigned: _ADMIN,
     kinds.UserDisabled: _ADMIN,

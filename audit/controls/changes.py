@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from housebook.audit.controls import meter_changes, payments
+from housebook.audit.controls import complaints, meter_changes, payments
 from housebook.audit.controls.proposals import ProposalStep
 from housebook.audit.controls.state import OnViolation, State
 from housebook.audit.controls.tables import (
@@ -27,6 +27,7 @@ from housebook.audit.log.entries import (
     PrizeProposed,
     RoundProposal,
     Tenure,
+    table_of,
 )
 from housebook.audit.log.times import Calendar
 from housebook.engine.errors import Refusal
@@ -62,14 +63,9 @@ def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: OnViolati
         flag("change_number", f"The next adjustment is A{state.adjustments_made + 1}, not {entry.change}.")
     if not 0 < abs(entry.amount) <= MAX_UNITS:
         flag("bad_amount", "An adjustment needs an amount: above zero to the player, below zero from them.")
-    table, _, number = entry.round.rpartition("-")
-    if entry.origin is not None:
-        if entry.origin not in state.earlier_logs:
-            known = ", ".join(state.earlier_logs) or "none"
-            flag("unknown_origin", f"This log does not follow {entry.origin}. Its earlier logs: {known}.")
-    elif not state.rounds_before.get(table, 0) < int(number) <= state.rounds.get(table, 0):
-        flag("no_such_round", f"This log has no round {entry.round}.")
-    elif table in state.open_rounds and state.open_rounds[table].started.round == entry.round:
+    state.check_round(entry.round, entry.origin, flag)
+    in_play = state.open_rounds.get(table_of(entry.round))
+    if entry.origin is None and in_play and in_play.started.round == entry.round:
         flag("round_open", f"{entry.round} is still open. Let it finish, or void it.")
     state.adjustments_made += 1
     state.changes[entry.change] = Change(entry)
@@ -87,6 +83,7 @@ def approved(state: State, entry: ChangeApproved, flag: OnViolation) -> None:
         meter_changes.approved(state, change.proposal, entry, flag)
     if isinstance(change.proposal, AdjustmentProposed):
         payments.adjusted(state, change.proposal, entry.time)
+        complaints.follow(state, entry)
     if not isinstance(change.proposal, ChangeProposed):
         del state.changes[entry.change]
         return
@@ -102,6 +99,7 @@ def rejected(state: State, entry: ChangeRejected, flag: OnViolation) -> None:
             payments.decided(state, change.proposal, entry, flag)
         elif entry.meters:
             flag("meter_mismatch", f"{entry.change} is no prize, but its rejection changes a meter.")
+        complaints.follow(state, entry)
         del state.changes[entry.change]
 
 
@@ -119,6 +117,7 @@ def cancelled(state: State, entry: ChangeCancelled, flag: OnViolation) -> None:
         )
     if change.proposal in state.due(entry.time):
         flag("change_overdue", f"{entry.change} was already due, so it could not be cancelled.")
+    complaints.follow(state, entry)
     del state.changes[entry.change]
 
 

@@ -76,6 +76,8 @@ def carried(state: State, entry: LogCarried, flag: OnViolation) -> None:
     state.hand_tables, state.balances = dict(carried.hand_tables), dict(carried.balances)
     state.changes = {change.proposal.change: change for change in carried.changes.values()}
     state.changes_made, state.adjustments_made = carried.changes_made, carried.adjustments_made
+    state.complaints = {it.opened.complaint: it for it in carried.complaints.values()}
+    state.complaints_made = carried.complaints_made
     state.rounds, state.rounds_before = dict(entry.last_rounds or {}), dict(entry.last_rounds or {})
     state.rules = {
         digest: rules for digest, rules in carried.rules.items() if sound_rules(digest, rules, flag)

@@ -18,6 +18,8 @@ OFFICE_KINDS: frozenset[type[AnyEntry]] = frozenset(
         kinds.ChangeRejected,
         kinds.ChangeCancelled,
         kinds.ChangeApplied,
+        kinds.ComplaintOpened,
+        kinds.ComplaintDecided,
         kinds.RoundPaid,
         kinds.RulesStored,
         kinds.RulesSource,
@@ -49,6 +51,8 @@ class OfficeIndex(Struct):
     adjustments: dict[str, tuple[str, ...]] = {}  # their ids, by `seat_key`
     adjusted: dict[str, int] = {}  # the sum of those approved, by `seat_key`
     sequels: dict[str, tuple[int, ...]] = {}  # what changed a recorded round's account, by `round_key`
+    complaints: dict[str, tuple[int, ...]] = {}  # the seqs that opened or carried each, and decided it
+    complained: dict[str, tuple[str, ...]] = {}  # their ids, by `round_key`
     meter_changes: tuple[str, ...] = ()  # their ids
     rules: dict[str, tuple[int, ...]] = {}  # the seqs that put rules in force, by table
     since: dict[int, str] = {}  # from when, for each of those but the one that carried over
@@ -75,6 +79,12 @@ class OfficeIndex(Struct):
             for carried in entry.carried.changes.values():
                 self._proposed(carried.proposal, entry.seq)
             self.rules |= dict.fromkeys(entry.carried.tables, (entry.seq,))
+            for complaint in entry.carried.complaints.values():
+                self._complained(complaint.opened, entry.seq)
+        elif isinstance(entry, kinds.ComplaintOpened):
+            self._complained(entry, entry.seq)
+        elif isinstance(entry, kinds.ComplaintDecided) and entry.complaint in self.complaints:
+            self.complaints[entry.complaint] += (entry.seq,)
         elif isinstance(entry, kinds.TableRulesSet):
             self._in_force(entry.table, entry.seq, entry.time)
         elif isinstance(entry, kinds.TableStatusSet):
@@ -91,6 +101,11 @@ class OfficeIndex(Struct):
             self.adjustments[key] = (*self.adjustments.get(key, ()), proposal.change)
         elif isinstance(proposal, kinds.MeterProposed):
             self.meter_changes = (*self.meter_changes, proposal.change)
+
+    def _complained(self, opened: kinds.ComplaintOpened, seq: int) -> None:
+        key = round_key(opened.round, opened.origin)
+        self.complaints[opened.complaint] = (seq,)
+        self.complained[key] = (*self.complained.get(key, ()), opened.complaint)
 
     def _decided(self, entry: AnyEntry, change: Change) -> None:
         proposal, name = change.proposal, change.proposal.change

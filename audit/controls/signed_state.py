@@ -61,7 +61,8 @@ def _rebuilt(log: Log, signed: State) -> OfficeIndex:
 
 
 def _office(state: State) -> tuple[object, ...]:
-    return state.tables, state.changes, state.changes_made, state.adjustments_made, state.successor_key
+    made = state.changes_made, state.adjustments_made, state.complaints_made
+    return state.tables, state.changes, state.complaints, made, state.successor_key
 
 
 def _all_office_entries(log: Log) -> list[AnyEntry] | None:

@@ -18,6 +18,7 @@ from housebook.audit.log.entries import (
     Carried,
     Change,
     ChangeProposed,
+    Complaint,
     LogCreated,
     PrizeProposed,
     Release,
@@ -85,6 +86,8 @@ class State(Struct):
     changes: dict[str, Change] = {}
     changes_made: int = 0
     adjustments_made: int = 0
+    complaints: dict[str, Complaint] = {}  # those that are not closed
+    complaints_made: int = 0
 
     shift: int = 0
     shifts: dict[int, Shift] = {}
@@ -139,6 +142,16 @@ class State(Struct):
         version = self.version_for(entry)
         return entry if entry.v == version else replace(entry, v=version)
 
+    def check_round(self, round_id: str, origin: str | None, flag: OnViolation) -> None:
+        """It must be a round of this log, or else name a log that this one follows."""
+        table, _, number = round_id.rpartition("-")
+        if origin is not None:
+            if origin not in self.earlier_logs:
+                known = ", ".join(self.earlier_logs) or "none"
+                flag("unknown_origin", f"This log does not follow {origin}. Its earlier logs: {known}.")
+        elif not self.rounds_before.get(table, 0) < int(number) <= self.rounds.get(table, 0):
+            flag("no_such_round", f"This log has no round {round_id}.")
+
     def scheduled(self) -> list[ChangeProposed]:
         """The approved rule changes that have not yet been applied."""
         proposals = [change.proposal for change in self.changes.values() if change.approval]
@@ -176,6 +189,8 @@ class State(Struct):
             rules={digest: rules for digest, rules in self.rules.items() if digest in needed},
             hand_tables=dict(self.hand_tables),
             balances={seat_key(it.round, it.seat, it.origin): it for it in self._open_balances()},
+            complaints={name: self._naming_its_log(it) for name, it in self.complaints.items()},
+            complaints_made=self.complaints_made,
         )
 
     def _open_balances(self) -> list[Balance]:
@@ -185,6 +200,10 @@ class State(Struct):
         own = self.created.origin if self.created else None
         kept = [it for it in self.balances.values() if it.owed or (it.round, it.origin) in waiting]
         return [replace(it, origin=it.origin or own) for it in kept]
+
+    def _naming_its_log(self, complaint: Complaint) -> Complaint:
+        origin = complaint.opened.origin or (self.created.origin if self.created else None)
+        return replace(complaint, opened=replace(complaint.opened, origin=origin))
 
     def _with_origin(self, change: Change) -> Change:
         """Rounds may be numbered anew in the next log, so an adjustment must say whose round it means."""

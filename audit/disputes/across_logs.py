@@ -13,9 +13,9 @@ from housebook.audit.controls.history import SEATS
 from housebook.audit.controls.office_index import round_key, seat_key
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.tables import MAX_LATE_DAYS
-from housebook.audit.disputes import search
+from housebook.audit.disputes import complaints, search
 from housebook.audit.disputes.recorded_view import sound_standing
-from housebook.audit.disputes.replay import Replay, follow_in_later_log, replay, sequels
+from housebook.audit.disputes.replay import Replay, as_finding, follow_in_later_log, replay, sequels
 from housebook.audit.disputes.search import Match, Query
 from housebook.audit.log.entries import AdjustmentProposed
 from housebook.audit.log.findings import Finding, in_log
@@ -97,6 +97,8 @@ def replays(chain: Chain, round_id: str) -> list[tuple[Link, Replay]]:
         replayed = replay(link.log, round_id, link.history)
         later = _later_adjustments(chain, link, round_id, SEATS, replayed.findings)
         replayed.adjustments = merged([*replayed.adjustments, *later])
+        with as_finding(replayed.findings, round_id):
+            replayed.complaints = complaints.of_round_since(chain, link, round_id)
         follow_sequels(replayed, link.origin, chain.after(link))
         replayed.findings += chain.damaged
         # Unless its log was named, a missing one may hold another round of this id.

@@ -15,6 +15,7 @@ from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.results import recompute_result, recorded_meter
 from housebook.audit.controls.standing import Standing, sequels_of
 from housebook.audit.controls.state import OnViolation
+from housebook.audit.disputes.complaints import ComplaintRecord, of_round
 from housebook.audit.log.encoding import decode
 from housebook.audit.log.entries import (
     AnyEntry,
@@ -51,6 +52,7 @@ class Replay(Struct, kw_only=True):
     seed_from_shift: bool  # whether the seed was also checked against its revealed shift key
     tenure: Tenure | None = None  # the approval behind the rules; only a log can tell
     adjustments: list[ChangeRecord] = []
+    complaints: list[ComplaintRecord] = []
     gaps: list[Gap] = []  # in the chain of logs, where an adjustment or a namesake could be
     carried_over: bool = True  # False if a restore lost it, and the casino went on without it
     standing: Standing | None = None  # of a recorded round. `ended` and `result` then have any correction
@@ -122,8 +124,9 @@ def replay(log: Log, round_id: str, history: History | None = None) -> Replay:
     """A round of the log. Entries that were altered are still replayed, so that both sides can be shown."""
     history = history or History(log)
     replayed = replay_alone(history, round_id)
-    with _as_finding(replayed.findings, round_id):
+    with as_finding(replayed.findings, round_id):
         replayed.adjustments = history.adjustments(round_id)
+        replayed.complaints = of_round(history, round_id)
     return replayed
 
 
@@ -137,13 +140,13 @@ def replay_alone(history: History, round_id: str) -> Replay:
             history.require_round(round_id)
         raise Damage("entry_missing", Hinted(f"The start of {round_id} cannot be read. ", Hint.VERIFY))
     shift_key = None
-    with _as_finding(findings, round_id):
+    with as_finding(findings, round_id):
         if started.by_hand:
             entries += sequels(history, round_id)
         else:
             shift_key = _shift_key(log, started.shift)
     replayed = replay_entries(log.rules(started.rules), started, entries[1:], shift_key)
-    with _as_finding(replayed.findings, round_id):
+    with as_finding(replayed.findings, round_id):
         if not replayed.ended and not replayed.findings:
             history.require_open(round_id, entries[-1].seq)
         if (
@@ -196,7 +199,7 @@ def _tenure(history: History, started: RoundStarted) -> Tenure | None:
 
 
 @contextmanager
-def _as_finding(findings: list[Finding], round_id: str) -> Iterator[None]:
+def as_finding(findings: list[Finding], round_id: str) -> Iterator[None]:
     """Damage elsewhere in the log leaves the story to be told, but not as verified."""
     try:
         yield

@@ -44,6 +44,8 @@ class Query(Struct, frozen=True, kw_only=True):
     window: TimeWindow | None = None  # likewise, by weekday and hour
     hand: Category | None = None  # after any exchange
     outcome: Outcome | Literal["open"] | None = None
+    among: frozenset[str] | None = None  # the only tables that the asker may see
+    by_index: bool = False  # find a player's rounds at once, however short the log, and forgo `is_proved`
 
 
 class Match(Struct, gc=False):
@@ -69,6 +71,8 @@ def is_proved(log: Log, query: Query) -> bool:
     """Whether the search would notice a round that was hidden from it. What it does list is always proved."""
     if query.player is None:
         return True
+    if query.by_index:
+        return False
     history = History(log)
     stretches = round_starts.stretches_with_rounds(history, _span(history, query))
     return sum(map(len, stretches)) <= READ_FOR_A_PLAYER_UP_TO
@@ -132,6 +136,7 @@ def _matches(history: History, query: Query, start: Start, first_seat: int) -> I
         not seats
         or not query.period.holds(started.dealt_at)
         or query.table not in (None, table_of(started.round))
+        or (query.among is not None and table_of(started.round) not in query.among)
     ):
         return
     if query.window and not query.window.holds(log.calendar, started.dealt_at):

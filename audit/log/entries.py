@@ -24,6 +24,7 @@ MAX_TABLES_NAMED = 1000
 
 TABLE_NAME = r"[a-z][a-z0-9_-]{0,31}"
 USER_NAME = r"[a-z][a-z0-9._@-]{0,63}"
+CASE_REFERENCE = r"[A-Za-z0-9#][A-Za-z0-9._/#:-]{0,63}"
 
 
 def _whole(pattern: str) -> Meta:
@@ -382,6 +383,49 @@ class ChangeApplied(Entry, frozen=True, kw_only=True, tag="change.applied"):
     change: ChangeId
 
 
+# Complaints
+
+
+ComplaintId = Annotated[str, _whole("K[1-9][0-9]{0,14}")]
+ComplaintCategory = Literal[
+    "payout", "cards", "decision", "stake", "interrupted", "fairness", "rules", "other"
+]
+ComplaintOutcome = Literal["upheld", "rejected"]
+
+
+class ComplaintOpened(Entry, frozen=True, kw_only=True, tag="complaint.opened"):
+    """A player disputes one seat of a round. No field can hold what they wrote."""
+
+    complaint: ComplaintId
+    round: RoundId
+    seat: SeatNumber
+    origin: Origin | None = None  # the earlier log that holds the round
+    category: ComplaintCategory
+    reference: Annotated[str, _whole(CASE_REFERENCE)] | None = None  # where their words are kept
+    due: Time
+
+
+class ComplaintDecided(Entry, frozen=True, kw_only=True, tag="complaint.decided"):
+    """A complaint is upheld or rejected. Any adjustment is proposed by the entry just before."""
+
+    complaint: ComplaintId
+    outcome: ComplaintOutcome
+    reason: Reason
+    adjustment: ChangeId | None = None
+    player_note: Reason | None = None  # unless an adjustment has it
+
+
+class Ruling(Record, frozen=True):
+    decided: ComplaintDecided
+    adjustment: AdjustmentProposed | None = None
+    answer: ChangeApproved | ChangeRejected | ChangeCancelled | None = None  # to that adjustment
+
+
+class Complaint(Record, frozen=True):
+    opened: ComplaintOpened
+    rulings: tuple[Ruling, ...] = ()
+
+
 # Users
 
 
@@ -599,6 +643,8 @@ class Carried(Record, frozen=True):
     hand_tables: dict[TableName, tuple[TablePeriod, ...]] = {}
     balances: dict[str, Balance] = {}
     access: Access | None = None
+    complaints: dict[ComplaintId, Complaint] = {}  # those that are not closed
+    complaints_made: Count = 0
 
 
 class LogCarried(Entry, frozen=True, kw_only=True, tag="log.carried"):
@@ -645,6 +691,8 @@ AnyEntry = (
     | ChangeRejected
     | ChangeCancelled
     | ChangeApplied
+    | ComplaintOpened
+    | ComplaintDecided
     | UserAdded
     | UserAssigned
     | UserDisabled

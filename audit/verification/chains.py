@@ -43,6 +43,7 @@ def check_chains(logs: Sequence[LogResult]) -> None:
         _check_shift_keys(log, list(ancestors.values()))
         _check_adjustments(log, ancestors, signed)
         _check_sequels(log, ancestors)
+        _check_complaints(log, ancestors)
     _check_one_successor(signed)
     _spread_anchors(links)
 
@@ -115,6 +116,20 @@ def _check_adjustments(log: LogResult, ancestors: dict[str, LogResult], logs: Se
                 log.warn(code, f"{entry.change} may name a round in the gap. {message}", seq, entry.round)
             else:
                 log.find(code, f"{entry.change} was approved. {message}", seq, entry.round)
+
+
+def _check_complaints(log: LogResult, ancestors: dict[str, LogResult]) -> None:
+    """A warning, since a complaint moves no money, and is taken even if its round's log is not at hand."""
+    for origin in sorted({entry.origin or "" for entry in log.complaints}):
+        its_own, faults = [entry for entry in log.complaints if entry.origin == origin], None
+        if origin in ancestors:
+            with suppress(Damage):
+                faults = read(ancestors[origin].path, partial(faults_in_earlier, entries=its_own))
+        if faults is None:
+            message = f"Complaints name rounds of {origin}. Give that log, whole, to check them."
+            log.warn("complaint_not_checked", message)
+        for entry, code, message in faults or ():
+            log.warn(code, f"{entry.complaint}: {message}", entry.seq, entry.round)
 
 
 def _check_sequels(log: LogResult, ancestors: dict[str, LogResult]) -> None:

@@ -167,6 +167,7 @@ class _LogChecker:
         whole.rounds += part.rounds
         whole.recorded_rounds += part.recorded_rounds
         whole.sequels += part.sequels
+        whole.complaints += part.complaints
         whole.voids += part.voids
         whole.shifts += part.shifts
         whole.carried = whole.carried or part.carried
@@ -248,5 +249,6 @@ class _LogChecker:
             handovers=whole.handovers,
             approved=whole.adjustments,
             sequels=whole.sequels,
+            complaints=whole.complaints,
             waiting=[entry for entry in proposals if isinstance(entry, AdjustmentProposed) and entry.origin],
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from housebook.audit.log.entries import AdjustmentProposed, Follows, LogCarried, LogCreated
+from housebook.audit.log.entries import AdjustmentProposed, ComplaintOpened, Follows, LogCarried, LogCreated
 from housebook.audit.log.findings import Finding
 from housebook.audit.verification.recorded import LateSequel
 from housebook.audit.verification.segments import Handover
@@ -24,6 +24,7 @@ class LogResult(Struct):
     approved: dict[int, AdjustmentProposed] = {}  # adjustments to earlier logs, by the seq of the approval
     waiting: list[AdjustmentProposed] = []
     sequels: list[LateSequel] = []
+    complaints: list[ComplaintOpened] = []  # about earlier logs' rounds
 
     @property
     def follows(self) -> Follows | None:

@@ -17,7 +17,7 @@ from housebook.audit.log.encoding import decode, decode_all, is_newer, loosely
 from housebook.audit.log.entries import AnyEntry, RoundDecided, RoundSettled, RoundStarted, table_of
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.merkle import leaf_hash
-from housebook.audit.verification.adjustments import adjustment_faults
+from housebook.audit.verification.adjustments import seat_faults
 from housebook.audit.verification.recorded import check_number, check_sequel, to_earlier_log
 from housebook.audit.verification.segments import Handover, Segment, SegmentResult
 from housebook.audit.verification.storage import Rows, Storage
@@ -181,11 +181,13 @@ class _SegmentChecker:
                 self.checked.voids += 1
             case kinds.ShiftStarted():
                 self.checked.shifts += 1
-            case kinds.AdjustmentProposed(origin=None):
+            case kinds.AdjustmentProposed(origin=None) | kinds.ComplaintOpened(origin=None):
                 started = self.look_up(entry.round, "round.started")
                 if isinstance(started, RoundStarted) and (rules := self.state.rules.get(started.rules)):
-                    for code, message in adjustment_faults(entry, started, rules):
+                    for code, message in seat_faults(entry, started, rules):
                         self.flag(code, message)
+            case kinds.ComplaintOpened():
+                self.checked.complaints.append(entry)
             case kinds.RoundPaid(origin=None) | kinds.CorrectionProposed(origin=None):
                 check_sequel(self.storage, self.state.rules, entry, self.flag)
             case kinds.ChangeApproved() if change := self.state.changes.get(entry.change):

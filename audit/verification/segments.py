@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from housebook.audit.controls.snapshots import Snapshot, StoredSnapshot
 from housebook.audit.controls.state import State
-from housebook.audit.log.entries import AdjustmentProposed, Carried, LogCarried, RoundStarted
+from housebook.audit.log.entries import AdjustmentProposed, Carried, ComplaintOpened, LogCarried, RoundStarted
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Verifier
 from housebook.audit.verification.recorded import LateSequel
@@ -73,6 +73,7 @@ class SegmentResult(Struct):
     carried: LogCarried | None = None
     adjustments: dict[int, AdjustmentProposed] = {}  # to earlier logs' rounds, by the seq of their approval
     sequels: list[LateSequel] = []
+    complaints: list[ComplaintOpened] = []  # about earlier logs' rounds
     newer: int | None = None  # the first entry that a later version may have written
     joins: bool = True  # whether the next segment starts from the hashes that these entries lead to
     reached: Snapshot | None = None  # at the log's end, or where the next snapshot is not to be believed

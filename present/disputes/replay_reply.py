@@ -14,6 +14,7 @@ from housebook.language.sections import Tone
 from housebook.present.games.explain import SettlementReply, WagerReply
 from housebook.present.games.recorded import ByHandReply, PrizeReply, RecordedSeatAccount
 from housebook.present.games.views import HandReply
+from housebook.present.office.complaints import ComplaintReply
 from housebook.present.replies import AmountText, RoundStatus, SideBetStakes
 
 
@@ -128,4 +129,5 @@ class ReplayReply(TypedDict):
     steps: list[StepReply]
     void: VoidReply | None
     adjustments: list[RoundAdjustmentReply]
+    complaints: list[ComplaintReply]
     story: Annotated[list[LineReply], Meta(description="The same in words, for people.")]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from housebook import games
+from housebook.audit.controls.complaints import closed_at, status_of
 from housebook.audit.disputes import owed
 from housebook.audit.disputes.replay import Replay
 from housebook.audit.log.entries import LogCreated, RoundVoided, table_of
@@ -130,6 +131,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
             for made, record in owed.approved(owed.adjustments(replay, seat), rules.currency)
             if record.approved
         ],
+        "complaints": list(_complaints(words, replay, seat, when)),
         "terms": list(_terms(words, rules, started.seats[seat - 1])),
         "paytables": list(_paytables(words, rules, result, seat)),
         "evidence": {
@@ -157,6 +159,24 @@ def _by_hand(words: Words, replay: Replay, seat: int, when: Callable[[str], str]
         "is_refused": standing.is_prize_refused,
         "corrected": [when(approval.time) for _, approval in standing.corrections],
     }
+
+
+def _complaints(
+    words: Words, replay: Replay, seat: int, when: Callable[[str], str]
+) -> Iterator[tuple[str, str]]:
+    """How each of this seat's stands, and any note. An upholding is not told until its money is approved."""
+    _ = words.gettext
+    for complaint in (it.complaint for it in replay.complaints if it.complaint.opened.seat == seat):
+        opened, closed = complaint.opened, closed_at(complaint)
+        made = _("Complaint {id} was recorded on {time}.", id=opened.complaint, time=when(opened.time))
+        if closed is None:
+            yield " ".join([made, _("It is being looked into.")]), ""
+            continue
+        if status_of(complaint) == "upheld":
+            end = _("It was upheld on {time}.", time=when(closed))
+        else:
+            end = _("It was rejected on {time}.", time=when(closed))
+        yield f"{made} {end}", _for_seat(complaint.rulings[-1].decided.player_note, replay, seat)
 
 
 def _local(words: Words, calendar: Calendar, time: str) -> str:

@@ -42,6 +42,7 @@ from housebook.present.games.recorded import (
     prize_json,
 )
 from housebook.present.games.views import HandReply
+from housebook.present.office.complaints import complaint_json, complaint_lines
 from housebook.present.replies import RoundStatus
 
 
@@ -100,6 +101,7 @@ def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
         ],
         "void": _void_json(voided) if voided else None,
         "adjustments": [adjustment_json(*adjustment) for adjustment in owed.adjustments(replay)],
+        "complaints": list(map(complaint_json, replay.complaints)),
         "story": [{"text": line.text, "tone": line.tone} for line in story_lines(replay, created)],
     }
     if started.by_hand:
@@ -220,6 +222,9 @@ def story(replay: Replay, created: LogCreated) -> list[Section]:
         sections.append(Section("jackpot", "Jackpot", lines=[balance, note]))
     if adjusted := [Line(_adjustment(*adjustment, calendar)) for adjustment in owed.adjustments(replay)]:
         sections.append(Section("adjustments", "Adjustments", lines=adjusted))
+    if complaints := list(map(complaint_json, replay.complaints)):
+        lines = [Line(text) for it in complaints for text in complaint_lines(it, calendar.shown)]
+        sections.append(Section("complaints", "Complaints", lines=lines))
     return [*sections, Section("verdict", "Result of the replay", lines=list(_verdict(replay)))]
 
 

@@ -7,11 +7,12 @@ from housebook.audit.log.times import Calendar
 from housebook.audit.log.zones import ZONES_VERSION, zone_label
 from housebook.language.sections import Column, Section
 from housebook.present.replies import as_plain
-from housebook.present.reports import jackpots, office, performance, surveillance
+from housebook.present.reports import complaints, jackpots, office, performance, surveillance
 from housebook.present.reports.tables import for_programs
 from housebook.reports import Report
 from housebook.reports.building import Source
 from housebook.reports.changes import Changes
+from housebook.reports.complaints import Complaints
 from housebook.reports.events import Events
 from housebook.reports.jackpots import Jackpots
 from housebook.reports.performance import Performance
@@ -24,6 +25,7 @@ TITLES = {
     "jackpots": "Jackpot report",
     "voids": "Voids and adjustments report",
     "surveillance": "Surveillance report",
+    "complaints": "Complaints report",
 }
 NO_ACTIVITY = "No Activity"
 
@@ -111,6 +113,8 @@ def _sections(report: Report) -> Iterator[Section]:
         return jackpots.sections(found, report.table)
     if isinstance(found, Surveillance):
         return surveillance.sections(found)
+    if isinstance(found, Complaints):
+        return complaints.sections(found, bool(report.chain))
     return office.voids(found, report.period, bool(report.chain))
 
 

@@ -6,6 +6,7 @@ from housebook.server.api import (
     about,
     changes,
     checks,
+    complaints,
     custody,
     dealing,
     entries,
@@ -25,5 +26,5 @@ from housebook.server.api import (
 def routes() -> list[BaseRoute]:
     # Routes are tried in order, so those of the tables come first.
     modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
-    more = (recording, custody, checks, monitoring, entries)
+    more = (complaints, recording, custody, checks, monitoring, entries)
     return [route for module in (*modules, *more) for route in module.router.routes]

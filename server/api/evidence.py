@@ -123,7 +123,9 @@ async def evidence_pack(request: Request, inquiry: Inquiry) -> Response:
 @allow(*READERS)
 async def report(
     request: Request,
-    name: Annotated[Literal["performance", "changes", "events", "jackpots", "voids", "surveillance"], Path()],
+    name: Annotated[
+        Literal["performance", "changes", "events", "jackpots", "voids", "surveillance", "complaints"], Path()
+    ],
     asked: Annotated[ReportFilters, Query()],
 ) -> Response:
     """A report for a regulator. A damaged log still gets one, which says so."""

@@ -16,8 +16,8 @@ from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
 from housebook.server.api.description import file_reply
 from housebook.server.api.requests import Amount, Filters, InChain, Paging, Period, Reasoned, RoundId, Seat
-from housebook.server.context import call_of, current_user
-from housebook.server.operations import corrections, history
+from housebook.server.context import call_of, context_of, current_user
+from housebook.server.operations import corrections, history, players
 from housebook.server.replies import download
 
 router = access.router(API, "Rounds")
@@ -56,14 +56,21 @@ class Adjustment(Correction):
 
 
 @router.get("/rounds")
-@allow(*READERS)
+@allow(*READERS, "dealer")
 async def find_rounds(request: Request, search: Annotated[Search, Query()]) -> MatchesReply:
-    """The seats that fit every fact given. They are as recorded: a replay says whether that is right."""
+    """The seats that fit every fact given. They are as recorded: a replay says whether that is right.
+
+    A dealer must give `player`. It gets that player's recent rounds at its own tables, from every log,
+    without the staff's reasons.
+    """
     service, _ = current_user(request)
     query = read_query(
         service.calendar, **search.model_dump(exclude={"limit", "after", "order", "chain", "origin"})
     )
     logs, newest_first = search.scope.logs(call_of(request)), search.order == "newest"
+    if context_of(request).role == "dealer":
+        paging = search.limit, search.after, newest_first
+        return await players.player_rounds(call_of(request), search.origin, query, *paging)
     return await service.short_job(jobs.find_rounds, logs, query, search.limit, search.after, newest_first)
 
 
@@ -82,7 +89,7 @@ async def replay_round(request: Request, round: RoundId, asked: Annotated[InChai
     response_class=Response,
     responses=file_reply("A page to print.", "text/html"),
 )
-@allow(*READERS)
+@allow(*history.write_statement.roles)
 async def player_statement(
     request: Request, round: RoundId, seat: Seat, asked: Annotated[InLanguage, Query()]
 ) -> Response:
@@ -96,7 +103,7 @@ async def player_statement(
     response_class=Response,
     responses=file_reply("A file for `housebook dispute check`.", "application/json"),
 )
-@allow(*READERS)
+@allow(*history.export_round.roles)
 async def dispute_file(request: Request, round: RoundId, asked: Annotated[InChain, Query()]) -> Response:
     """A round that has ended, as evidence that can be checked without the log. It shows every seat."""
     made = await history.export_round(call_of(request), asked.scope, round)

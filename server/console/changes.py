@@ -76,7 +76,7 @@ def _mark(warnings: Sequence[str]) -> str:
     return sha256(repr(warnings).encode()).hexdigest()[:16]
 
 
-def _needing_a_yes(form: Form) -> Confirm:
+def needing_a_yes(form: Form) -> Confirm:
     def confirm(record: ChangeRecord, cautions: Cautions) -> None:
         if cautions.warnings and form.text("confirmed") != _mark(cautions.warnings):
             raise _Unconfirmed(warnings_json(record, cautions))
@@ -114,7 +114,7 @@ async def _change_page(request: Request, id: str, sent: Form | None = None) -> R
 @router.post("/changes/{id}/decision")
 @allow(*changes.approve_change.roles)
 async def approve_or_reject(request: Request, id: str) -> Response:
-    approve = partial(changes.approve_change, confirm=_needing_a_yes(await Form.of(request)))
+    approve = partial(changes.approve_change, confirm=needing_a_yes(await Form.of(request)))
     return await _decide(request, id, {"approve": approve, "reject": changes.reject_change})
 
 
@@ -144,28 +144,40 @@ async def adjust_in_earlier_log(request: Request) -> Response:
     return await _changes_page(request, 0, 0, form)
 
 
-async def propose_adjustment(request: Request, round: str, form: Form) -> Response:
+def signed_amount(form: Form) -> str:
     """Who pays whom is chosen in words, since a sign is easily read the wrong way round."""
-    amount, currency = form.text("amount").strip(), form.given("currency")
+    amount = form.text("amount").strip()
     if amount.startswith(("+", "-")):
         raise Refusal("bad_amount", "Write the amount without a sign, and choose which way it goes.")
-    sign = form.choice("direction", {"to": "", "from": "-"})
-    proposing = corrections.propose_adjustment(
-        call_of(request),
-        round,
-        form.choice("seat", {str(seat): seat for seat in range(1, 8)}),
-        sign + amount,
-        form.text("reason"),
-        form.given("player_note"),
-        form.given("origin"),
-        currency,
-        confirm=_needing_a_yes(form),
-        request_id=form.request_id,
-    )
+    sign: str = form.choice("direction", {"to": "", "from": "-"})
+    return sign + amount
+
+
+async def or_confirm_page(request: Request, form: Form, proposing: Awaitable[Response]) -> Response:
+    """For an adjustment that is proposed with `needing_a_yes`."""
     try:
-        proposed = await proposing
+        return await proposing
     except _Unconfirmed as unconfirmed:
         if not form.wants_page:
             raise
         return page(request, "change_confirm.html", form, **_shown(unconfirmed.change))
-    return see(f"/changes/{proposed['id']}", "proposed")
+
+
+async def propose_adjustment(request: Request, round: str, form: Form) -> Response:
+    async def propose() -> Response:
+        amount = signed_amount(form)
+        proposed = await corrections.propose_adjustment(
+            call_of(request),
+            round,
+            form.seat(),
+            amount,
+            form.text("reason"),
+            form.given("player_note"),
+            form.given("origin"),
+            form.given("currency"),
+            confirm=needing_a_yes(form),
+            request_id=form.request_id,
+        )
+        return see(f"/changes/{proposed['id']}", "proposed")
+
+    return await or_confirm_page(request, form, propose())

@@ -5,8 +5,10 @@ from itertools import islice
 from textwrap import shorten
 from urllib.parse import urlencode
 
+from housebook.audit.controls.complaints import awaited
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING
+from housebook.audit.disputes import complaints
 from housebook.audit.log import times
 from housebook.audit.log.entries import ChangeProposed, PrizeProposed, table_of
 from housebook.language.plurals import counted
@@ -17,7 +19,7 @@ from housebook.server.console.changes import listed
 
 LONG_OPEN_SECONDS = 10 * 60
 _APPROVALS_SHOWN = 5
-_SHOWN = 20  # of mispayments and of prizes: the oldest
+_SHOWN = 20  # of mispayments, prizes and complaints: the oldest
 
 
 def _long_open_rounds(history: History) -> Iterator[Alert]:
@@ -105,8 +107,25 @@ def _waiting_prizes(history: History) -> Iterator[Alert]:
         yield Alert("info", f"And {counted(more, 'later prize')}.", "See all that wait.", "/changes")
 
 
+def _overdue_complaints(history: History) -> Iterator[Alert]:
+    late = complaints.overdue(history)
+    for complaint in late[:_SHOWN]:
+        it, adjustment = complaint.opened, awaited(complaint)
+        yield Alert(
+            "fail",
+            f"The complaint {it.complaint}, about seat {it.seat} of {it.round}, "
+            f"is overdue since {history.log.calendar.shown(it.due)}.",
+            f"Approve or reject its adjustment, {adjustment}." if adjustment else "Uphold or reject it.",
+            f"/complaints/{it.complaint}",
+        )
+    if more := len(late[_SHOWN:]):
+        problem = f"And {counted(more, 'more overdue complaint')}."
+        yield Alert("fail", problem, "See them all.", "/complaints?only=overdue")
+
+
 # Each runs in a reader's thread whenever Floor is shown, so its cost must not grow with the history.
 FROM_THE_LOG: tuple[Callable[[History], Iterable[Alert]], ...] = (
+    _overdue_complaints,
     _long_open_rounds,
     _rounds_left_open,
     _stale_proposals,

@@ -82,6 +82,9 @@ class Form:
             raise Refusal("invalid_request", f"Choose one of the options for “{name.replace('_', ' ')}”.")
         return choices[self.text(name)]
 
+    def seat(self) -> int:
+        return int(self.choice("seat", {str(seat): seat for seat in range(1, 8)}))
+
     def moment(self, name: str) -> str | None:
         """A date box and the time box beside it, as one text for the operator's calendar."""
         day, clock = self.given(name), self.given(f"{name}_time")

@@ -29,6 +29,7 @@ _DONE = {
     "saved": "The change is in the log.",
     "backed_up": "The backup is written and verified.",
     "rolled_over": "Play goes on in a new log. Back it up, and give auditors its new key.",
+    "complained": "The complaint is in the log.",
     "voided": "The round is void.",
     "password": "The password is changed.",
     "signed_out": "You are signed out.",

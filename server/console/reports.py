@@ -22,6 +22,7 @@ _REPORTS = {
     "jackpots": ("Jackpots", "Each meter's account, and every win."),
     "voids": ("Voids and adjustments", "Every void round and every correction, with its reason."),
     "surveillance": ("Surveillance", "Mispayments and misdeals at tables dealt by hand, and who dealt them."),
+    "complaints": ("Complaints", "Each complaint, its decision, and whether it was closed in time."),
 }
 _FORMATS = {"html": "Page to print", "xlsx": "Excel", "csv": "CSV", "txt": "Text", "json": "JSON"}
 

@@ -17,6 +17,7 @@ from housebook.audit.log.entries import read_round_id, table_of
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.engine.ranking import CATEGORIES
+from housebook.floor.complaints import DUE_DAYS, REFERENCE_NOTICE
 from housebook.floor.recorded_rounds import CorrectedCards, CorrectedSeat
 from housebook.games.table import narrator_of
 from housebook.language.words import ENGLISH
@@ -24,6 +25,7 @@ from housebook.present.disputes import by_hand, found
 from housebook.present.disputes.steps import steps
 from housebook.present.disputes.story import story, story_json
 from housebook.present.disputes.typed_times import times_line
+from housebook.present.office.complaints import CATEGORY_LABELS, standing
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import work
@@ -31,7 +33,7 @@ from housebook.server.console.changes import propose_adjustment
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
-from housebook.server.operations import corrections
+from housebook.server.operations import complaints, corrections
 from housebook.server.operations.history import Scope, export_round, write_statement
 from housebook.server.replies import download
 from housebook.server.service import Service
@@ -40,6 +42,12 @@ router = access.router()
 
 PAGE_SEATS = 50
 
+_COMPLAINING = {
+    "labels": CATEGORY_LABELS,
+    "standing": standing,
+    "days": DUE_DAYS,
+    "reference_notice": REFERENCE_NOTICE,
+}
 _FACTS = ("player", "table", "from", "from_time", "to", "to_time", "weekday", "hand", "outcome", "order")
 
 
@@ -128,7 +136,7 @@ async def _round_page(
     shown = await service.in_reader(read_chain, logs, look, service.now)
     if "choices" in shown:
         return page(request, "round_choices.html", sent, round=round, **shown)
-    return page(request, "round.html", sent, table=table_of(round), **shown)
+    return page(request, "round.html", sent, table=table_of(round), complaining=_COMPLAINING, **shown)
 
 
 def _listed(fits: list[tuple[Link, Replay]]) -> list[dict[str, Any]]:
@@ -204,6 +212,17 @@ async def adjust(request: Request, round: str) -> Response:
     form = await Form.of(request)
     with form:
         return await propose_adjustment(request, round, form)
+    return await _round_page(request, round, form, origin=form.given("origin"))
+
+
+@router.post("/rounds/{round}/complaints")
+@allow(*complaints.open_complaint.roles)
+async def complain(request: Request, round: str) -> Response:
+    form = await Form.of(request)
+    with form:
+        given = form.text("category"), form.given("due"), form.given("reference"), form.given("origin")
+        made = await complaints.open_complaint(call_of(request), round, form.seat(), *given, form.request_id)
+        return see(f"/complaints/{made['id']}", "complained")
     return await _round_page(request, round, form, origin=form.given("origin"))
 
 

@@ -8,10 +8,12 @@ from typing import NamedTuple, TypeVar
 
 from housebook.audit.chain.gaps import Gap
 from housebook.audit.chain.reader import Chain, Logs, LogSpan, read_chain
+from housebook.audit.controls.authority import check_role
+from housebook.audit.controls.state import refuse
 from housebook.audit.disputes import across_logs, dispute_file
 from housebook.audit.disputes.replay import Replay
 from housebook.audit.disputes.search import Query
-from housebook.audit.log.entries import LogCreated, RoundVoided, read_round_id
+from housebook.audit.log.entries import LogCreated, RoundVoided, read_round_id, table_of
 from housebook.audit.log.findings import Finding
 from housebook.engine.notation import Language
 from housebook.language.words import Words
@@ -122,7 +124,16 @@ def _round_file(content: bytes, origin: str, replayed: Replay, notes: Sequence[s
     return RoundFile(content, replayed.started.round, origin, replayed.findings, replayed.gaps, list(notes))
 
 
-@reads(*READERS)
+def _for_asker(call: Call, scope: Scope, round: str) -> Scope:
+    """A dealer is held to its own tables. It knows nothing of rollovers, so every log is read for it."""
+    user = call.host.floor.state.users.get(call.by) if call.by else None
+    if user is None or user.role != "dealer":
+        return scope
+    check_role(call.host.floor.state, call.by, ("dealer",), refuse, table_of(round))
+    return scope._replace(chain=True)
+
+
+@reads(*READERS, "dealer")
 async def write_statement(
     call: Call, scope: Scope, round: str, seat: int, language: Language, later: list[Path] | None = None
 ) -> RoundFile:
@@ -133,10 +144,10 @@ async def write_statement(
         page = statement(link.log.created, replayed, seat, Words(language))
         return _round_file(page.encode(), link.origin, replayed)
 
-    return await _look_up(call, scope.logs(call, later or ()), look)
+    return await _look_up(call, _for_asker(call, scope, round).logs(call, later or ()), look)
 
 
-@reads(*READERS)
+@reads(*READERS, "dealer")
 async def export_round(call: Call, scope: Scope, round: str) -> RoundFile:
     def look(chain: Chain) -> RoundFile:
         link, replayed = across_logs.one_replay(chain, round)
@@ -145,7 +156,7 @@ async def export_round(call: Call, scope: Scope, round: str) -> RoundFile:
             notes.append("No witness has cosigned this round yet. Export it again once they have.")
         return _round_file(content, link.origin, replayed, notes)
 
-    return await _look_up(call, scope.logs(call), look)
+    return await _look_up(call, _for_asker(call, scope, round).logs(call), look)
 
 
 def _notes(replayed: Replay) -> list[str]:

@@ -128,6 +128,13 @@ dealer    1 reconcile --record pit night.csv -o paid.csv
 manager1  1 reconcile --record pit night.csv --json
 manager1  2 reconcile --record main night.csv
 auditor   2 reconcile --record pit night.csv
+auditor   0 complaint open main-2 --seat 1 --category payout --reference ZD-1 --due 2999-01-01
+auditor   2 complaint open main-2 --seat 1 --category cards --json
+auditor   0 complaint decide K1 --uphold --amount 5 --reason Froze
+manager1  2 complaint decide K1 --reject --reason Again
+auditor   0 complaint show k1
+auditor   0 complaint list --open
+auditor   0 complaint list --chain --json
 admin     0 backup -o copy.db
 admin     2 backup -o copy.db
 manager1  2 backup -o other.db

@@ -38,6 +38,7 @@ MAPPINGS = {
     "shift_keys",
     "hand_tables",
     "balances",
+    "complaints",
     "side_bets",
     "pays",
     "prizes",
@@ -66,6 +67,13 @@ INSTEAD = {
     **{"live": "test", "test": "live", "Europe/Malta": "Europe/Rome", "06:00": "07:00", "00:00": "07:00"},
     **{"main": "cards", "cards": "main", "bet": "fold", "fold": "bet", "call": "fold", "USD": "EUR"},
     **{"raise": "check", "check": "fold", "ride": "withdraw", "withdraw": "ride"},
+    **{
+        "payout": "cards",
+        "rules": "cards",
+        "interrupted": "cards",
+        "upheld": "rejected",
+        "rejected": "upheld",
+    },
     **{"correct": "open", "move": "correct", "spare": "main"},
     **{"manager": "admin", "suspended": "closed", "open": "suspended", "none": "unknown", "known": "none"},
 }

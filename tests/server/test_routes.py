@@ -30,13 +30,14 @@ MAY = {
     "set_table_limits "
     "close_table void_round acknowledge_failure acknowledge_damage",
     "manager auditor": "shipped_rules one_shipped stored_rules validate_rules compare_rules analyze_rules "
-    "list_changes show_change cancel_change table_history find_rounds replay_round player_statement "
-    "dispute_file propose_adjustment verify_log check_compliance evidence_pack report reconcile "
+    "list_changes show_change cancel_change table_history replay_round "
+    "open_complaint decide_complaint list_complaints show_complaint "
+    "propose_adjustment verify_log check_compliance evidence_pack report reconcile "
     "list_checks show_check kept_pack sign_off "
     "list_meters open_meter correct_meter move_meter list_movements propose_correction log_entries",
-    "manager auditor dealer": "list_tables rules_in_force",
+    "manager auditor dealer": "find_rounds player_statement dispute_file list_tables rules_in_force",
     "admin manager auditor": "list_users list_roles list_tokens checkpoint metrics",
-    "admin manager auditor dealer": "who_am_i verifier_key",
+    "admin manager auditor dealer": "who_am_i verifier_key checker",
 }
 ROLES = {name: roles.split() for roles, names in MAY.items() for name in names.split()}
 
@@ -98,7 +99,7 @@ def test_every_route_and_page_is_closed_to_nobody_and_to_the_roles_that_it_does_
 
 def test_a_dealer_is_refused_at_any_table_but_its_own(served, clients):
     at_a_table = [r for r in routes(served) if "dealer" in ROLES[r.name] and r.param_convertors]
-    assert len(at_a_table) == 8
+    assert len(at_a_table) == 12
     for route in at_a_table:
         for table in ("main-2", "nowhere"):
             reply = ask(clients["dealer"], route, table=table, round=f"{table}-1")
@@ -238,6 +239,9 @@ def _play_and_dispute(get, write):
     write("manager1", f"/changes/{adjustment['id']}/approve")
     (found,) = get("auditor", "/rounds", player="tourist", outcome="folded", day="2026-03-01")["items"]
     assert (found["round"], found["net"], found["adjusted"]) == ("tour-1", "-10.00", "2.50")
+    write("auditor", "/rounds/tour-2/complaints", seat=1, category="interrupted")
+    write("auditor", "/complaints/K1/decide", outcome="upheld", amount="1", reason="It hung")
+    assert get("auditor", "/complaints")["items"] == [get("auditor", "/complaints/K1")]
     assert get("auditor", "/rounds/tour-1")["verified"]
     assert b'lang="de"' in get("auditor", "/rounds/tour-1/seats/1/statement", lang="de")
     assert dispute_file.check(json.dumps(get("auditor", "/rounds/tour-1/dispute-file")).encode()).ok

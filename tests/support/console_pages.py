@@ -31,6 +31,7 @@ PARAMETERS = {
 ADDRESSES = {
     "/editor": ["/editor?start=three-card-poker", "/editor?start=caribbean-stud-progressive&tab=yaml"],
     "/changes/{id}": ["/changes/C3"],
+    "/complaints/{id}": ["/complaints/K1"],
     "/rounds": ["/rounds?table=main"],
     "/rounds/{round}": ["/rounds/ride-1", "/rounds/main-1?chain=true"],
     "/reports": ["/reports?report=voids&format=html"],
@@ -51,6 +52,7 @@ def busy_casino(folder):
         casino.approve_rules("ride", "let-it-ride")
         casino.play(1000, stakes=[Stake("guest-1", 1000, {"jackpot": 100}), Stake("guest-2", 500)])
         casino.start("ride", seats=2)
+        casino.floor.complaints.open("auditor", "main-1", 2, "payout", reference="ZD-1")
         rules = load_text("name: vip\nextends: caribbean-stud\npaytable: generous", "vip.yaml").rules
         casino.floor.office.propose("manager1", rules, (), ["main"], "A better paytable")
         with Served(casino.floor) as served:

@@ -36,14 +36,18 @@ def every_kind(folder):
     with Casino(folder) as casino:
         _office(casino)
         _tables(casino)
-        casino.floor.office.adjust("auditor", "main-1", 1, "5", "Goodwill")
+        casino.floor.office.adjust("auditor", "main-1", 1, "5", "Goodwill", player_note="Sorry")
         casino.floor.office.approve("manager2", "A1", "Agreed")
         casino.floor.office.adjust("auditor", "main-2", 1, "-1", "Still waiting")
         casino.approve_rules("cards", "showdown-seven", casino.clock.after(10**10))
         _by_hand(casino)
+        _complaints(casino)
     _follow(casino, "next.db")
     with casino:
         casino.floor.office.adjust("manager1", "main-1", 2, "1", "Late", casino.floor.state.earlier_logs[0])
+        casino.floor.complaints.open(
+            "auditor", "main-5", 1, "rules", origin=casino.floor.state.earlier_logs[0]
+        )
         casino.play(1, side_bets=SIDE_BETS)
         casino.start(side_bets=SIDE_BETS)
         casino.reopen()
@@ -125,6 +129,17 @@ def _by_hand(casino):
     correct(casino, "pit-1", dealer="3s 3h 3d 8c 2d")
 
 
+def _complaints(casino):
+    """One is closed. For the rollover to carry, one is open again, and its second adjustment waits."""
+    complaints = casino.floor.complaints
+    complaints.open("auditor", "main-3", 1, "payout", "2026-04-01", "ZD-1", request_id="complain")
+    complaints.decide("manager1", "K1", "rejected", "Paid rightly", player_note="A pair pays 4 to 3")
+    complaints.open("auditor", "main-4", 2, "interrupted")
+    first = complaints.decide("auditor", "K2", "upheld", "It hung", "7", request_id="uphold")
+    casino.floor.office.reject("manager1", first.complaint.rulings[0].adjustment.change, "Too much")
+    complaints.decide("auditor", "K2", "upheld", "It hung", "3")
+
+
 def _tables(casino):
     tables = casino.floor.tables
     stakes = [Stake("p1", 500, SIDE_BETS), Stake("p2", 700, SIDE_BETS)]
@@ -135,7 +150,7 @@ def _tables(casino):
     casino.clock.advance(60)
     casino.floor.tick()
     tables.decide("dealer", casino.start(stakes=stakes), Move(1, "exchange", (2,)))
-    tables.void("manager1", "main-2", "It hung\u2028twice")
+    tables.void("manager1", "main-2", "It hung\u2028twice", player_note="Your stake is back")
     tables.decide("dealer", casino.start("cards"), Move(1, "call", show=True))
     tables.decide("dealer", "cards-1", Move(2, "call"))
     casino.reopen()
