@@ -34,13 +34,17 @@ class ServiceSource:
             self._asked = time.monotonic()
             path = f"/api/v1/entries?{urlencode({k: v for k, v in query.items() if v is not None})}"
             try:
-                return self.client.send(path, None, _received, seconds=WAIT_SECONDS + REPLY_SECONDS)
+                excerpt = self.client.send(path, None, _received, seconds=WAIT_SECONDS + REPLY_SECONDS)
             except Refusal as refusal:
                 if self._once or isinstance(refusal, Damage) or refusal.code in _LASTING:
                     raise
                 if refusal.code != told:
                     logger().warning("mirror_waiting", code=refusal.code, message=refusal.message)
                 told, query["wait"] = refusal.code, None
+            else:
+                if told:
+                    logger().warning("mirror_resumed")
+                return excerpt
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 

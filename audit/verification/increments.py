@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from housebook.audit.controls import snapshots
@@ -29,6 +30,11 @@ from housebook.audit.verification.segments import CrossLogQuery, Handover, Segme
 from housebook.audit.verification.storage import Storage
 from housebook.audit.verification.verdict import MAX_FINDINGS, Verdict
 from housebook.engine.shuffle import commitment, round_seed
+
+# What a segment collects about earlier logs, for the checks between logs. Both results give it one name.
+_REFERENCES = sorted(
+    {*SegmentResult.__struct_fields__} & {*LogResult.__struct_fields__} - {"carried", "roots", "handovers"}
+)
 
 
 def check_increment(
@@ -78,11 +84,13 @@ def check_against_earlier(
     path: Path, log: Log, state: State, part: SegmentResult, earlier: Sequence[Path]
 ) -> Verdict:
     """`part` has just led to `state`. The earlier logs were verified before, and are not replayed again."""
-    is_first = part.carried is not None
-    if not (log.created.follows and (is_first or part.shifts or part.adjustments or part.sequels)):
+    references = {name: getattr(part, name) for name in _REFERENCES}
+    looks_back = part.carried is not None or any(references.values())
+    if not (log.created.follows and (looks_back or part.shifts)):
         return Verdict(log=str(path))
-    own = _result(path, log, state, with_sequels=bool(part.sequels))
-    own.approved = part.adjustments
+    own = replace(_result(path, log, state, with_sequels=False), **references)
+    if part.sequels:  # each is judged after the earlier ones of its round
+        own.sequels = _sequels(log)
     lost = head_in(log.created.follows.lost_head)
 
     def summed_up(before: Path, old: Log) -> LogResult:
@@ -97,7 +105,7 @@ def check_against_earlier(
     results = [read(before, lambda old: summed_up(path_of(old.db), old)) for before in earlier]
     check_chains([*results, own])
     findings = [finding for result in (own, *results) for finding in result.verdict.findings]
-    warnings = own.verdict.warnings if is_first or part.adjustments or part.sequels else []
+    warnings = own.verdict.warnings if looks_back else []
     return Verdict(log=str(path), findings=list(dict.fromkeys(findings)), warnings=warnings)
 
 

@@ -35,7 +35,7 @@ def snapshot_sizes(path):
     return read(path, lambda log: [it.size for it in snapshots.stored(log.db)])
 
 
-@pytest.mark.parametrize("at_a_time", [1, 5000])
+@pytest.mark.parametrize("at_a_time", [pytest.param(1, marks=pytest.mark.slow), 5000])
 def test_every_kind_of_entry_and_rollover_is_copied(tmp_path, copy, monkeypatch, at_a_time):
     monkeypatch.setattr(excerpts, "EXCERPT_BYTES", at_a_time * 400)
     logs, _ = every_kind(tmp_path)
@@ -133,7 +133,7 @@ def test_a_mirror_can_start_from_a_backup_but_not_from_a_log_in_use(live, copy):
 
 def test_two_mirrors_cannot_share_a_copy(live, copy):
     mirrored(live.path, copy)
-    with opened(copy), pytest.raises(Refusal, match="Another"):
+    with opened(copy), pytest.raises(Refusal, match="A running `housebook mirror`"):
         mirrored(live.path, copy)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import time
 from random import Random
 
 import pytest
+from structlog.testing import capture_logs
 
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
@@ -96,7 +98,7 @@ def test_a_casino_that_lost_its_disk_is_restored_from_the_copy(live, copy, tmp_p
     assert old["unrevealed_rounds"] == (0 if key_survives else 4)  # the sealed key proved the last shift
 
 
-def test_no_hidden_card_or_open_key_is_sent(live):
+def test_no_hidden_card_open_key_or_credential_is_sent(live):
     round_id = live.start()
     shift_key = live.floor.dealing.shifts.key(1)
     cards = live.floor.tables.view("dealer", round_id, 1).seats[0].hand.cards
@@ -108,6 +110,9 @@ def test_no_hidden_card_or_open_key_is_sent(live):
         shown = auditor.get("/entries").content
     for secret in (shift_key.hex(), round_seed(shift_key, round_id).hex(), *(f'"{card}"' for card in cards)):
         assert secret.encode() in shown and secret.encode() not in hidden
+    private = "".join(live.path.with_suffix(ending).read_text() for ending in (".key", ".secrets"))
+    stored = set(re.findall(r"[\w+/=]{22,}", private)) - {key_of(live.path).name}
+    assert len(stored) > 2 and not [secret for secret in stored if secret.encode() in shown]
     sealed = Excerpt.parse(hidden).cover.sealed[1]
     assert shift_key not in sealed and live.floor.journal.keys.unseal(1, sealed) == shift_key
 
@@ -200,8 +205,10 @@ def test_a_running_mirror_waits_out_broken_replies(tmp_path, monkeypatch):
     path, send = played(tmp_path / "casino.db", rounds=1), list(BROKEN.values())[:5]
     with answering(path, lambda to, body: send.pop()(to, body) if send else to.reply(body)) as url:
         source = mirror_source.ServiceSource(url, "any", once=False)
-        assert len(source.excerpt(None, 0, None, False).texts()) == size_of(path)
+        with capture_logs() as logged:
+            assert len(source.excerpt(None, 0, None, False).texts()) == size_of(path)
         source.close()
+    assert (logged[0]["event"], logged[-1]["event"]) == ("mirror_waiting", "mirror_resumed")
 
 
 @pytest.mark.parametrize("kills", [2, pytest.param(40, marks=pytest.mark.slow)])
