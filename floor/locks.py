@@ -14,6 +14,7 @@ from housebook.audit.log.reader import Log
 from housebook.engine.errors import Refusal
 from housebook.floor.keys import PrivateFiles
 from housebook.floor.logging import logger
+from housebook.floor.mirror.places import is_copy
 
 # Long enough for a reader's glance at the lock, or for another short command to finish.
 _WAIT_SECONDS = 1.0
@@ -58,6 +59,8 @@ def sole_writer(log: Path) -> Iterator[None]:
         f"Another writer has {log} open, so nothing was changed. If that is `housebook serve`, deal through "
         "its API, and run office commands under its account or with --url. Commands that read still work."
     )
+    if is_copy(log):
+        busy = f"A running `housebook mirror` has {log} open, so nothing was changed. Stop it first."
     with _lock_file(log, busy), open_here(log):
         yield
 

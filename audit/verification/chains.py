@@ -96,8 +96,8 @@ def _check_shift_keys(log: LogResult, ancestors: Sequence[LogResult]) -> None:
 
 def _check_adjustments(log: LogResult, ancestors: dict[str, LogResult], logs: Sequence[LogResult]) -> None:
     """The writer cannot see into an earlier log, so a slip is only a warning until it is approved."""
-    entries = [*log.approved.values(), *log.waiting]
-    approvals = {entry.change: seq for seq, entry in log.approved.items()}
+    entries = [*log.adjustments.values(), *log.waiting]
+    approvals = {entry.change: seq for seq, entry in log.adjustments.items()}
     for origin in sorted({entry.origin or "" for entry in entries}):
         earlier, faults = ancestors.get(origin), None
         if earlier:

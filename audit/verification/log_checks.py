@@ -247,7 +247,7 @@ class _LogChecker:
             shift_commitments=state.shift_commitments,
             roots=whole.roots,
             handovers=whole.handovers,
-            approved=whole.adjustments,
+            adjustments=whole.adjustments,
             sequels=whole.sequels,
             complaints=whole.complaints,
             waiting=[entry for entry in proposals if isinstance(entry, AdjustmentProposed) and entry.origin],

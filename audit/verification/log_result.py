@@ -21,7 +21,7 @@ class LogResult(Struct):
     shift_commitments: set[str] = set()
     roots: dict[int, bytes] = {}
     handovers: dict[int, Handover] = {}
-    approved: dict[int, AdjustmentProposed] = {}  # adjustments to earlier logs, by the seq of the approval
+    adjustments: dict[int, AdjustmentProposed] = {}  # to earlier logs, by the seq of the approval
     waiting: list[AdjustmentProposed] = []
     sequels: list[LateSequel] = []
     complaints: list[ComplaintOpened] = []  # about earlier logs' rounds
