@@ -144,6 +144,8 @@ def _fill_group(draft: Draft, group: Field, part: Schema, value: Any) -> None:
     is_built_in = bool(keys) and keys[-1] in draft.part(keys[:-1]).get("properties", ())
     for child in group.children:
         inner = draft.part(child.keys)
+        if len(keys) == 2 and child.kind == "group":  # every side bet has its "Cards"
+            child.full_label = f"{child.label} of {group.label}"
         has_default = may_be_none(inner) or "default" in inner
         has_default |= is_built_in and child.kind in ("group", "choice")  # such as the cards of a jackpot
         child.is_folded = child.keys[-1] == "label" or (has_default and not child.is_given)
@@ -252,14 +254,18 @@ def _label(draft: Draft, keys: Keys, part: Schema) -> str:
 
 
 def _subject(draft: Draft, keys: Keys, subject: str) -> str:
-    words = subject.removeprefix("The ").replace(
-        "*", title_of(value_at(draft.values, keys[:2]), keys[:2][-1])
+    words = (
+        subject.removeprefix("The ")
+        .removeprefix("list of ")
+        .replace("*", title_of(value_at(draft.values, keys[:2]), keys[:2][-1]))
     )
     return words[:1].upper() + words[1:]
 
 
 def _hint(part: Schema) -> str:
-    """The schema's description, less what it says about files."""
+    """The schema's description, less what it says about files, unless it has words for the form."""
+    if "x-hint" in part:
+        return str(part["x-hint"])
     text = re.sub(
         rf"(?i)^({'|'.join(GAMES)}| and |, )+: |, such as \{{.*?\}}", "", part.get("description", "")
     )

@@ -22,6 +22,7 @@ _REWORDED = {
     r"^\S+ (must say|says) which": "say which",
     r" \(max_payout\)": "",
     r"^in \S+, ": "",
+    r" or thousands separator": "",  # which the form reads
 }
 
 
@@ -77,6 +78,8 @@ def _worded(message: str, field: Field, fields: dict[Keys, Field]) -> str:
     message = re.sub(r"^[\w.-]+: ", "", message)
     for pattern, words in _REWORDED.items():
         message = re.sub(pattern, words, message)
+    if field.kind == "table" and message == "this needs a value":
+        message = "fill in at least one line"
 
     def label(path: re.Match[str]) -> str:
         keys = tuple(path[0].split("."))

@@ -12,7 +12,7 @@ from housebook.audit.controls.tables import require_no_schedule, require_not_clo
 from housebook.audit.log.entries import RulesSource
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, rules_hash
-from housebook.floor.inputs import table_names
+from housebook.floor.inputs import table_name, table_names
 from housebook.games.table import maths_of
 from housebook.reports.review import Replacement, meter_warnings, replacements
 from housebook.rules.form.filling import FilledForm
@@ -33,7 +33,7 @@ router = access.router()
 EDITOR = "/editor"
 FIRST_START = "caribbean-stud"
 
-_COLUMNS = 72  # that the editor shows without scrolling
+_COLUMNS = 68  # that the editor shows without scrolling
 
 
 async def rules_named(service: Service, name: str) -> Rules:
@@ -160,6 +160,10 @@ def _obstacles(state: State, tables: Sequence[str]) -> list[Refusal]:
     """What would stop any rules for these tables, when they are proposed or when they are approved."""
     found: list[Refusal] = []
     for name in tables:
+        try:
+            table_name(name)
+        except Refusal as refusal:
+            found.append(refusal)
         for control in (require_not_closed, require_no_schedule):
             control(state, name, lambda code, message: found.append(Refusal(code, message)))
     return found

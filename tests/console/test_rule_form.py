@@ -68,6 +68,14 @@ def test_a_wrong_value_is_marked_at_its_field_and_kept_through_both_tabs(person)
     assert {name: value_of(back, name) for name in typed} == typed
 
 
+def test_a_wrong_table_name_is_marked_at_the_tables_along_with_other_problems(person):
+    typed = {"rule.seats": "many", "other_tables": "Pit 1"}
+    page = person("manager1").send("/editor", "/editor", **typed)
+    problems, tables = page.text.split('id="tables"')
+    assert 'href="#rule.seats"' in problems and 'href="#tables"' in problems
+    assert "is no table name" in tables and value_of(page, "other_tables") == "Pit 1"
+
+
 def test_an_edit_outlives_a_restart(tmp_path, person):
     with Casino(tmp_path) as casino:
         with Served(casino.floor) as served:

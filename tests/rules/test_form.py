@@ -1,6 +1,7 @@
 """A rule file as a form: nothing is lost either way, and the figures beside each pay are right."""
 
 import random
+import re
 import threading
 from fractions import Fraction
 
@@ -180,6 +181,18 @@ def test_a_side_bet_is_written_and_a_jackpot_added_in_a_banked_game():
         and written["groe_3"]["pays"]["pair_of_jacks"] == "4 to 1"
     )
     assert written["jackpot"]["cards"] == {"seat": "3", "board": "2"}
+
+
+def test_what_a_new_side_bet_lacks_is_said_with_its_name():
+    filled = fill(shipped("caribbean-stud"), FILE, {}, {"write:rule.side_bets": "Lucky Pair"})
+    said = {it.full_label: it.problems for it in filled.form.walk() if it.problems}
+    assert said["Lucky Pair pays"] == ["Fill in at least one line."]
+    assert "Cards of Lucky Pair" in said and all("Lucky Pair" in label for label in said)
+
+
+def test_a_hint_speaks_of_no_other_game():
+    hints = " ".join(it.hint for it in fill(shipped("three-card-poker"), FILE, {}).form.walk())
+    assert "real cards" in hints and not re.search("(?i)caribbean|showdown|variant", hints)
 
 
 def test_every_game_with_side_bets_is_offered_a_jackpot():
