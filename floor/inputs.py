@@ -84,7 +84,9 @@ def if_given(value: object) -> tuple[object, ...]:
 def table_name(name: str) -> str:
     if not re.fullmatch(TABLE_NAME, name):
         raise Refusal(
-            "bad_table_name", f"{name[:40]!r} is no table name: a-z, then up to 31 of a-z, 0-9, _ and -."
+            "bad_table_name",
+            f"{name[:40]!r} is no table name. Start with a letter, and use up to 32 of a-z, 0-9, _ and -, "
+            "with no spaces, such as high-limit.",
         )
     return name
 

@@ -6,6 +6,7 @@ from housebook.settings.schema import Schema
 
 SCHEMA: Schema = {
     "description": "Caribbean and banked: with by_hand the cards are physical, and rounds are recorded.",
+    "x-hint": "From seed, Housebook deals. By hand, a dealer deals real cards.",
     "type": "string",
     "enum": ["from_seed", "by_hand"],
     "default": "from_seed",

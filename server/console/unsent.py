@@ -38,7 +38,7 @@ class UnsentForm(NamedTuple):
     def typed(self) -> list[tuple[str, str]]:
         """Each value that a person gave, with a label."""
         in_form = _RULES_FORM in dict(self.kept) and "yaml" not in dict(self.kept)
-        return [("Rules", "The form, with every change that you made in it.")] * in_form + [
+        return [("Rules", "The form, with your changes")] * in_form + [
             (_LABELS.get(name, name.replace("_", " ").capitalize()), value.replace("\r\n", "\n"))
             for name, value in self.kept
             if value.strip() and name not in (*_UNSEEN, _RULES_FORM) and PREFIX not in name
