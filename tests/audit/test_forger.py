@@ -70,7 +70,8 @@ def test_a_picked_seed_is_caught_by_the_revealed_shift_key(log, tmp_path):
         tmp_path / "other.db", "caribbean-stud-progressive", 6, seed="x", side_bets={"jackpot": 100}
     )
     with forging(other) as picked, forging(log) as entries:
-        entries[5:-1] = picked[5:-1]
+        start = first(entries, "round.started")["seq"]
+        entries[start:-1] = picked[start:-1]
     assert codes(log) == {"seed_not_from_shift"}
 
 

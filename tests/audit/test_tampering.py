@@ -15,7 +15,7 @@ from support.casino import played
 from support.commands import one_json, run
 from support.forgery import codes, documents, sign_as, tamper, unguarded
 
-SETTLED = "subject = 'main-3' AND kind = 'round.settled'"  # entry 13
+SETTLED = "subject = 'main-3' AND kind = 'round.settled'"  # entry 14
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_an_untouched_log_verifies(log):
 
 def test_an_edit_is_found_at_its_entry_and_round(log):
     tamper(log, f"UPDATE entries SET entry = json_set(entry, '$.result.seats[0].net', 1) WHERE {SETTLED}")
-    assert findings(log) >= {("entry_altered", 13, "main-3"), ("payout_mismatch", 13, "main-3")}
+    assert findings(log) >= {("entry_altered", 14, "main-3"), ("payout_mismatch", 14, "main-3")}
 
 
 def test_an_edit_that_replay_cannot_see_is_caught_by_the_head(log):
@@ -46,19 +46,19 @@ def test_an_edit_that_replay_cannot_see_is_caught_by_the_head(log):
 
 def test_a_dropped_entry_is_named(log):
     tamper(log, f"DELETE FROM entries WHERE {SETTLED}")
-    assert ("entry_missing", 13, "main-3") in findings(log)
+    assert ("entry_missing", 14, "main-3") in findings(log)
 
 
 def test_swapped_entries_are_named(log):
     tamper(
-        log, *(f"UPDATE entries SET seq = {to} WHERE seq = {was}" for was, to in ((8, -1), (11, 8), (-1, 11)))
+        log, *(f"UPDATE entries SET seq = {to} WHERE seq = {was}" for was, to in ((9, -1), (12, 9), (-1, 12)))
     )
-    assert findings(log) >= {("out_of_place", 8, "main-3"), ("out_of_place", 11, "main-2")}
+    assert findings(log) >= {("out_of_place", 9, "main-3"), ("out_of_place", 12, "main-2")}
 
 
 def test_an_appended_entry_is_unsigned(log):
     size = len(documents(log))
-    tamper(log, f"INSERT INTO entries (seq, entry) SELECT {size}, entry FROM entries WHERE seq = 11")
+    tamper(log, f"INSERT INTO entries (seq, entry) SELECT {size}, entry FROM entries WHERE seq = 12")
     assert ("unsigned_entries", size, None) in findings(log)
 
 
@@ -73,14 +73,14 @@ def test_a_cut_tail_is_found(log):
         ("DELETE FROM head", "head_missing"),
         ("DROP TABLE head", "head_missing"),
         ("INSERT INTO head SELECT * FROM head", "head_missing"),
-        ("UPDATE head SET note = replace(note, char(10) || '96', char(10) || '95')", "bad_signature"),
+        ("UPDATE head SET note = replace(note, char(10) || '97', char(10) || '96')", "bad_signature"),
         ("UPDATE head SET note = x'ff00'", "head_missing"),
         ("DELETE FROM entries", "bad_first_entry"),
-        ("UPDATE entries SET entry = x'ff' WHERE seq = 9", "unreadable_entry"),
-        ("UPDATE entries SET entry = '[' || entry WHERE seq = 9", "unreadable_entry"),
-        ("UPDATE entries SET entry = CAST(entry AS BLOB) WHERE seq = 9", "not_text"),
-        ("UPDATE entries SET subject = 'main-99' WHERE seq = 9", "index_mismatch"),
-        ("UPDATE players SET player = 'nobody' WHERE seq = 5", "index_mismatch"),
+        ("UPDATE entries SET entry = x'ff' WHERE seq = 10", "unreadable_entry"),
+        ("UPDATE entries SET entry = '[' || entry WHERE seq = 10", "unreadable_entry"),
+        ("UPDATE entries SET entry = CAST(entry AS BLOB) WHERE seq = 10", "not_text"),
+        ("UPDATE entries SET subject = 'main-99' WHERE seq = 10", "index_mismatch"),
+        ("UPDATE players SET player = 'nobody' WHERE seq = 6", "index_mismatch"),
         ("UPDATE tree SET hash = zeroblob(32)", "tree_mismatch"),
         ("UPDATE snapshots SET state = x'00'", "bad_snapshot"),
         ("DROP VIEW wagers", "schema_changed"),
@@ -153,7 +153,7 @@ def test_the_triggers_stop_accidents(log, statement):
     [
         [
             "DELETE FROM snapshots",
-            "UPDATE entries SET entry = replace(entry, '\"p1\"', '\"p2\"') WHERE seq = 5",
+            "UPDATE entries SET entry = replace(entry, '\"p1\"', '\"p2\"') WHERE seq = 6",
         ],
         ["DELETE FROM entries WHERE seq = (SELECT max(seq) FROM entries)"],
         ["DROP VIEW cards"],
@@ -168,7 +168,7 @@ def test_a_writer_does_not_sign_over_tampering(log, statements):
 
 
 def test_tampering_behind_a_snapshot_stays_caught_after_more_play(log):
-    tamper(log, "UPDATE entries SET entry = replace(entry, 'Zoo', 'x') || ' ' WHERE seq = 5")
+    tamper(log, "UPDATE entries SET entry = replace(entry, 'Zoo', 'x') || ' ' WHERE seq = 6")
     played(log, rounds=3)
     assert "root_mismatch" in codes(log)
 

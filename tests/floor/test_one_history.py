@@ -9,7 +9,7 @@ from housebook.audit.verification.verify import verify_logs
 from housebook.floor.floor import Floor
 from housebook.floor.meter_requests import MeterRequest
 from support import other_versions
-from support.casino import Casino, as_rules, entries_of, signed_in
+from support.casino import Casino, acts_of, as_rules, entries_of, signed_in
 from support.commands import one_json, run
 from support.layouts import born_in_layout_one
 from support.refusals import refused
@@ -163,7 +163,7 @@ def test_more_is_carried_than_an_entry_holds_and_a_log_that_1_0_left_stuck_is_re
 
 def test_too_much_to_carry_is_refused_before_anything_is_changed(log, tmp_path, monkeypatch):
     monkeypatch.setattr("housebook.floor.successor.MAX_CARRIED_BYTES", 1000)
-    before = sorted(tmp_path.iterdir()), entries_of(log)
+    before = sorted(tmp_path.iterdir()), acts_of(log)
     assert "over the limit" in roll(log, tmp_path / "next.db", status=2).stderr
-    assert (sorted(tmp_path.iterdir()), entries_of(log)) == before
+    assert (sorted(tmp_path.iterdir()), acts_of(log)) == before
     write(log)

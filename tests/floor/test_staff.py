@@ -9,8 +9,9 @@ import pytest
 from housebook.cli.main import main
 from housebook.floor.meter_requests import MeterRequest
 from support.by_hand import by_hand, record
-from support.casino import PASSWORD, Casino, as_rules, entries_of
+from support.casino import PASSWORD, Casino, acts_of, as_rules, entries_of
 from support.commands import one_json, run, run_json
+from support.phones import Phone
 from support.refusals import refused_unchanged
 
 ENV = {"HOUSEBOOK_PASSWORD": PASSWORD, "HOUSEBOOK_NEW_PASSWORD": "another password"}
@@ -24,6 +25,9 @@ WRITES = {
     ("user", "password"): (("manager1",), {"admin"}),
     ("token", "create"): (("dealer",), {"admin"}),
     ("token", "revoke"): (("TOKEN",), {"admin"}),
+    ("second-factor", "require"): (("auditor",), {"admin"}),
+    ("second-factor", "waive"): (("wallet",), {"admin"}),
+    ("second-factor", "reset"): (("manager1", *WHY), {"admin"}),
     ("backup",): (("-o", "copy.db"), {"admin"}),
     ("upgrade",): ((), {"admin"}),
     ("rollover",): (("--to", "next.db"), {"admin"}),
@@ -35,6 +39,7 @@ WRITES = {
     ("table", "suspend"): (("main", *WHY), {"manager"}),
     ("table", "resume"): (("paused", *WHY), {"manager"}),
     ("table", "close"): (("main", *WHY), {"manager"}),
+    ("table", "limits"): (("main", "--min", "10"), {"manager"}),
     ("rounds", "void"): (("main-2", *WHY), {"manager"}),
     ("rounds", "adjust"): (("main-1", "--seat", "1", "--amount", "5", *WHY), {"manager", "auditor"}),
     ("rounds", "correct"): (("pit-1", "--dealer", "3s 3h Kd 8c 5d", *WHY), {"manager", "auditor"}),
@@ -63,6 +68,8 @@ def ready(tmp_path_factory):
         casino.floor.office.approve("manager2", "A2")
         casino.approve_rules("pit", by_hand())
         record(casino, table="pit")
+        casino.floor.staff.require_factor("admin", "wallet", True)
+        Phone(casino, "manager1")
         token_id, _ = casino.floor.staff.create_token("admin", "dealer")
     return casino, token_id
 
@@ -83,7 +90,15 @@ def test_every_command_that_signs_in_is_tried_below():
     signing_in = {path for path, found in helps.items() if found and not found[0].startswith("With --url")}
     # These write no entry, and their roles are tried in that file too.
     of_the_register = {path for path in signing_in if path[0] in ("verify", "comply", "check")}
-    assert signing_in - of_the_register == WRITES.keys()
+    elsewhere = {  # tried there or in tests/signin/
+        ("token", "list"),
+        ("reconcile",),
+        ("complaint", "open"),
+        ("complaint", "decide"),
+        ("second-factor", "enrol"),
+        ("second-factor", "recover"),
+    }
+    assert signing_in - of_the_register - elsewhere == WRITES.keys()
 
 
 @pytest.mark.parametrize("role", [*USERS, None])
@@ -96,10 +111,10 @@ def test_each_write_is_open_to_its_roles_only(ready, tmp_path, monkeypatch, comm
         run("play", "--db", db, "--user", "dealer", env=ENV, input="quit\n")
     arguments, allowed = WRITES[command]
     arguments = [token_id if argument == "TOKEN" else argument for argument in arguments]
-    before = entries_of(db)
+    before = acts_of(db)
     who = ("--user", USERS[role]) if role else ()
     result = run(*command, *arguments, "--db", db, *who, env=ENV, status=0 if role in allowed else 2)
-    added = entries_of(db)[len(before) :]
+    added = acts_of(db)[len(before) :]
     if role in allowed:
         assert command in (("backup",), ("upgrade",)) or USERS[role] in {entry.by for entry in added}
     else:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from housebook.audit.log.entries import TESTER
+from housebook.audit.log.entries import TESTER, SignedIn
 from housebook.audit.log.reader import read
 from housebook.audit.log.times import milliseconds, stamp_ms
 from housebook.engine.round import Move, Stake
@@ -56,6 +56,11 @@ def played(path, rules="caribbean-stud", rounds=20, *, table="main", seed="s", c
 
 def entries_of(path):
     return read(path, lambda log: list(log.select("1")))
+
+
+def acts_of(path):
+    """Its entries without the sign-ins, which a refused command leaves too."""
+    return [entry for entry in entries_of(path) if not isinstance(entry, SignedIn)]
 
 
 class Casino:
