@@ -14,7 +14,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from housebook.audit.disputes.replay import Replay, replay_entries
+from housebook.audit.controls.history import History
+from housebook.audit.disputes.replay import Replay, replay_alone, replay_entries
 from housebook.audit.log import cosigned_heads, merkle
 from housebook.audit.log.encoding import decode, is_newer, loosely
 from housebook.audit.log.entries import AnyEntry, AnyRules, Hex, LogCreated, RoundPaid, RoundStarted
@@ -81,7 +82,8 @@ def export(log: Log, replayed: Replay) -> bytes:
             raise Damage(
                 "misplaced_entry", Hinted(f"Entry {row.seq} is no part of {round_id}. ", Hint.VERIFY)
             )
-    if standing := replayed.standing:
+    # A chain's replay also has sequels from later logs, whose `seq` means another entry in this one.
+    if standing := replayed.standing and replay_alone(History(log), round_id).standing:
         approved = {made.change for made in (standing.prize, *(it for it, _ in standing.corrections)) if made}
         told = [it.seq for it in standing.sequels if isinstance(it, RoundPaid) or it.change in approved]
         rows += [row for seq in told for row in log.rows("seq = ?", [seq])]

@@ -107,7 +107,9 @@ class WitnessCheck:
             return None
         verdict.witnessed_entries, verdict.witnessed_at = size, times.stamp_ms(1000 * quorum_time)
         self._check_uncovered_rounds(result, log, size)
-        if quorum_time < self.began - self.max_lag and not result.successor_key:
+        # Only a cosigned closing entry ends a log. The key's holder can close one that was cut back.
+        has_ended = result.successor_key and size == verdict.entries
+        if quorum_time < self.began - self.max_lag and not has_ended:
             message = (
                 f"The quorum last cosigned at {verdict.witnessed_at}. A tail added since would not show."
             )

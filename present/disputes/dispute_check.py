@@ -91,11 +91,12 @@ def checked_lines(checked: DisputeResult) -> Iterator[Line]:
         yield Line("")
     else:
         yield from (Line(f"{found.code}: {found.message}", "fail") for found in checked.findings)
-    if checked.ok and checked.replay and checked.replay.started.by_hand:
-        yield Line(
-            f"OK: {checked.round} is signed. Dealt by hand: its payout is proved, and its shuffle is not.",
-            "pass",
-        )
+    if checked.ok and checked.replay and (standing := checked.replay.standing):
+        said = f"OK: {checked.round} is signed. Dealt by hand: its payout is proved, and its shuffle is not."
+        if standing.due != standing.paid or standing.is_prize_refused:
+            yield Line(f"{said} But it shows a seat that was not paid what the rules give.", "warn")
+        else:
+            yield Line(said, "pass")
     elif checked.ok:
         yield Line(
             f"OK: {checked.round} is signed, and was dealt and paid by the rules that it names.", "pass"

@@ -11,7 +11,7 @@ from housebook.audit.chain.reader import Chain, Logs, LogSpan, read_chain
 from housebook.audit.controls.authority import check_role
 from housebook.audit.controls.state import refuse
 from housebook.audit.disputes import across_logs, dispute_file
-from housebook.audit.disputes.replay import Replay
+from housebook.audit.disputes.replay import Replay, sequels
 from housebook.audit.disputes.search import Query
 from housebook.audit.log.entries import LogCreated, RoundVoided, read_round_id, table_of
 from housebook.audit.log.findings import Finding
@@ -152,6 +152,9 @@ async def export_round(call: Call, scope: Scope, round: str) -> RoundFile:
     def look(chain: Chain) -> RoundFile:
         link, replayed = across_logs.one_replay(chain, round)
         content, notes = dispute_file.export(link.log, replayed), _notes(replayed)
+        later = chain.after(link) if replayed.standing else ()
+        if any(sequels(it.history, replayed.started.round, link.origin) for it in later):
+            notes.append("It lacks what followed this round in a later log. `housebook replay` shows that.")
         if dispute_file.awaits_witnesses(link.log, content):
             notes.append("No witness has cosigned this round yet. Export it again once they have.")
         return _round_file(content, link.origin, replayed, notes)

@@ -10,9 +10,12 @@ from housebook.audit.disputes.replay import replay
 from housebook.audit.disputes.standalone import check_dispute
 from housebook.audit.log.reader import read
 from housebook.engine.rules import to_document
+from housebook.floor.live_rollover import roll_over_live
+from housebook.present.disputes.dispute_check import checked_lines
 from support.by_hand import FLUSH, JACKPOT, ROYAL, by_hand, correct, pay, record, seat
 from support.casino import Casino
-from support.checker_page import assert_forgeries_judged_alike, choose, our_verdict, steps, verdicts
+from support.checker_page import as_bytes, assert_forgeries_judged_alike, choose, our_verdict, steps, verdicts
+from support.commands import run
 from support.forged_fields import forgeries
 from support.rounds import shipped
 from support.signed_rounds import CREATED, random_round, signed_file, signed_under
@@ -102,11 +105,33 @@ def test_both_checkers_take_each_kind_of_round_and_say_that_the_shuffle_is_not_p
         assert (steps(page)["payout"], steps(page)["shuffle"]) == ("proved", "unprovable")
         is_mispaid = name in ("short", "overpaid later", "corrected", "refused", "prize corrected")
         assert ("was not paid what the rules give" in text) == is_mispaid, name
+        assert steps(page)["cards"] == ("unchecked" if name == "foul" else "proved")
+        lines = checked_lines(dispute_file.check(as_bytes(file)))
+        assert ("was not paid what the rules give" in list(lines)[-1].text) == is_mispaid, name
         said = script_says(file)
         assert "Shuffle: NOT PROVED" in said
         assert "Payout: not checked here" in said
         assert "Commitment" not in said
     assert FLUSH in script_says(files["corrected"])
+
+
+def test_a_file_holds_only_what_followed_the_round_in_its_own_log(page, tmp_path):
+    with Casino(tmp_path) as casino:
+        casino.approve_rules("main", by_hand())
+        record(casino)
+        change = correct(casino, "main-1", seats=[{"seat": 1, "cards": FLUSH}])
+        old, new = casino.path, tmp_path / "next.db"
+        roll_over_live(casino.floor, "admin", new)
+        casino.floor.office.approve("manager2", change)
+        pay(casino, "main-1", "60")
+    alone, chained = tmp_path / "alone.json", tmp_path / "chained.json"
+    run("dispute", "export", "--db", old, "main-1", "-o", alone)
+    said = run("dispute", "export", "--db", new, "--chain", "main-1", "-o", chained).stdout
+    assert chained.read_bytes() == alone.read_bytes()
+    assert (
+        verdicts(page, [chained.read_bytes()]) == [our_verdict(chained.read_bytes())] == [("passed", set())]
+    )
+    assert "in a later log" in said
 
 
 def test_a_seeded_tables_round_that_is_passed_off_as_dealt_by_hand_fails_both(page, files):

@@ -146,6 +146,9 @@ def test_a_policys_quorum_is_counted_as_the_command_counts_it(opened, tmp_path):
     assert ours == [True] * 2 + [False] * len(too_few)
     assert "This round checks out" in choose(page, files[0])[1]
     assert steps(page)["witnesses"] == "proved"
+    assert "only one version" not in page.inner_text(".unproved")
+    choose(page, files[-1])
+    assert "only one version" in page.inner_text(".unproved")
     assert verdicts(page, [(RELEASED / "dispute.json").read_bytes()]) == [("failed", {"log_not_in_policy"})]
 
 

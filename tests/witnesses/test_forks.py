@@ -125,6 +125,15 @@ def test_a_log_cut_back_to_a_cosigned_head_shows_by_the_age_of_its_cosignatures(
     assert "tail_cut" in operator.findings(cut)
 
 
+def test_closing_a_log_that_was_cut_back_does_not_hide_the_age_of_its_cosignatures(operator):
+    operator.cosign()
+    cut = operator.copy()
+    operator.cosign(operator.roll_over(operator.play(operator.log)))
+    assert (operator.findings(operator.log), "witnessed_long_ago" in operator.warnings) == (set(), False)
+    operator.roll_over(cut)
+    assert (operator.findings(cut), "witnessed_long_ago" in operator.warnings) == (set(), True)
+
+
 @pytest.mark.parametrize("gap", ["none", "unknown", "known"])
 def test_a_tail_that_is_dropped_under_cover_of_a_restore_is_caught(operator, gap):
     operator.catch_up()

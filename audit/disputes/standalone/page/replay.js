@@ -58,7 +58,8 @@ async function replay(report, rules, { start, decisions, end, sequels }) {
     if (standing.corrections) report.result = report.recorded = standing.result;
     report.standing = standing;
   }
-  for (const step of ["cards", "ranking", "payout"]) report.checked.add(step);
+  for (const step of ["ranking", "payout"]) report.checked.add(step);
+  if (end.misdeal !== "foul_deck") report.checked.add("cards"); // a foul deck may hold anything
 }
 
 async function settleFromSeed(game, round, start, end, flag) {

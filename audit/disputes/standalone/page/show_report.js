@@ -132,14 +132,15 @@ function showSteps(report) {
 
 const findingWords = (findings) => [...new Set(findings.map(({ message, values }) => _(message, values)))];
 
-function unproved({ anchored, checked, standing, result, rules }) {
+function unproved(report) {
+  const { anchored, standing, result, rules } = report;
   const { meter } = result;
   const amount = meter && money(rules, meter.new ? rules.side_bets.jackpot.reset : meter.before.amount);
   return [
     !anchored &&
       _("That the key is the casino's. Compare its fingerprint, below, with one that you got elsewhere."),
-    !checked.has("witnesses") &&
-      _("That the casino keeps only one version of its log. This page was given no witnesses to look for."),
+    stateOf(report, "witnesses") !== "proved" &&
+      _("That the casino keeps only one version of its log. Only enough witnesses can show that."),
     _("That these rules were approved, and were the ones shown at the table."),
     amount &&
       _(
