@@ -106,6 +106,17 @@ def test_a_late_payment_is_checked_against_its_round_in_the_log_before(live, cop
     assert "no_such_round" in codes(mirrored(new, copy, old))
 
 
+def test_a_complaint_about_the_log_before_gets_the_warning_of_verify(live, copy):
+    live.play(1)
+    old, origin = live.path, key_of(live.path).name
+    roll(live, old.with_name("next.db"))
+    mirrored(live.path, copy, old)
+    with out_of_sight(old):
+        live.floor.complaints.open("auditor", "main-1", 5, "payout", origin=origin)
+    (status,) = mirrored(live.path, copy, old)
+    assert [it.code for it in status.warnings] == ["no_such_seat"]
+
+
 def test_resuming_starts_from_a_snapshot_and_asks_only_for_what_is_new(tmp_path, copy, monkeypatch):
     monkeypatch.setattr(snapshots, "EVERY", 50)
     path, starts = tmp_path / "casino.db", []
