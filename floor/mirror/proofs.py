@@ -21,6 +21,7 @@ class Evidence(Struct, kw_only=True):
     key: str
     copy_head: str | None  # None if nothing had been kept
     pending_head: str | None = None  # an earlier one of the service's, that the mirror had yet to reach
+    cosigned_head: str | None = None  # one that the witnesses were sent, and that the entries do not fit
     service_key: str
     service_head: str
     start: int  # the size of the tree before `entries`

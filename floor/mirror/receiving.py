@@ -48,7 +48,12 @@ class Receiver:
         return self._target.head.size if self._target else None
 
     def stop(
-        self, excerpt: Excerpt, *findings: Finding, proved: bool = True, signer: Verifier | None = None
+        self,
+        excerpt: Excerpt,
+        *findings: Finding,
+        proved: bool = True,
+        signer: Verifier | None = None,
+        other_head: str | None = None,
     ) -> NoReturn:
         copy, cover = self.copy, excerpt.cover
         pending = self._target.note if self._target and self._target.note != cover.head else None
@@ -61,6 +66,7 @@ class Receiver:
                 key=str(copy.key),
                 copy_head=copy.note,
                 pending_head=pending,
+                cosigned_head=other_head,
                 service_key=str(signer or copy.key),
                 service_head=cover.head,
                 start=cover.start,
@@ -80,6 +86,7 @@ class Receiver:
         if not texts:
             if head.size > copy.size or self._target:
                 raise Refusal("bad_reply", f"The service sent none of the entries from {copy.size} on.")
+            self._hold_to_cosigned(excerpt)
             return Gain(0, 0, [])
         target = self._target = self._target or _Target(head, cover.head, cover.sealed)
         if copy.size + len(texts) > target.head.size:
@@ -121,9 +128,19 @@ class Receiver:
         )
         self.stop(excerpt, Finding("not_signed", copy.size, None, message), proved=False)
 
-    def _fork(self, excerpt: Excerpt, size: int) -> NoReturn:
+    def _fork(self, excerpt: Excerpt, size: int, other_head: str | None = None) -> NoReturn:
         message = f"The log's key has signed two histories, whose first {size} entries differ."
-        self.stop(excerpt, Finding("two_histories", None, None, message))
+        self.stop(excerpt, Finding("two_histories", None, None, message), other_head=other_head)
+
+    def _hold_to_cosigned(self, excerpt: Excerpt) -> None:
+        """The key signed these heads too. One that is larger than the copy may just be newer."""
+        for note in excerpt.cover.cosigned:
+            try:
+                head = open_checkpoint(note, self.copy.key)
+            except Refusal:
+                continue
+            if head.size <= self.copy.size and self.copy.log.root_at(head.size) != head.root:
+                self._fork(excerpt, head.size, note)
 
     def _sound_snapshot(self, excerpt: Excerpt) -> StoredSnapshot | None:
         stored, end = excerpt.cover.snapshot, self.copy.size + len(excerpt.cover.lengths)
@@ -137,6 +154,7 @@ class Receiver:
         copy = self.copy
         if copy.frontier.root() != target.head.root:  # the service changed its history between two replies
             self._fork(excerpt, copy.size)
+        self._hold_to_cosigned(excerpt)
         if findings := check_end(copy.state):
             self.stop(excerpt, *findings)
         gain = Gain(copy.size - copy.kept, self._rounds, self._warnings)

@@ -79,6 +79,23 @@ def test_a_fork_after_the_copys_head_is_caught_between_two_replies(path, copy, s
     assert proof_of(status)["pending_head"] == read(path, lambda log: log.note)
 
 
+@pytest.mark.parametrize("copied_before", [False, True])
+def test_a_cosigned_head_that_the_entries_do_not_fit_is_a_fork(path, copy, copied_before):
+    other = read(played(twin_of(path), rounds=1, seed="other"), lambda log: log.note)
+    mirrored(path, copy)
+
+    def with_other(excerpt):
+        excerpt.cover.cosigned = ["no note", other]
+        return excerpt
+
+    played(path, rounds=9)
+    assert not copied_before or mirrored(path, copy)[-1].ok
+    before = contents(copy)
+    statuses = mirrored(path, copy, source=Files(path, with_other))
+    assert codes(statuses) == {"two_histories"} and contents(copy) == before
+    assert proof_of(statuses[-1])["cosigned_head"] == other
+
+
 def test_a_log_that_shrank_is_a_finding_with_exit_1(path, copy):
     twin = twin_of(path)
     mirrored(played(path, rounds=1), copy)
