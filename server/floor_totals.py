@@ -147,8 +147,8 @@ class FloorTotals:
 
     def alerts(self) -> Iterator[Alert]:
         if self.trouble:
-            problem = Hinted("Floor's figures could not be brought up to date. ", self.trouble)
-            yield Alert("warn", problem, "Verify the log.", "/evidence")
+            stale = Hinted("Floor's figures could not be brought up to date. ", self.trouble)
+            yield Alert("warn", stale, "Verify the log.", "/evidence")
         if (found := self.overview) is None:
             return
         if found.damage:
