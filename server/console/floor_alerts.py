@@ -60,7 +60,7 @@ def _stale_proposals(history: History) -> Iterator[Alert]:
             )
 
 
-def approvals(history: History, user: str, role: str) -> Iterator[Alert]:
+def approvals(history: History, user: str, role: str | None) -> Iterator[Alert]:
     """Oldest first. Prizes have alerts of their own."""
     waiting = history.state.changes
     pending = (
