@@ -18,8 +18,9 @@ ANONYMOUS = "anonymous"  # the player, where a spreadsheet names none
 
 WrittenCards = str | list[str]  # like "Js Jh ?? 4c 9s", in the order dealt
 
-# A game's decisions are few, and come again and again.
+# Decisions and amounts are few, and come again and again.
 _decision = lru_cache(32)(read_decision)
+_units = lru_cache(4096)(Currency.units)
 
 
 class RecordedSeat(Struct, frozen=True, gc=False, forbid_unknown_fields=True, omit_defaults=True):
@@ -90,9 +91,9 @@ def read_seat(number: int, seat: RecordedSeat, currency: Currency) -> tuple[Stak
     """Its stakes, its play, and what it was paid if that is said."""
     try:
         cards, after = _cards(seat.cards), _cards(seat.after_exchange) or None
-        side_bets = {name: currency.units(amount) for name, amount in seat.side_bets.items()}
-        stake = Stake(seat.player, currency.units(seat.ante), side_bets, seat.reference)
-        paid = None if seat.paid is None else currency.units(seat.paid)
+        side_bets = {name: _units(currency, amount) for name, amount in seat.side_bets.items()}
+        stake = Stake(seat.player, _units(currency, seat.ante), side_bets, seat.reference)
+        paid = None if seat.paid is None else _units(currency, seat.paid)
         return stake, GivenSeat(cards, list(map(_decision, seat.decisions)), after), paid
     except Refusal as refusal:
         raise at_place(f"Seat {number}", refusal) from None

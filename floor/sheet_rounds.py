@@ -4,6 +4,7 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from typing import IO, NamedTuple
 
 import msgspec
@@ -12,11 +13,13 @@ from housebook import games
 from housebook.audit.log.times import Calendar
 from housebook.engine.cards import UNKNOWN
 from housebook.engine.errors import Refusal, at_place
+from housebook.engine.money import Currency
 from housebook.engine.rules import Rules, rules_hash
 from housebook.engine.side_bets import JACKPOT
 from housebook.floor.recorded_rounds import ANONYMOUS, RecordedRound, RecordedSeat
 from housebook.floor.sheet_recording import BATCH_ROUNDS, RecordOptions, RulesSince, SheetRound
 from housebook.reconcile import dates
+from housebook.reconcile.cells import Place
 from housebook.reconcile.check import MAX_FILE_BYTES, reconcile
 from housebook.reconcile.gathering import Gathering, Selection
 from housebook.reconcile.report import Finding, ImportOptions, Report
@@ -24,6 +27,8 @@ from housebook.reconcile.seats import SeatRow
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*", re.ASCII)
 _MISPAID = ("overpaid", "underpaid")
+
+_text = lru_cache(4096)(Currency.text)  # amounts come again and again
 
 
 class ReadSheet(NamedTuple):
@@ -57,7 +62,7 @@ def read_sheet(
 
     first = periods[-1].rules
     report, dealt = read(first, Selection(table))
-    starts, others = [period.since for period in periods], list[tuple[Rules, set[object]]]()
+    starts, others = [period.since for period in periods], list[tuple[Rules, set[Place]]]()
     for one in dealt if len(periods) > 1 else ():
         rules = periods[max(0, bisect_right(starts, one.time) - 1)].rules if one.time else first
         if rules != first:
@@ -137,7 +142,7 @@ def _may_stand(finding: Finding, irregular: set[tuple[str | None, int]]) -> bool
 
 def _sheet_round(dealt: _Dealt, calendar: Calendar, is_daily: bool) -> SheetRound:
     time, rows, rules = dealt
-    first, text = rows[0], rules.currency.text
+    first, text = rows[0], partial(_text, rules.currency)
     misdeal, croupier, irregular, written = first.misdeal, first.croupier, first.irregular, first.round
     dealer, board = first.dealer, first.board
     if len(rows) > 1:

@@ -67,9 +67,9 @@ class RowReader:
             if text:
                 self.cells[column] = UNCALCULATED if UNCALCULATED in pieces else text.replace("?", "(empty)")
 
-    def is_empty(self, *columns: str, unknown: str = "") -> bool:
-        """`unknown` has the marks that also say nothing."""
-        return all(str(self.cells.get(it, "")).strip(f" ,{unknown}").lower() in NOTHING for it in columns)
+    def is_empty(self, column: str, marks: str = " ,") -> bool:
+        """Whether the cell says nothing but for these marks."""
+        return str(self.cells.get(column, "")).strip(marks).lower() in NOTHING
 
     def fault(self, refusal: Refusal, column: str | None = None) -> None:
         # The engine settles each row as seat 1, which need not be the sheet's number for it.

@@ -23,6 +23,8 @@ from housebook.reconcile.details import box_number, read_box, read_misdeal, read
 from housebook.reconcile.report import Finding, ImportOptions
 from housebook.reconcile.row_reader import NOTHING, Fault, RowReader, read_count, read_id, shortened
 
+_UNSEEN = f" ,{UNKNOWN}"  # all that is written for a hand that nobody saw
+
 
 class SeatRow(Struct, frozen=True, gc=False):
     """What is kept of a row until its round is recorded."""
@@ -53,6 +55,13 @@ class SeatRow(Struct, frozen=True, gc=False):
 class Seat:
     """What could not be read is None, and is in `faults`."""
 
+    decisions: Typed | None
+    player: Cards | None
+    dealer: Cards | None
+    board: Cards | None
+    after: Cards | None
+    exchanged: int | None
+
     def __init__(
         self,
         columns: Columns,
@@ -80,7 +89,7 @@ class Seat:
             row.read("currency", lambda cell: check_currency(str(cell), rules.currency))
         self.ante = row.amount("ante", least=1, required=True)
         self.misdeal = row.read("misdeal", read_misdeal) if columns.to_record else None
-        self.net = None if self.misdeal and row.is_empty("net", "won", "lost") else self._net()
+        self.net = None if self.misdeal and all(map(row.is_empty, ("net", "won", "lost"))) else self._net()
         self.meter = row.amount("meter", least=0)
         self.side_bets = {
             name: stake
@@ -99,9 +108,9 @@ class Seat:
     def _read_play(self) -> None:
         row = self._row
         self.decisions = self._decisions()
-        self._is_unseen = self._columns.to_record and row.is_empty("player", unknown=UNKNOWN[0])
+        self._is_unseen = self._columns.to_record and row.is_empty("player", _UNSEEN)
         self.player = None if self._is_unseen else row.read("player", self._hand, required=True)
-        if self._columns.to_record and row.is_empty("dealer", unknown=UNKNOWN[0]):
+        if self._columns.to_record and row.is_empty("dealer", _UNSEEN):
             row.cells.pop("dealer", None)
         self.dealer = row.read("dealer", self._hand)
         self.board = row.read("board", partial(self._hand, column="board")) if "board" in row.cells else None

@@ -73,7 +73,7 @@ def _kind_of(seat: SeatResult) -> str:
 
 
 def _post(started: RoundStarted, currency: Currency) -> Post:
-    return Post(table_of(started.round), started.by_hand and started.by_hand.croupier, currency)
+    return Post(table_of(started.round), started.by_hand.croupier if started.by_hand else None, currency)
 
 
 class SurveillanceBuilder(ReportBuilder):
