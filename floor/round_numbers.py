@@ -100,8 +100,9 @@ def _numbered(
     log: Log,
 ) -> dict[str, T]:
     size, of = (earlier.head.size, f" of {earlier.created.origin}") if earlier else (log.head.size, "")
+    in_use = layout.numbers_in_use(log.db.conn, table, numbers) if layout.number_of(log.db) > 1 else ()
     return {
         number: take(log, found[1], found[1] + of)
-        for number in (numbers if layout.number_of(log.db) > 1 else ())
+        for number in in_use
         if (found := layout.first_with_number(log.db.conn, table, number)) and found[0] < size
     }

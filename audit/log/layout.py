@@ -1,6 +1,8 @@
 """The SQLite file around the entries: its schema, and the rows derived from each entry for look-up."""
 
+import json
 import sqlite3
+from collections.abc import Sequence
 from functools import cache, partial
 
 from sqlite_utils import Database
@@ -27,6 +29,10 @@ _NUMBERED = """SELECT seq, subject FROM entries INDEXED BY rounds_by_number
     WHERE kind = 'round.started' AND instr(entry, ',"by_hand":{') AND json_valid(entry)
     AND rtrim(subject, '0123456789') = ? AND json_extract(entry, '$.by_hand.number') = ?
     ORDER BY seq LIMIT 1"""
+_ANY_NUMBERED = """SELECT value FROM json_each(?2) WHERE EXISTS (
+    SELECT 1 FROM entries INDEXED BY rounds_by_number
+    WHERE kind = 'round.started' AND instr(entry, ',"by_hand":{') AND json_valid(entry)
+    AND rtrim(subject, '0123456789') = ?1 AND json_extract(entry, '$.by_hand.number') = value)"""
 
 Columns = tuple[str, str | None, str | None, str | None]  # kind, subject, time, request
 
@@ -83,6 +89,11 @@ def first_with_number(connection: sqlite3.Connection, table: str, number: str) -
     """The seq and id of the round that was recorded under a table's own number. It needs layout 2."""
     found: tuple[int, str] | None = connection.execute(_NUMBERED, (f"{table}-", number)).fetchone()
     return found
+
+
+def numbers_in_use(connection: sqlite3.Connection, table: str, numbers: Sequence[str]) -> list[str]:
+    """Those for which `first_with_number` finds a round, in one query."""
+    return [row[0] for row in connection.execute(_ANY_NUMBERED, (f"{table}-", json.dumps(numbers)))]
 
 
 def connect(uri: str) -> Database:

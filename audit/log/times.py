@@ -68,6 +68,8 @@ class Period(NamedTuple):
 class Calendar:
     """An operator's time zone, and the local time at which each gaming day starts."""
 
+    _last_day = "", "", date.min  # its start and end: times are mostly asked about in order
+
     def __init__(self, timezone: str, day_starts: str = "00:00") -> None:
         self.zone = load_zone(timezone)
         match = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", day_starts.strip())
@@ -87,9 +89,14 @@ class Calendar:
         return stamp(datetime.combine(day, self.day_starts, self.zone))
 
     def gaming_day(self, time_stamp: str) -> date:
+        start, end, day = self._last_day
+        if start <= time_stamp < end:
+            return day
         day = self.local(time_stamp).date() + timedelta(days=1)
-        while time_stamp < self.day_start(day):
-            day -= timedelta(days=1)
+        end = ""
+        while time_stamp < (start := self.day_start(day)):
+            day, end = day - timedelta(days=1), start
+        self._last_day = start, end, day
         return day
 
     def day(self, text: str) -> date:
