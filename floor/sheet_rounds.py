@@ -22,11 +22,11 @@ from housebook.reconcile import dates
 from housebook.reconcile.cells import Place
 from housebook.reconcile.check import MAX_FILE_BYTES, reconcile
 from housebook.reconcile.gathering import Gathering, Selection
-from housebook.reconcile.report import Finding, ImportOptions, Report
+from housebook.reconcile.report import ImportOptions, Report
 from housebook.reconcile.seats import SeatRow
 
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*", re.ASCII)
-_MISPAID = ("overpaid", "underpaid")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(\1[0-9]{3})*")
+_MAY_STAND = ("overpaid", "underpaid", "irregular")
 
 _text = lru_cache(4096)(Currency.text)  # amounts come again and again
 
@@ -126,18 +126,17 @@ def _made_ready(report: Report, dealt: list[_Dealt], calendar: Calendar, options
             report.findings.append(first.finding("number_repeated", message))
         if made.round.irregular:
             irregular.update(row.place for row in one.rows)
-    obstacles = sum(not _may_stand(finding, irregular) for finding in report.findings)
+    for finding in report.findings:
+        if finding.code.endswith("_outside_limits") and (finding.sheet, finding.row) in irregular:
+            finding.code = "irregular"
+            finding.message += " It has a reason, and stands as an irregularity."
+    obstacles = sum(finding.code not in _MAY_STAND for finding in report.findings)
     rounds = [] if obstacles else list(ready.values())
     batches = [
         msgspec.json.encode(rounds[at : at + BATCH_ROUNDS]) for at in range(0, len(rounds), BATCH_ROUNDS)
     ]
     jackpots = sum(any(JACKPOT in row.side_bets for row in one.rows) for one in dealt)
     return ReadSheet(report, batches, jackpots, obstacles)
-
-
-def _may_stand(finding: Finding, irregular: set[tuple[str | None, int]]) -> bool:
-    is_breach = finding.code.endswith("_outside_limits")
-    return finding.code in _MISPAID or (is_breach and (finding.sheet, finding.row) in irregular)
 
 
 def _sheet_round(dealt: _Dealt, calendar: Calendar, is_daily: bool) -> SheetRound:

@@ -153,14 +153,14 @@ class RecordedBattery:
             "cards_by_day": [it for day in sorted(days) for it in _by_group(days[day], f" on {day}")],
             "poker": total("poker", "ranks repeated in a hand"),
             "suits": total("suits", "suits lacking from a hand"),
-            "overlaps": total("overlaps", "cards of the round before"),
+            "overlaps": total("overlaps", "cards from the round before"),
         }
         found: dict[str, float | None] = {}
         for test, all_counts in counted.items():
             ranked = sorted((it.p_value, it) for it in all_counts if it.expected > 1e-9)
             found[test] = min(1.0, ranked[0][0] * len(ranked)) if ranked else None
             notes += [
-                f"{test}: {it.seen:,} of {it.what}, where a fair deck gives about {it.expected:,.0f}."
+                f"Count of {it.what}: {it.seen:,}, where a fair deck gives about {it.expected:,.0f}."
                 for p_value, it in ranked[:_MAX_NAMED]
                 if p_value * len(ranked) * len(TESTS) < significance
             ]

@@ -116,6 +116,11 @@ def test_a_file_that_was_saved_again_sorted_or_extended_records_only_what_is_new
     assert (done["new"], done["already"], numbers(pit.path)) == (1, 3, ["1", "2", "3", "4"])
 
 
+def test_a_number_is_the_same_however_its_thousands_are_marked(pit):
+    written = "4711", "4,711", "4.711", "4\u00a0711", "4\u202f711"
+    assert [recorded(pit, [row(it, 1)])["new"] for it in written] == [1, 0, 0, 0, 0]
+
+
 def test_a_row_that_differs_from_the_log_is_named_and_stops_the_file_unless_it_is_skipped(pit):
     recorded(pit, [*NIGHT, row(4), row(5)], status=1)
     later = [
@@ -197,7 +202,7 @@ def test_each_round_is_judged_by_the_rules_and_the_status_of_when_it_was_dealt(p
     rows = [row(1, net="40"), row(40), row(100, ante="20", net="100")]
     assert recorded(pit, rows, status=2)["findings"] == [(2, "underpaid"), (3, "ante_outside_limits")]
     rows[1]["irregular"] = "The old sign was still up"
-    assert recorded(pit, rows, status=2)["findings"][-1] == (4, "table_suspended")
+    assert recorded(pit, rows, status=2)["findings"][1:] == [(3, "irregular"), (4, "table_suspended")]
     rows[2]["irregular"] = "Word came late"
     assert recorded(pit, rows, status=1)["all"]["checked"] == 3
     kinds = [it.by_hand.irregular and it.by_hand.irregular.kinds for it in starts(pit.path)]

@@ -66,7 +66,7 @@ def test_a_month_shows_a_deck_with_no_aces_and_a_croupier_who_overpays_flushes(c
     fair = one_json("rng", "test", "--db", casino.path, "--table", "fair", status=2 * (status != "pass"))
     assert (fair["status"], fair["recorded"]) == (status, True) and 0 < fair["rounds"] < 15 * daily
     said = run("rng", "test", "--db", casino.path, "--table", "SHORT", status=1).stdout
-    assert "cards: 0 of the rank A, where a fair deck gives about" in said
+    assert "Count of the rank A: 0, where a fair deck gives about" in said
     seeded = one_json("rng", "test", "--db", casino.path, status=2)
     assert seeded["rounds"] == 0 and "180 rounds dealt by hand at short" in seeded["notes"][1]
 
@@ -136,8 +136,8 @@ def clumping(key):
 @pytest.mark.parametrize(
     ("fault", "test", "named"),
     [
-        (short_for_a_day, "cards_by_day", "0 of the card As on 2026-03-04"),
-        (keeping_two_cards, "overlaps", "cards of the round before"),
+        (short_for_a_day, "cards_by_day", "the card As on 2026-03-04: 0,"),
+        (keeping_two_cards, "overlaps", "cards from the round before"),
         (clumping(lambda card: card[0]), "poker", "ranks repeated"),
         (clumping(lambda card: card[1]), "suits", "suits lacking"),
     ],
