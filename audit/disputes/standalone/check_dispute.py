@@ -195,7 +195,7 @@ def check_by_hand(rules: Any, start: Any, decisions: list[Any], end: Any, sequel
     else:
         hands = check_deal(rules, start, decisions, result, given_cards(rules, result))
         check_upcard(rules, start, hands)
-    proposed = {}
+    proposed: dict[str, dict[int, list[str]]] = {}
     for entry in sequels:
         if entry["kind"] in ("change.approved", "change.rejected", "change.cancelled"):
             require(entry["change"] in proposed, "an entry is out of place")
