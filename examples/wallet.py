@@ -42,16 +42,17 @@ def fetch(url, token, cursor, wait):
 
 def apply(db, movement):
     seat = movement["origin"], movement["round"], movement["seat"]
-    # An adjustment names no player if its round's log is not found, but the seat's stake did.
-    known = "SELECT player FROM movements WHERE origin = ? AND round = ? AND seat = ? AND player NOT NULL"
-    player = movement["player"] or value(db, known, seat)
+    # If an adjustment's log is not found, the seat's stake says whose it is, and whether it moved in chips.
+    known = "SELECT json FROM movements WHERE origin = ? AND round = ? AND seat = ? ORDER BY rowid"
+    first = movement if movement["player"] else json.loads(value(db, known, seat) or "null") or movement
+    player, recorded = first["player"], first["recorded"]
     row = movement["id"], *seat, player, json.dumps(movement)
     if not db.execute("INSERT OR IGNORE INTO movements VALUES (?, ?, ?, ?, ?, ?)", row).rowcount:
         return
     if movement["kind"] == "gap" or player is None:
         db.execute("INSERT INTO to_review VALUES (?)", [movement["id"]])
         print("For a person to review:", json.dumps(movement), file=sys.stderr)
-    elif not movement["recorded"]:
+    elif not recorded:
         account = player, movement["currency"]
         before = value(db, "SELECT amount FROM balances WHERE player = ? AND currency = ?", account)
         after = Decimal(before or 0) + Decimal(movement["amount"])

@@ -1,15 +1,14 @@
 """Verifications and compliance checks as they are asked for, and their work in a worker's process."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from housebook.audit.chain.reader import Logs, read_chain
+from housebook.audit.chain.earlier_logs import files_to_verify
+from housebook.audit.chain.reader import Logs
 from housebook.audit.log.anchors import checkpoint_from, key_from
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.witnessing import Witnessing
-from housebook.engine.errors import Refusal
 
 if TYPE_CHECKING:
     from housebook.compliance.result import Compliance
@@ -52,12 +51,7 @@ def anchors_of(asked: VerifyRequest | ComplyRequest) -> list[str]:
 
 
 def paths_of(logs: Logs) -> Sequence[Path]:
-    if logs.whole:
-        with suppress(Refusal):  # too damaged to lead anywhere, which its own verdict will say
-            found = read_chain(logs, lambda chain: [link.path for link in chain.links])
-            given = {path.resolve() for path in logs.paths}  # each is verified, even if a copy is sounder
-            return [*(path for path in found if path.resolve() not in given), *logs.paths]
-    return logs.paths
+    return files_to_verify(logs.paths) if logs.whole else logs.paths
 
 
 def verify(logs: Logs, asked: VerifyRequest, progress: Progress) -> list[Verdict]:

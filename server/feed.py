@@ -52,10 +52,10 @@ class _RecentEntries:
             return rules
         raise _NotRecent  # a rollover has just left them behind
 
-    def adjustment(self, change: str) -> NoReturn:
+    def proposal(self, _: object) -> NoReturn:
         raise _NotRecent
 
-    proposal = adjustment
+    start_of = proposal
 
 
 class Feed:

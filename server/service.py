@@ -32,6 +32,7 @@ from housebook.server.errors import Wait
 from housebook.server.feed import Feed
 from housebook.server.floor_totals import FloorTotals
 from housebook.server.metrics import Metrics
+from housebook.server.nightly import missing_logs
 from housebook.server.nightly.progress import Progress
 from housebook.server.nightly.schedule import Nightly
 from housebook.server.sessions import Sessions
@@ -65,7 +66,9 @@ class Service:
         self.nightly: Nightly | None = None
         self.alerts.append(partial(monitoring.alerts, self))
         self.alerts.append(partial(token_alerts, floor))
+        self.alerts.append(partial(missing_logs.alerts, self.progress))
         monitoring.add_gauges(self)
+        missing_logs.add_gauge(self.progress, self.metrics)
         self.totals = FloorTotals(floor.journal, self.calendar)
         self.alerts.append(self.totals.alerts)
         self.cosigner: Cosigner | None = None

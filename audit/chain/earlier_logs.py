@@ -4,18 +4,19 @@ A file is known by the head that its successor signed for, so any name and any f
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from housebook.audit.chain.headers import ChainHeader, header_at
+from housebook.audit.chain.order import in_order
 from housebook.audit.chain.places import candidates
 from housebook.audit.log.access import writer_is_running
 from housebook.audit.log.entries import Follows, LogCreated
 from housebook.audit.log.notes import Head, Verifier, open_checkpoint
 from housebook.audit.log.reader import Log, read
-from housebook.engine.errors import Refusal
+from housebook.engine.errors import Damage, Refusal
 
 T = TypeVar("T")
 
@@ -26,12 +27,15 @@ class _Nearby:
     def __init__(self, path: Path, known: Path | None = None) -> None:
         self.copies: dict[str, list[ChainHeader]] = defaultdict(list)
         self.unread: Refusal | None = None  # why a file that may be a log could not be read
+        self.damaged: list[Path] = []  # logs too damaged to say whose they are
         own = known and known.resolve()
         for file in candidates(path):
             try:
                 if file != own:
                     header = header_at(file)
                     self.copies[header.origin].append(header)
+            except Damage:
+                self.damaged.append(file)
             except Refusal as refusal:
                 if refusal.code in ("cannot_read", "log_changing"):
                     self.unread = refusal
@@ -82,6 +86,40 @@ def other_logs(given: list[ChainHeader]) -> list[ChainHeader]:
             known[origin] = best
             found.append(best)
     return found
+
+
+def successor_nearby(header: ChainHeader) -> str | None:
+    """The origin of the log that went on from one that was restored, and so does not name it."""
+    if not (header.successor or writer_is_running(header.path)):
+        with suppress(Refusal):
+            return next((it.origin for it in _Nearby(header.path, header.path).successors(header)), None)
+    return None
+
+
+def files_to_verify(given: Sequence[Path]) -> list[Path]:
+    """The chain's other logs, and then those given.
+
+    A reader passes over a file that does not fit the chain. If a log is missing, that file may be it.
+    """
+    sound = list[ChainHeader]()
+    for path in given:
+        with suppress(Refusal):
+            sound.append(header_at(path))
+    try:
+        sound = in_order(sound)
+    except Refusal:
+        sound = []
+    if not sound:  # their own verdicts say why they lead nowhere
+        return list(given)
+    others, damaged = other_logs(sound), list[Path]()
+    newest = max([*sound, *others], key=lambda header: len(header.line))
+    if missing := set(newest.line) - {header.origin for header in (*sound, *others)}:
+        nearby = _Nearby(newest.path, newest.path)
+        others += [header for origin in missing for header in nearby.longest_first(origin)[:1]]
+        damaged = nearby.damaged if missing - {header.origin for header in others} else []
+    found = [*damaged, *(header.path for header in sorted(others, key=lambda header: len(header.earlier)))]
+    typed = {path.resolve() for path in given}
+    return [*(path for path in found if path.resolve() not in typed), *given]
 
 
 class EarlierLog(NamedTuple):

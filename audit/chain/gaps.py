@@ -43,7 +43,7 @@ def gaps_between(
     return gaps
 
 
-def gaps_around(header: ChainHeader) -> list[Gap]:
+def gaps_around(header: ChainHeader, restored_to: str | None) -> list[Gap]:
     """For a log that was asked for alone, so that its neighbours are elsewhere rather than missing."""
     calendar, created, gaps = _calendar(header), header.created, list[Gap]()
     if follows := created.follows:
@@ -53,12 +53,13 @@ def gaps_around(header: ChainHeader) -> list[Gap]:
         )
         gaps.append(Gap("log_missing", follows.origin, None, created.time, message))
         gaps += _at_joint(calendar, None, header, None, lambda *_: None)
-    if header.successor:
+    if successor := header.successor or restored_to:
+        ends = "was closed" if header.successor else "ends"
         message = (
-            f"This log was closed at {_shown(calendar, header.last_time)}. "
-            f"Anything later is in the log after it, {header.successor}."
+            f"This log {ends} at {_shown(calendar, header.last_time)}. "
+            f"Anything later is in the log after it, {successor}."
         )
-        gaps.append(Gap("log_missing", header.successor, header.last_time, None, message))
+        gaps.append(Gap("log_missing", successor, header.last_time, None, message))
     return gaps
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
-from housebook.audit.chain.earlier_logs import other_logs
+from housebook.audit.chain.earlier_logs import other_logs, successor_nearby
 from housebook.audit.chain.gaps import Gap, gaps_around, gaps_between
 from housebook.audit.chain.headers import ChainHeader, header_at, header_of
 from housebook.audit.chain.order import in_order
@@ -215,7 +215,7 @@ class Chain:
         unplaced = [Gap("log_damaged", None, None, None, finding.message) for finding in self.damaged]
         if self.alone:
             with suppress(Refusal):  # the reader meets that damage too, and reports it
-                return gaps_around(self.newest.header)
+                return gaps_around(self.newest.header, successor_nearby(self.newest.header))
             return unplaced
         headers = [link.header for link in self.links]
         return unplaced + gaps_between(

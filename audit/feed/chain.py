@@ -40,14 +40,10 @@ class _ProvedEntries:
     def rules(self, digest: str) -> Rules:
         return self._log.rules(digest)
 
-    def adjustment(self, change: str) -> tuple[AdjustmentProposed, RoundStarted | None] | None:
-        made = self.proposal(change)
-        return (made, self._start_of(made)) if isinstance(made, AdjustmentProposed) else None
-
     def proposal(self, change: str) -> Proposal:
         return self._history.change(change).proposal
 
-    def _start_of(self, made: AdjustmentProposed) -> RoundStarted | None:
+    def start_of(self, made: AdjustmentProposed) -> RoundStarted | None:
         if made.origin is None:
             return self._history.round(made.round).started
         follows, carried = self._log.created.follows, self._log.carried

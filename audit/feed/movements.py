@@ -66,10 +66,10 @@ class Entries(Protocol):
 
     def rules(self, digest: str) -> Rules: ...
 
-    def adjustment(self, change: str) -> tuple[AdjustmentProposed, RoundStarted | None] | None:
-        """With the round that it corrects. None if that id is another kind of proposal's."""
+    def proposal(self, change: str, /) -> Proposal: ...
 
-    def proposal(self, change: str) -> Proposal: ...
+    def start_of(self, made: AdjustmentProposed, /) -> RoundStarted | None:
+        """Of the round that it corrects, if that is found."""
 
 
 def new_id(origin: str, source: bytes) -> str:
@@ -93,12 +93,10 @@ class Movements:
     def of(self, seq: int) -> list[Movement]:
         entry = self._entries.entry(seq)
         if isinstance(entry, ChangeApproved):
-            made = self._entries.proposal(entry.change) if entry.paid else None
-            return (
-                self._paid(entry, made, entry.paid)
-                if isinstance(made, PrizeProposed)
-                else self._adjusted(entry)
-            )
+            made = self._entries.proposal(entry.change) if entry.change.startswith("A") else None
+            if isinstance(made, PrizeProposed):
+                return self._paid(entry, made, entry.paid)
+            return self._adjusted(entry, made) if isinstance(made, AdjustmentProposed) else []
         if isinstance(entry, RoundPaid):
             return self._paid(entry, entry, entry.seats)
         moved: list[tuple[Kind, int, int]]
@@ -164,11 +162,8 @@ class Movements:
             if it.amount
         ]
 
-    def _adjusted(self, approval: ChangeApproved) -> list[Movement]:
-        found = self._entries.adjustment(approval.change) if approval.change.startswith("A") else None
-        if found is None:
-            return []
-        made, started = found
+    def _adjusted(self, approval: ChangeApproved, made: AdjustmentProposed) -> list[Movement]:
+        started = self._entries.start_of(made)
         stake = started.seats[made.seat - 1] if started and made.seat <= len(started.seats) else None
         return [
             Movement(

@@ -66,9 +66,18 @@ class Verification(Record, frozen=True, kw_only=True, tag="verify"):
     rounds: int
     anchors: frozenset[str]  # digests of the keys, checkpoints and policy that it was held to
 
+    def is_held_to_as_much_as(self, other: "Verification") -> bool:
+        """Sound logs count too, since a fault at a rollover shows only beside the log on its other side."""
+        as_many = {log.origin for log in self.logs} >= {log.origin for log in other.logs}
+        return as_many and self.anchors >= other.anchors
+
     def verifies_as_much_as(self, failed: "Verification") -> bool:
-        unsound = {log.origin for log in failed.logs if not log.ok}
-        return self.anchors >= failed.anchors and {log.origin for log in self.logs} >= unsound
+        """A backup that ends before the log that failed says nothing of the rest."""
+        return self.is_held_to_as_much_as(failed) and all(
+            any(log.origin == unsound.origin and log.entries >= unsound.entries for log in self.logs)
+            for unsound in failed.logs
+            if not unsound.ok
+        )
 
 
 class ComplianceCheck(Verification, frozen=True, kw_only=True, tag="comply"):
@@ -82,9 +91,7 @@ class ComplianceCheck(Verification, frozen=True, kw_only=True, tag="comply"):
     def checks_as_much_as(self, failed: "ComplianceCheck") -> bool:
         same = self.profile.name == failed.profile.name
         same = same and self.profile.file_digest == failed.profile.file_digest
-        # After a rollover, a check of the new log alone has not looked at the rounds that failed.
-        as_many = {log.origin for log in self.logs} >= {log.origin for log in failed.logs}
-        return same and as_many and self.anchors >= failed.anchors and self.period.covers(failed.period)
+        return same and self.is_held_to_as_much_as(failed) and self.period.covers(failed.period)
 
 
 class SignedOff(Record, frozen=True, kw_only=True, tag="sign_off"):

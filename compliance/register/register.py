@@ -155,9 +155,10 @@ class Register:
         return self._append(record, {RESULT: to_json(result).encode()} | ({PACK: pack} if pack else {}))
 
     def _logs(self, verdicts: Sequence[Verdict]) -> list[CheckedLog]:
-        """A log that is too damaged to name itself is the one whose key is at hand."""
-        own = self._signer().verifier.name
-        logs = [CheckedLog(it.origin or own, it.entries, it.root, it.ok) for it in verdicts if it.log]
+        """A log too damaged to name itself is the one whose key is at hand, or else one that is lacking."""
+        own, named = self._signer().verifier.name, {None, *(it.origin for it in verdicts)}
+        lacking = next((it for it in (own, *(it.follows for it in verdicts)) if it not in named), None) or own
+        logs = [CheckedLog(it.origin or lacking, it.entries, it.root, it.ok) for it in verdicts if it.log]
         return sorted(logs, key=lambda log: log.origin == own)
 
     def sign_off(

@@ -47,7 +47,7 @@ class Standing:
             self.failed_verifications = [it for it in failed if not run.verifies_as_much_as(it)]
         else:
             others = [
-                it for it in failed if not (run.verifies_as_much_as(it) and it.verifies_as_much_as(run))
+                it for it in failed if not (run.verifies_as_much_as(it) and it.is_held_to_as_much_as(run))
             ]
             self.failed_verifications = [run, *others]
 

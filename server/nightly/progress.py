@@ -26,6 +26,7 @@ class Saved(Struct):
     copies: list[Copy] = []  # the backups that the nightly work made, and so may remove
     good_backup: str | None = None  # the time of the last, whoever asked for it
     backup_problem: str | None = None  # of the last attempt
+    logs_not_found: list[str] | None = None  # their origins, at the last nightly verification
 
 
 class Progress:

@@ -150,10 +150,15 @@ class Nightly:
         """What it finds is in the register, which raises its own alert."""
         service, policy = self._service, self._policy
         witnessed = await service.job(witnessed_logs, service.path, policy) if policy else None
+        earlier, runs = service.floor.state.earlier_logs, []
         if not (witnessed and witnessed.is_whole_chain):
-            await check_runs.verify(service, HOUSE, VerifyRequest(chain=True))
+            runs.append(await check_runs.verify(service, HOUSE, VerifyRequest(chain=True)))
         if witnessed:
-            await check_runs.verify(service, HOUSE, VerifyRequest(policy=policy), witnessed.paths)
+            runs.append(
+                await check_runs.verify(service, HOUSE, VerifyRequest(policy=policy), witnessed.paths)
+            )
+        found = {verdict.origin for run in runs for verdict in run.verdicts}
+        self._progress.saved.logs_not_found = [origin for origin in earlier if origin not in found]
 
     async def _check(self, profile: Profile, first: date, last: date) -> None:
         own, policy = None if profile.shipped else profile.text, self._policy

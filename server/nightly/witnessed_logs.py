@@ -27,9 +27,9 @@ def witnessed_logs(current: Path, policy: str) -> WitnessedLogs:
 
     def find(chain: Chain) -> WitnessedLogs:
         earlier = [link.path for link in takewhile(is_witnessed, reversed(chain.links[:-1]))]
-        return WitnessedLogs([*reversed(earlier), current], len(earlier) == len(chain.links) - 1)
+        return WitnessedLogs([*reversed(earlier), current], len(earlier) == len(chain.newest.header.earlier))
 
     try:
         return read_chain(Logs((current,), True), find)
-    except Refusal:  # too damaged to lead anywhere, which its verdict will say
-        return WitnessedLogs([current], is_whole_chain=True)
+    except Refusal:  # the verification of the whole chain will say why
+        return WitnessedLogs([current], is_whole_chain=False)

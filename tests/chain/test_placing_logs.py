@@ -136,3 +136,13 @@ def test_a_log_that_cannot_say_what_it_follows_does_not_pass_for_the_whole_chain
     for command in ("rounds find", "report voids"):
         told = run(*command.split(), "--db", paths[2], "--chain", "--day", "2026-03-04", status=1)
         assert "no other log was looked for" in told.stderr
+
+
+def test_a_restored_log_that_is_read_alone_says_that_the_casino_went_on(restored):
+    def later(path):
+        return [gap.origin for gap in read_chain(path, lambda chain: chain.gaps()) if gap.end is None]
+
+    restored.casino.close()
+    (beside,) = copied(restored.new.parent, restored.backup)
+    assert later(beside) == [origin_of(restored.new)] and later(restored.new) == []
+    assert origin_of(restored.new) in run("report", "voids", "--db", beside).stdout

@@ -252,3 +252,27 @@ def test_a_token_keeps_a_check_in_the_service_and_one_that_may_not_still_verifie
     verify("manager1", "--key", tmp_path / "other.pub", status=1)
     items = ok(served.api("auditor").get("/checks"))["items"]
     assert [(it["by"], it["ok"]) for it in items] == [("manager1", False), ("auditor", True)]
+
+
+def test_neither_a_shorter_backup_nor_one_side_of_a_rollover_clears_a_failure(casino):
+    register = register_of(casino.floor.journal)
+
+    def stand_after(*logs):
+        verdicts = [Verdict(log="a", origin=origin, entries=size, ok=ok) for origin, size, ok in logs]
+        register.keep_verification("auditor", NOW, (), verdicts)
+        return len(register.standing.failed_verifications)
+
+    assert [stand_after(("old", 9, True), ("new", size, False)) for size in (5, 7)] == [1, 1]
+    assert stand_after(("new", 7, True)) == 1
+    assert stand_after(("old", 9, True), ("new", 6, True)) == 1
+    assert stand_after(("old", 9, True), ("new", 8, True)) == 0
+
+
+def test_an_earlier_log_that_cannot_name_itself_is_not_cleared_by_the_current_one(casino):
+    register, own = register_of(casino.floor.journal), casino.floor.journal.keys.origin
+    current = Verdict(log="b", origin=own, follows="old", ok=True)
+    for verdicts in [Verdict(log="a"), current], [current]:
+        register.keep_verification("auditor", NOW, (), verdicts)
+        assert len(register.standing.failed_verifications) == 1
+    register.keep_verification("auditor", NOW, (), [Verdict(log="a", origin="old", ok=True), current])
+    assert register.standing.failed_verifications == []

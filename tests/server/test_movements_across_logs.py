@@ -17,6 +17,8 @@ from housebook.audit.feed.chain import Chain
 from housebook.audit.log.reader import Log
 from housebook.floor.backup import verified_copy
 from housebook.floor.rollover import rollover
+from support.by_hand import by_hand, record
+from support.by_hand import seat as recorded_seat
 from support.service import Served, eventually, refusal
 from support.wallets import by_seat, drain, owed, wallet_token
 
@@ -180,3 +182,29 @@ def test_the_example_wallet_applies_each_movement_once_though_it_is_killed(casin
             assert {it["player"]: Decimal(it["amount"]) for it in balances} == expected
             with closing(sqlite3.connect(file)) as db, db:  # even a lost cursor pays nobody twice
                 db.execute("DELETE FROM place")
+
+
+def test_the_example_wallet_does_not_pay_chips_again_when_the_rounds_log_is_away(casino, tmp_path):
+    env = os.environ | {"HOUSEBOOK_TOKEN": wallet_token(casino), "no_proxy": "127.0.0.1"}
+
+    def paid():
+        with Served(casino.floor) as served:
+            command = [sys.executable, WALLET, served.url, tmp_path / "wallet.sqlite", "--once"]
+            return {
+                it["player"]: it
+                for it in map(json.loads, subprocess.check_output(command, env=env).splitlines())
+            }
+
+    casino.play(1)
+    casino.approve_rules("main", by_hand())
+    record(casino, recorded_seat(player="at the table"))
+    for round_id in ("main-1", "main-2"):
+        casino.floor.office.adjust("auditor", round_id, 1, "4", "Paid short")
+    old = roll_over(casino, "next.db")
+    before = paid()
+    old.unlink()
+    for change in ("A1", "A2"):
+        casino.floor.office.approve("manager1", change)
+    assert {player: Decimal(it["amount"]) for player, it in paid().items()} == {
+        "p1": Decimal(before["p1"]["amount"]) + 4
+    }

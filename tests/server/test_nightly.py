@@ -12,11 +12,13 @@ from housebook.audit.log.times import stamp_ms
 from housebook.audit.verification.verify import verify
 from housebook.floor import backup
 from housebook.floor.live_rollover import roll_over_live
+from housebook.reports.building import NAMES
 from housebook.server.nightly.schedule import Nightly
 from housebook.server.nightly.settings import nightly_settings
 from housebook.server.service import Service
+from support.chains import out_of_sight
 from support.commands import run
-from support.forgery import tamper
+from support.forgery import first, forging, tamper
 from support.service import ServerProcess, eventually, ok
 
 DAY = 24 * 3600
@@ -159,6 +161,41 @@ def test_a_damaged_log_fails_its_night_and_costs_no_good_copy(casino, nights):
     assert "The log did not verify." in nights.alerts
 
 
+def rewrite(path):
+    with forging(path) as entries:
+        first(entries, "round.started")["seats"][0]["player"] = "p9"
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        rewrite,
+        lambda path: tamper(path, "UPDATE head SET note = 'lost'"),
+        lambda path: os.truncate(path, path.stat().st_size // 2),
+    ],
+)
+def test_an_earlier_log_that_no_longer_fits_the_chain_fails_the_night(casino, nights, harm):
+    casino.play(1)
+    closed = casino.path
+    roll_over_live(casino.floor, "admin")
+    harm(closed)
+    nights.after(0)
+    assert nights.metric("verification_ok") == 0 and "The log did not verify." in nights.alerts
+    run("verify", "--db", nights.service.path, "--chain", status=1)
+
+
+def test_an_earlier_log_that_is_not_found_is_on_floor_until_it_is_back(casino, nights):
+    closed = casino.path
+    roll_over_live(casino.floor, "admin")
+    with out_of_sight(closed):
+        nights.after(0)
+    nights.restart()
+    (alert,) = nights.alerts
+    assert "did not find 1 earlier log" in alert and nights.metric("logs_missing") == 1
+    nights.after(DAY)
+    assert nights.alerts == [] and nights.metric("logs_missing") == 0
+
+
 def test_a_register_that_was_wiped_is_found_out_by_its_backup(nights):
     for _ in range(2):
         nights.after(DAY)
@@ -189,7 +226,7 @@ def test_serve_does_the_work_by_itself(casino, tmp_path):
     options = "--nightly", "06:30", "--backup-dir", "safe", "--reports-dir", "days"
     with ServerProcess(casino.path, *options) as served:
         client = served.client(token)
-        eventually(lambda: len(list(tmp_path.glob("days/*/*"))) == 15, 120)
+        eventually(lambda: len(list(tmp_path.glob("days/*/*"))) == 3 * len(NAMES), 120)
         assert [it["by"] for it in ok(client.get("/api/v1/checks"))["items"]] == ["house"]
         assert "housebook_backup_ok 1.0" in client.get("/metrics").text
         assert served.stop() == 0
