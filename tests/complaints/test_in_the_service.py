@@ -46,6 +46,12 @@ def test_the_api_opens_decides_and_lists(casino):
         assert ok(api.get("/complaints?only=overdue"))["items"] == []
         assert refusal(api.get("/complaints?after=x")) == (422, "bad_cursor")
         assert refusal(api.get("/complaints/K3")) == (404, "no_such_complaint")
+        ok(api.post("/complaints/K2/decide", json={"outcome": "rejected", "reason": "Paid rightly"}))
+        ok(served.api("admin").post("/rollovers"))
+        assert [ok(api.get(f"/complaints/{it}"))["status"] for it in ("K1", "K2")] == [
+            "awaiting_approval",
+            "rejected",
+        ]
 
 
 def test_the_console_takes_a_complaint_from_the_round_to_its_end_and_floor_shows_it_overdue(casino):
