@@ -127,7 +127,11 @@ def test_no_reply_holds_an_open_rounds_seed_or_a_hidden_card(casino, served, cli
         assert not any(secret in reply.text for secret in secrets), name
         if name == "download_backup":  # it has the cards of every round that has ended
             continue
-        shown = set(re.findall(r"\b[2-9TJQKA][cdhs]\b(?! agreed)", reply.text)) & set(deal.deck[:14])
+        text = reply.text
+        if name == "log_entries":  # other rounds' entries have their own cards
+            assert f'"round":"{round}"' in text
+            text = re.sub(f'(?m)^.*"round":"(?!{round}").*$', "", text)
+        shown = set(re.findall(r"\b[2-9TJQKA][cdhs]\b(?! agreed)", text)) & set(deal.deck[:14])
         assert shown == (set(deal.deck[5:10]) if name == "seat_view" else set()), name
     casino.finish(round)
 
