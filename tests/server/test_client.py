@@ -31,7 +31,7 @@ def starts(live):
 
 
 def test_a_connected_dealer_answers_as_an_embedded_one_does(live, served):
-    embedded = housebook.Dealer(live.floor, "dealer")
+    embedded = housebook.Dealer(live.floor, served.token("dealer"))
     with housebook.connect(f"{served.url}/", token=served.token("dealer")) as dealer:
         seen = dealer.next_round("main")
         assert seen == embedded.next_round("main") and dealer.open_round("main") is None
@@ -76,7 +76,7 @@ def test_a_round_dealt_by_hand_is_recorded_over_http_as_it_is_in_place(live, ser
                 dealer.record_round("pit", seats, dealer="3s 3h Kd 8c 2d", number=7, request_id="1"),
                 dealer.record_paid("pit-1", [{"seat": 1, "paid": Decimal(40)}], request_id="2"),
             )
-            for dealer in (connected, housebook.Dealer(live.floor, "dealer"))
+            for dealer in (connected, housebook.Dealer(live.floor, served.token("dealer")))
         )
     assert over_http == in_place and over_http[0]["seats"][0]["net"] == "50.00"
 

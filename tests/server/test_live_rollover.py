@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from housebook.audit.log.entries import ReleaseStarted
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify, verify_logs
 from housebook.engine.round import Stake
@@ -151,8 +152,9 @@ def test_the_same_command_line_finds_the_newest_log_in_a_folder_that_was_moved(c
         open_newest(moved / "casino.db")
 
 
-def test_a_successor_that_was_lost_is_made_again_to_the_byte(casino):
+def test_a_successor_that_was_lost_is_made_again_to_the_byte(casino, monkeypatch):
     casino.play(2)
+    monkeypatch.setattr(casino.floor.journal, "note_release", lambda: None)  # lost before its first write
     new = roll_over_live(casino.floor, "admin").log
     casino.close()
     born = entries_of(new)
@@ -161,6 +163,19 @@ def test_a_successor_that_was_lost_is_made_again_to_the_byte(casino):
     assert entries_of(new) == born
     with open_newest(casino.path) as floor:
         assert floor.state.rounds == {"main": 2}
+
+
+def test_a_lost_successor_that_had_logged_its_release_is_known_to_be_behind(casino):
+    new = roll_over_live(casino.floor, "admin").log
+    casino.close()
+    assert isinstance(entries_of(new)[-1], ReleaseStarted)
+    new.unlink()
+    run("rollover", "--db", casino.path, "--to", new, *AS_ADMIN, env=ENV)
+    with refused("log_behind"):
+        open_newest(casino.path)
+    run("rollover", "--db", new, "--to", third := new.with_name("third.db"), *AS_ADMIN, env=ENV)
+    with open_newest(third) as floor:
+        assert floor.state.users.keys() == casino.floor.state.users.keys()
 
 
 def test_a_successor_that_skips_round_numbers_does_not_verify(casino, monkeypatch):

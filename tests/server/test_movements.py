@@ -159,12 +159,10 @@ def assert_newer(old, path):
 
 def test_a_wallet_may_use_no_other_route_or_page(casino, served):
     client = served.client(wallet_token(casino))
+    own_account = ("logout", "sign_command_out", "second_factor_page", "enrol_own_factor")
+    open_to_it = ("list_movements", "run_operation", *own_account)  # each operation has its own roles
     for route in served.app.routes:
-        if (
-            isinstance(route, GuardedRoute)
-            and route.access.roles
-            and route.name not in ("list_movements", "logout")
-        ):
+        if isinstance(route, GuardedRoute) and route.access.roles and route.name not in open_to_it:
             reply = client.request(min(route.methods), re.sub("{[^}]*}", "1", route.path))
             assert refusal(reply) == (403, "wrong_role"), route.path
 
