@@ -1,5 +1,6 @@
 """Every page fits a phone, works by keyboard and without JavaScript, and has no serious fault by axe-core."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -62,9 +63,16 @@ def faults_with_scripts(page, axe):
     return faults + run(page, UNREACHED)
 
 
+def unnumbered(name):
+    """Both tours use one service, so what is "check 1" to the first is "check 2" to the second."""
+    return re.sub(r"\d+$", "", name)
+
+
 def faults_without_scripts(page, with_scripts):
     controls = dict(run(page, PLAIN_CONTROLS))
-    needy = {name for name in {*with_scripts, *controls} if not controls.get(name)}
+    offered = set(map(unnumbered, controls))
+    needy = {name for name, works in controls.items() if not works}
+    needy |= {name for name in with_scripts if unnumbered(name) not in offered}
     return run(page, LAYOUT) + [f"needs JavaScript: {name}" for name in sorted(needy)]
 
 
@@ -81,7 +89,10 @@ def test_every_page_works_on_a_phone_by_keyboard_and_without_javascript(browser,
         environment(), "get_template", lambda name, *more: rendered.add(name) or load(name, *more)
     )
     with busy_casino(tmp_path) as served:
-        tours = [tour(browser, served, viewport=PHONE, java_script_enabled=it) for it in (True, False)]
+        tours = [
+            tour(browser, served, user, viewport=PHONE, java_script_enabled=scripts)
+            for user, scripts in (("manager1", True), ("manager2", False))
+        ]
         for (name, page), (_, plain) in zip(*tours, strict=True):
             controls = dict(run(page, PLAIN_CONTROLS))
             if found := faults_with_scripts(page, axe) + faults_without_scripts(plain, controls):
