@@ -7,13 +7,16 @@ only a form leads to needs a step in `_after_forms`.
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
+import pyotp
+
 from housebook.engine.round import Stake
 from housebook.floor.floor import Floor
 from housebook.floor.rollover import rollover
 from housebook.rules.loader import load_text
 from housebook.server.access import API, GuardedRoute
 from support.browser import PATIENCE_MS, press, sign_in
-from support.casino import Casino
+from support.by_hand import by_hand, record, seat
+from support.casino import PASSWORD, Casino
 from support.service import Served, eventually
 
 PHONE, DESK = {"width": 360, "height": 700}, {"width": 1280, "height": 850}
@@ -33,9 +36,12 @@ ADDRESSES = {
     "/changes/{id}": ["/changes/C3"],
     "/complaints/{id}": ["/complaints/K1"],
     "/rounds": ["/rounds?table=main"],
-    "/rounds/{round}": ["/rounds/ride-1", "/rounds/main-1?chain=true"],
-    "/reports": ["/reports?report=voids&format=html"],
+    "/rounds/{round}": ["/rounds/ride-1", "/rounds/pit-1", "/rounds/main-1?chain=true"],
+    "/reports": ["/reports?report=performance&format=html"],
+    "/tables/{table}": ["/tables/pit"],
 }
+# A route is toured as the first role that may see it. These have other forms for a later one.
+AGAIN = {"admin": ["/users/dealer"]}
 _ROUNDS = b"round,player,dealer,ante,decision,net\n1,Js Jh 4d 4c 9s,As Kh Qd 8c 2d,10,bet,40\n"
 
 
@@ -53,6 +59,8 @@ def busy_casino(folder):
         casino.play(1000, stakes=[Stake("guest-1", 1000, {"jackpot": 100}), Stake("guest-2", 500)])
         casino.start("ride", seats=2)
         casino.floor.complaints.open("auditor", "main-1", 2, "payout", reference="ZD-1")
+        casino.approve_rules("pit", by_hand())
+        record(casino, seat(paid="1"), table="pit")
         rules = load_text("name: vip\nextends: caribbean-stud\npaytable: generous", "vip.yaml").rules
         casino.floor.office.propose("manager1", rules, (), ["main"], "A better paytable")
         with Served(casino.floor) as served:
@@ -67,8 +75,11 @@ def page_routes(served):
     return [route for route in routes if "GET" in route.methods and not route.path.startswith(API)]
 
 
-def tour(browser, served, **options):
-    """Yields a name and the browser's page, for each page in turn. `options` are the browser's."""
+def tour(browser, served, enrols="manager1", **options):
+    """Yields a name and the browser's page, for each page in turn. `options` are the browser's.
+
+    At the end, the user `enrols` sets up a second factor. So each tour of one service needs its own.
+    """
     with closing(browser.new_context(base_url=served.url, **options)) as context:
         context.set_default_timeout(PATIENCE_MS)
         page, links = context.new_page(), []
@@ -89,6 +100,11 @@ def tour(browser, served, **options):
                     assert page.goto(address).ok, address
                     links[:0] = _links(page)
                     yield urlsplit(address).path if address.startswith("http") else address, page
+            for address in AGAIN.get(role, ()):
+                assert page.goto(address).ok, address
+                yield f"{address} for the {role}", page
+        _enrol(page, enrols, served.floor.journal.clock)
+        yield "recovery codes", page
         assert all("wallet" in route.access.roles or not route.access.roles for route in left)
 
 
@@ -111,6 +127,17 @@ def _links(page):
 
 def _unfold(page):
     page.eval_on_selector_all("details", "all => all.forEach(it => it.open = true)")
+
+
+def _enrol(page, user, clock):
+    page.context.clear_cookies()
+    page.goto("/login")
+    sign_in(page, user)
+    page.goto("/second-factor")
+    secret = page.locator("[name=otp_secret]").input_value().replace(" ", "")
+    page.get_by_label("Current password").fill(PASSWORD)
+    page.get_by_label("Code from the new key").fill(pyotp.TOTP(secret).at(clock() // 1000))
+    press(page, "Set up the second factor")
 
 
 def _after_forms(page, user):
@@ -151,7 +178,7 @@ def _after_forms(page, user):
         {"name": "day.csv", "mimeType": "text/csv", "buffer": _ROUNDS}
     )
     with page.expect_navigation():
-        page.locator('form[action="/reconcile"] button').click()
+        page.get_by_role("button", name="Check the spreadsheet").click()
     yield "reconciliation"
 
     page.goto("/evidence")
