@@ -121,6 +121,9 @@ class Complaints:
                 currency,
                 note,
             )
+            if made.amount < 0:
+                message = "Upholding pays the player. To take money back, propose an adjustment by itself."
+                raise Refusal("bad_amount", message)
             return [made, decision(complaint=name, outcome=outcome, reason=why, adjustment=made.change)]
 
         asked = (request_id, by, "decide complaint", name, outcome, why, amount, currency, note)

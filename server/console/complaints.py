@@ -9,7 +9,7 @@ from housebook.floor.complaints import complaint_id
 from housebook.present.office.complaints import CATEGORY_LABELS, complaint_lines, standing
 from housebook.server import access
 from housebook.server.access import READERS, allow
-from housebook.server.console.changes import needing_a_yes, or_confirm_page, signed_amount
+from housebook.server.console.changes import needing_a_yes, or_confirm_page
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
@@ -70,7 +70,7 @@ async def uphold_or_reject(
             id,
             "rejected" if decision == "reject" else "upheld",
             form.text("reason"),
-            signed_amount(form) if decision == "adjust" else None,
+            form.text("amount").strip() if decision == "adjust" else None,
             form.given("player_note"),
             form.given("currency"),
             form.request_id,

@@ -133,6 +133,7 @@ def test_bad_input_is_refused_and_nothing_is_written(casino):
         ("wrong_role", lambda: desk.decide("admin", "K1", "rejected", "No")),
         ("bad_reason", lambda: desk.decide("auditor", "K1", "rejected", " ")),
         ("bad_amount", lambda: uphold(casino, amount="0")),
+        ("bad_amount", lambda: uphold(casino, amount="-5")),
         ("bad_amount", lambda: uphold(casino, amount="1.001")),
         ("bad_amount", lambda: reject(casino, amount="5")),
         ("round_open", lambda: uphold(casino, "K2")),

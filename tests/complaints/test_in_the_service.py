@@ -72,7 +72,7 @@ def test_the_console_takes_a_complaint_from_the_round_to_its_end_and_floor_shows
         casino.clock.advance(2 * DAY)
         casino.floor.tick()
         assert "The complaint K1, about seat 2 of main-1, is overdue" in text("/")
-        money = {"direction": "to", "amount": "9", "reason": "It froze"}
+        money = {"amount": "9", "reason": "It froze"}
         asking = text("/complaints/K1/decision/adjust", **money)
         assert "Nothing has been proposed yet" in asking and casino.floor.state.adjustments_made == 0
         mark = asking.partition('name="confirmed" value="')[2].partition('"')[0]
