@@ -118,7 +118,7 @@ auditor   0 dispute export main-1 -o main-1.json --json
 auditor   0 report jackpots --chain -o jackpots.xlsx
 auditor   0 report voids -o voids.csv --json
 auditor   2 report voids --day never
-auditor   0 report surveillance
+auditor   0 report surveillance -o watch.html --json
 auditor   2 rng test
 auditor   2 rng test --table pit
 auditor   0 rounds correct pit-1 --seat 1 --cards "Js Jh Jd 4c 9s" --reason "See the video"
