@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from housebook.audit.log import times
 from housebook.compliance.register.records import ComplianceCheck, ProfileId
+from housebook.engine.errors import message_of
 from housebook.engine.hints import Hinted
 from housebook.language.plurals import counted
 from housebook.server.alerts import Alert
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 
 def alerts(service: "Service") -> Iterator[Alert]:
+    if service.trouble:
+        unwritten = Hinted("The log cannot be written. ", message_of(service.trouble))
+        yield Alert("fail", unwritten, "Mend that. No round can start until then.")
     yield from _of_the_register(service)
     yield from _of_checks(service)
     nightly, problem = service.nightly, service.progress.saved.backup_problem
@@ -68,11 +72,13 @@ def _of_checks(service: "Service") -> Iterator[Alert]:
 def _of_the_night(service: "Service", nightly: Nightly) -> Iterator[Alert]:
     for name in nightly.steps:
         if problem := nightly.problem(name):
-            again = f"Mend that. It is tried again every {RETRY_SECONDS // 60} minutes."
-            step = again if nightly.first_day(name) else "Verify the log."
-            yield Alert(
-                "fail", f"The nightly {name} failed. {problem}", step, None if step == again else "/evidence"
-            )
+            failed = f"The nightly {name} failed. {problem}"
+            if nightly.first_day(name):
+                yield Alert(
+                    "fail", failed, f"Mend that. It is tried again every {RETRY_SECONDS // 60} minutes."
+                )
+            else:  # it ran, and met damage
+                yield Alert("fail", failed, "Verify the log.", "/evidence")
         elif since := nightly.overdue_since(name):
             problem = f"The nightly {name} is overdue. It was due at {service.calendar.shown(since)}."
             yield Alert(

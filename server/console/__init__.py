@@ -20,6 +20,7 @@ from housebook.server.console import (
     rounds,
     second_factor,
     tables,
+    upkeep,
     users,
 )
 from housebook.server.console.pages import error_page
@@ -43,9 +44,11 @@ _PARTS = (
     evidence,
     users,
     backups,
+    upkeep,
+    checks,
 )
 
 
 def routes() -> list[BaseRoute]:
     files = Mount(STATIC, StaticFiles(directory=Path(__file__).with_name("static")))
-    return [*(route for part in (*_PARTS, checks) for route in part.router.routes), files]
+    return [*(route for part in _PARTS for route in part.router.routes), files]

@@ -5,17 +5,17 @@ from itertools import islice
 from textwrap import shorten
 from urllib.parse import urlencode
 
-from housebook.audit.controls.complaints import awaited
+from housebook.audit.controls.complaints import awaited, is_overdue, status_of
 from housebook.audit.controls.history import History
-from housebook.audit.controls.proposals import WAITING
 from housebook.audit.disputes import complaints
 from housebook.audit.log import times
-from housebook.audit.log.entries import ChangeProposed, PrizeProposed, table_of
+from housebook.audit.log.entries import Balance, ChangeProposed, PrizeProposed, table_of
 from housebook.language.plurals import counted
 from housebook.present.office.listings import change_summary
 from housebook.reports.recorded import round_proposal_summary
 from housebook.server.alerts import Alert
 from housebook.server.console.changes import listed
+from housebook.server.console.plots import amount
 
 LONG_OPEN_SECONDS = 10 * 60
 _APPROVALS_SHOWN = 5
@@ -48,16 +48,18 @@ def _rounds_left_open(history: History) -> Iterator[Alert]:
 
 
 def _stale_proposals(history: History) -> Iterator[Alert]:
-    for change in listed(history, WAITING).changes:
-        if change["status"] == "stale":
-            closed = ", ".join(change["closed_tables"])
-            why = f"{closed} has closed" if closed else "the rules have changed"
-            yield Alert(
-                "warn",
-                f"{change['id']} can no longer be approved, because {why} since it was proposed.",
-                "Cancel it, and propose it again if it is still wanted.",
-                f"/changes/{change['id']}",
-            )
+    stale = listed(history, ["stale"])
+    for change in stale.changes:
+        closed = ", ".join(change["closed_tables"])
+        why = f"{closed} has closed" if closed else "the rules have changed"
+        yield Alert(
+            "warn",
+            f"{change['id']} can no longer be approved, because {why} since it was proposed.",
+            "Cancel it, and propose it again if it is still wanted.",
+            f"/changes/{change['id']}",
+        )
+    if stale.older:
+        yield Alert("warn", "Earlier proposals are stale too.", "See all that wait.", "/changes")
 
 
 def approvals(history: History, user: str, role: str | None) -> Iterator[Alert]:
@@ -86,16 +88,21 @@ def _suspended_tables(history: History) -> Iterator[Alert]:
             yield Alert("warn", f"The table {name} is suspended.", "Resume or close it.", f"/tables/{name}")
 
 
+def mispayment(it: Balance) -> Alert:
+    stands = "is owed" if it.owed > 0 else "was overpaid by"
+    where = f"seat {it.seat} of {it.round}" + (f" in {it.origin}" if it.origin else "")
+    problem = (
+        f"Mispayment: {it.player}, at {where}, {stands} {amount(abs(it.owed), it.money)} {it.money.code}."
+    )
+    link = f"/rounds/{it.round}" + (f"?{urlencode({'origin': it.origin})}" if it.origin else "")
+    return Alert("warn", problem, "Settle it by adjustment.", link)
+
+
 def _mispayments(history: History) -> Iterator[Alert]:
     mispaid = history.state.mispayments()
-    for it in mispaid[:_SHOWN]:
-        stands = "is owed" if it.owed > 0 else "was overpaid by"
-        where = f"seat {it.seat} of {it.round}" + (f" in {it.origin}" if it.origin else "")
-        problem = f"Mispayment: {it.player}, at {where}, {stands} {it.money.labelled(abs(it.owed))}."
-        link = f"/rounds/{it.round}" + (f"?{urlencode({'origin': it.origin})}" if it.origin else "")
-        yield Alert("warn", problem, "Settle it by adjustment.", link)
+    yield from map(mispayment, mispaid[:_SHOWN])
     if more := len(mispaid[_SHOWN:]):
-        yield Alert("warn", f"And {counted(more, 'later mispayment')}.", "They show as these are settled.")
+        yield Alert("warn", f"And {counted(more, 'later mispayment')}.", "See them all.", "/mispayments")
 
 
 def _waiting_prizes(history: History) -> Iterator[Alert]:
@@ -123,9 +130,23 @@ def _overdue_complaints(history: History) -> Iterator[Alert]:
         yield Alert("fail", problem, "See them all.", "/complaints?only=overdue")
 
 
+def _open_complaints(history: History) -> Iterator[Alert]:
+    """Those that are not yet due. One that waits for its adjustment is among the approvals."""
+    dues = [
+        it.opened.due
+        for it in history.state.complaints.values()
+        if status_of(it) == "open" and not is_overdue(it, history.now)
+    ]
+    if dues:
+        due = history.log.calendar.shown(min(dues))
+        problem = f"Not yet decided: {counted(len(dues), 'complaint')}. The first is due at {due}."
+        yield Alert("info", problem, "Uphold or reject each.", "/complaints")
+
+
 # Each runs in a reader's thread whenever Floor is shown, so its cost must not grow with the history.
 FROM_THE_LOG: tuple[Callable[[History], Iterable[Alert]], ...] = (
     _overdue_complaints,
+    _open_complaints,
     _long_open_rounds,
     _rounds_left_open,
     _stale_proposals,

@@ -17,6 +17,7 @@ from housebook.language.text import printable
 from housebook.language.words import ENGLISH
 from housebook.present.games.cards import face
 from housebook.server.console.forms import Form
+from housebook.server.console.plots import grouped
 from housebook.server.console.unsent import unsent_form
 from housebook.server.console.wording import as_logged, plain, with_suits
 from housebook.server.context import context_of
@@ -56,7 +57,7 @@ def environment() -> Environment:
         "as_logged": as_logged,
         "plain": plain,
         "with_suits": with_suits,
-        "grouped": "{:,}".format,
+        "grouped": grouped,
     }
     templates.globals |= {
         "new_id": uuid4,

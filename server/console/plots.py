@@ -1,5 +1,6 @@
 """Where things go in the console's small plots, which `earnings.html` draws."""
 
+from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -50,6 +51,9 @@ def gauge(row: Return) -> Gauge:
 
 def amount(units: float, currency: Currency) -> str:
     """With its thousands marked, and a minus sign that cannot be missed."""
-    whole, point, part = currency.text(abs(round(units))).partition(".")
-    sign = "\N{MINUS SIGN}" * (round(units) < 0)
-    return f"{sign}{int(whole):,}{point}{part}"
+    return grouped(currency.text(round(units))).replace("-", "\N{MINUS SIGN}")
+
+
+def grouped(number: int | str) -> str:
+    """A count, or an amount as a reply has it, with its thousands marked."""
+    return f"{Decimal(number):,f}"

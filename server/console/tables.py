@@ -22,7 +22,7 @@ from housebook.server import access
 from housebook.server.access import READERS, STAFF, allow
 from housebook.server.alerts import Alert
 from housebook.server.console import plots
-from housebook.server.console.floor_alerts import FROM_THE_LOG, approvals
+from housebook.server.console.floor_alerts import FROM_THE_LOG, approvals, mispayment
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, context_of, current_user
@@ -33,6 +33,7 @@ from housebook.server.service import Service
 router = access.router()
 
 PAGE_EVENTS = 20
+PAGE_MISPAYMENTS = 100
 
 
 @router.get("/")
@@ -57,9 +58,6 @@ async def home(request: Request) -> Response:
         problem = Hinted("The tables cannot be shown, because the log is damaged. ", message_of(damage))
         floor, from_the_log = {}, [Alert("fail", problem, "Verify the log to see all of it.", "/evidence")]
     alerts = [*(alert for source in service.alerts for alert in source()), *from_the_log]
-    if service.trouble:
-        problem = Hinted("The log cannot be written. ", message_of(service.trouble))
-        alerts.insert(0, Alert("fail", problem, "No round can start until that is mended."))
     return page(
         request,
         "floor.html",
@@ -69,6 +67,23 @@ async def home(request: Request) -> Response:
         today=service.calendar.gaming_day(service.now),
         alerts=sorted(alerts, key=lambda alert: ("fail", "info", "warn").index(alert.level)),
         standing=service.checks.standing,
+    )
+
+
+@router.get("/mispayments")
+@allow(*READERS)
+async def mispayments_page(request: Request, skip: int = 0) -> Response:
+    mispaid = await context_of(request).service.history(lambda history: history.state.mispayments())
+    skip = min(max(skip, 0), len(mispaid))
+    end = skip + PAGE_MISPAYMENTS
+    return page(
+        request,
+        "mispayments.html",
+        alerts=list(map(mispayment, mispaid[skip:end])),
+        count=len(mispaid),
+        skip=skip,
+        earlier=max(skip - PAGE_MISPAYMENTS, 0),
+        later=end if end < len(mispaid) else None,
     )
 
 

@@ -15,16 +15,19 @@ USERS = {"admin": "admin", "manager": "manager1", "auditor": "auditor", "dealer"
 
 # Written from the table of roles in the manual, and not from the code.
 MAY = {
-    "admin manager auditor dealer": "home logout password_page change_own_password",
+    "admin manager auditor dealer": "home logout password_page change_own_password "
+    "second_factor_page enrol_own_factor",
     "admin": "new_user give_tables reset_password disable revoke new_token "
-    "backups_page back_up_now save_backup roll_over_now",
-    "admin manager auditor": "users_page user_page evidence_page save_key save_checkpoint",
-    "manager": "suspend_or_resume set_limits close_for_good roll_back approve_or_reject void",
+    "backups_page back_up_now save_backup roll_over_now reset_factor require_factor",
+    "admin manager auditor": "users_page user_page evidence_page save_key save_checkpoint upkeep_page",
+    "manager": "suspend_or_resume set_limits close_for_good roll_back approve_or_reject void "
+    "uphold_or_reject answer_failure answer_damage sign_off_manual_check",
     "manager auditor": "table_page rules_list rules_page par_sheet editor_page edit changes_page change_page "
     "withdraw adjust_in_earlier_log search_page round_page card_styles statement_page save_dispute_file "
     "adjust reconcile_page reconcile_upload save_findings compliance_page run_check return_plot "
     "printable_check save_pack reports_page run_verification check_dispute_file save_digest save_checker "
-    "meters_page propose_meter_change correct",
+    "mispayments_page meters_page propose_meter_change correct checks_page check_page save_kept_pack "
+    "complaints_page complaint_page complain",
 }
 ROLES = {name: roles.split() for roles, names in MAY.items() for name in names.split()}
 NAMED = {
@@ -35,6 +38,9 @@ NAMED = {
     "action": "open",
     "name": "showdown-five",
     "user": "dealer",
+    "role": "dealer",
+    "check": "1",
+    "decision": "reject",
 }
 
 

@@ -23,5 +23,5 @@ def test_a_meter_is_opened_and_a_correction_with_a_warning_needs_a_yes(person):
     fields = {"meter": "lobby/EUR", "reason": "A slip"}
     approved(proposer.send("/meters", "/meters/correct", **fields, direction="take", amount="1.50"))
     approved(proposer.send("/meters", "/meters/move", **fields, to="hall"))
-    assert "hall 19998.50 EUR 500.00" in approver.read("/meters")
+    assert "hall 19,998.50 EUR 500.00" in approver.read("/meters")
     assert "Move all of the meter lobby" in approver.read("/changes")
