@@ -106,3 +106,8 @@ def label(value: str | int | None, what: str) -> str | None:
     if not (0 < len(text := str(value).strip()) <= MAX_PLAYER_CHARACTERS and text.isprintable()):
         raise Refusal("bad_reference", f"{what} has 1 to {MAX_PLAYER_CHARACTERS} printable characters.")
     return text
+
+
+def without_zeros(number: str) -> str:
+    """A spreadsheet drops the zeros of 007, so that is the same number as 7."""
+    return (number.lstrip("0") or "0") if number.isdecimal() else number

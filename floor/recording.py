@@ -39,7 +39,7 @@ from housebook.floor import inputs
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import Journal
 from housebook.floor.meter_decimals import MeterDecimals
-from housebook.floor.recorded_rounds import RecordedRound, cards_of, label, read_seat
+from housebook.floor.recorded_rounds import RecordedRound, cards_of, label, read_seat, without_zeros
 from housebook.floor.round_numbers import RoundNumbers
 from housebook.floor.sequels import view_of
 from housebook.games import by_hand
@@ -111,6 +111,7 @@ class Recording:
         if not 1 <= len(given.seats) <= min(rules.seats, MAX_SEATS):
             raise Refusal("seat_count", f"These rules take 1 to {rules.seats} seats, not {len(given.seats)}.")
         if (number := label(given.number, "The table's number for a round")) is not None:
+            number = without_zeros(number)
             self.numbers.require_new(table, number, dealt_at)
         boxes = tuple([seat.box for seat in given.seats])
         croupier = label(given.croupier, "The croupier's reference")

@@ -57,17 +57,18 @@ class RoundNumbers:
                 numbers = [it for it in numbers if it not in found]
         return found
 
-    def require_new(self, table: str, number: str, dealt_at: str) -> None:
+    def require_new(self, table: str, number: str, dealt_at: str | None) -> None:
+        """`dealt_at` is None if nobody knows."""
         if round_id := self.find(table, number):
             raise Refusal(
                 "number_recorded", f"Number {number} of {table} is already recorded, as {round_id}."
             )
-        if len(self._ends) > len(self._earlier) and dealt_at <= self._ends[-1]:
+        if len(self._ends) > len(self._earlier) and (dealt_at is None or dealt_at <= self._ends[-1]):
             self._store = None  # so that it is looked for again
             raise Refusal(
                 "log_missing",
-                "This round was dealt before a rollover, and the earlier log, which may have its number, "
-                "is not found. Put that log back beside this one.",
+                "The log from before a rollover may have this round's number, and is not found. "
+                "Put that log back beside this one.",
             )
 
     def add(self, table: str, number: str, round_id: str) -> None:

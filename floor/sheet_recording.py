@@ -15,6 +15,7 @@ from housebook.engine.errors import Refusal
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.floor import Floor
 from housebook.floor.recorded_rounds import RecordedRound
+from housebook.floor.recording import Recording
 from housebook.floor.round_differences import LoggedRound, differences, logged_round
 
 BATCH_ROUNDS = 50  # in one commit, for which the other tables wait
@@ -108,9 +109,7 @@ def take_batch(floor: Floor, by: str, table: str, batch: msgspec.Raw, *, write: 
         if not write:
             for one in new:
                 try:
-                    then, _, _ = recording.admit(table, one.round)
-                    if then.status != "open" or not _is_plain(one.round):
-                        recording.check(table, one.round)
+                    _rehearse(recording, table, one.round)
                     outcome.new += 1
                 except Refusal as refusal:
                     outcome.obstacles.append(
@@ -156,11 +155,16 @@ def _not_in_the_log(
             outcome.obstacles.append(_obstacle(one, code, message, seat))
 
 
-def _is_plain(given: RecordedRound) -> bool:
-    """Reconciling such a round has shown all that `check` would, and writing it checks it again."""
-    return not (given.misdeal or given.irregular) and not any(
+def _rehearse(recording: Recording, table: str, given: RecordedRound) -> None:
+    """Refuse what writing it would. Reconciling has judged a plain round by all but its table's state."""
+    then, _, _ = recording.admit(table, given)
+    if not given.dealt_at:  # it is dated now, but an earlier log may have it
+        recording.numbers.require_new(table, str(given.number), None)
+    is_plain = not (given.misdeal or given.irregular) and not any(
         seat.side_bets or seat.after_exchange or not seat.cards for seat in given.seats
     )
+    if then.status != "open" or then.ante or not is_plain:
+        recording.check(table, given)
 
 
 def _is_near(given: RecordedRound, logged: LoggedRound) -> bool:

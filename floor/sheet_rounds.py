@@ -16,7 +16,7 @@ from housebook.engine.errors import Refusal, at_place
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules, rules_hash
 from housebook.engine.side_bets import JACKPOT
-from housebook.floor.recorded_rounds import ANONYMOUS, RecordedRound, RecordedSeat
+from housebook.floor.recorded_rounds import ANONYMOUS, RecordedRound, RecordedSeat, without_zeros
 from housebook.floor.sheet_recording import BATCH_ROUNDS, RecordOptions, RulesSince, SheetRound
 from housebook.reconcile import dates
 from housebook.reconcile.cells import Place
@@ -197,7 +197,5 @@ def _sheet_round(dealt: _Dealt, calendar: Calendar, is_daily: bool) -> SheetRoun
 
 
 def _as_any_program_saves(number: str) -> str:
-    """A spreadsheet drops the zeros of 007, and may show 4711 as 4,711."""
-    if number.isdecimal():
-        return number.lstrip("0") or "0"
-    return re.sub(r"\D", "", number) if _GROUPED.fullmatch(number) else number
+    """A spreadsheet may show 4711 as 4,711."""
+    return re.sub(r"\D", "", number) if _GROUPED.fullmatch(number) else without_zeros(number)

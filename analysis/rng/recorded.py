@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
+from itertools import groupby
 from math import comb
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ TESTS = {
 }
 
 _MAX_NAMED = 5  # counts that a failed test names
-_SORTED_SHARE = 0.1  # about 1 hand in 25 is dealt in order
+# Above these shares, hands were sorted. By chance 1 in 25 is in order of rank, and 2 in 7 grouped by suit.
+_BY_RANK_SHARE, _BY_SUIT_SHARE = 0.1, 0.5
 _SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 _GROUPS = (
     {f"the card {card}": [face] for card, face in FACES.items()}
@@ -119,7 +121,7 @@ class RecordedBattery:
     """Takes one table's settled rounds, in the order recorded."""
 
     def __init__(self) -> None:
-        self.rounds = self._in_order = 0
+        self.rounds = self._by_rank = self._by_suit = 0
         self._seats, self._house, self._face_down = _Sample(), _Sample(), _Sample()
         self._before: set[str] = set()
 
@@ -132,7 +134,9 @@ class RecordedBattery:
             out = deal.first_seat + deal.face_up + deal.board
             if UNKNOWN not in out + deal.face_down:
                 self._face_down.add(deal, [deal.face_down], out, before)
-                self._in_order += bool(deal.face_up) and _is_sorted(dealer)
+                if deal.face_up:
+                    self._by_rank += _is_sorted(dealer)
+                    self._by_suit += _has_suits_together(dealer)
         self._before = {card for hand in (*deal.seats, dealer, deal.board) for card in hand} - {UNKNOWN}
 
     def verdict(self, significance: float = 0.01) -> tuple[Verdict, list[str]]:
@@ -175,10 +179,13 @@ class RecordedBattery:
                     f"{name} are missing from {sample.incomplete:,} of {self.rounds:,} rounds. "
                     "Whether they are known may depend on the play, so they are left out."
                 )
-            else:
+            elif sample.cards:
                 samples.append(sample)
                 notes.append(f"{name} are known in every round, and are tested.")
-        if self._house.incomplete and self._in_order > _SORTED_SHARE * down.rounds:
+        is_sorted = (
+            self._by_rank > _BY_RANK_SHARE * down.rounds or self._by_suit > _BY_SUIT_SHARE * down.rounds
+        )
+        if self._house.incomplete and is_sorted:
             notes.append(
                 "The dealer's hands are written sorted, so the face-down cards cannot be picked out."
             )
@@ -211,3 +218,8 @@ def _is_sorted(hand: Cards) -> bool:
     ranks = [_RANK[card] for card in hand]
     grouped = sorted(ranks, key=lambda rank: (ranks.count(rank), rank), reverse=True)
     return ranks in (sorted(ranks), sorted(ranks, reverse=True), grouped)
+
+
+def _has_suits_together(hand: Cards) -> bool:
+    suits = [_SUIT[card] for card in hand]
+    return len(list(groupby(suits))) == len(set(suits))

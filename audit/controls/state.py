@@ -38,8 +38,6 @@ from housebook.engine.rules import Rules
 
 S = TypeVar("S", bound=Struct)
 
-_versions: dict[str, tuple[Rules, int]] = {}  # of rules, by hash: every entry of a round asks
-
 # How a broken control is reported, by code and message. The writer's raises, so that the entry is
 # never made. The verifier's takes note and returns, so that the rest of the log is still checked.
 OnViolation = Callable[[str, str], None]
@@ -132,11 +130,8 @@ class State(Struct):
                 digest = round.started.rules
         if digest is None or (rules := self.rules.get(digest)) is None:
             return version_of(entry)
-        if (known := _versions.get(digest)) is None or known[0] is not rules:
-            known = _versions[digest] = rules, version_of(rules)
-        if known[1] == 1:
-            return version_of(entry)
-        return known[1] if known[1] == NEWEST_FORMAT else max(known[1], version_of(entry))
+        of_rules = version_of(rules)
+        return of_rules if of_rules == NEWEST_FORMAT else max(of_rules, version_of(entry))
 
     def versioned(self, entry: AnyEntry) -> AnyEntry:
         version = self.version_for(entry)
@@ -188,18 +183,15 @@ class State(Struct):
             adjustments_made=self.adjustments_made,
             rules={digest: rules for digest, rules in self.rules.items() if digest in needed},
             hand_tables=dict(self.hand_tables),
-            balances={seat_key(it.round, it.seat, it.origin): it for it in self._open_balances()},
+            balances={seat_key(it.round, it.seat, it.origin): it for it in self._balances_with_origin()},
             complaints={name: self._naming_its_log(it) for name, it in self.complaints.items()},
             complaints_made=self.complaints_made,
         )
 
-    def _open_balances(self) -> list[Balance]:
-        """Those that are owed, or that a waiting proposal may change, each with the log of its round."""
-        proposals = [change.proposal for change in self.changes.values()]
-        waiting = {(it.round, it.origin) for it in proposals if isinstance(it, RoundProposal)}
+    def _balances_with_origin(self) -> list[Balance]:
+        """With those of adjustments alone, since a later payment or correction may show what they settled."""
         own = self.created.origin if self.created else None
-        kept = [it for it in self.balances.values() if it.owed or (it.round, it.origin) in waiting]
-        return [replace(it, origin=it.origin or own) for it in kept]
+        return [replace(it, origin=it.origin or own) for it in self.balances.values()]
 
     def _naming_its_log(self, complaint: Complaint) -> Complaint:
         origin = complaint.opened.origin or (self.created.origin if self.created else None)

@@ -231,6 +231,17 @@ def test_all_that_is_pending_survives_a_rollover(casino, live):
         assert [it.code for it in verify_logs([old, casino.path])[1].findings] == ["payout_mismatch"]
 
 
+def test_an_adjustment_made_ahead_of_its_correction_still_counts_after_a_rollover(casino):
+    record(casino, seat(paid="50"))
+    adjust(casino, "20")
+    for name in "second.db", "third.db":
+        casino.path = casino.path.with_name(name)
+        roll_over_live(casino.floor, "admin", casino.path)
+    casino.floor.office.approve("manager1", correct(casino, "main-1", seats=[{"seat": 1, "cards": TRIPS}]))
+    assert account(casino) == ("70.00", "0.00", "50.00", "0.00") and total(casino) == 70
+    assert mispayments(casino) == []
+
+
 def _win_more(entries):
     (settled,) = first(entries, "round.settled")["result"]["seats"]
     settled["net"] += 100

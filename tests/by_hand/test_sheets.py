@@ -209,6 +209,36 @@ def test_each_round_is_judged_by_the_rules_and_the_status_of_when_it_was_dealt(p
     assert kinds == [None, ("ante_outside_limits",), ("table_suspended",)]
 
 
+def test_limits_that_a_manager_narrowed_are_checked_before_anything_is_written(pit):
+    pit.clock = Clock(stamp(NOON))
+    pit.reopen()
+    pit.floor.office.set_limits("manager1", "main", None, "20")
+    pit.close()
+    rows = [row(1), row(2, ante="25", net="125")]
+    done = recorded(pit, rows, status=2)
+    assert (done["status"], done["findings"]) == ("refused", [(3, "ante_outside_limits")])
+    assert not starts(pit.path)
+    rows[1]["irregular"] = "The old sign was still up"
+    assert recorded(pit, rows)["new"] == 2
+
+
+def test_a_round_that_its_table_numbered_with_zeros_is_known_once_a_spreadsheet_has_dropped_them(pit):
+    pit.reopen()
+    record(pit, seat(box=1), number="000001", dealt_at=at(1), croupier="C7")
+    pit.close()
+    assert recorded(pit, [row(1)])["already"] == 1 and numbers(pit.path) == ["1"]
+
+
+def test_a_sheet_with_no_times_is_not_recorded_while_the_log_that_may_have_it_is_missing(pit):
+    undated = [{key: cell for key, cell in row(1).items() if key != "time"}]
+    recorded(pit, undated)
+    old, pit.path = pit.path, pit.path.parent / "moved" / "next.db"
+    pit.path.parent.mkdir()
+    rollover(old, pit.path, sign_in=lambda *_: "admin", recover=None)
+    old.rename(old.with_name("archived"))
+    assert recorded(pit, undated, status=2)["findings"] == [(2, "log_missing")] and not starts(pit.path)
+
+
 def test_a_prize_is_of_the_logs_meter_and_is_not_paid_again_on_approval(pit):
     rows = [row(1, jackpot="1", net="49"), row(2, player=ROYAL, jackpot="1", meter="10000", net="12009")]
     said = run(*arguments(pit, rows), env=ENV).stdout

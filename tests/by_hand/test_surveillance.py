@@ -109,11 +109,22 @@ def test_a_fair_deck_passes_though_the_play_decides_which_cards_are_known(rounds
     assert judged(fairly, rounds)[0].status == "pass"
 
 
-def test_sorted_hands_are_tested_whole_or_not_at_all():
-    verdict, _, _ = judged(fairly, hide=False, write=by_rank)
+def by_suit(cards):
+    return tuple(sorted(cards, key=lambda card: "shcd".index(card[1])))
+
+
+@pytest.mark.parametrize("write", [by_rank, by_suit])
+def test_sorted_hands_are_tested_whole_or_not_at_all(write):
+    verdict, _, _ = judged(fairly, hide=False, write=write)
     assert (verdict.status, verdict.cards) == ("pass", 25_000)
-    verdict, _, notes = judged(fairly, write=by_rank)
+    verdict, _, notes = judged(fairly, write=write)
     assert (verdict.status, verdict.cards) == ("too_small", 0) and "written sorted" in notes
+
+
+def test_cards_that_a_game_does_not_deal_are_not_said_to_be_tested():
+    battery = RecordedBattery()
+    battery.add(RecordedDeal(Deck(1, 0, ()), date(2026, 3, 1), [tuple(PACK[:3])], (), (), (), None))
+    assert battery.verdict()[1] == ["The seats' hands are known in every round, and are tested."]
 
 
 def short_for_a_day(random, day, before):
