@@ -126,7 +126,8 @@ class Editor:
         for length, key in enumerate(keys[:-1], 1):
             if not isinstance(holder.get(key), dict):
                 shown = value_at(self.draft.values, keys[:length])
-                is_whole = key in holder or self.draft.is_replaced_whole(keys[:length])
+                # An inherited label may be one text, which a mapping would replace.
+                is_whole = key in holder or key == "label" or self.draft.is_replaced_whole(keys[:length])
                 holder[key] = deepcopy(shown) if is_whole and isinstance(shown, dict) else {}
             holder = holder[key]
         return holder

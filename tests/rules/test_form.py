@@ -190,6 +190,12 @@ def test_what_a_new_side_bet_lacks_is_said_with_its_name():
     assert "Cards of Lucky Pair" in said and all("Lucky Pair" in label for label in said)
 
 
+def test_a_name_in_another_language_keeps_the_inherited_english_one():
+    typed = {"rule.side_bets.pair_plus.label.uk": ["Пара плюс"]}
+    rules = fill("name: own\nextends: three-card-poker\n", FILE, typed).checked.rules
+    assert "Pair Plus" in repr(rules.side_bets) and "Пара плюс" in repr(rules.side_bets)
+
+
 def test_a_hint_speaks_of_no_other_game():
     hints = " ".join(it.hint for it in fill(shipped("three-card-poker"), FILE, {}).form.walk())
     assert "real cards" in hints and not re.search("(?i)caribbean|showdown|variant", hints)
