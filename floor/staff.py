@@ -176,7 +176,7 @@ class Staff:
         user, label = inputs.user_name(name), (label or "").strip() or None
         if label and not (len(label) <= MAX_LABEL_CHARACTERS and label.isprintable()):
             raise Refusal("bad_label", f"A label is one line of up to {MAX_LABEL_CHARACTERS} characters.")
-        terms = (label, expires) if label or expires else ()  # without, the request is that of release 1.0
+        terms = [label, expires] if label or expires else []  # without, the request is that of release 1.0
         if terms:
             self._journal.require_layout(ACCESS_LAYOUT, "A token's label or expiry")
         token_id, token = new_token()

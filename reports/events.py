@@ -235,7 +235,8 @@ class EventsBuilder(ReportBuilder):
         elif isinstance(entry, kinds.FactorRequired):
             self._add(entry, entry.role, *("optional", "required")[:: 1 if entry.required else -1])
         elif isinstance(entry, kinds.ReleaseStarted):
-            was, now = (it and f"{it.version} {it.digest}" for it in (self.state.release, entry.release))
+            releases = self.state.release, entry.release
+            was, now = (f"{it.version} {it.digest}" if it else None for it in releases)
             self._add(entry, "software", was, now)
 
     def _lifecycle(self, entry: AnyEntry) -> None:

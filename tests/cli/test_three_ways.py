@@ -19,7 +19,7 @@ from support.surface import leaf_commands
 # Who types it, the exit status, and the command. They run in order, on one log for each way.
 DAY = """
 auditor   0 key
-dealer    0 key --json
+auditor   0 key --json
 auditor   0 checkpoint
 auditor   0 digest -o digest.json
 auditor   0 digest --against digest.json --json
@@ -64,7 +64,7 @@ admin     2 token create night --expires 2020-01-01
 admin     0 user disable night --reason Left
 night     2 user password night
 auditor   0 user list
-admin     0 token list --json
+auditor   0 token list --json
 manager1  0 change propose rules/vip.yaml --table vip --reason "New room"
 manager1  2 change propose rules/broken.yaml --table vip --reason Why
 auditor   2 change propose showdown-five --table vip --reason Why
@@ -164,8 +164,8 @@ _VARYING = re.compile(
 
 
 class Way:
-    def __init__(self, folder, *where):
-        self.folder, self.where = folder, where
+    def __init__(self, folder, tokens, *where):
+        self.folder, self.tokens, self.where = folder, tokens, where
         for name, text in FILES.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
@@ -173,8 +173,10 @@ class Way:
     def run(self, user, typed):
         env = {"HOUSEBOOK_PASSWORD": PASSWORD, "HOUSEBOOK_NEW_PASSWORD": PASSWORD}
         env |= {"HOUSEBOOK_NEW_SECRET": "A" * 32, "HOUSEBOOK_NEW_CODE": pyotp.TOTP("A" * 32).now()}
+        env["HOUSEBOOK_TOKEN"] = self.tokens.get(user)
+        named = () if user in self.tokens else ("--user", user)
         with chdir(self.folder):
-            done = CliRunner().invoke(main, [*shlex.split(typed), *self.where, "--user", user], env=env)
+            done = CliRunner().invoke(main, [*shlex.split(typed), *self.where, *named], env=env)
         said = (_VARYING.sub("~", text) for text in (done.stdout, done.stderr))
         outputs = re.findall(r"(?:-o|--csv|--page|--pack) (\S+)", typed)
         return done.exit_code, *said, {name: self._written(name) for name in outputs}
@@ -199,13 +201,15 @@ def days(tmp_path_factory):
         casino.play(2)
         casino.start()
         token, _ = casino.floor.staff.create_token("admin", "dealer")
+        # Those who only read use tokens: a service logs their password's use, and a file cannot.
+        tokens = {name: casino.floor.staff.create_token("admin", name)[1] for name in ("auditor",)}
     logs = {name: shutil.copytree(top / "alone", top / name) / "casino.db" for name in ("beside", "server")}
     with ExitStack() as running:
         services = {name: running.enter_context(ServerProcess(log)) for name, log in logs.items()}
         ways = {
-            "alone": Way(top / "alone", "--db", "casino.db"),
-            "beside": Way(top / "beside", "--db", "casino.db"),
-            "server": Way(top / "elsewhere", "--url", services["server"].url),
+            "alone": Way(top / "alone", tokens, "--db", "casino.db"),
+            "beside": Way(top / "beside", tokens, "--db", "casino.db"),
+            "server": Way(top / "elsewhere", tokens, "--url", services["server"].url),
         }
         printed = {
             name: [way.run(user, typed.replace("TOKEN", token)) for user, _, typed in STEPS]

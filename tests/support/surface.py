@@ -12,6 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import click
+import pyotp
 from click.testing import CliRunner
 
 import housebook
@@ -30,7 +31,7 @@ from support import source
 RELEASED = Path(__file__).parents[1] / "released"
 LISTING = RELEASED / "surface.txt"
 
-NO_KEYS_OF_THEIR_OWN = {"rules schema", "rng dump", "serve"}
+NO_KEYS_OF_THEIR_OWN = {"rules schema", "rng dump", "serve", "mirror"}
 REQUIRED = ", required"
 WHY = "--reason Why"
 # Every command, on frozen files, and so that its lists are not empty.
@@ -108,6 +109,20 @@ table list --db casino.db
 table history main
 backup -o backup.db --user admin
 upgrade --user admin
+table limits cards --min 10 {WHY} --user manager1
+complaint open main-1 --seat 1 --category payout --reference ZD-1 --user auditor
+complaint decide K1 --uphold --amount 5 {WHY} --user auditor
+complaint show K1
+complaint list
+report complaints
+report surveillance --db housebook-demo/demo.db
+second-factor enrol --user manager2
+second-factor list
+second-factor reset manager2 {WHY} --user admin
+second-factor require wallet --user admin
+second-factor waive wallet --user admin
+second-factor enrol --user admin
+second-factor recover {WHY} --user admin
 rollover --to open/next.db --user admin
 """
 FILES = {
@@ -173,11 +188,13 @@ def json_keys():
     with tempfile.TemporaryDirectory() as folder, chdir(shutil.copytree(RELEASED / "1.0", f"{folder}/copy")):
         secrets = json.loads(Path("expected.json").read_text())["open"]
         env = dict.fromkeys(("HOUSEBOOK_PASSWORD", "HOUSEBOOK_NEW_PASSWORD"), secrets["password"])
+        env["HOUSEBOOK_NEW_SECRET"] = "A" * 32
         for name, text in FILES.items():
             Path(name).write_text(text)
         for line in SCENARIO.replace("TOKEN", secrets["token"]).strip().splitlines():
             name = next(name for name in names if f"{line} ".startswith(f"{name} "))
             db = {"HOUSEBOOK_DB": "open/casino.db"} if name.split()[0] != "rng" else {}
+            env["HOUSEBOOK_NEW_CODE"] = pyotp.TOTP(env["HOUSEBOOK_NEW_SECRET"]).now()
             result = CliRunner().invoke(main, [*shlex.split(line), "--json"], env=env | db)
             assert result.stdout, f"{line}: {result.output}"
             tried.add(name)
