@@ -84,6 +84,17 @@ checks:
     note: Borrowed as good practice, and not known to be a demand in Great Britain.
     # warn_per_day: 12
     # fail_per_day: 48
+  releases:
+    clause: GLI-19 v3.0, 2.3.2
+    mark: secondary
+    asks: Software is checked by digest.
+    note: Borrowed as good practice. The log has each release's own account of its digest.
+    # digests: [...]    # to allow only the code that a lab has tested
+  sign_ins:
+    clause: GLI-19 v3.0, 2.9.5
+    mark: secondary
+    asks: Significant events are recorded.
+    note: Borrowed as good practice, and not known to be a demand in Great Britain.
 
 manual:
   jackpot_rules:

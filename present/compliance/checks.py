@@ -31,6 +31,7 @@ MARKS = "Primary: from the regulator's own text. Secondary: from a summary. Own:
 _RESULTS = {"within": "within", "high": "TOO HIGH", "low": "TOO LOW", "too_few": "too few rounds"}
 _LIMITS = {
     "hashes": "only the rules listed ({:,})",
+    "digests": "only the code listed ({:,})",
     "minimum": "a return of at least {}",
     "basis": "the return is per {}",
     "side_bets": "a side bet under the minimum is a {}",

@@ -27,9 +27,9 @@ def passed(result):
 @pytest.mark.parametrize("profile", ["malta", "ukgc"])
 def test_a_log_with_no_tables_passes_only_as_a_record(casino, profile):
     result = checked(casino.path, profile)
-    assert passed(result) == {"integrity", "live_log"}
+    assert passed(result) == {"integrity", "live_log", "releases"}
     unmeasured = {id for id, found in answers(result).items() if not found.measured and found.next_step}
-    assert unmeasured == set(CHECKS) - {"integrity", "live_log"}
+    assert unmeasured == set(CHECKS) - passed(result)
 
 
 @pytest.mark.parametrize("day", ["2027-03-01", "2025-03-01"])
@@ -51,11 +51,13 @@ def test_on_a_quiet_day_the_rules_in_force_are_judged_and_the_play_is_not(casino
     casino.play(3)
     rules = {"integrity", "live_log", "approved_rules", "least_return"}
     assert passed(checked(casino.path, day="2026-03-05")) == rules
-    assert passed(checked(casino.path)) == rules | {"jackpot", "open_rounds", "voids", "shift_restarts"}
+    play = {"jackpot", "open_rounds", "voids", "shift_restarts", "releases", "sign_ins"}
+    assert passed(checked(casino.path)) == rules | play
 
 
 def test_every_limit_of_a_profile_is_put_into_words(casino, tmp_path):
     extra = {"least_return": ["minimum: 85%"], "approved_rules": [f"hashes: [{'a' * 64}]"]}
+    extra["releases"] = [f"digests: [{'a' * 64}]"]
     for id, check in schema()["properties"]["checks"]["properties"].items():
         reply = compliance_json(checked(casino.path, profile_file(tmp_path, id, *extra.get(id, ()))))
         (one,) = (it for it in reply["checks"] if it["id"] == id)

@@ -55,7 +55,7 @@ def test_a_shipped_profile_has_every_check_and_only_its_regulators_limits(name, 
 @pytest.mark.parametrize("name", shipped_profiles())
 def test_the_limits_in_a_shipped_profiles_comments_are_the_real_defaults(tmp_path, name):
     shipped = shipped_profile(name)
-    uncommented = loaded(tmp_path, re.sub(r"    # (?!hashes|minimum)(\w+:)", r"    \1", shipped.text))
+    uncommented = loaded(tmp_path, re.sub(r"    # (?!hashes|digests|minimum)(\w+:)", r"    \1", shipped.text))
     assert [demand.limits for demand in uncommented.requirements] == [
         demand.limits for demand in shipped.requirements
     ]

@@ -22,12 +22,12 @@ def small(tmp_path):
 
 def test_a_log_alone_is_only_consistent_with_itself_and_a_test_log_says_so(small):
     text = run("verify", "--db", small).stdout
-    assert "verified (21 entries, 5 rounds)" in text and "only consistent with itself" in text
+    assert "verified (22 entries, 5 rounds)" in text and "only consistent with itself" in text
     assert "test log" in text and read(small, lambda log: log.verifier.fingerprint) in text
 
 
 def test_json_has_the_promised_keys(small):
-    promised = {"ok": True, "entries": 21, "rounds": 5, "unrevealed_rounds": 0, "anchored": False}
+    promised = {"ok": True, "entries": 22, "rounds": 5, "unrevealed_rounds": 0, "anchored": False}
     assert one_json("verify", "--db", small).items() >= (promised | {"findings": []}).items()
 
 
@@ -46,7 +46,7 @@ def test_anchors_say_how_much_they_cover(small):
     key, checkpoint = anchors(small)
     played(small, rounds=1)
     text = run("verify", "--db", small, "--key", key, "--checkpoint", checkpoint).stdout
-    assert "covers 21 of the 26 entries" in text and "only consistent" not in text
+    assert "covers 22 of the 27 entries" in text and "only consistent" not in text
     assert "Without --checkpoint" in run("verify", "--db", small, "--key", key).stdout
 
 
@@ -72,7 +72,7 @@ def test_each_of_many_logs_gets_its_own_anchors_and_verdict(small, tmp_path):
     given = "--db", small, "--db", other, "--key", anchors(other)[0], "--checkpoint", anchors(small)[1]
     verdicts = run_json("verify", *given)
     assert [(v["log"], v["key_checked"], v["checkpoint_entries"]) for v in verdicts] == [
-        (str(small), False, 21),
+        (str(small), False, 22),
         (str(other), True, 0),
     ]
     text = run("verify", *given, "--key", anchors(absent)[0], status=1).stdout

@@ -18,7 +18,7 @@ SOURCES = source.trees(
         for name in ("authority", "changes", "lifecycle", "results", "rounds", "shifts", "staff", "tables")
     ),
     *(f"audit.log.{name}" for name in ("encoding", "access", "reader", "versions")),
-    *(f"audit.controls.{name}" for name in ("meter_changes", "payments", "recorded", "standing")),
+    *(f"audit.controls.{name}" for name in ("access", "meter_changes", "payments", "recorded", "standing")),
     *("engine.game", "games.rounds", "games.by_hand"),
     *(type(parts.play).__module__.partition(".")[2] for parts in GAMES.values()),
 )
