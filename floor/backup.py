@@ -27,7 +27,7 @@ from housebook.engine.errors import Damage, Refusal
 from housebook.floor.credentials import Credentials, SignIn
 from housebook.floor.keys import PrivateFiles
 from housebook.floor.new_log import claiming
-from housebook.floor.succession import successor_named
+from housebook.floor.succession import later_users, successor_named
 
 _WRITE_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC")
 ROOM_FOR_PLAY_BYTES = 16 * 2**20  # which a backup leaves free on a running log's own disk
@@ -44,12 +44,16 @@ def backup(
     path: Path, to: Path, key_file: Path | None, sign_in: SignIn, progress: Progress | None = None
 ) -> Verdict:
     origin, state = read(path, lambda log: (log.verifier.name, snapshots.current(log).state))
-    credentials = Credentials(PrivateFiles.of(path, key_file).credentials, origin)
-    check_role(state, sign_in(credentials, state), ("admin",), refuse)
+    files = PrivateFiles.of(path, key_file)
+    credentials, users = later_users(path, key_file, origin) or (
+        Credentials(files.credentials, origin),
+        state,
+    )
+    check_role(users, sign_in(credentials, users), ("admin",), refuse)
     verdict = verified_copy(path, to, progress)
     # A nightly job that still names a closed log would otherwise look healthy for ever.
     closed_for = state.successor_key and Verifier.parse(state.successor_key).name
-    if successor := successor_named(path, PrivateFiles.of(path, key_file), origin) or closed_for:
+    if successor := successor_named(path, files, origin) or closed_for:
         message = (
             f"{path} was rolled over, so this copy has no later round. Back up its successor, {successor}."
         )

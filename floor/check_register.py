@@ -22,6 +22,7 @@ from housebook.engine.errors import Refusal
 from housebook.floor.credentials import Credentials, SignIn
 from housebook.floor.journal import Journal
 from housebook.floor.keys import Keys, PrivateFiles
+from housebook.floor.succession import later_users
 
 
 def register_of(journal: Journal) -> Register:
@@ -54,20 +55,25 @@ def register_beside(path: Path, key_file: Path | None) -> Register:
 
 
 def sign_in_beside(path: Path, key_file: Path | None, sign_in: SignIn, roles: tuple[Role, ...]) -> str:
-    """Who keeps a check while no service runs. Where damage hides the users, the password file alone says."""
+    """Who keeps a check while no service runs."""
     files = PrivateFiles.of(path, key_file)
-    credentials = Credentials(files.credentials, _keys(path, files.key).origin)
+    origin = _keys(path, files.key).origin
+    credentials, state = later_users(path, key_file, origin) or _own_users(path, files, origin, roles[0])
+    by = sign_in(credentials, state)
+    check_role(state, by, roles, refuse)
+    return by
+
+
+def _own_users(path: Path, files: PrivateFiles, origin: str, role: Role) -> tuple[Credentials, State]:
+    """Where damage hides the users, the password file alone says who they are, and each has `role`."""
+    credentials = Credentials(files.credentials, origin)
     try:
         state = read(path, lambda log: snapshots.current(log).state)
     except Refusal:
         hashes = credentials.hashes
         tokens = {id: f"token {id}" for id in hashes.tokens}
-        state = State(
-            users=dict.fromkeys([*hashes.passwords, *tokens.values()], User(roles[0])), tokens=tokens
-        )
-    by = sign_in(credentials, state)
-    check_role(state, by, roles, refuse)
-    return by
+        state = State(users=dict.fromkeys([*hashes.passwords, *tokens.values()], User(role)), tokens=tokens)
+    return credentials, state
 
 
 def _identity(log: Log) -> tuple[LogCreated, str]:

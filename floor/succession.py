@@ -5,10 +5,13 @@ from pathlib import Path
 from sqlite3 import Error as SQLiteError
 from typing import NamedTuple
 
+from housebook.audit.controls import snapshots
+from housebook.audit.controls.state import State
 from housebook.audit.log import layout
 from housebook.audit.log.access import beside, writer_is_running
 from housebook.audit.log.reader import read
 from housebook.engine.errors import Refusal
+from housebook.floor.credentials import Credentials
 from housebook.floor.keys import Keys, PrivateFiles
 from housebook.floor.locks import sole_writer
 from housebook.floor.retirement import NextLog, Retirement
@@ -41,6 +44,27 @@ def newest(path: Path, key_file: Path | None = None) -> Newest:
             "That one is no longer there. Name it with `--db` and `--key-file`, or restore it from a backup.",
         )
     return Newest(path, key_file, None)
+
+
+def later_users(path: Path, key_file: Path | None, origin: str) -> tuple[Credentials, State] | None:
+    """Those of a rolled-over log's latest successor that can be opened.
+
+    Its own password file stopped at the rollover, so it lacks the factors and the spent codes since then.
+    """
+    later: dict[str, NextLog] = {}
+    with suppress(OSError):
+        while (it := Retirement(path, PrivateFiles.of(path, key_file), origin).next_log()) and (
+            it.origin not in later
+        ):
+            later[it.origin], path, key_file, origin = it, it.log, it.key_file, it.origin
+    for it in reversed(later.values()):
+        with suppress(OSError, Refusal):
+            credentials = Credentials(PrivateFiles.of(it.log, it.key_file).credentials, it.origin)
+            credentials.require_file()
+            state = read(it.log, lambda log: snapshots.current(log).state)
+            if state.created and state.created.origin == it.origin:
+                return credentials, state
+    return None
 
 
 def is_in_use(path: Path, key_file: Path | None) -> bool:

@@ -21,13 +21,13 @@ MAY = {
     "backups_page back_up_now save_backup roll_over_now reset_factor require_factor",
     "admin manager auditor": "users_page user_page evidence_page save_key save_checkpoint upkeep_page",
     "manager": "suspend_or_resume set_limits close_for_good roll_back approve_or_reject void "
-    "uphold_or_reject answer_failure answer_damage sign_off_manual_check",
+    "answer_failure answer_damage",
     "manager auditor": "table_page rules_list rules_page par_sheet editor_page edit changes_page change_page "
     "withdraw adjust_in_earlier_log search_page round_page card_styles statement_page save_dispute_file "
     "adjust reconcile_page reconcile_upload save_findings compliance_page run_check return_plot "
     "printable_check save_pack reports_page run_verification check_dispute_file save_digest save_checker "
     "mispayments_page meters_page propose_meter_change correct checks_page check_page save_kept_pack "
-    "complaints_page complaint_page complain",
+    "complaints_page complaint_page complain uphold_or_reject sign_off_manual_check",
 }
 ROLES = {name: roles.split() for roles, names in MAY.items() for name in names.split()}
 NAMED = {
@@ -40,6 +40,7 @@ NAMED = {
     "user": "dealer",
     "role": "dealer",
     "check": "1",
+    "requirement": "rng",
     "decision": "reject",
 }
 
@@ -65,7 +66,8 @@ def csrf_of(someone):
 
 def test_every_route_is_tried_with_every_role_and_with_none(served, casino, person):
     assert {route.name for route in routes(served)} == ROLES.keys()
-    size, people = casino.floor.journal.store.size, {role: person(user) for role, user in USERS.items()}
+    people = {role: person(user) for role, user in USERS.items()}
+    size = casino.floor.journal.store.size  # after the sign-ins, which are logged
     tokens, nobody = {role: csrf_of(someone) for role, someone in people.items()}, person(None)
     for route in sorted(routes(served), key=lambda route: route.name == "logout"):
         (method,) = route.methods
