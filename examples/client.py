@@ -49,7 +49,7 @@ class Housebook:
 
 
 def shuffled(deck, seed, client_seed):
-    """The deal as docs/log-format.md defines it."""
+    """The deal as docs/reference/log-format.md defines it."""
     cards = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"] * deck["decks"]
     cards += ["JK"] * deck["jokers"]
     stream = hashlib.shake_256(b"shuffle/v1\n" + seed + client_seed.encode()).digest(8 * len(cards))

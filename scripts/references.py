@@ -1,4 +1,4 @@
-"""Write the pages under docs/reference/. A test fails when one is stale."""
+"""Write the generated pages under docs/reference/. A test fails when one is stale."""
 
 import inspect
 import json
@@ -39,7 +39,7 @@ def entry_page() -> str:
         "",
         "Made from the entry types by `scripts/references.py`.",
         "[entries.schema.json](entries.schema.json) has the JSON Schema of each, and",
-        "[the log's format](../log-format.md) explains the fields that all share.",
+        "[the log's format](log-format.md) explains the fields that all share.",
         "A field in brackets is left out where it has its default.",
         "",
         "| Kind | Its own fields | Meaning |",

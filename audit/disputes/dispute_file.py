@@ -1,6 +1,6 @@
 """Dispute files: one round, with all that a stranger needs to check it and nothing of any other.
 
-The format is stored, so it never changes. docs/dispute-file.md describes it.
+The format is stored, so it never changes. docs/reference/dispute-file.md describes it.
 """
 
 import json

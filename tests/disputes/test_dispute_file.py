@@ -275,7 +275,7 @@ def test_the_standalone_checker_runs_alone_and_imports_only_cryptography(file, t
 
 
 def test_the_documented_shuffle_is_that_of_both_checkers():
-    page = (Path(__file__).parents[2] / "docs" / "dispute-file.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "reference" / "dispute-file.md").read_text(encoding="utf-8")
     assert f"`{' '.join(shuffle.deal(PACK, bytes(32), '', 10))}`" in page
     for number in range(40):  # so large a deck skips a word in most shuffles
         seed = bytes([number]) * 32

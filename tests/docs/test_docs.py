@@ -14,9 +14,16 @@ PAGES = {
     str(page.relative_to(ROOT)): page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
 }
 TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
-SCRIPTS = {
-    name: "\n".join(re.findall(r"^```sh\n(.*?)^```$", text, re.M | re.S)) for name, text in TEXTS.items()
-}
+
+
+def commands_of(text):
+    """A page's `sh` blocks, after those of the page that it says it goes on from."""
+    before = re.search(r"go\s+on\s+from\s+\[[^]]+\]\(([\w-]+\.md)\)", text)
+    own = "\n".join(re.findall(r"^```sh\n(.*?)^```$", text, re.M | re.S))
+    return commands_of(TEXTS[f"docs/{before[1]}"]) + own if before else own
+
+
+SCRIPTS = {name: commands_of(text) for name, text in TEXTS.items()}
 
 
 def shell(script, folder):
@@ -63,8 +70,16 @@ def test_each_link_leads_somewhere(name):
         assert not anchor or anchor in anchors(linked.read_text(encoding="utf-8")), f"{target}#{anchor}"
 
 
-def test_the_readme_leads_to_every_page():
-    assert [name for name in PAGES if name != "README.md" and f"]({name}" not in TEXTS["README.md"]] == []
+def test_the_readme_leads_to_the_index_and_that_to_every_page():
+    assert "](docs/README.md)" in TEXTS["README.md"]
+    pages = [name.removeprefix("docs/") for name in PAGES if not name.endswith("README.md")]
+    assert [name for name in pages if f"]({name})" not in TEXTS["docs/README.md"]] == []
+
+
+def test_one_page_sets_up_a_live_log():
+    assert [name for name, text in TEXTS.items() if re.search(r"^housebook init .*--admin", text, re.M)] == [
+        "docs/setup.md"
+    ]
 
 
 def test_the_references_are_fresh():

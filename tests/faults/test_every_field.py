@@ -1,6 +1,6 @@
 """A forger with the real key changes each field of each kind of entry in turn.
 
-Either `verify` catches every such change, or docs/log-format.md lists the field as the writer's word.
+Either `verify` catches every such change, or docs/reference/log-format.md lists it as the writer's word.
 """
 
 import copy
@@ -27,7 +27,7 @@ from support.every_kind import every_kind
 from support.forgery import documents, keys_of, sign_as
 from support.rule_files import rules_of
 
-DOCS = Path(__file__).parents[2] / "docs" / "log-format.md"
+DOCS = Path(__file__).parents[2] / "docs" / "reference" / "log-format.md"
 MAPPINGS = {
     "replaces",
     "users",

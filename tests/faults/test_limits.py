@@ -1,4 +1,4 @@
-"""Each row of docs/limits.md is the code's own figure, and holds at it, just past it and far past it."""
+"""Each row of docs/reference/limits.md is the code's figure, and holds at it, just past it and far past."""
 
 import asyncio
 import io
@@ -47,7 +47,7 @@ from support.limits import ROOT, Row, Trial, constants_in_the_code, failures, ro
 from support.rule_files import PAYTABLE, variant
 from support.service import Served
 
-ROWS = list(rows((ROOT / "docs" / "limits.md").read_text(encoding="utf-8")))
+ROWS = list(rows((ROOT / "docs" / "reference" / "limits.md").read_text(encoding="utf-8")))
 HAND = "As Ks Qs Js Ts"
 NEW_PASSWORD = {"HOUSEBOOK_NEW_PASSWORD": PASSWORD}
 

@@ -17,7 +17,7 @@ from housebook.server.errors import CODES
 from support.casino import Casino
 from support.service import Served, eventually, ok, refusal
 
-MANUAL = Path(__file__).parents[2] / "docs" / "service.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "errors.md"
 SUSPEND = "/api/v1/tables/main/suspend"
 JSON = {"content-type": "application/json"}
 

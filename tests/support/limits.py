@@ -1,4 +1,4 @@
-"""The table of docs/limits.md, and a process with caps in which to try its rows."""
+"""The table of docs/reference/limits.md, and a process with caps in which to try its rows."""
 
 import ast
 import importlib

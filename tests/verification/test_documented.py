@@ -1,4 +1,4 @@
-"""docs/verification.md against the code."""
+"""docs/reference/findings.md against the code."""
 
 import ast
 import re
@@ -9,7 +9,7 @@ from housebook.games.table import GAMES
 from support import source
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/verification.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/reference/findings.md").read_text(encoding="utf-8")
 
 SOURCES = source.trees(
     "audit.verification",
