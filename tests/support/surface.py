@@ -17,6 +17,7 @@ from click.testing import CliRunner
 
 import housebook
 from housebook.cli.main import main
+from housebook.floor.floor import Floor
 from housebook.rules import loader, schemas
 from housebook.server import api
 from housebook.server.api.description import describe
@@ -27,11 +28,12 @@ from functools import partial
 
 from housebook.settings.schema import walk
 from support import source
+from support.service import ServerProcess
 
 RELEASED = Path(__file__).parents[1] / "released"
 LISTING = RELEASED / "surface.txt"
 
-NO_KEYS_OF_THEIR_OWN = {"rules schema", "rng dump", "serve", "mirror"}
+NO_KEYS_OF_THEIR_OWN = {"rules schema", "rng dump", "serve"}
 REQUIRED = ", required"
 WHY = "--reason Why"
 # Every command, on frozen files, and so that its lists are not empty.
@@ -201,7 +203,19 @@ def json_keys():
             label = " ".join(line.split()[:2]) if name == "report" else name
             for printed in result.stdout.splitlines():
                 yield from (f"json {label}: {key}" for key in keys_of(json.loads(printed)))
-    assert tried | NO_KEYS_OF_THEIR_OWN == set(names), f"add to the scenario: {set(names) - tried}"
+        yield from (f"json mirror: {key}" for key in keys_of(mirrored(Path("open/next.db").resolve())))
+    assert tried | {"mirror"} | NO_KEYS_OF_THEIR_OWN == set(names), f"add to the scenario: {set(names) - tried}"
+
+
+def mirrored(log):
+    with Floor(log) as floor:
+        _, token = floor.staff.create_token("admin", "auditor")
+    Path("mirror.pub").write_text(CliRunner().invoke(main, ["key", "--db", str(log)]).stdout)
+    with ServerProcess(log) as served:
+        typed = f"mirror --url {served.url} --db copy.db --key mirror.pub --once --json"
+        result = CliRunner().invoke(main, typed.split(), env={"HOUSEBOOK_TOKEN": token})
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout.splitlines()[-1])
 
 
 def schema_keys(schema, components, path="", *, is_request=False):
