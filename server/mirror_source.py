@@ -8,6 +8,7 @@ from housebook.engine.errors import Damage, Refusal
 from housebook.floor.logging import logger
 from housebook.floor.mirror.excerpts import Excerpt
 from housebook.server.client import REPLY_SECONDS, Client
+from housebook.server.errors import status_of
 
 MAX_REPLY_BYTES = 128 * 2**20  # the largest entry, and a snapshot
 MAX_REPLY_SECONDS = 600  # however steadily it trickles
@@ -15,9 +16,6 @@ WAIT_SECONDS = 20
 PAUSE_SECONDS = 0.5  # between long polls, so that a busy service is asked for many entries at a time
 RETRY_SECONDS = 2
 _LONGEST_PAUSE_SECONDS = 5
-
-# Only a person can mend these. After anything else, a mirror that runs on tries again.
-_LASTING = ("sign_in_failed", "sign_in_needed", "wrong_role", "not_found", "newer_format")
 
 
 class ServiceSource:
@@ -36,7 +34,7 @@ class ServiceSource:
             try:
                 excerpt = self.client.send(path, None, _received, seconds=WAIT_SECONDS + REPLY_SECONDS)
             except Refusal as refusal:
-                if self._once or isinstance(refusal, Damage) or refusal.code in _LASTING:
+                if self._once or _needs_a_person(refusal):
                     raise
                 if refusal.code != told:
                     logger().warning("mirror_waiting", code=refusal.code, message=refusal.message)
@@ -50,6 +48,12 @@ class ServiceSource:
 
     def close(self) -> None:
         self.client.close()
+
+
+def _needs_a_person(refusal: Refusal) -> bool:
+    """After any other refusal, a mirror that runs on tries again."""
+    is_token_refused = status_of(refusal) in (401, 403)
+    return is_token_refused or isinstance(refusal, Damage) or refusal.code in ("not_found", "newer_format")
 
 
 def _received(chunks: Iterator[bytes]) -> Excerpt:

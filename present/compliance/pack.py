@@ -17,14 +17,15 @@ from housebook.present.compliance.digest import as_file
 from housebook.present.maths import par_sheet
 from housebook.present.replies import as_plain
 from housebook.present.reports import render
+from housebook.reports import NAMES
 
 MANIFEST = "SHA256SUMS"
 
 _REPORT_FORMATS = ("html", "csv", "json")
-_CONTENTS = """\
+_CONTENTS = f"""\
 compliance.html, .json  the result of each check, with its evidence
 profile.yaml            the profile that the log was checked against
-reports/                performance, changes, events, jackpots, voids and surveillance, for the period
+reports/                for the period: {", ".join(NAMES)}
 rules/                  each rules document in force in the period; its SHA-256 is its hash in the log
 par-sheets/             the mathematics of each of those that is played against the house
 head.checkpoint         the signed head that the result and every report rest on

@@ -95,6 +95,8 @@ def test_a_pack_holds_the_periods_evidence_and_anchors_that_verify_the_log(db, t
     folder, names = unpacked(pack)
     assert json.loads((folder / "compliance.json").read_text()) == result
     assert names > {f"reports/{name}.{format}" for name in NAMES for format in ("html", "csv", "json")}
+    listed = (folder / "README.txt").read_text().partition("\nreports/")[2].partition("\n")[0]
+    assert [name for name in NAMES if name not in listed] == []
     assert "2026-03-01T05:00:00.000Z" in (folder / "reports/performance.json").read_text()
     assert [path.name[:-18] for path in folder.glob("par-sheets/*.html")] == ["caribbean-stud"]
     documents = list(folder.glob("rules/*"))

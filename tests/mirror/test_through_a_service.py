@@ -8,6 +8,7 @@ import signal
 import subprocess
 import threading
 import time
+from contextlib import closing
 from random import Random
 
 import pytest
@@ -15,6 +16,7 @@ from structlog.testing import capture_logs
 
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
+from housebook.engine.errors import Refusal
 from housebook.engine.shuffle import round_seed
 from housebook.floor.floor import Floor
 from housebook.floor.mirror import excerpts
@@ -209,6 +211,23 @@ def test_a_running_mirror_waits_out_broken_replies(tmp_path, monkeypatch):
             assert len(source.excerpt(None, 0, None, False).texts()) == size_of(path)
         source.close()
     assert (logged[0]["event"], logged[-1]["event"]) == ("mirror_waiting", "mirror_resumed")
+
+
+@pytest.mark.parametrize(("status", "code"), [(401, "token_expired"), (403, "enrolment_needed")])
+def test_a_running_mirror_stops_once_its_token_is_refused(tmp_path, monkeypatch, status, code):
+    monkeypatch.setattr(mirror_source, "PAUSE_SECONDS", 0)
+    errors = [json.dumps({"error": {"code": code, "message": "No."}}).encode()]
+
+    def refuse_once(to, body):
+        to.reply(errors.pop(), status=status) if errors else to.reply(body)
+
+    with (
+        answering(played(tmp_path / "casino.db", rounds=1), refuse_once) as url,
+        closing(mirror_source.ServiceSource(url, "any", once=False)) as source,
+        pytest.raises(Refusal) as refused,
+    ):
+        source.excerpt(None, 0, None, False)
+    assert refused.value.code == code
 
 
 @pytest.mark.parametrize("kills", [2, pytest.param(40, marks=pytest.mark.slow)])

@@ -61,8 +61,8 @@ def answering(path, send):
             end = int(asked.get("end", 0)) or None
             send(self, excerpt_of(path, asked.get("origin"), int(asked["start"]), end).encoded())
 
-        def reply(self, body, length=None):
-            self.send_response_only(200)
+        def reply(self, body, length=None, status=200):
+            self.send_response_only(status)
             if length:
                 self.send_header("content-length", str(length))
             self.end_headers()
