@@ -71,7 +71,7 @@ class Sessions:
         way: Way = "console",
     ) -> Session:
         """Check the password and any second factor, and set the cookie on `response`."""
-        name = name.strip().lower()[:100]
+        name = name.strip().lower()[:100].rstrip()  # the name that is counted must be the one that is checked
         stamp = self._floor.staff.session_stamp(name)  # before the check, in case it changes meanwhile
         user = await self.confirm(request, name, password, code, way)
         logger().info("signed_in", user=user)

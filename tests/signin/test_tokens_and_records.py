@@ -101,6 +101,13 @@ def test_a_stranger_adds_one_entry_a_day_for_a_user_and_none_for_another_name(ca
     assert "for wrong passwords" in run("report", "events", "--db", casino.path, "--json").stdout
 
 
+def test_padding_a_name_gives_no_more_guesses(served):
+    client = served.client()
+    names = (f"admin{' ' * spaces}{chr(9) * (95 - spaces)}x" for spaces in range(6))
+    replies = [client.post("/login", data={"user": name, "password": "a wrong guess"}) for name in names]
+    assert [it.status_code == 429 for it in replies] == [False] * 5 + [True]
+
+
 def test_only_an_address_enters_the_log_as_one(casino, served):
     form = {"user": "auditor", "password": PASSWORD}
     served.client().post("/login", data=form, headers={"x-forwarded-for": "any words"})
