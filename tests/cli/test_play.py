@@ -9,7 +9,7 @@ import pytest
 
 from housebook import games
 from housebook.rules.loader import shipped_variants
-from support.casino import PASSWORD, as_rules
+from support.casino import PASSWORD, acts_of, as_rules
 from support.commands import one_json, run, run_json
 
 
@@ -132,7 +132,7 @@ def test_a_round_left_open_is_finished_by_the_next_play(db, going_on, typed):
 )
 def test_a_live_log_refuses_what_only_a_test_log_allows(live, asked, says):
     live.close()
-    before = live.path.read_bytes()
+    before = acts_of(live.path)
     env = {"HOUSEBOOK_PASSWORD": PASSWORD}
     assert says in run("play", "--db", live.path, "--user", "dealer", *asked, env=env, status=2).stderr
-    assert live.path.read_bytes() == before
+    assert acts_of(live.path) == before
