@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from housebook.audit.log.files import staged_output
-from housebook.audit.log.times import Calendar
 from housebook.cli import chain_options, options
 from housebook.cli.office import Office, command
 from housebook.cli.output import emit, say, streamed_table
@@ -85,7 +84,7 @@ def find(
 
 
 def _show(searched: Found, rows: Rows, csv: Path | None) -> None:
-    calendar = Calendar(searched.created.timezone, searched.created.day_starts)
+    calendar = searched.created.calendar
     if searched.created.mode == "test":
         say("TEST LOG: these rounds were not played for real money.", colour="yellow")
     if searched.times:

@@ -28,7 +28,6 @@ from housebook.floor.sequels import correction
 from housebook.reports.cautions import Cautions, cautions, closes_every_table, closing_warnings
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
-Decision = type[kinds.ChangeApproved] | type[kinds.ChangeRejected] | type[kinds.ChangeCancelled]
 # Called with nothing else writing, just before an act that the controls allow. It may refuse.
 Confirm = Callable[[ChangeRecord, Cautions], None]
 
@@ -266,7 +265,7 @@ class Office:
 
     def _decide(
         self,
-        kind: Decision,
+        kind: type[kinds.Decision],
         by: str,
         change: str,
         reason: str | None,

@@ -64,7 +64,7 @@ class Source(Struct, frozen=True):
     def calendar(self) -> Calendar:
         if self.created:
             with suppress(Refusal):
-                return Calendar(self.created.timezone, self.created.day_starts)
+                return self.created.calendar
         return Calendar("UTC")
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from housebook.audit.controls.complaints import moved_by, status_of
 from housebook.audit.controls.meter_changes import meter_decision
 from housebook.audit.controls.payments import due_at_once
-from housebook.audit.controls.proposals import DECISIONS, tables_of
+from housebook.audit.controls.proposals import tables_of
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import (
     HOUSE,
@@ -154,7 +154,7 @@ class EventsBuilder(ReportBuilder):
         elif isinstance(entry, kinds.RoundPaid):
             for it in (it for it in entry.seats if it.amount):
                 self._mispaid(entry, it.seat, (it.paid or 0) - it.amount, it.paid or 0, entry.money)
-        elif isinstance(entry, DECISIONS):
+        elif isinstance(entry, kinds.Decision):
             self._decided(entry)
         elif isinstance(entry, (kinds.ComplaintOpened, kinds.ComplaintDecided)):
             self._complaint(entry)
@@ -178,12 +178,12 @@ class EventsBuilder(ReportBuilder):
             return f"{proposal.change}: {meter_summary(proposal)}"
         if isinstance(proposal, kinds.RoundProposal):
             return f"{proposal.change}: {round_proposal_summary(proposal)}"
-        amount = Currency(proposal.currency, proposal.decimals).labelled(proposal.amount)
+        amount = proposal.money.labelled(proposal.amount)
         origin = self.scan.origin and (proposal.origin or self.scan.origin)
         round = f"{proposal.round} of {origin}" if origin else proposal.round
         return f"{proposal.change}: {round} seat {proposal.seat}, {amount}"
 
-    def _decided(self, entry: kinds.ChangeApproved | kinds.ChangeRejected | kinds.ChangeCancelled) -> None:
+    def _decided(self, entry: kinds.Decision) -> None:
         outcome = KINDS[type(entry)].partition(".")[2]
         kind = f"{'adjustment' if entry.change.startswith('A') else 'change'}.{outcome}"
         if change := self.state.changes.get(entry.change):

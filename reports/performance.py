@@ -189,7 +189,7 @@ class PerformanceBuilder(ReportBuilder):
             elif isinstance(asked, kinds.AdjustmentProposed) and self.scan.covers(
                 entry.time, table_of(asked.round)
             ):
-                money = Currency(asked.currency, asked.decimals)
+                money = asked.money
                 self.adjustments[self._gaming_day(entry.time), table_of(asked.round), money] += asked.amount
 
     def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from housebook.audit.controls.proposals import DECISIONS, ChangeRecord, Proposals, tables_of
-from housebook.audit.log.entries import AdjustmentProposed, AnyEntry, Proposal
+from housebook.audit.controls.proposals import ChangeRecord, Proposals, tables_of
+from housebook.audit.log.entries import AdjustmentProposed, AnyEntry, Decision, Proposal
 from housebook.reports.scan import PeriodScan
 
 
@@ -18,7 +18,7 @@ class MovedProposals:
 
     def event(self, entry: AnyEntry) -> None:
         period = self._scan.period
-        if isinstance(entry, DECISIONS) and not period.holds(entry.time):
+        if isinstance(entry, Decision) and not period.holds(entry.time):
             if entry.time >= period.bounds[1]:
                 return
             # A snapshot keeps no remark, and a report must read the same wherever it began.

@@ -28,7 +28,7 @@ def gaps_between(
 ) -> list[Gap]:
     """Oldest first. `time_at` gives the time of a log's entry."""
     newest, gaps = headers[-1], list[Gap]()
-    calendar = _calendar(newest)
+    calendar = newest.created.calendar
     for before, header in zip([None, *headers], headers, strict=False):
         since, until = before and before.last_time, header.created.time
         missing = header.earlier[len(before.earlier) + 1 if before else 0 :]
@@ -45,7 +45,7 @@ def gaps_between(
 
 def gaps_around(header: ChainHeader, restored_to: str | None) -> list[Gap]:
     """For a log that was asked for alone, so that its neighbours are elsewhere rather than missing."""
-    calendar, created, gaps = _calendar(header), header.created, list[Gap]()
+    calendar, created, gaps = header.created.calendar, header.created, list[Gap]()
     if follows := created.follows:
         message = (
             f"This log begins at {calendar.shown(created.time)}. "
@@ -103,10 +103,6 @@ def _at_joint(
         what = "Nobody knows whether it had more entries"
     message = f"There is a gap {when}, where the log {origin} was restored. {what}."
     yield Gap("entries_lost", origin, since, until, message)
-
-
-def _calendar(header: ChainHeader) -> Calendar:
-    return Calendar(header.created.timezone, header.created.day_starts)
 
 
 def _shown(calendar: Calendar, time: str | None) -> str:

@@ -165,7 +165,7 @@ class Chain:
 
     @cached_property
     def calendar(self) -> Calendar:
-        return Calendar(self.created.timezone, self.created.day_starts)
+        return self.created.calendar
 
     def link(self, typed: str) -> Link:
         line = self.newest.header.line

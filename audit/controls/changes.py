@@ -29,7 +29,6 @@ from housebook.audit.log.entries import (
     Tenure,
     table_of,
 )
-from housebook.audit.log.times import Calendar
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import MAX_UNITS
@@ -54,7 +53,7 @@ def proposed(state: State, entry: ChangeProposed, flag: OnViolation) -> None:
 def _local(state: State, time: str) -> str:
     with suppress(Refusal, ValueError):  # a forged log may name a zone or a date that does not exist
         if state.created:
-            return Calendar(state.created.timezone, state.created.day_starts).shown(time)
+            return state.created.calendar.shown(time)
     return time
 
 

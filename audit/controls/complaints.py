@@ -12,16 +12,14 @@ from housebook.audit.log.entries import (
     AdjustmentProposed,
     AnyEntry,
     ChangeApproved,
-    ChangeCancelled,
-    ChangeRejected,
     Complaint,
     ComplaintDecided,
     ComplaintOpened,
+    Decision,
     Ruling,
 )
 
 ComplaintStatus = Literal["open", "awaiting_approval", "upheld", "rejected"]
-Answer = ChangeApproved | ChangeRejected | ChangeCancelled
 
 
 def status_of(complaint: Complaint) -> ComplaintStatus:
@@ -50,7 +48,7 @@ def with_ruling(complaint: Complaint, entry: ComplaintDecided, proposal: object)
     return replace(complaint, rulings=(*complaint.rulings, Ruling(entry, adjustment)))
 
 
-def with_answer(complaint: Complaint, entry: Answer) -> Complaint:
+def with_answer(complaint: Complaint, entry: Decision) -> Complaint:
     return replace(complaint, rulings=(*complaint.rulings[:-1], replace(complaint.rulings[-1], answer=entry)))
 
 
@@ -66,7 +64,7 @@ def moved_by(state: State, entry: AnyEntry) -> Complaint | None:
     if isinstance(entry, ComplaintDecided) and (complaint := state.complaints.get(entry.complaint)):
         change = state.changes.get(entry.adjustment or "")
         return with_ruling(complaint, entry, change and change.proposal)
-    if isinstance(entry, Answer):
+    if isinstance(entry, Decision):
         waiting = (it for it in state.complaints.values() if awaited(it) == entry.change)
         return next((with_answer(it, entry) for it in waiting), None)
     return None

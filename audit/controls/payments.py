@@ -171,7 +171,7 @@ def decided(
 def adjusted(state: State, made: AdjustmentProposed, time: str) -> None:
     """It is kept even where nothing is owed, since a payment or a correction may yet show what it was for."""
     if table_of(made.round) in state.hand_tables:
-        seat, money = SeatAmount(made.seat, "", 0), Currency(made.currency, made.decimals)
+        seat, money = SeatAmount(made.seat, "", 0), made.money
         _move(state, made.round, made.origin, seat, money, time, made.amount)
 
 

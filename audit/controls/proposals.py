@@ -42,9 +42,6 @@ class ChangeRecord(Struct):
         return self.status in WAITING
 
 
-DECISIONS = (kinds.ChangeApproved, kinds.ChangeRejected, kinds.ChangeCancelled)
-
-
 class Proposals:
     """Follows proposals entry by entry, from the start of a log or from those waiting in a state."""
 
@@ -71,7 +68,7 @@ class Proposals:
             self._take_over(entry.carried.changes.values())
         elif isinstance(entry, Proposal):
             record = self.records[entry.change] = ChangeRecord(entry)
-        elif isinstance(entry, DECISIONS) and (record := self.records.get(entry.change)):
+        elif isinstance(entry, kinds.Decision) and (record := self.records.get(entry.change)):
             step = ProposalStep(entry.by, entry.time, entry.reason, entry.seq)
             if isinstance(entry, kinds.ChangeApproved):
                 record.approved, record.meters = step, entry.meters

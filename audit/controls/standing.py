@@ -14,9 +14,8 @@ from housebook.audit.controls.state import OnViolation
 from housebook.audit.log.entries import (
     AnyEntry,
     ChangeApproved,
-    ChangeCancelled,
-    ChangeRejected,
     CorrectionProposed,
+    Decision,
     MeterShift,
     PrizeProposed,
     RoundEnded,
@@ -34,7 +33,6 @@ from housebook.games.by_hand import deck_of, settle_given
 
 MAX_CORRECTIONS = 3  # approved, for one round
 
-Decision = ChangeApproved | ChangeRejected | ChangeCancelled
 Sequel = RoundPaid | RoundProposal | Decision
 
 

@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from housebook.audit.chain.reader import Chain, Link
-from housebook.audit.controls.complaints import Answer, awaited, is_overdue, with_answer, with_ruling
+from housebook.audit.controls.complaints import awaited, is_overdue, with_answer, with_ruling
 from housebook.audit.controls.history import History
 from housebook.audit.controls.office_index import round_key
-from housebook.audit.log.entries import Complaint, ComplaintDecided, ComplaintOpened, LogCarried
+from housebook.audit.log.entries import Complaint, ComplaintDecided, ComplaintOpened, Decision, LogCarried
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
 
@@ -55,7 +55,7 @@ def read_complaint(history: History, name: str, lost_from: int | None = None) ->
         if isinstance(entry, ComplaintDecided):
             complaint = with_ruling(complaint, entry, log.entry(entry.seq - 1) if entry.adjustment else None)
         for answer in map(log.entry, index.proposals.get(awaited(complaint) or "", ())[1:2]):
-            if isinstance(answer, Answer):
+            if isinstance(answer, Decision):
                 complaint, last = with_answer(complaint, answer), max(last, answer.seq)
     follows = log.created.follows
     return ComplaintRecord(

@@ -38,9 +38,7 @@ def adjustments(replay: Replay, seat: int | None = None) -> list[Adjustment]:
 def approved(proposed: Iterable[Adjustment], currency: Currency) -> list[Adjustment]:
     """Those that count. A later log does not hold the round, so it may have named another currency."""
     return [
-        (made, record)
-        for made, record in proposed
-        if record.status == "approved" and Currency(made.currency, made.decimals) == currency
+        (made, record) for made, record in proposed if record.status == "approved" and made.money == currency
     ]
 
 

@@ -174,7 +174,7 @@ class Movements:
                 made.seat,
                 stake,
                 made.amount,
-                Currency(made.currency, made.decimals),
+                made.money,
                 approval.time,
                 bool(started and started.by_hand),
             )

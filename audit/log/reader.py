@@ -83,7 +83,7 @@ class Log:
 
     @cached_property
     def calendar(self) -> Calendar:
-        return Calendar(self.created.timezone, self.created.day_starts)
+        return self.created.calendar
 
     @cached_property
     def carried(self) -> LogCarried | None:

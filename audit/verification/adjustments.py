@@ -16,8 +16,7 @@ def seat_faults(entry: AboutSeat, started: RoundStarted, rules: Rules) -> Iterat
     if entry.seat > len(started.seats):
         what = "adjustment" if isinstance(entry, AdjustmentProposed) else "complaint"
         yield "no_such_seat", f"The {what} names seat {entry.seat}, which did not play."
-    money = rules.currency.code, rules.currency.decimals
-    if isinstance(entry, AdjustmentProposed) and (entry.currency, entry.decimals) != money:
+    if isinstance(entry, AdjustmentProposed) and entry.money != rules.currency:
         yield "wrong_currency", f"The adjustment is not in the round's {rules.currency.code}."
 
 

@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from housebook.audit.controls import rounds
 from housebook.audit.controls.results import recompute_result, recorded_meter
-from housebook.audit.controls.standing import Decision, Sequel, Standing, sequels_of
+from housebook.audit.controls.standing import Sequel, Standing, sequels_of
 from housebook.audit.controls.state import OnViolation, State, ignore
 from housebook.audit.log import layout
 from housebook.audit.log.entries import (
     AnyEntry,
     CorrectionProposed,
+    Decision,
     RoundDecided,
     RoundEnded,
     RoundPaid,

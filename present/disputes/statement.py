@@ -85,7 +85,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
                 round=started.round,
             ),
         )
-    worked, told, calendar = account.worked, steps(replay), Calendar(created.timezone, created.day_starts)
+    worked, told, calendar = account.worked, steps(replay), created.calendar
 
     def money(units: int) -> str:
         return words.money(rules.currency, units)

@@ -178,7 +178,7 @@ def adjustment_json(made: AdjustmentProposed, record: ChangeRecord) -> RoundAdju
     return {
         "id": made.change,
         "seat": made.seat,
-        "amount": Currency(made.currency, made.decimals).text(made.amount),
+        "amount": made.money.text(made.amount),
         "currency": made.currency,
         "status": record.status,
         "reason": made.reason,
@@ -199,7 +199,7 @@ def story_lines(replay: Replay, created: LogCreated) -> Iterator[Line]:
 
 
 def story(replay: Replay, created: LogCreated) -> list[Section]:
-    calendar, started, result = Calendar(created.timezone, created.day_starts), replay.started, replay.result
+    calendar, started, result = created.calendar, replay.started, replay.result
     happened = steps(replay)
     told = [Line(f"{calendar.shown(step.time)}  {step.text} [{step.by}]") for step in happened]
     sections = [
@@ -364,7 +364,7 @@ def _owing(account: owed.Account, currency: Currency) -> Line:
 
 
 def _adjustment(made: AdjustmentProposed, record: ChangeRecord, calendar: Calendar) -> str:
-    amount = ("+" if made.amount > 0 else "") + Currency(made.currency, made.decimals).labelled(made.amount)
+    amount = ("+" if made.amount > 0 else "") + made.money.labelled(made.amount)
     step = record.withdrawn or record.approved
     fate = f"{record.status} by {step.by} at {calendar.shown(step.time)}" if step else "pending"
     return (

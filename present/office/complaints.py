@@ -11,7 +11,6 @@ from housebook.audit.controls.proposals import ChangeStatus
 from housebook.audit.disputes.complaints import ComplaintRecord
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import ComplaintCategory, ComplaintOutcome, Ruling
-from housebook.engine.money import Currency
 from housebook.present.replies import AmountText, PageReply
 
 CATEGORY_LABELS: dict[ComplaintCategory, str] = {
@@ -115,7 +114,7 @@ def _decision_json(ruling: Ruling) -> RulingReply:
         if made is None
         else {
             "id": made.change,
-            "amount": Currency(made.currency, made.decimals).text(made.amount),
+            "amount": made.money.text(made.amount),
             "currency": made.currency,
             "status": _ANSWERS.get(type(answer), "pending"),
             "decided_by": answer.by if answer else None,

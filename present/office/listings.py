@@ -18,7 +18,6 @@ from housebook.audit.log.entries import (
     RoundProposal,
 )
 from housebook.audit.log.times import Calendar
-from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.present.office.meters import MeterProposalReply, meter_proposal_json
 from housebook.present.office.table_history import TableEventReply
@@ -107,7 +106,7 @@ def change_json(record: ChangeRecord) -> ChangeReply:
     """Each kind of proposal has the others' keys too, as null."""
     proposal = record.proposal
     rules = proposal if isinstance(proposal, ChangeProposed) else None
-    money = proposal if isinstance(proposal, AdjustmentProposed) else None
+    adjustment = proposal if isinstance(proposal, AdjustmentProposed) else None
     meter = proposal if isinstance(proposal, MeterProposed) else None
     about = proposal if isinstance(proposal, AdjustmentProposed | RoundProposal) else None
     return {
@@ -130,10 +129,10 @@ def change_json(record: ChangeRecord) -> ChangeReply:
         "closed_tables": record.closed_tables,
         "round": about.round if about else None,
         "origin": about.origin if about else None,
-        "seat": money.seat if money else None,
-        "amount": Currency(money.currency, money.decimals).text(money.amount) if money else None,
-        "currency": money.currency if money else None,
-        "player_note": money.player_note if money else None,
+        "seat": adjustment.seat if adjustment else None,
+        "amount": adjustment.money.text(adjustment.amount) if adjustment else None,
+        "currency": adjustment.currency if adjustment else None,
+        "player_note": adjustment.player_note if adjustment else None,
         "meter": meter_proposal_json(meter) if meter else None,
     }
 
@@ -151,7 +150,7 @@ def change_summary(record: ChangeRecord) -> str:
         return meter_summary(proposal)
     if isinstance(proposal, RoundProposal):
         return round_proposal_summary(proposal)
-    amount = Currency(proposal.currency, proposal.decimals).labelled(abs(proposal.amount))
+    amount = proposal.money.labelled(abs(proposal.amount))
     where = f"seat {proposal.seat} of {proposal.round}" + (
         f" in {proposal.origin}" if proposal.origin else ""
     )

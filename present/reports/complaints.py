@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from housebook.audit.controls.complaints import is_overdue
 from housebook.audit.disputes.complaints import ComplaintRecord
-from housebook.engine.money import Currency
 from housebook.language.sections import Column, Row, Section
 from housebook.present.office.complaints import ComplaintReply, complaint_json
 from housebook.present.reports.tables import CURRENCY, totals_of
@@ -60,7 +59,7 @@ def sections(found: Complaints, is_chain: bool) -> Iterator[Section]:
         for ruling, decision in zip(complaint.rulings, it["decisions"], strict=True):
             decisions.append({**decision, "id": it["id"]})
             if (made := ruling.adjustment) and (fate := decision["adjustment"]):
-                money = {"currency": Currency(made.currency, made.decimals), "amount": made.amount}
+                money = {"currency": made.money, "amount": made.amount}
                 approved = made.amount if fate["status"] == "approved" else 0
                 adjustments.append(
                     {**fate, **money, "id": it["id"], "adjustment": made.change, "approved": approved}

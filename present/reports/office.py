@@ -8,7 +8,6 @@ from msgspec.structs import asdict
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.log.entries import AdjustmentProposed
 from housebook.audit.log.times import Period
-from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.language.sections import Column, Row, Section
 from housebook.present.reports.tables import CURRENCY, added_up, totals_of
@@ -171,7 +170,7 @@ def _adjustment(proposal: AdjustmentProposed, record: ChangeRecord, period: Peri
         else proposal.round,
         "origin": proposal.origin if is_chain else None,
         "seat": proposal.seat,
-        "currency": Currency(proposal.currency, proposal.decimals),
+        "currency": proposal.money,
         "amount": proposal.amount,
         "adjusted": proposal.amount if counts else 0,
     }

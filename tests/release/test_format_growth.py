@@ -42,7 +42,7 @@ GROWTH = {
     "field": (
         [
             (
-                "audit/log/entries.py",
+                "audit/log/entries/rounds.py",
                 '    client_seed: str = ""\n',
                 '    client_seed: str = ""\n    box: int = 0\n',
             ),
@@ -52,7 +52,7 @@ GROWTH = {
         {"round.started"},
     ),
     "role": (
-        [("audit/log/entries.py", '"auditor", "dealer"', '"auditor", "dealer", "porter"')],
+        [("audit/log/entries/base.py", '"auditor", "dealer"', '"auditor", "dealer", "porter"')],
         ("user", "add", "door", "--role", "porter", "--no-password", "--db", "new.db"),
         {"user.added"},
     ),
