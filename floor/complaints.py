@@ -1,7 +1,6 @@
 """Opening and deciding complaints. Upholding one proposes its adjustment in the same commit."""
 
 import re
-from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from typing import get_args
@@ -15,8 +14,9 @@ from housebook.audit.log.times import Calendar
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.floor import inputs
+from housebook.floor.acts import Confirm, MakeEntries, act, check_act
+from housebook.floor.adjustments import adjustment_proposal, earlier_log, round_played
 from housebook.floor.journal import IdempotencyInput, Journal
-from housebook.floor.office import Confirm, Office
 
 DUE_DAYS = 10  # unless a date is given
 CATEGORIES: tuple[kinds.ComplaintCategory, ...] = get_args(kinds.ComplaintCategory)
@@ -45,8 +45,8 @@ def _reference(typed: str | None) -> str | None:
 
 
 class Complaints:
-    def __init__(self, journal: Journal, office: Office, calendar: Calendar) -> None:
-        self._journal, self._office, self._calendar = journal, office, calendar
+    def __init__(self, journal: Journal, calendar: Calendar) -> None:
+        self._journal, self._calendar = journal, calendar
 
     def open(
         self,
@@ -68,8 +68,8 @@ class Complaints:
         outside, calendar = _reference(reference), self._calendar
 
         def make(header: Header) -> list[AnyEntry]:
-            state, earlier = self._journal.state, self._office.earlier_log(origin)
-            self._office.round_played(round_id, seat, earlier)
+            state, earlier = self._journal.state, earlier_log(self._journal, origin)
+            round_played(self._journal, round_id, seat, earlier)
             usual = calendar.gaming_day(header["time"]) + timedelta(days=DUE_DAYS)
             return [
                 kinds.ComplaintOpened(
@@ -84,8 +84,8 @@ class Complaints:
                 )
             ]
 
-        asked = (request_id, by, "complain", round_id, seat, kind, due, outside, origin)
-        return self._act(kinds.ComplaintOpened, asked, make)
+        call = (request_id, by, "complain", round_id, seat, kind, due, outside, origin)
+        return self._act(kinds.ComplaintOpened, call, make)
 
     def decide(
         self,
@@ -111,7 +111,8 @@ class Complaints:
             if amount is None:
                 return [decision(complaint=name, outcome=outcome, reason=why, player_note=note)]
             about, because = state.complaints[name].opened, f"Complaint {name} is upheld: {why}"
-            made = self._office.adjustment(
+            made = adjustment_proposal(
+                self._journal,
                 header | {"request": None},
                 about.round,
                 about.seat,
@@ -126,25 +127,21 @@ class Complaints:
                 raise Refusal("bad_amount", message)
             return [made, decision(complaint=name, outcome=outcome, reason=why, adjustment=made.change)]
 
-        asked = (request_id, by, "decide complaint", name, outcome, why, amount, currency, note)
-        return self._act(kinds.ComplaintDecided, asked, make, confirm)
+        call = (request_id, by, "decide complaint", name, outcome, why, amount, currency, note)
+        return self._act(kinds.ComplaintDecided, call, make, confirm)
 
     def _act(
-        self,
-        kind: type,
-        asked: IdempotencyInput,
-        make: Callable[[Header], list[AnyEntry]],
-        confirm: Confirm | None = None,
+        self, kind: type, call: IdempotencyInput, make: MakeEntries, confirm: Confirm | None = None
     ) -> ComplaintRecord:
         def checked(header: Header) -> list[AnyEntry]:
-            made, history = make(header), self._office.history()
-            self._office.check(made, made[0], confirm)
+            made, history = make(header), self._journal.history()
+            check_act(self._journal, made, made[0], confirm)
             if (name := getattr(made[-1], "complaint", "")) in history.index.complaints:
                 read_complaint(history, name)  # so that damage refuses the act, and not its answer
             return made
 
         def work() -> ComplaintRecord:
-            name = getattr(self._office.act(kind, asked, checked), "complaint", "")
+            name = getattr(act(self._journal, kind, call, checked), "complaint", "")
             return self._journal.look_up(lambda history: read_complaint(history, name))
 
         return self._journal.transact(work)

@@ -46,7 +46,7 @@ class Floor:
         self.tables = Tables(self.journal, self.dealing)
         self.recording = Recording(self.journal, self.calendar)
         self.office = Office(self.journal)
-        self.complaints = Complaints(self.journal, self.office, self.calendar)
+        self.complaints = Complaints(self.journal, self.calendar)
 
     @property
     def state(self) -> State:

@@ -35,8 +35,9 @@ from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.rules import canonical_json
 from housebook.floor.continued_logs import ContinuedLogs
+from housebook.floor.head_copy import HeadCopy, require_whole
 from housebook.floor.keys import Keys, PrivateFiles
-from housebook.floor.locks import HeadCopy, require_whole, sole_writer
+from housebook.floor.locks import sole_writer
 from housebook.floor.logging import logger
 from housebook.floor.mirror.places import require_not_a_copy
 from housebook.floor.release import this_release
@@ -305,7 +306,7 @@ class Journal:
         for entry in self.rehearse(*entries):
             self.add(entry)
 
-    def request(self, request_id: str | None, *asked: object) -> tuple[Request | None, AnyEntry | None]:
+    def request(self, request_id: str | None, *arguments: object) -> tuple[Request | None, AnyEntry | None]:
         """What to log of a request, and the entry that it already made if this is a retry."""
         if request_id is None:
             return None, None
@@ -315,7 +316,7 @@ class Journal:
                 "bad_request_id", f"A request id is 1 to {limit} printable characters, such as a UUID."
             )
         try:
-            request = Request(request_id, sha256(canonical_json(asked)).hexdigest())
+            request = Request(request_id, sha256(canonical_json(arguments)).hexdigest())
         except (UnicodeEncodeError, TypeError) as error:
             raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
         seq = self.store.seq_of_request(request_id)
@@ -331,10 +332,14 @@ class Journal:
             )
         return request, earlier
 
+    def history(self) -> History:
+        """Only inside a transaction, and only until the next entry is added."""
+        return History(self.store.log(), self.now, self.state)
+
     def look_up(self, look: Callable[[History], T]) -> T:
         """A round or a proposal, in this log or in one that a live rollover closed. Inside a transaction."""
         try:
-            return look(History(self.store.log(), self.now, self.state))
+            return look(self.history())
         except Refusal as refusal:
             return self.continued.look_up(look, refusal)
 

@@ -23,23 +23,23 @@ class MeterRequest(NamedTuple):
     currency: str | None = None  # a code, where the log cannot tell
 
 
-def meter_proposal(state: State, header: Header, asked: MeterRequest, reason: str) -> MeterProposed:
-    name, to = _name(asked.meter), None if asked.to is None else _name(asked.to)
-    money = _currency(state, name, asked.currency)
+def meter_proposal(state: State, header: Header, request: MeterRequest, reason: str) -> MeterProposed:
+    name, to = _name(request.meter), None if request.to is None else _name(request.to)
+    money = _currency(state, name, request.currency)
     if to and (theirs := _currency(state, to, money.code)) != money:
         raise Refusal(
             "meter_decimals",
             f"{name} counts {money.code} with {money.decimals} decimals, and {to} with {theirs.decimals}. "
             "Correct the one, and open or correct the other.",
         )
-    amount, reserve = (0 if text is None else money.units(text) for text in (asked.amount, asked.reserve))
+    amount, reserve = (0 if text is None else money.units(text) for text in (request.amount, request.reserve))
     return MeterProposed(
         **header,
         change=f"A{state.adjustments_made + 1}",
-        action=asked.action,
+        action=request.action,
         meter=name,
         to=to,
-        amount=None if asked.amount is None and asked.reserve is None else amount,
+        amount=None if request.amount is None and request.reserve is None else amount,
         reserve=reserve,
         currency=money.code,
         decimals=money.decimals,

@@ -39,8 +39,9 @@ from housebook.audit.log.notes import Verifier
 from housebook.audit.log.reader import read
 from housebook.engine.errors import Refusal
 from housebook.floor.credentials import Credentials, Hashes
+from housebook.floor.head_copy import HeadCopy
 from housebook.floor.keys import Keys, PrivateFiles
-from housebook.floor.locks import HeadCopy, sole_creator
+from housebook.floor.locks import sole_creator
 from housebook.floor.retirement import Retirement
 from housebook.floor.store import Store
 

@@ -1,44 +1,35 @@
 """The managers' work: rule changes and adjustments under four eyes, and tables' status and limits."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
-from housebook.audit.chain.reader import Logs, origin_meant, read_chain
-from housebook.audit.controls.authority import ROLES, check_role
 from housebook.audit.controls.changes import approval, rejection
-from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import refuse
 from housebook.audit.controls.tables import no_such_table, require_no_schedule
-from housebook.audit.disputes.across_logs import earlier_round
 from housebook.audit.log import entries as kinds
-from housebook.audit.log.entries import AnyEntry, Header, SourceFile, TableStatus, table_of
+from housebook.audit.log.entries import AnyEntry, Header, SourceFile, TableStatus
 from housebook.audit.log.layout import layout_for
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
 from housebook.engine.rules import Limits, Rules, rules_hash
 from housebook.floor import inputs
+from housebook.floor.acts import Confirm, MakeEntries, act, check_act
+from housebook.floor.adjustments import adjustment_proposal
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import IdempotencyInput, Journal
 from housebook.floor.meter_decimals import MeterDecimals
 from housebook.floor.meter_requests import MeterRequest, meter_proposal
 from housebook.floor.recorded_rounds import CorrectedCards
 from housebook.floor.sequels import correction
-from housebook.reports.cautions import Cautions, cautions, closes_every_table, closing_warnings
+from housebook.reports.cautions import closes_every_table, closing_warnings
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
-# Called with nothing else writing, just before an act that the controls allow. It may refuse.
-Confirm = Callable[[ChangeRecord, Cautions], None]
 
 
 class Office:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-
-    def history(self) -> History:
-        """Only inside a transaction, and only until the next entry is added."""
-        return History(self._journal.store.log(), self._journal.now, self._journal.state)
 
     def propose(
         self,
@@ -138,77 +129,14 @@ class Office:
         why, note = inputs.reason(reason), inputs.player_note(player_note)
 
         def make(header: Header) -> list[AnyEntry]:
-            return [self.adjustment(header, round_id, seat, amount, why, origin, currency, note)]
+            return [
+                adjustment_proposal(
+                    self._journal, header, round_id, seat, amount, why, origin, currency, note
+                )
+            ]
 
-        asked = (request_id, by, "adjust", round_id, seat, amount, why, origin, currency)
-        return self._change(kinds.AdjustmentProposed, (*asked, note) if note else asked, make, confirm)
-
-    def adjustment(
-        self,
-        header: Header,
-        round_id: str,
-        seat: int,
-        amount: str,
-        reason: str,
-        origin: str | None,
-        currency: Currency | None,
-        player_note: str | None,
-    ) -> kinds.AdjustmentProposed:
-        earlier = self.earlier_log(origin)
-        rules = self.round_played(round_id, seat, earlier)
-        money = rules.currency if rules else currency or self._only_currency(table_of(round_id))
-        if currency and currency.code != money.code:
-            raise Refusal("wrong_currency", f"{round_id} was played in {money.code}, not {currency.code}.")
-        return kinds.AdjustmentProposed(
-            **header,
-            change=f"A{self._journal.state.adjustments_made + 1}",
-            round=round_id,
-            seat=seat,
-            amount=money.units(amount),
-            currency=money.code,
-            decimals=money.decimals,
-            reason=reason,
-            origin=earlier,
-            player_note=player_note,
-        )
-
-    def earlier_log(self, typed: str | None) -> str | None:
-        """The origin that was meant, or None for this log's own."""
-        own = self._journal.keys.origin
-        meant = typed and origin_meant(typed, (*self._journal.state.earlier_logs, own))
-        return None if meant == own else meant
-
-    def round_played(self, round_id: str, seat: int, origin: str | None) -> Rules | None:
-        """Refuses a round or a seat that there was not. Returns its rules, unless its log cannot be read."""
-        state, log = self._journal.state, self._journal.store.log()
-        started = None
-        if origin is None:
-            started = self.history().round(round_id).started
-        elif log.carried and origin == state.earlier_logs[-1]:
-            started = next((left for left in log.carried.left_open if left.round == round_id), None)
-        rules = state.rules[started.rules] if started else None
-        if started is None and origin in state.earlier_logs:
-            logs = Logs.of(self._journal.path, whole=True)
-            if record := read_chain(logs, partial(earlier_round, origin, round_id)):
-                started, rules = record.started, record.rules
-        if started and not 1 <= seat <= len(started.seats):
-            raise Refusal("no_such_seat", f"{round_id} has seats 1 to {len(started.seats)}, not {seat}.")
-        return rules
-
-    def _only_currency(self, table: str) -> Currency:
-        """For a round that this log does not hold: its table's currency, unless that is in any doubt."""
-        state, history = self._journal.state, self.history()
-        currencies = {rules.currency for rules in state.rules.values() if table in state.tables}
-        if len(currencies) > 1:
-            held = {
-                it for event in history.of_table(table) for it in (event.tenure.rules, event.tenure.replaced)
-            }
-            currencies = {state.rules[digest].currency for digest in held if digest and digest in state.rules}
-        if len(currencies) != 1:
-            raise Refusal(
-                "currency_needed", Hinted("This log cannot tell that round's currency. ", Hint.GIVE_CURRENCY)
-            )
-        return currencies.pop()
+        call = (request_id, by, "adjust", round_id, seat, amount, why, origin, currency)
+        return self._change(kinds.AdjustmentProposed, (*call, *inputs.if_given(note)), make, confirm)
 
     def correct(
         self, by: str, round_id: str, cards: CorrectedCards, reason: str, *, request_id: str | None = None
@@ -222,15 +150,15 @@ class Office:
         return self._change(kinds.CorrectionProposed, (request_id, by, "correct", round_id, sound, why), make)
 
     def change_meter(
-        self, by: str, asked: MeterRequest, reason: str, *, request_id: str | None = None
+        self, by: str, typed: MeterRequest, reason: str, *, request_id: str | None = None
     ) -> ChangeRecord:
         """Propose an opening balance for a jackpot meter, a correction, or a move to another meter."""
         why = inputs.reason(reason)
 
         def make(header: Header) -> list[AnyEntry]:
-            return [meter_proposal(self._journal.state, header, asked, why)]
+            return [meter_proposal(self._journal.state, header, typed, why)]
 
-        return self._change(kinds.MeterProposed, (request_id, by, "meter", asked, why), make)
+        return self._change(kinds.MeterProposed, (request_id, by, "meter", typed, why), make)
 
     def approve(
         self,
@@ -273,7 +201,7 @@ class Office:
         confirm: Confirm | None = None,
     ) -> ChangeRecord:
         named, why = inputs.change_id(change), inputs.optional_reason(reason)
-        asked = (request_id, by, kinds.KINDS[kind], named, why)
+        call = (request_id, by, kinds.KINDS[kind], named, why)
 
         def make(header: Header) -> list[AnyEntry]:
             if kind is kinds.ChangeApproved:
@@ -282,7 +210,7 @@ class Office:
                 return [rejection(self._journal.state, header, named, why)]
             return [kind(**header, change=named, reason=why)]
 
-        return self._change(kind, asked, make, confirm)
+        return self._change(kind, call, make, confirm)
 
     def set_status(
         self, by: str, table: str, status: TableStatus, reason: str, *, request_id: str | None = None
@@ -302,7 +230,7 @@ class Office:
         def work() -> list[str]:
             apply_due_changes(journal)
             warnings = closing_warnings(journal.state, table) if status == "closed" else []
-            self.act(kinds.TableStatusSet, (request_id, by, "table", table, status, why), make)
+            act(self._journal, kinds.TableStatusSet, (request_id, by, "table", table, status, why), make)
             return warnings
 
         return journal.transact(work)
@@ -326,15 +254,15 @@ class Office:
                 raise Refusal("no_such_table", no_such_table(state, name))
             rules = state.rules[held.tenure.rules]
             now, units = held.ante or rules.ante, rules.currency.units
-            asked = Limits(
+            wanted = Limits(
                 now.min if least is None else units(least), now.max if most is None else units(most)
             )
-            ante = None if asked == rules.ante or (least, most) == (None, None) else asked
+            ante = None if wanted == rules.ante or (least, most) == (None, None) else wanted
             return [
                 kinds.TableLimitsSet(**header, table=name, rules=held.tenure.rules, ante=ante, reason=why)
             ]
 
-        self.act(kinds.TableLimitsSet, (request_id, by, "limits", table, least, most, why), make)
+        act(self._journal, kinds.TableLimitsSet, (request_id, by, "limits", table, least, most, why), make)
 
     def set_rules(self, by: str, table: str, rules: Rules, sources: Sources) -> None:
         """Make sure that a table plays these rules. Only a test log takes them unapproved."""
@@ -361,48 +289,15 @@ class Office:
         self._journal.transact(work)
 
     def _change(
-        self,
-        kind: type,
-        asked: IdempotencyInput,
-        make: Callable[[Header], list[AnyEntry]],
-        confirm: Confirm | None = None,
+        self, kind: type, call: IdempotencyInput, make: MakeEntries, confirm: Confirm | None = None
     ) -> ChangeRecord:
         def checked(header: Header) -> list[AnyEntry]:
             made = make(header)
-            self.check(made, made[-1], confirm)
+            check_act(self._journal, made, made[-1], confirm)
             return made
 
         def work() -> ChangeRecord:
-            change_id = getattr(self.act(kind, asked, checked), "change", "")
+            change_id = getattr(act(self._journal, kind, call, checked), "change", "")
             return self._journal.look_up(lambda history: history.change(change_id))
 
         return self._journal.transact(work)
-
-    def check(self, made: list[AnyEntry], act: AnyEntry, confirm: Confirm | None) -> None:
-        """All that the answer is read from is proved first, so that damage refuses the act itself."""
-        history = self.history()
-        history.log.entry(history.log.head.size - 1)
-        known = history.index.proposals
-        record = ChangeRecord(act) if isinstance(act, kinds.Proposal) else None
-        if record is None and (name := getattr(act, "change", "")) in known:
-            record = history.change(name)
-        if confirm and record:
-            self._journal.rehearse(*made)
-            confirm(record, cautions(history, record))
-
-    def act(self, kind: type, asked: IdempotencyInput, make: Callable[[Header], list[AnyEntry]]) -> AnyEntry:
-        """Add the entries that `make` gives. The last is the act itself, and is returned, also to a retry."""
-        journal, by = self._journal, asked[1]
-
-        def work() -> AnyEntry:
-            check_role(journal.state, by, ROLES[kind], refuse)
-            request, earlier = journal.request(*asked)
-            if earlier:
-                return earlier
-            apply_due_changes(journal)
-            made = make(journal.header(by, request))
-            journal.add_together(*made)
-            apply_due_changes(journal)
-            return made[-1]
-
-        return journal.transact(work)

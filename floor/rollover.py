@@ -30,9 +30,10 @@ from housebook.floor import inputs
 from housebook.floor.credentials import Credentials, SignIn, hash_password, new_hashes
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.floor import Floor
+from housebook.floor.head_copy import HeadCopy
 from housebook.floor.journal import Clock, system_clock
 from housebook.floor.keys import Keys, PrivateFiles
-from housebook.floor.locks import HeadCopy, sole_writer
+from housebook.floor.locks import sole_writer
 from housebook.floor.mirror.places import is_copy
 from housebook.floor.new_log import NewLog, claiming
 from housebook.floor.retirement import Retirement

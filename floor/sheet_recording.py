@@ -9,7 +9,7 @@ from msgspec import Struct
 from housebook.audit.controls.authority import RECORDERS, check_role
 from housebook.audit.controls.recorded import table_when_dealt
 from housebook.audit.controls.state import refuse
-from housebook.audit.log.entries import AnyRules, PrizeProposed
+from housebook.audit.log.entries import AnyRules, PrizeProposed, Time
 from housebook.audit.log.times import milliseconds
 from housebook.engine.errors import Refusal
 from housebook.floor.dealing import apply_due_changes
@@ -101,6 +101,8 @@ def take_batch(floor: Floor, by: str, table: str, batch: msgspec.Raw, *, write: 
         for it in rounds
     ):
         raise Refusal("invalid_request", f"A batch has up to {BATCH_ROUNDS} rounds, with numbers and rows.")
+    if not all(_is_stamp(it.round.dealt_at) for it in rounds if it.round.dealt_at is not None):
+        raise Refusal("invalid_request", "A batch gives each time like 2026-03-01T22:05:09.120Z.")
 
     def work() -> Outcome:
         check_role(journal.state, by, RECORDERS, refuse, table)
@@ -128,6 +130,14 @@ def take_batch(floor: Floor, by: str, table: str, batch: msgspec.Raw, *, write: 
         return outcome
 
     return journal.transact(work)
+
+
+def _is_stamp(time: str) -> bool:
+    try:
+        milliseconds(msgspec.convert(time, Time))
+    except ValueError:
+        return False
+    return True
 
 
 def _not_in_the_log(

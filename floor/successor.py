@@ -14,8 +14,8 @@ from housebook.audit.log.reader import Log
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.rules import canonical_json
 from housebook.floor.credentials import Hashes
+from housebook.floor.head_copy import lost_head
 from housebook.floor.keys import Keys
-from housebook.floor.locks import lost_head
 from housebook.floor.new_log import Contents, header
 from housebook.floor.shifts import unsealed
 

@@ -42,14 +42,14 @@ class Tables:
         request_id: str | None = None,
     ) -> RoundView:
         """Deal a round, and answer with the table's view of it."""
-        asked = (table, inputs.stakes(stakes), client_seed, commitment, rules_hash)
+        arguments = (table, inputs.stakes(stakes), client_seed, commitment, rules_hash)
 
         def work() -> RoundView:
             check_role(self._journal.state, by, ("dealer",), refuse, table)
-            request, earlier = self._journal.request(request_id, by, "start", *asked)
+            request, earlier = self._journal.request(request_id, by, "start", *arguments)
             if earlier:
                 return self._as_first_answered(earlier, None)
-            return self._view(self._dealing.start(by, *asked, request), None)
+            return self._view(self._dealing.start(by, *arguments, request), None)
 
         return self._journal.transact(work)
 
@@ -86,8 +86,8 @@ class Tables:
 
         def work() -> RoundView:
             check_role(self._journal.state, by, ("manager",), refuse)
-            asked = (by, "void", round_id, reason, *inputs.if_given(note))
-            request, earlier = self._journal.request(request_id, *asked)
+            arguments = (by, "void", round_id, reason, *inputs.if_given(note))
+            request, earlier = self._journal.request(request_id, *arguments)
             if earlier:
                 return self._as_first_answered(earlier, None)
             return self._view(self._dealing.void(by, round_id, inputs.reason(reason), request, note), None)

@@ -203,8 +203,7 @@ def in_full(text: str, order: DateOrder | None) -> str:
     if len(text) > 10 and _standard(text):
         return text
     read = choose(text, order)
-    iso, clock = _YEAR_FIRST.search(read), _CLOCK_IN_FULL.search(read)
-    day = date.fromisoformat(iso[0]) if iso else _spelled_day(read)
+    day, clock = _whole_day(read), _CLOCK_IN_FULL.search(read)
     if not day or day.year == 2000 or not clock or int(clock[1]) > (12 if clock[4] else 24):
         lacks = "time of day" if day and day.year != 2000 else "whole date"
         raise Refusal("bad_time", f"{text[:40]!r} has no {lacks} to record. Write it like 2026-03-01 22:05.")
@@ -213,6 +212,16 @@ def in_full(text: str, order: DateOrder | None) -> str:
     zone = zone[3:] if zone.startswith(("UTC+", "UTC-")) else zone
     zone = re.sub(r"^([-+])(\d)(?!\d)", r"\g<1>0\2", zone)
     return f"{day + timedelta(hour // 24)} {hour % 24:02}:{clock[2]}{clock[3] or ':00'}{zone}"
+
+
+def _whole_day(text: str) -> date | None:
+    """None for a date that runs on into other figures, such as `2026-03-011`, or that does not exist."""
+    try:
+        iso = re.search(rf"(?<!\d){_YEAR_FIRST.pattern}(?!:?\d)", text, re.ASCII)
+        day = date.fromisoformat(iso[0]) if iso else _spelled_day(text)
+    except ValueError:
+        return None
+    return None if day == date.max else day  # 24:00 on that day could not be written
 
 
 def not_a_time(text: str) -> Refusal:

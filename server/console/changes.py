@@ -12,8 +12,8 @@ from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING, ChangeRecord, ChangeStatus
 from housebook.audit.log.entries import read_round_id
 from housebook.engine.errors import Refusal
+from housebook.floor.acts import Confirm
 from housebook.floor.inputs import change_id
-from housebook.floor.office import Confirm
 from housebook.present.office.listings import ChangeReply, change_json, change_outcome
 from housebook.present.office.meters import meter_facts
 from housebook.present.office.proposal import ChangeWithWarningsReply, account_facts, warnings_json

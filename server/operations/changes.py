@@ -6,8 +6,8 @@ from pathlib import Path
 
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING, ChangeRecord
+from housebook.floor.acts import Confirm
 from housebook.floor.inputs import change_id
-from housebook.floor.office import Confirm
 from housebook.present.office.listings import ChangeReply, change_json
 from housebook.present.office.proposal import (
     ChangeWithEffectReply,

@@ -6,8 +6,8 @@ from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.disputes import complaints
 from housebook.audit.disputes.complaints import Which
 from housebook.audit.log.entries import ComplaintOutcome, read_round_id
+from housebook.floor.acts import Confirm
 from housebook.floor.complaints import complaint_id
-from housebook.floor.office import Confirm
 from housebook.present.office.complaints import (
     ComplaintReply,
     ComplaintsReply,

@@ -1,6 +1,6 @@
 """Voiding a round, adjusting what a seat was paid, and correcting a misread card."""
 
-from housebook.floor.office import Confirm
+from housebook.floor.acts import Confirm
 from housebook.floor.recorded_rounds import CorrectedCards
 from housebook.present.games.views import ViewReply, view_json
 from housebook.present.office.proposal import ChangeWithWarningsReply

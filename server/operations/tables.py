@@ -49,7 +49,7 @@ async def set_table_status(
     warnings = await host.write(
         host.floor.office.set_status, call.by, table, status, reason, request_id=request_id
     )
-    reply = await host.transact(lambda: table_json(host.floor.office.history(), table))
+    reply = await host.transact(lambda: table_json(host.floor.journal.history(), table))
     return {**reply, "warnings": warnings}
 
 
@@ -71,7 +71,7 @@ async def set_table_limits(
     await host.write(host.floor.office.set_limits, call.by, table, least, most, reason, request_id=request_id)
 
     def reply() -> TableStatusReply:
-        history = host.floor.office.history()
+        history = host.floor.journal.history()
         return {**table_json(history, table), "warnings": limits_warnings(history, table)}
 
     return await host.transact(reply)

@@ -6,18 +6,20 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
+import msgspec
 import pytest
 
 from housebook.audit.log.entries import RoundSettled, RoundStarted, RoundVoided
 from housebook.audit.log.reader import read
 from housebook.audit.log.times import stamp
 from housebook.audit.verification.verify import verify
+from housebook.engine.errors import Refusal
 from housebook.engine.rules import Limits
 from housebook.floor.live_rollover import roll_over_live
 from housebook.floor.rollover import rollover
-from housebook.floor.sheet_recording import BATCH_ROUNDS
+from housebook.floor.sheet_recording import BATCH_ROUNDS, SheetRound, take_batch
 from housebook.reconcile.dates import in_full
-from support.by_hand import DEALER, FLUSH, ROYAL, TWO_PAIR, by_hand, correct, mispayments, record, seat
+from support.by_hand import DEALER, FLUSH, ROYAL, TWO_PAIR, by_hand, correct, given, mispayments, record, seat
 from support.casino import PASSWORD, Casino, Clock, entries_of
 from support.commands import one_json, run
 from support.service import HOUSEBOOK, Served, eventually
@@ -349,3 +351,26 @@ def test_a_manager_records_from_the_console_and_an_auditor_cannot(pit):
 )
 def test_a_time_keeps_its_half_of_the_day_and_its_zone(written, read_as):
     assert in_full(written, None) == read_as
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["2026-03-011 22:05", "12026-03-01 22:05", "2026-03-01:22:05", "2026-02-30: 22:05", "9999-12-31 24:00"],
+)
+def test_a_mistyped_date_is_refused_and_not_read_as_a_nearby_one(written):
+    with pytest.raises(Refusal) as refused:
+        in_full(written, None)
+    assert refused.value.code == "bad_time"
+
+
+@pytest.mark.parametrize("time", ["last night", at(1), "2026-02-30T12:00:00.000Z"])
+def test_a_batch_with_a_time_that_is_no_stamp_is_refused_and_fails_no_other_request(pit, time):
+    recorded(pit, [row(1)])
+    pit.reopen()
+    again = SheetRound(given(dealt_at=time, number="1"), (), None, (2,))
+    batch, journal = msgspec.Raw(msgspec.json.encode([again])), pit.floor.journal
+    other = journal.enqueue(lambda: "answered")
+    with pytest.raises(Refusal) as refused:
+        take_batch(pit.floor, "manager1", "main", batch, write=True)
+    journal.flush()
+    assert (refused.value.code, other.result()) == ("invalid_request", "answered")

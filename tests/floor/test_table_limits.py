@@ -90,7 +90,9 @@ def test_they_outlast_a_restart_and_a_rollover_and_end_with_the_rules(casino):
 
     office = casino.floor.office
     change = office.propose("manager1", as_rules("oasis"), (), ["main"], "New", casino.clock.after(60))
-    warnings = casino.floor.journal.transact(lambda: cautions(office.history(), change).warnings)
+    warnings = casino.floor.journal.transact(
+        lambda: cautions(casino.floor.journal.history(), change).warnings
+    )
     assert any("25.00 to 40.00 USD" in it for it in warnings)
     office.approve("manager2", change.proposal.change)
     casino.clock.advance(61)

@@ -17,7 +17,7 @@ LAYERS = ("rules", "audit", "analysis", "compliance", "floor", "games", "present
 # What only a command runs, or what stops the service before it can answer.
 FOR_A_TERMINAL = re.compile(
     r"standalone|verification.(cluster|tasks)|compliance.(digest|pack)|office.rollover"
-    r"|floor.(autoplay|keys|locks|retirement|rollover|sample|shifts)"
+    r"|floor.(autoplay|head_copy|keys|locks|retirement|rollover|sample|shifts)"
 )
 A_FLAG = r"(^|[ (])--[a-z]"
 

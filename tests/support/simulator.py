@@ -311,7 +311,7 @@ def simulate(seed):
         ),
         patch.object(credentials, "_HASHER", credentials.PasswordHasher(1, 8, 1)),
         patch("housebook.floor.journal.logger", Quiet),
-        patch("housebook.floor.locks.logger", Quiet),
+        patch("housebook.floor.head_copy.logger", Quiet),
         patch("housebook.floor.floor.logger", Quiet),
         patch("housebook.floor.live_rollover.logger", Quiet),
         # Each restart would work these out again, from the very same input.
