@@ -6,6 +6,7 @@ from housebook.audit.chain.reader import Logs, origin_meant, read_chain
 from housebook.audit.disputes.across_logs import earlier_round
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import Header, table_of
+from housebook.audit.log.records import require_seat
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
@@ -31,7 +32,7 @@ def adjustment_proposal(
         raise Refusal("wrong_currency", f"{round_id} was played in {money.code}, not {currency.code}.")
     return kinds.AdjustmentProposed(
         **header,
-        change=f"A{journal.state.adjustments_made + 1}",
+        change=journal.state.next_adjustment,
         round=round_id,
         seat=seat,
         amount=money.units(amount),
@@ -63,8 +64,8 @@ def round_played(journal: Journal, round_id: str, seat: int, origin: str | None)
         logs = Logs.of(journal.path, whole=True)
         if record := read_chain(logs, partial(earlier_round, origin, round_id)):
             started, rules = record.started, record.rules
-    if started and not 1 <= seat <= len(started.seats):
-        raise Refusal("no_such_seat", f"{round_id} has seats 1 to {len(started.seats)}, not {seat}.")
+    if started:
+        require_seat(started, seat)
     return rules
 
 
