@@ -1,1 +1,1 @@
-"""Jurisdiction profiles, the checks that they ask for, and reports."""
+"""Jurisdiction profiles, the checks that they ask for, the return monitor and the register of checks."""

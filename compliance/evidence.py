@@ -6,7 +6,7 @@ from typing import NamedTuple
 from housebook import reports
 from housebook.analysis.study import Study
 from housebook.audit.chain.reader import Logs
-from housebook.audit.log.notes import Head, split_note
+from housebook.audit.log.notes import Head
 from housebook.compliance import digest
 from housebook.compliance.overruling import overruled
 from housebook.compliance.result import Compliance
@@ -26,7 +26,7 @@ def gather_evidence(db: Logs | Path, result: Compliance) -> Evidence:
 
     A damaged log gives whatever can be read of it.
     """
-    head = Head.parse(split_note(result.head)[0]) if result.head and result.verdict.root else None
+    head = Head.in_note(result.head) if result.head and result.verdict.root else None
     made = reports.build_all(db, reports.NAMES, *result.period, now=result.made, head=head)
     findings = list(dict.fromkeys(finding for report in made for finding in report.findings))
     return Evidence(

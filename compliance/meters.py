@@ -7,13 +7,7 @@ from msgspec import Struct
 from housebook import games
 from housebook.audit.controls.meter_changes import EMPTY, MeterDecision, meter_decision
 from housebook.audit.controls.state import State
-from housebook.audit.log.entries import (
-    AnyEntry,
-    LogCarried,
-    RoundEnded,
-    RoundStarted,
-    RoundVoided,
-)
+from housebook.audit.log.entries import AnyEntry, LogCarried, RoundEnded, RoundStarted, RoundVoided
 from housebook.engine.jackpot import JACKPOT, prize_of
 from housebook.engine.money import Currency
 from housebook.engine.round import Meter, MeterMove, Wager
@@ -24,7 +18,7 @@ from housebook.reports.scan import PeriodScan, ReportBuilder
 MAX_ROUNDS_NAMED = 5
 
 
-class Account(Struct):
+class MeterAccount(Struct):
     """opening + contributions + house + released + changed + in_gaps = prizes + closing."""
 
     opening: Meter
@@ -51,7 +45,7 @@ class Account(Struct):
 
 class Meters:
     def __init__(self) -> None:
-        self.accounts: dict[tuple[str, Currency], Account] = {}
+        self.accounts: dict[tuple[str, Currency], MeterAccount] = {}
         # Rounds arrive in batches, so an approval is heard of before the rounds that it follows.
         self._approvals: deque[MeterDecision] = deque()
 
@@ -65,7 +59,7 @@ class Meters:
             made, approval = self._approvals.popleft()
             for change in approval.meters:
                 before, after = change.before or EMPTY, change.after or EMPTY
-                account = self.accounts.setdefault((change.name, made.money), Account(before, before))
+                account = self.accounts.setdefault((change.name, made.money), MeterAccount(before, before))
                 if before != account.closing:
                     account.fault(made.change)
                 account.changes.append(made.change)
@@ -83,7 +77,7 @@ class Meters:
         move, key, void = ended.result.meter, (bet.meter, rules.currency), type(ended) is RoundVoided
         if key not in self.accounts:
             opening = move.before if move else EMPTY
-            self.accounts[key] = Account(opening, opening)
+            self.accounts[key] = MeterAccount(opening, opening)
         account = self.accounts[key]
         wagers = [wager for seat in ended.result.seats for wager in seat.wagers if wager.name == JACKPOT]
         due = _account_for(account, bet, 0 if void else stakes * bet.stake, wagers, move, void)
@@ -94,7 +88,7 @@ class Meters:
 
 
 def _account_for(
-    account: Account, bet: Jackpot, staked: int, wagers: list[Wager], move: MeterMove | None, void: bool
+    account: MeterAccount, bet: Jackpot, staked: int, wagers: list[Wager], move: MeterMove | None, void: bool
 ) -> Meter:
     """Add a round to the account, and return what the meter should then hold."""
     before = account.closing
@@ -127,7 +121,7 @@ class _Approvals(ReportBuilder):
         self,
         scan: PeriodScan,
         found: deque[MeterDecision],
-        accounts: dict[tuple[str, Currency], Account],
+        accounts: dict[tuple[str, Currency], MeterAccount],
     ) -> None:
         super().__init__(scan)
         self._found, self._accounts, self._joined = found, accounts, True
@@ -152,7 +146,7 @@ class _Approvals(ReportBuilder):
             self._found.append(decided)
 
 
-def account_lines(name: str, currency: Currency, account: Account) -> list[str]:
+def account_lines(name: str, currency: Currency, account: MeterAccount) -> list[str]:
     """The sums that must hold, in words. Terms that the meter does not use are left out."""
     text, equals = currency.text, "against" if account.faults else "="
     opening, closing = account.opening, account.closing

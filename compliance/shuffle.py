@@ -20,9 +20,6 @@ from housebook.games.by_hand import deck_of
 from housebook.reports.period import DamageReport
 from housebook.reports.scan import PeriodScan, parts_of
 
-# Compliance is checked again and again, so a fair shuffle must almost never fail it.
-ALARM = 1e-6
-
 
 def add_round(battery: Battery, rules: Rules, started: RoundStarted, ended: RoundEnded) -> None:
     """For each round as it ends. Voids count too, or a choice of what to void would bias the sample."""

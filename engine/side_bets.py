@@ -29,11 +29,6 @@ class SideBetOffer(NamedTuple):
         return counts.seat + counts.dealer + counts.board + counts.upcard
 
     @property
-    def shares_cards(self) -> bool:
-        """Whether one of its cards counts for every seat."""
-        return self.cards > self.counts.seat
-
-    @property
     def ranking(self) -> Ranking:
         return self.terms.ranking
 

@@ -77,8 +77,7 @@ def _own_users(path: Path, files: PrivateFiles, origin: str, role: Role) -> tupl
 
 
 def _identity(log: Log) -> tuple[LogCreated, str]:
-    earlier = log.carried.carried.earlier_logs if log.carried else ()
-    return log.created, (*earlier, log.created.origin)[0]
+    return log.created, (*log.earlier_logs, log.created.origin)[0]
 
 
 def _folder(path: Path, created: LogCreated | None, first_origin: str) -> Path:

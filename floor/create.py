@@ -3,12 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from housebook.audit.log.entries import (
-    AnyEntry,
-    LogCreated,
-    Mode,
-    UserAdded,
-)
+from housebook.audit.log.entries import AnyEntry, LogCreated, Mode, UserAdded
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.times import Calendar, stamp_ms
 from housebook.audit.log.zones import require_zone_name

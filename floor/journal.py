@@ -17,7 +17,6 @@ from housebook.audit.controls import apply, snapshots
 from housebook.audit.controls.history import History
 from housebook.audit.controls.snapshots import Snapshot
 from housebook.audit.controls.state import State
-from housebook.audit.log import layout
 from housebook.audit.log.access import beside
 from housebook.audit.log.encoding import encode
 from housebook.audit.log.entries import (
@@ -128,9 +127,7 @@ class Journal:
         self._read_clock()
 
     def _checked(self, log: Log) -> Snapshot:
-        snapshot = snapshots.current(log)
-        if differences := layout.schema_differences(log.db, snapshot.state.layout):
-            raise Damage("schema_changed", Hinted(f"In {self.path}, {differences[0]}. ", Hint.VERIFY))
+        snapshot = snapshots.to_write_from(log, self.path)
         if not snapshot.state.successor_key:  # a closed log can be opened, and refuses each entry itself
             Retirement(self.path, self.files, self.keys.origin).require_none()
         require_whole(log, self.path, self.files, self._head_copy.read())

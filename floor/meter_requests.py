@@ -35,7 +35,7 @@ def meter_proposal(state: State, header: Header, request: MeterRequest, reason: 
     amount, reserve = (0 if text is None else money.units(text) for text in (request.amount, request.reserve))
     return MeterProposed(
         **header,
-        change=f"A{state.adjustments_made + 1}",
+        change=state.next_adjustment,
         action=request.action,
         meter=name,
         to=to,

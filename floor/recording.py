@@ -45,6 +45,7 @@ from housebook.floor.sequels import view_of
 from housebook.games import by_hand
 
 CLOCK_TOLERANCE_MS = 5000  # a table's clock may be this far ahead, and its round is then dated now
+IRREGULAR_ADVICE = " If it did happen, record it with a reason in `irregular`."
 
 
 class CheckedRound(NamedTuple):
@@ -125,8 +126,9 @@ class Recording:
         breaches, irregular = controls.breaches(table, then, rules, stakes), None
         if given.irregular is not None:
             irregular = Irregularity(tuple(sorted(breaches)), inputs.reason(given.irregular))
-        for code, message in () if irregular else breaches.items():
-            raise Refusal(code, f"{message} If it did happen, record it with a reason in `irregular`.")
+        elif breaches:
+            code, message = next(iter(breaches.items()))
+            raise Refusal(code, message + IRREGULAR_ADVICE)
         play = opening_play(rules, stakes, "", any_stake=bool(irregular))
         dealer, board = cards_of(given.dealer, "The dealer's hand"), cards_of(given.board, "The board")
         if given.misdeal:

@@ -25,6 +25,11 @@ class NextLog(NamedTuple):
     key_file: Path
     how: How
 
+    @property
+    def is_unfinished(self) -> bool:
+        """It was being made when its writer stopped, and so retires nothing."""
+        return self.how == "pending" and not self.log.exists()
+
 
 class _Successor(msgspec.Struct, frozen=True):
     origin: str
@@ -75,7 +80,7 @@ class Retirement:
         for marker in self._readable:
             if successor := self._read(marker).get(self.origin):
                 following = self._next_log(successor)
-                if not following or following.how != "pending" or following.log.exists():
+                if not (following and following.is_unfinished):
                     return marker
         return None
 

@@ -11,6 +11,7 @@ from housebook.audit.controls.standing import sequels_of
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted
 from housebook.audit.log.reader import Log
+from housebook.audit.log.records import start_and_end
 from housebook.audit.log.times import Calendar, milliseconds
 from housebook.engine.cards import UNKNOWN, Cards
 from housebook.engine.errors import Damage
@@ -34,8 +35,7 @@ class LoggedRound(NamedTuple):
 
 def logged_round(log: Log, round_id: str, name: str) -> LoggedRound:
     entries = log.about(round_id)
-    started = next((it for it in entries if isinstance(it, RoundStarted)), None)
-    ended = next((it for it in entries if isinstance(it, RoundEnded)), None)
+    started, ended = start_and_end(entries)
     if not (started and started.by_hand and ended):
         raise Damage("entry_missing", Hinted(f"{name} cannot be read whole. ", Hint.VERIFY_TO_SEE_ALL))
     results = [ended.result]

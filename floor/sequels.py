@@ -44,9 +44,8 @@ def replay_so_far(journal: Journal, round_id: str) -> tuple[Replay, str | None]:
     journal.look_up(gather)
     for entries, adjustments in reversed(later.values()):
         follow_in_later_log(replayed, entries)
-        replayed.adjustments += (
-            adjustments  # one that was carried is pending in the earlier log, and counts once
-        )
+        # One that was carried over is still pending in the earlier log, and so counts once.
+        replayed.adjustments += adjustments
     return replayed, origin
 
 
@@ -93,7 +92,7 @@ def correction(
     standing, origin = _standing(journal, round_id)
     return CorrectionProposed(
         **header,
-        change=f"A{journal.state.adjustments_made + 1}",
+        change=journal.state.next_adjustment,
         round=round_id,
         origin=origin,
         reason=reason,

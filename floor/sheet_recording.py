@@ -15,7 +15,7 @@ from housebook.engine.errors import Refusal
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.floor import Floor
 from housebook.floor.recorded_rounds import RecordedRound
-from housebook.floor.recording import Recording
+from housebook.floor.recording import IRREGULAR_ADVICE, Recording
 from housebook.floor.round_differences import LoggedRound, differences, logged_round
 
 BATCH_ROUNDS = 50  # in one commit, for which the other tables wait
@@ -115,7 +115,7 @@ def take_batch(floor: Floor, by: str, table: str, batch: msgspec.Raw, *, write: 
                     outcome.new += 1
                 except Refusal as refusal:
                     outcome.obstacles.append(
-                        _obstacle(one, refusal.code, refusal.message.partition(" If it did")[0])
+                        _obstacle(one, refusal.code, refusal.message.removesuffix(IRREGULAR_ADVICE))
                     )
             return outcome
         proposed = journal.state.adjustments_made

@@ -49,7 +49,7 @@ def read_sheet(
     name: str,
     periods: Sequence[RulesSince],
     calendar: Calendar,
-    reading: ImportOptions,
+    import_options: ImportOptions,
     options: RecordOptions,
 ) -> ReadSheet:
     """Each round is settled under the rules of when it was dealt. That takes a pass for each set of them."""
@@ -57,7 +57,7 @@ def read_sheet(
 
     def read(rules: Rules, selection: Selection) -> tuple[Report, list[_Dealt]]:
         gathering = Gathering(selection)
-        report = reconcile(rules, io.BytesIO(content), name, reading, gathering)
+        report = reconcile(rules, io.BytesIO(content), name, import_options, gathering)
         return report, list(_timed(gathering, report, calendar))
 
     first = periods[-1].rules

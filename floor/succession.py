@@ -33,7 +33,7 @@ def newest(path: Path, key_file: Path | None = None) -> Newest:
         following = Retirement(path, PrivateFiles.of(path, key_file), origin).next_log()
         if following is None or (following.how == "stopped" and not passed):
             break
-        if following.how == "pending" and not following.log.exists():
+        if following.is_unfinished:
             return Newest(path, key_file, following)
         passed.add(origin)
         path, key_file, origin = following.log, following.key_file, following.origin
@@ -77,9 +77,7 @@ def is_in_use(path: Path, key_file: Path | None) -> bool:
 def successor_named(path: Path, files: PrivateFiles, origin: str) -> str | None:
     """For a message: the successor's file and origin, if the notes beside the key have them."""
     with suppress(OSError):
-        if (following := Retirement(path, files, origin).next_log()) and (
-            following.how != "pending" or following.log.exists()
-        ):
+        if (following := Retirement(path, files, origin).next_log()) and not following.is_unfinished:
             return f"{following.log} ({following.origin}), whose key is {following.key_file}"
     return None
 

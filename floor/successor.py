@@ -50,12 +50,7 @@ class Successor(NamedTuple):
 
     @property
     def contents(self) -> Contents:
-        return Contents(
-            self.keys,
-            [self.created, self.carried],
-            self.authority.hashes,
-            self.layout,
-        )
+        return Contents(self.keys, [self.created, self.carried], self.authority.hashes, self.layout)
 
 
 def as_found(log: Log, keys: Keys | None, head_copies: dict[Path, str]) -> Predecessor:
@@ -93,7 +88,7 @@ def successor_of(old: Predecessor, keys: Keys, authority: Authority, now: str) -
     entry = LogCarried(
         **header(1, now, authority.by),
         carried=replace(carried, tokens=tokens),
-        left_open=tuple(round.started for _, round in sorted(old.state.open_rounds.items())),
+        left_open=old.state.left_open(),
         shift_keys={str(number): key.hex() for number, key in old.shift_keys.items()},
         recovered_admin=authority.recovered_admin,
         last_rounds=dict(old.state.rounds) if keys.made_live else None,

@@ -10,8 +10,9 @@ from housebook.audit.controls.state import OpenRound, refuse
 from housebook.audit.disputes.recorded_view import logged_view
 from housebook.audit.disputes.replay import replay_entries
 from housebook.audit.log.entries import AnyEntry, RoundVoided, table_of
+from housebook.audit.log.records import require_seat
 from housebook.audit.log.times import stamp_ms
-from housebook.engine.errors import Damage, Refusal
+from housebook.engine.errors import Damage
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.round import Move, Stake
 from housebook.floor import inputs
@@ -150,8 +151,8 @@ class Tables:
 
     def _view(self, deal: Deal, seat: int | None, origin: str | None = None) -> RoundView:
         started, play, result = deal.round.started, deal.round.play, deal.result
-        if seat is not None and not 1 <= seat <= len(play.stakes):
-            raise Refusal("no_such_seat", f"{started.round} has seats 1 to {len(play.stakes)}, not {seat}.")
+        if seat is not None:
+            require_seat(started, seat)
         deadline = None if result else self._dealing.deadline_ms(deal.rules, deal.round)
         return RoundView(
             **asdict(view(deal.rules, play, deal.deck, result, seat)),

@@ -55,7 +55,7 @@ class Rounds:
     def __init__(self, rules: Rules, language: Language, dates: Dates) -> None:
         self._rules, self._language, self._dates = rules, language, dates
         self._latest: dict[_Id, Round] = {}
-        # Rounds whose id came again, by stretches of time, so that no row is compared with every day's.
+        # Rounds whose id came again, by spans of time, so that no row is compared with every day's.
         self._earlier: dict[tuple[_Id, str, int], tuple[int, Round]] = {}
         self.reused: list[Place] = []  # where an id began another round
         self._unplaced = 0
@@ -69,19 +69,8 @@ class Rounds:
         if not (seat.round and seat.player):
             return None
         said = seat.table, seat.round, seat.seat, seat.player, seat.dealer, seat.board, seat.after
-        digest = blake2b(
-            repr(
-                (
-                    said,
-                    seat.decisions and seat.decisions.words,
-                    seat.stakes,
-                    seat.ante,
-                    seat.side_bets,
-                    seat.net,
-                )
-            ).encode(),
-            digest_size=16,
-        ).digest()
+        played = seat.decisions and seat.decisions.words, seat.stakes, seat.ante, seat.side_bets, seat.net
+        digest = blake2b(repr((said, played)).encode(), digest_size=16).digest()
         first = self._rows.setdefault(digest, seat.place)
         return None if first is seat.place else first
 

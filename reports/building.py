@@ -14,7 +14,7 @@ from housebook.audit.log import times
 from housebook.audit.log.encoding import decode
 from housebook.audit.log.entries import LogClosed, LogCreated
 from housebook.audit.log.findings import Finding
-from housebook.audit.log.notes import Head
+from housebook.audit.log.notes import Head, origin_of_key
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Damage, Refusal, message_of
@@ -205,5 +205,5 @@ def _with_ending(source: Source, log: Log, damage_report: DamageReport) -> Sourc
         if seq not in source.read:
             damage_report.add(damage.code, f"The last entry, {seq}, is missing or not proved.", seq)
         return source
-    successor = last.successor_key.partition("+")[0] if isinstance(last, LogClosed) else None
+    successor = origin_of_key(last.successor_key) if isinstance(last, LogClosed) else None
     return replace(source, last_time=last.time, successor=successor)

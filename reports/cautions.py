@@ -10,7 +10,7 @@ from housebook import games
 from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.audit.controls.history import History
 from housebook.audit.controls.office_index import seat_key
-from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.controls.proposals import ChangeRecord, adjustments_among
 from housebook.audit.controls.state import State, meter_key
 from housebook.audit.disputes import owed
 from housebook.audit.disputes.across_logs import adjustments_in, follow_sequels, gaps_after, may_hold, merged
@@ -97,7 +97,7 @@ def _of_adjustment(history: History, record: ChangeRecord, made: AdjustmentPropo
                 adjusted += getattr(earlier.proposal, "amount", 0)
     account = None
     if past.replay:
-        paid = [(it.proposal, it) for it in before if isinstance(it.proposal, AdjustmentProposed)]
+        paid = adjustments_among(before)
         adjusted += sum(it.amount for it, _ in owed.approved(paid, past.replay.rules.currency))
         account = _account(past.replay, made, adjusted, doubts)
     count = len(before) + len(ids) - (made.change in history.index.proposals)

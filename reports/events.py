@@ -20,6 +20,7 @@ from housebook.audit.log.entries import (
     Tenure,
     table_of,
 )
+from housebook.audit.log.notes import origin_of_key
 from housebook.audit.log.times import milliseconds
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
@@ -250,7 +251,7 @@ class EventsBuilder(ReportBuilder):
             self._add(entry, "layout", str(self.state.layout), str(entry.layout))
         elif isinstance(entry, kinds.LogClosed):
             was = self.state.created.origin if self.state.created else None
-            self._add(entry, "log", was, entry.successor_key.partition("+")[0])
+            self._add(entry, "log", was, origin_of_key(entry.successor_key))
 
     def figures(self) -> Events:
         return Events(self._events)

@@ -169,7 +169,7 @@ class JackpotsBuilder(ReportBuilder):
 
     def log_changed(self, before: State, joined: bool) -> None:
         self._joint = before, joined
-        self._currencies |= currencies_of(before, before.meters)
+        self._currencies |= currencies_of(before)
         if self.scan.entries.first > 1:  # past the entry that carries over
             self._cross_joint(self.state.meters, self.state.rules, self.state.time)
 

@@ -17,7 +17,7 @@ from housebook.engine.round import Meter
 EARLIER_COMPARED = 100  # of the latest meter changes, in looking for a repeat
 
 
-class Standing(NamedTuple):
+class MeterStatus(NamedTuple):
     name: str
     currency: Currency
     meter: Meter | None  # None until it has a balance
@@ -25,7 +25,7 @@ class Standing(NamedTuple):
     waiting: list[str]  # the ids of the proposals to change it
 
 
-def standings(history: History) -> dict[str, Standing]:
+def standings(history: History) -> dict[str, MeterStatus]:
     """Every meter that has a balance, a table or a waiting change, by its key."""
     state, currencies = history.state, currencies_of(history.state)
     resets: dict[str, dict[str, int]] = defaultdict(dict)
@@ -39,7 +39,7 @@ def standings(history: History) -> dict[str, Standing]:
             for key in made.keys:
                 waiting[key].append(made.change)
     return {
-        key: Standing(
+        key: MeterStatus(
             key.partition("/")[0], currencies[key], state.meters.get(key), resets[key], waiting[key]
         )
         for key in sorted({*state.meters, *resets, *waiting})
@@ -59,9 +59,9 @@ def meter_effects(history: History, record: ChangeRecord, made: MeterProposed) -
     if record.is_waiting and next(faults(history.state, made), None) is None:
         changes = effect(history.state, made)
     return tuple(
-        MeterEffect(change, made.money, list(standing.resets) if standing else [])
+        MeterEffect(change, made.money, list(status.resets) if status else [])
         for change in changes
-        for standing in [meters.get(made.key_of(change.name))]
+        for status in [meters.get(made.key_of(change.name))]
     )
 
 

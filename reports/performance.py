@@ -11,6 +11,7 @@ from housebook.audit.controls.payments import due_at_once, held_back, paid_at_on
 from housebook.audit.controls.state import State
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Table, Tenure, table_of
+from housebook.audit.log.records import start_and_end
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
 from housebook.games.description import MAIN
@@ -133,10 +134,8 @@ class PerformanceBuilder(ReportBuilder):
     def _record(self, rules: Rules, started: RoundStarted, ended: RoundEnded) -> int:
         """Returns how much more was really paid than the rules give."""
         sums = self._recorded_at(ended.time, ended.round, started, rules.currency)
-        mispaid, held = (
-            sum(paid_at_once(ended)) - sum(due_at_once(ended.result)),
-            sum(held_back(ended.result)),
-        )
+        mispaid = sum(paid_at_once(ended)) - sum(due_at_once(ended.result))
+        held = sum(held_back(ended.result))
         sums.misdeals += (is_misdeal := isinstance(ended, kinds.RoundVoided))
         sums.rounds += not is_misdeal
         sums.irregular += bool(started.by_hand and started.by_hand.irregular)
@@ -157,10 +156,10 @@ class PerformanceBuilder(ReportBuilder):
         """It counts when it is logged, so that the round's own day does not change."""
         if not (amount and self.scan.covers(time, table := table_of(about.round))):
             return
-        started, day = self.scan.start_of(about.round, about.origin), self._gaming_day(time)
-        self.takings[
-            Place(day, table, started.rules) if started else Place(day, table, "", about.money)
-        ].won += amount
+        started, _ = start_and_end(self.scan.about(about.round, about.origin))
+        day = self._gaming_day(time)
+        place = Place(day, table, started.rules) if started else Place(day, table, "", about.money)
+        self.takings[place].won += amount
         sums = self._recorded_at(time, about.round, started, about.money)
         if isinstance(about, kinds.RoundPaid):
             sums.mispaid += amount
@@ -183,14 +182,14 @@ class PerformanceBuilder(ReportBuilder):
         elif isinstance(entry, kinds.RoundPaid):
             self._paid_later(entry.time, entry, sum(seat.amount for seat in entry.seats))
         elif isinstance(entry, kinds.ChangeApproved) and (change := self.state.changes.get(entry.change)):
-            asked = change.proposal
-            if isinstance(asked, kinds.PrizeProposed):
-                self._paid_later(entry.time, asked, sum(seat.amount for seat in entry.paid))
-            elif isinstance(asked, kinds.AdjustmentProposed) and self.scan.covers(
-                entry.time, table_of(asked.round)
+            made = change.proposal
+            if isinstance(made, kinds.PrizeProposed):
+                self._paid_later(entry.time, made, sum(seat.amount for seat in entry.paid))
+            elif isinstance(made, kinds.AdjustmentProposed) and self.scan.covers(
+                entry.time, table_of(made.round)
             ):
-                money = asked.money
-                self.adjustments[self._gaming_day(entry.time), table_of(asked.round), money] += asked.amount
+                money = made.money
+                self.adjustments[self._gaming_day(entry.time), table_of(made.round), money] += made.amount
 
     def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
         self._end(table, after.since)

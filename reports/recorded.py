@@ -59,9 +59,8 @@ def for_approver(history: History, made: RoundProposal) -> tuple[list[tuple[str,
     about += [(label, value) for label, value in named if value]
     before = standing.ended.result
     if isinstance(made, CorrectionProposed):
-        before = [before, *(it.result for it, approval in standing.corrections if approval.seq < made.seq)][
-            -1
-        ]
+        earlier = [it.result for it, approval in standing.corrections if approval.seq < made.seq]
+        before = earlier[-1] if earlier else before
         about += [(name, f"from {old} to {new}") for name, old, new in changed_hands(before, made.result)]
     else:
         about += [

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 from housebook.audit.chain.reader import Chain
 from housebook.audit.controls import apply
 from housebook.audit.controls.changes import take_effect
-from housebook.audit.controls.state import State, meter_key
+from housebook.audit.controls.state import State, ignore, meter_key
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, Table, Tenure, table_of
-from housebook.audit.log.notes import Head, split_note
+from housebook.audit.log.notes import Head
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Damage, Refusal
@@ -133,7 +133,7 @@ class PeriodScan:
             self.left_open += [(self.origin, started) for started in self.open_rounds.values()]
             self._open(part)
             follows = self.log.created.follows
-            named = follows and Head.parse(split_note(follows.head)[0])
+            named = follows and Head.in_note(follows.head)
             joined = named == log.head and reached == log.head.size and self.entries.first == 0
             for builder in builders:
                 builder.log_changed(before, joined)
@@ -189,7 +189,7 @@ class PeriodScan:
             builder.event(entry)
         sets_rules = isinstance(entry, (kinds.ChangeApplied, kinds.TableRulesSet))
         before = dict(self.state.tables) if sets_rules else {}
-        apply(self.state, entry, lambda *_: None)  # judging the controls is for `verify`
+        apply(self.state, entry, ignore)
         if sets_rules:
             self._tell_new_rules(before, entry.by, builders)
 
@@ -199,14 +199,12 @@ class PeriodScan:
                 for builder in builders:
                     builder.new_rules(name, before.get(name), table.tenure, table.tenure.approved_by or by)
 
-    def start_of(self, round_id: str, origin: str | None) -> RoundStarted | None:
-        """Of a round that has ended, in this log or in one that was read before it."""
+    def about(self, round_id: str, origin: str | None) -> list[AnyEntry]:
+        """The entries of a round, in this log or in one that was read before it."""
         logs = [log for log, _ in self.read if log.verifier.name == origin] if origin else [self.log]
         with suppress(Damage):  # the scan itself reports any damage within its period
-            return next(
-                (it for log in logs for it in log.about(round_id) if isinstance(it, RoundStarted)), None
-            )
-        return None
+            return [entry for log in logs for entry in log.about(round_id)]
+        return []
 
     def known_rules(self, digest: str) -> Rules | None:
         return self.state.rules.get(digest) or self._rules.get(digest)

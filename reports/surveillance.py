@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,7 +9,7 @@ from msgspec import Struct
 from housebook.audit.controls.payments import due_at_once, paid_at_once
 from housebook.audit.log import entries as kinds
 from housebook.audit.log.entries import AnyEntry, RoundEnded, RoundStarted, table_of
-from housebook.engine.errors import Damage
+from housebook.audit.log.records import start_and_end
 from housebook.engine.money import Currency
 from housebook.engine.round import Result, SeatResult
 from housebook.engine.rules import Rules
@@ -28,7 +27,7 @@ class Post(NamedTuple):
     currency: Currency
 
 
-class Dealing(Struct):
+class DealingCounts(Struct):
     rounds: int = 0  # misdeals among them
     misdeals: int = 0
     irregular: int = 0
@@ -55,7 +54,7 @@ class Misdeal(NamedTuple):
 
 
 class Surveillance(Struct, frozen=True):
-    dealing: dict[Post, Dealing] = {}
+    dealing: dict[Post, DealingCounts] = {}
     hands: dict[tuple[Post, str], int] = {}  # how many of each kind were dealt
     mispayments: list[Mispayment] = []
     misdeals: list[Misdeal] = []
@@ -81,7 +80,7 @@ class SurveillanceBuilder(ReportBuilder):
 
     def __init__(self, scan: PeriodScan) -> None:
         super().__init__(scan)
-        self._dealing: dict[Post, Dealing] = defaultdict(Dealing)
+        self._dealing: dict[Post, DealingCounts] = defaultdict(DealingCounts)
         self._hands: dict[tuple[Post, str], int] = defaultdict(int)
         self._misdeals: list[Misdeal] = []
         self._mispaid: dict[tuple[_RoundKey, int], Mispayment] = {}
@@ -165,14 +164,8 @@ class SurveillanceBuilder(ReportBuilder):
         return self._corrected.get(key, ended.result)
 
     def _look_up(self, key: _RoundKey) -> tuple[RoundStarted, RoundEnded] | None:
-        with suppress(Damage):  # the scan itself reports any damage within its period
-            found = [
-                it for log, _ in self.scan.read if log.verifier.name == key[0] for it in log.about(key[1])
-            ]
-            started = next((it for it in found if isinstance(it, RoundStarted)), None)
-            ended = next((it for it in found if isinstance(it, RoundEnded)), None)
-            return (started, ended) if started and ended else None
-        return None
+        started, ended = start_and_end(self.scan.about(key[1], key[0]))
+        return (started, ended) if started and ended else None
 
     def figures(self) -> Surveillance:
         for (key, seat), row in (self._mispaid | self._earlier).items():

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from housebook.audit.controls.payments import paid_at_once
-from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.controls.proposals import ChangeRecord, adjustments_among
 from housebook.audit.controls.state import State
 from housebook.audit.log.entries import (
     AdjustmentProposed,
@@ -78,7 +78,4 @@ class VoidsBuilder(ReportBuilder):
         self._proposals.event(entry)
 
     def figures(self) -> Voids:
-        moved = self._proposals.in_order()
-        return Voids(
-            self._voids, [(it.proposal, it) for it in moved if isinstance(it.proposal, AdjustmentProposed)]
-        )
+        return Voids(self._voids, adjustments_among(self._proposals.in_order()))

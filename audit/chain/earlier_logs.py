@@ -15,7 +15,7 @@ from housebook.audit.chain.places import candidates
 from housebook.audit.log.access import writer_is_running
 from housebook.audit.log.entries import Follows, LogCreated
 from housebook.audit.log.notes import Head, Verifier, open_checkpoint
-from housebook.audit.log.reader import Log, read
+from housebook.audit.log.reader import Log, read, replaced_while_read
 from housebook.engine.errors import Damage, Refusal
 
 T = TypeVar("T")
@@ -131,7 +131,7 @@ class EarlierLog(NamedTuple):
     def read(self, job: Callable[[Log], T]) -> T:
         def checked(log: Log) -> T:
             if log.verifier.name != self.head.origin or log.root_at(self.head.size) != self.head.root:
-                raise Refusal("log_changing", f"{self.path} was replaced while it was read. Try again.")
+                raise replaced_while_read(self.path)
             return job(log)
 
         return read(self.path, checked)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from housebook.audit.log.access import file_version
 from housebook.audit.log.entries import LogClosed, LogCreated
-from housebook.audit.log.notes import Head, Verifier, open_checkpoint
+from housebook.audit.log.notes import Head, Verifier, open_checkpoint, origin_of_key
 from housebook.audit.log.reader import Log, read
 from housebook.engine.errors import Damage, Refusal
 
@@ -31,7 +31,7 @@ class ChainHeader(NamedTuple):
 
     @property
     def successor(self) -> str | None:
-        return self.successor_key and self.successor_key.partition("+")[0]
+        return self.successor_key and origin_of_key(self.successor_key)
 
     @property
     def line(self) -> tuple[str, ...]:
@@ -60,7 +60,7 @@ def header_of(path: Path, log: Log) -> ChainHeader:
     created, last, taken_over, lost = log.created, None, None, None
     with suppress(Damage):
         last = log.entry(log.head.size - 1)
-    earlier = log.carried.carried.earlier_logs if log.carried else ()
+    earlier = log.earlier_logs
     if follows := created.follows:
         try:
             key = Verifier.parse(follows.verifier_key)

@@ -18,7 +18,7 @@ from housebook.audit.log.entries import LogCreated
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Head
 from housebook.audit.log.periods import time_of
-from housebook.audit.log.reader import Log
+from housebook.audit.log.reader import Log, replaced_while_read
 from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Damage, Refusal, message_of
 from housebook.engine.hints import Hinted
@@ -81,7 +81,7 @@ class Link:
             log, head = Log(db), self._placed and self._placed.head
             # A writer may have added to it since it was placed. Damage is for the reader to meet.
             if head and (log.head.origin != head.origin or log.head.size < head.size):
-                raise Refusal("log_changing", f"{self.path} was replaced while it was read. Try again.")
+                raise replaced_while_read(self.path)
             self._log = log
         return self._log
 

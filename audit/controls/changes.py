@@ -58,8 +58,7 @@ def _local(state: State, time: str) -> str:
 
 
 def adjustment_proposed(state: State, entry: AdjustmentProposed, flag: OnViolation) -> None:
-    if entry.change != f"A{state.adjustments_made + 1}":
-        flag("change_number", f"The next adjustment is A{state.adjustments_made + 1}, not {entry.change}.")
+    state.check_adjustment_id(entry.change, flag)
     if not 0 < abs(entry.amount) <= MAX_UNITS:
         flag("bad_amount", "An adjustment needs an amount: above zero to the player, below zero from them.")
     state.check_round(entry.round, entry.origin, flag)

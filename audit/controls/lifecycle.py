@@ -16,14 +16,14 @@ from housebook.audit.log.entries import (
     LogCreated,
     LogUpgraded,
 )
-from housebook.audit.log.notes import Verifier, open_checkpoint
+from housebook.audit.log.notes import Verifier, open_checkpoint, origin_of_key
 from housebook.audit.log.times import Calendar
 from housebook.engine.errors import Refusal
 
 
 def check_place(state: State, entry: AnyEntry, flag: OnViolation) -> None:
     if state.successor_key:
-        successor = state.successor_key.partition("+")[0]
+        successor = origin_of_key(state.successor_key)
         flag(
             "log_closed",
             f"This log was rolled over and takes no more entries. Use its successor, {successor}.",

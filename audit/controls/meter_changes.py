@@ -31,8 +31,7 @@ Obstacle = tuple[str, str]  # a code and a message
 
 
 def proposed(state: State, entry: MeterProposed, flag: OnViolation) -> None:
-    if entry.change != f"A{state.adjustments_made + 1}":
-        flag("change_number", f"The next adjustment is A{state.adjustments_made + 1}, not {entry.change}.")
+    state.check_adjustment_id(entry.change, flag)
     if entry.seen != state.meters.get(entry.key_of(entry.meter)):
         flag("meter_mismatch", f"{entry.change} does not give the meter {entry.meter} as it then stood.")
     if fault := next(faults(state, entry), None):

@@ -59,7 +59,7 @@ class OfficeIndex(Struct):
     statuses: dict[str, tuple[int, ...]] = {}
     limits: dict[str, tuple[int, ...]] = {}
     cancelled_schedules: dict[str, tuple[str, ...]] = {}
-    runs: tuple[tuple[int, int], ...] = ()  # the first and the end of stretches with only these entries
+    runs: tuple[tuple[int, int], ...] = ()  # the first and the end of each run with only these entries
     # Release 1.0 kept no index. Up to here it was made from the look-up columns, which could hide what
     # leaves no trace in the state: a suspension with its resumption, or rules in a test log since replaced.
     unproved_before: int = 0

@@ -79,7 +79,7 @@ def round_ended(state: State, rules: Rules, started: RoundStarted, ended: RoundE
             time=ended.time,
             by=started.by,
             v=ended.v,
-            change=f"A{state.adjustments_made + 1}",
+            change=state.next_adjustment,
             round=started.round,
             money=rules.currency,
             seats=seat_amounts(started.seats, held_back(result)),
@@ -96,8 +96,7 @@ def prize_proposed(state: State, entry: PrizeProposed, flag: OnViolation) -> Non
 
 
 def correction_proposed(state: State, entry: CorrectionProposed, flag: OnViolation) -> None:
-    if entry.change != f"A{state.adjustments_made + 1}":
-        flag("change_number", f"The next adjustment is A{state.adjustments_made + 1}, not {entry.change}.")
+    state.check_adjustment_id(entry.change, flag)
     _require_round(state, entry, flag)
     for change in state.changes.values():
         made = change.proposal

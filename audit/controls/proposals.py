@@ -42,6 +42,13 @@ class ChangeRecord(Struct):
         return self.status in WAITING
 
 
+Adjustment = tuple[kinds.AdjustmentProposed, ChangeRecord]
+
+
+def adjustments_among(records: Iterable[ChangeRecord]) -> list[Adjustment]:
+    return [(it.proposal, it) for it in records if isinstance(it.proposal, kinds.AdjustmentProposed)]
+
+
 class Proposals:
     """Follows proposals entry by entry, from the start of a log or from those waiting in a state."""
 

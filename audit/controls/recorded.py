@@ -35,10 +35,8 @@ def table_when_dealt(state: State, name: str, dealt_at: str, now: str) -> Table:
     if name not in state.tables:
         raise Refusal("no_such_table", no_such_table(state, name))
     if not (periods := state.hand_tables.get(name)):
-        message = (
-            f"The table {name} is dealt from a seed, so it takes no recorded round. That needs rules with "
-        )
-        raise Refusal("wrong_dealing", message + "`dealt: by_hand`.")
+        message = f"The table {name} is dealt from a seed, so it takes no recorded round."
+        raise Refusal("wrong_dealing", f"{message} That needs rules with `dealt: by_hand`.")
     if dealt_at > now:
         raise Refusal("time_in_future", f"The round cannot have been dealt at {dealt_at}: it is now {now}.")
     if dealt_at < _earliest_deal(now):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from itertools import islice, repeat
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -12,7 +13,7 @@ from sqlite_utils import Database
 
 from housebook.audit.controls import apply
 from housebook.audit.controls.state import OnViolation, State, refuse
-from housebook.audit.log import merkle
+from housebook.audit.log import layout, merkle
 from housebook.audit.log.encoding import decode, decode_all, is_newer
 from housebook.audit.log.notes import Head, Signer, Verifier
 from housebook.audit.log.reader import Log, Row
@@ -95,6 +96,14 @@ def current(log: Log) -> Snapshot:
     if log.db.execute("SELECT max(seq) FROM entries").fetchone()[0] != log.head.size - 1:
         raise _root_mismatch()
     return advance(log, latest(log), refuse)
+
+
+def to_write_from(log: Log, path: Path) -> Snapshot:
+    """`current`, of a file that must also have the schema that its entries name."""
+    snapshot = current(log)
+    if differences := layout.schema_differences(log.db, snapshot.state.layout):
+        raise Damage("schema_changed", Hinted(f"In {path}, {differences[0]}. ", Hint.VERIFY))
+    return snapshot
 
 
 def advance(log: Log, start: Snapshot, flag: OnViolation) -> Snapshot:

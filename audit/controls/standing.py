@@ -1,5 +1,6 @@
-"""A recorded round as it stands after its sequels: payments, a prize, corrections, and decisions on those.
+"""A recorded round as it stands after its sequels.
 
+A sequel is a later entry about the round: a payment, a prize, a correction, or a decision on one of those.
 The writer makes each sequel from this. Replay and the verifier check each against it.
 """
 
@@ -25,6 +26,7 @@ from housebook.audit.log.entries import (
     RoundVoided,
     SeatAmount,
 )
+from housebook.audit.log.records import require_seat
 from housebook.engine.cards import Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Result, RoundState
@@ -46,12 +48,8 @@ class Standing(Struct):
     result: Result  # of the cards as last corrected
     due: list[int]  # without a prize that waits, or that was rejected
     paid: list[int]  # as the books have it
-    stated: list[
-        bool
-    ]  # whether the table has said what it paid. If not, it is taken to have paid what was due
-    shortfalls: list[
-        tuple[str, int, int]
-    ]  # each change to what is due less what was paid: when, seat, amount
+    stated: list[bool]  # whether the table said what it paid. If not, it is taken to have paid what was due
+    shortfalls: list[tuple[str, int, int]]  # each change to due less paid: when, seat, amount
     prize: PrizeProposed | None = None
     prize_status: Literal["waiting", "approved", "rejected"] | None = None
     is_prize_refused: bool = False  # the prize in `result` is the one that was rejected
@@ -92,8 +90,7 @@ class Standing(Struct):
         """The seats of the entry which says that these nets were really paid."""
         seats, name = [], self.started.round
         for seat, net in sorted(paid.items()):
-            if not 1 <= seat <= len(self.due):
-                raise Refusal("no_such_seat", f"{name} has seats 1 to {len(self.due)}, not {seat}.")
+            require_seat(self.started, seat)
             if self.stated[seat - 1]:
                 message = (
                     f"What seat {seat} of {name} was paid is already recorded. Only an adjustment changes it."

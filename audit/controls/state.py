@@ -147,6 +147,19 @@ class State(Struct):
         elif not self.rounds_before.get(table, 0) < int(number) <= self.rounds.get(table, 0):
             flag("no_such_round", f"This log has no round {round_id}.")
 
+    @property
+    def next_adjustment(self) -> str:
+        """The id of the next proposal that is no rule change."""
+        return f"A{self.adjustments_made + 1}"
+
+    def check_adjustment_id(self, change: str, flag: OnViolation) -> None:
+        if change != self.next_adjustment:
+            flag("change_number", f"The next adjustment is {self.next_adjustment}, not {change}.")
+
+    def left_open(self) -> tuple[RoundStarted, ...]:
+        """The starts of the open rounds, as a rollover lists them."""
+        return tuple(round.started for _, round in sorted(self.open_rounds.items()))
+
     def scheduled(self) -> list[ChangeProposed]:
         """The approved rule changes that have not yet been applied."""
         proposals = [change.proposal for change in self.changes.values() if change.approval]

@@ -11,13 +11,12 @@ from housebook.audit.chain.gaps import Gap
 from housebook.audit.chain.reader import Chain, Link
 from housebook.audit.controls.history import SEATS
 from housebook.audit.controls.office_index import round_key, seat_key
-from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.controls.proposals import ChangeRecord, adjustments_among
 from housebook.audit.controls.tables import MAX_LATE_DAYS
 from housebook.audit.disputes import complaints, search
 from housebook.audit.disputes.recorded_view import sound_standing
 from housebook.audit.disputes.replay import Replay, as_finding, follow_in_later_log, replay, sequels
 from housebook.audit.disputes.search import Match, Query
-from housebook.audit.log.entries import AdjustmentProposed
 from housebook.audit.log.findings import Finding, in_log
 from housebook.audit.log.records import ROUND_ROWS, RoundRecord
 from housebook.audit.log.times import Period
@@ -211,9 +210,7 @@ def _searched(chain: Chain, query: Query) -> list[Link]:
 def _with_later_logs(chain: Chain, link: Link, match: Match, findings: list[Finding]) -> Match:
     if later := list(_later_adjustments(chain, link, match.started.round, [match.seat], findings)):
         records = merged([*(record for _, record in match.adjustments), *later])
-        match.adjustments = [
-            (it.proposal, it) for it in records if isinstance(it.proposal, AdjustmentProposed)
-        ]
+        match.adjustments = adjustments_among(records)
     name = match.started.round
     if match.paid is not None and any(
         it.holds_sequels(round_key(name, link.origin)) for it in chain.after(link)

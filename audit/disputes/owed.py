@@ -4,16 +4,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from housebook.audit.controls.proposals import ChangeRecord
+from housebook.audit.controls.proposals import Adjustment, adjustments_among
 from housebook.audit.disputes.replay import Replay
-from housebook.audit.log.entries import AdjustmentProposed
 from housebook.engine.money import Currency
 from housebook.engine.round import SeatResult
 
 # These say that the recorded result is wrong. Any other finding puts the engine's inputs in doubt.
 WRONG_RESULT = {"card_mismatch", "ranking_mismatch", "payout_mismatch", "shown_mismatch", "meter_mismatch"}
-
-Adjustment = tuple[AdjustmentProposed, ChangeRecord]
 
 
 class Account(Struct, frozen=True):
@@ -28,11 +25,7 @@ class Account(Struct, frozen=True):
 
 def adjustments(replay: Replay, seat: int | None = None) -> list[Adjustment]:
     """Those proposed for the round, or for one seat, whatever became of them."""
-    return [
-        (record.proposal, record)
-        for record in replay.adjustments
-        if isinstance(record.proposal, AdjustmentProposed) and seat in (None, record.proposal.seat)
-    ]
+    return [(made, it) for made, it in adjustments_among(replay.adjustments) if seat in (None, made.seat)]
 
 
 def approved(proposed: Iterable[Adjustment], currency: Currency) -> list[Adjustment]:

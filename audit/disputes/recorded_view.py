@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import asdict, replace
 
 from housebook import games
+from housebook.audit.controls.proposals import Adjustment
 from housebook.audit.controls.standing import Standing
 from housebook.audit.disputes import owed
 from housebook.audit.disputes.replay import Replay, replay_entries
 from housebook.audit.log.entries import AnyEntry, RoundPaid
+from housebook.audit.log.records import require_seat
 from housebook.engine.cards import UNKNOWN
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
@@ -23,7 +25,7 @@ class RecordedView(RoundView, frozen=True):
 
 
 def recorded_view(
-    origin: str, standing: Standing, viewer: int | None = None, adjusted: Sequence[owed.Adjustment] = ()
+    origin: str, standing: Standing, viewer: int | None = None, adjusted: Sequence[Adjustment] = ()
 ) -> RecordedView:
     rules, started, play, result = standing.rules, standing.started, standing.play, standing.result
     deck = (UNKNOWN,) * play.dealt if standing.is_misdeal else deck_of(result)
@@ -63,10 +65,8 @@ def logged_view(
 ) -> RecordedView:
     """As it stands, or as it stood after the request that made the entry `until`."""
     standing = sound_standing(replayed)
-    if viewer is not None and not 1 <= viewer <= len(standing.due):
-        raise Refusal(
-            "no_such_seat", f"{replayed.started.round} has seats 1 to {len(standing.due)}, not {viewer}."
-        )
+    if viewer is not None:
+        require_seat(replayed.started, viewer)
     adjusted = owed.approved(owed.adjustments(replayed), replayed.rules.currency)
     if until is not None:
         count = standing.sequels.index(until) + 1 if isinstance(until, RoundPaid) else bool(standing.prize)

@@ -23,22 +23,22 @@ class Start(NamedTuple):
     round: str | None = None  # which one it must be, if that is known
 
 
-def stretches_with_rounds(history: History, span: range) -> list[range]:
+def ranges_with_rounds(history: History, span: range) -> list[range]:
     """`span`, less the long runs of the office's entries."""
     edges = [span.start, *(edge for run in history.index.runs for edge in run), span.stop]
-    stretches = (
+    ranges = (
         range(max(first, span.start), min(end, span.stop))
         for first, end in zip(edges[::2], edges[1::2], strict=True)
     )
-    return [stretch for stretch in stretches if stretch]
+    return [seqs for seqs in ranges if seqs]
 
 
-def by_reading(log: Log, stretches: Sequence[range], newest_first: bool) -> Iterator[Start | Finding]:
+def by_reading(log: Log, ranges: Sequence[range], newest_first: bool) -> Iterator[Start | Finding]:
     """Every entry is hashed, and no look-up column is used."""
     step = -1 if newest_first else 1
-    for stretch in stretches[::step]:
-        for first in range(stretch.start - stretch.start % _BLOCK, stretch.stop, _BLOCK)[::step]:
-            block = range(max(first, stretch.start), min(first + _BLOCK, stretch.stop))
+    for seqs in ranges[::step]:
+        for first in range(seqs.start - seqs.start % _BLOCK, seqs.stop, _BLOCK)[::step]:
+            block = range(max(first, seqs.start), min(first + _BLOCK, seqs.stop))
             rows = list(log.rows("seq >= ? AND seq < ?", [block.start, block.stop]))
             known = {row.seq for row in rows if _STARTED in row.text or log.is_signed(row)}
             if unknown := [seq for seq in block if seq not in known]:

@@ -8,14 +8,14 @@ from msgspec import Struct
 
 from housebook.audit.controls.history import History
 from housebook.audit.controls.payments import paid_at_once
+from housebook.audit.controls.proposals import Adjustment, adjustments_among
 from housebook.audit.disputes import round_starts
-from housebook.audit.disputes.owed import Adjustment
 from housebook.audit.disputes.recorded_view import sound_standing
 from housebook.audit.disputes.replay import replay_alone
 from housebook.audit.disputes.round_starts import Start, proved_start
 from housebook.audit.disputes.time_window import TimeWindow
 from housebook.audit.log.encoding import loosely
-from housebook.audit.log.entries import AdjustmentProposed, RoundEnded, RoundStarted, table_of
+from housebook.audit.log.entries import RoundEnded, RoundStarted, table_of
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.periods import entries_of_period
 from housebook.audit.log.reader import Log, Row
@@ -74,8 +74,8 @@ def is_proved(log: Log, query: Query) -> bool:
     if query.by_index:
         return False
     history = History(log)
-    stretches = round_starts.stretches_with_rounds(history, _span(history, query))
-    return sum(map(len, stretches)) <= READ_FOR_A_PLAYER_UP_TO
+    ranges = round_starts.ranges_with_rounds(history, _span(history, query))
+    return sum(map(len, ranges)) <= READ_FOR_A_PLAYER_UP_TO
 
 
 def search(
@@ -121,7 +121,7 @@ def _starts(history: History, query: Query, from_seq: int | None, newest: bool) 
         return round_starts.by_player(log, query.player, span, newest)
     if query.table is not None:
         return round_starts.by_number(history, query.table, span, newest)
-    return round_starts.by_reading(log, round_starts.stretches_with_rounds(history, span), newest)
+    return round_starts.by_reading(log, round_starts.ranges_with_rounds(history, span), newest)
 
 
 def _matches(history: History, query: Query, start: Start, first_seat: int) -> Iterator[Match]:
@@ -160,7 +160,7 @@ def _matches(history: History, query: Query, start: Start, first_seat: int) -> I
         category, outcome = (settled.hand.category, settled.outcome) if settled else (None, "open")
         if query.hand in (None, category) and query.outcome in (None, outcome):
             records = map(history.change, history.adjustment_ids(started.round, seat))
-            adjustments = [(it.proposal, it) for it in records if isinstance(it.proposal, AdjustmentProposed)]
+            adjustments = adjustments_among(records)
             rules, origin = log.rules(started.rules), log.verifier.name
             yield Match(
                 rules,

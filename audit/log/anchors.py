@@ -4,7 +4,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from housebook.audit.log.notes import MAX_NOTE_BYTES, Head, Verifier, split_note
+from housebook.audit.log.notes import MAX_NOTE_BYTES, Head, Verifier
 from housebook.engine.errors import Refusal, message_of
 from housebook.engine.hints import Hint, Hinted
 
@@ -20,7 +20,7 @@ def checkpoint_from(text: str, source: str = "A checkpoint") -> str:
     """The note, known to be a checkpoint. Whose it is remains to be checked."""
     try:
         note = _tidied(text) + "\n"
-        Head.parse(split_note(note)[0])
+        Head.in_note(note)
     except Refusal as refusal:
         raise Refusal(
             refusal.code, Hinted(f"{source}: ", message_of(refusal), ". ", Hint.CHECKPOINT_FORM)

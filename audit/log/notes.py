@@ -51,6 +51,11 @@ def split_key(text: str) -> tuple[str, bytes, bytes] | None:
     return None
 
 
+def origin_of_key(verifier_key: str) -> str:
+    """The log that a verifier key is named after. The key is not checked."""
+    return verifier_key.partition("+")[0]
+
+
 class Verifier(NamedTuple):
     """A named public key. Its text form is the verifier key."""
 
@@ -128,6 +133,11 @@ class Head(NamedTuple):
         if not match:
             raise Refusal("bad_note", "it is not a checkpoint: an origin, a size and a root, a line each")
         return cls(match[1], int(match[2]), b64decode(match[3]))
+
+    @classmethod
+    def in_note(cls, note: str) -> Self:
+        """What a checkpoint says, with no signature checked."""
+        return cls.parse(split_note(note)[0])
 
     def __str__(self) -> str:
         return f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n"

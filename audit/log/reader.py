@@ -36,6 +36,10 @@ def read(path: Path, job: Callable[["Log"], T]) -> T:
     return read_file(path, lambda db: job(Log(db)))
 
 
+def replaced_while_read(path: Path) -> Refusal:
+    return Refusal("log_changing", f"{path} was replaced while it was read. Try again.")
+
+
 class Log:
     def __init__(self, db: Database, head: Head | None = None) -> None:
         """`head` is for the writer, which knows it better than the file does."""
@@ -90,6 +94,11 @@ class Log:
         """What came over from the log before, if there was one."""
         entry = self.entry(1) if self.created.follows else None
         return entry if isinstance(entry, LogCarried) else None
+
+    @property
+    def earlier_logs(self) -> tuple[str, ...]:
+        """The origins of the logs before it, oldest first."""
+        return self.carried.carried.earlier_logs if self.carried else ()
 
     def rows(self, where: str, values: Sequence[Any] = (), order: str = "seq") -> Iterator[Row]:
         query = f"SELECT seq, coalesce(CAST(entry AS BLOB), x'') FROM entries WHERE {where} ORDER BY {order}"

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from housebook.audit.log.entries import AdjustmentProposed, ComplaintOpened, RoundStarted
 from housebook.audit.log.reader import Log
+from housebook.audit.log.records import start_and_end
 from housebook.engine.rules import Rules
 
 Fault = tuple[str, str]  # a code and a message
@@ -23,7 +24,7 @@ def seat_faults(entry: AboutSeat, started: RoundStarted, rules: Rules) -> Iterat
 def faults_in_earlier(log: Log, entries: Sequence[E]) -> list[tuple[E, str, str]]:
     found = []
     for entry in entries:
-        started = next((about for about in log.about(entry.round) if isinstance(about, RoundStarted)), None)
+        started, _ = start_and_end(log.about(entry.round))
         if started:
             found += [(entry, *fault) for fault in seat_faults(entry, started, log.rules(started.rules))]
         else:

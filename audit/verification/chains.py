@@ -135,10 +135,8 @@ def _check_complaints(log: LogResult, ancestors: dict[str, LogResult]) -> None:
 def _check_sequels(log: LogResult, ancestors: dict[str, LogResult]) -> None:
     """Payments and corrections of rounds that were dealt by hand before a rollover."""
     for origin in sorted({it.origin for it in log.sequels}):
-        since, faults = (
-            log.earlier_logs[log.earlier_logs.index(origin) :] if origin in log.earlier_logs else (),
-            None,
-        )
+        since = log.earlier_logs[log.earlier_logs.index(origin) :] if origin in log.earlier_logs else ()
+        faults = None
         if since and all(name in ancestors for name in since):
             between = [it for name in since[1:] for it in ancestors[name].sequels if it.origin == origin]
             its_own = [it for it in log.sequels if it.origin == origin]

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from housebook.audit.log.encoding import decode
 from housebook.audit.log.entries import Follows, LogCarried, LogCreated
-from housebook.audit.log.notes import Head, split_note
+from housebook.audit.log.notes import Head
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.segments import CrossLogQuery
 from housebook.engine.errors import Damage, Refusal
@@ -41,15 +41,15 @@ def read_header(path: Path) -> LogHeader:
                     case LogCarried(shift_keys=keys):
                         header.shift_keys = list(keys.values())
 
-    with suppress(Damage):  # which the examination will report
+    with suppress(Damage):  # which the full check will report
         read(path, look)
     return header
 
 
 def head_in(note: str | None) -> Head | None:
-    """What a checkpoint says, whoever signed it."""
+    """What a checkpoint says, whoever signed it. None if it is no checkpoint."""
     try:
-        return Head.parse(split_note(note or "")[0])
+        return Head.in_note(note or "")
     except Refusal:
         return None
 

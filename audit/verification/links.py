@@ -3,10 +3,10 @@
 from housebook import games
 from housebook.audit.log.entries import Follows, LogCarried, RoundStarted
 from housebook.audit.log.notes import Head
+from housebook.audit.log.reader import replaced_while_read
 from housebook.audit.verification.headers import head_in
 from housebook.audit.verification.log_result import LogResult
 from housebook.audit.verification.segments import Handover
-from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
 from housebook.engine.shuffle import commitment, round_seed
 
@@ -27,7 +27,7 @@ def check_link(earlier: LogResult, later: LogResult, follows: Follows) -> bool:
         earlier.find("tail_cut", message, size)
         return False
     if named.size and named.size not in earlier.handovers:
-        raise Refusal("log_changing", f"{later.path} was replaced while it was read. Try again.")
+        raise replaced_while_read(later.path)
     if earlier.roots.get(named.size) != named.root:
         message = f"{later.path} names a signed head that {earlier.path} never had."
         _both(earlier, later, "two_histories", message)

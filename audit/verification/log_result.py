@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from housebook.audit.log.entries import AdjustmentProposed, ComplaintOpened, Follows, LogCarried, LogCreated
 from housebook.audit.log.findings import Finding
+from housebook.audit.log.notes import origin_of_key
 from housebook.audit.verification.recorded import LateSequel
 from housebook.audit.verification.segments import Handover
 from housebook.audit.verification.verdict import Verdict
@@ -36,7 +37,7 @@ class LogResult(Struct):
 
     @property
     def successor(self) -> str | None:
-        return self.successor_key and self.successor_key.partition("+")[0]
+        return self.successor_key and origin_of_key(self.successor_key)
 
     def find(self, code: str, message: str, seq: int | None = None, round_id: str | None = None) -> None:
         self.verdict.findings.append(Finding(code, seq, round_id, message))

@@ -15,13 +15,13 @@ from housebook.audit.log.entries import (
     CorrectionProposed,
     Decision,
     RoundDecided,
-    RoundEnded,
     RoundPaid,
     RoundProposal,
     RoundStarted,
     table_of,
 )
 from housebook.audit.log.reader import Log
+from housebook.audit.log.records import start_and_end
 from housebook.audit.verification.storage import Storage
 from housebook.engine.rules import Rules
 
@@ -56,8 +56,7 @@ def check_sequel(
 
 def standing_of(entries: Sequence[AnyEntry], rules: Mapping[str, Rules]) -> Standing | None:
     """A recorded round as it ended, from the entries that are filed under it."""
-    started = next((it for it in entries if isinstance(it, RoundStarted)), None)
-    ended = next((it for it in entries if isinstance(it, RoundEnded)), None)
+    started, ended = start_and_end(entries)
     if not (started and started.by_hand and ended and (its_rules := rules.get(started.rules))):
         return None
     if (round := rounds.begin(its_rules, started, ignore)) is None:

@@ -22,9 +22,8 @@ class Handover(Struct):
 
     @classmethod
     def of(cls, state: State) -> Self:
-        left_open = tuple(round.started for _, round in sorted(state.open_rounds.items()))
         shifts = {number: shift.commitment for number, shift in state.shifts.items()}
-        return cls(state.carried(), left_open, shifts, dict(state.rounds))
+        return cls(state.carried(), state.left_open(), shifts, dict(state.rounds))
 
 
 class CrossLogQuery(Struct):

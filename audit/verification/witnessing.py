@@ -14,7 +14,7 @@ from housebook.audit.log.encoding import loosely
 from housebook.audit.log.entries import Follows
 from housebook.audit.log.notes import Verifier
 from housebook.audit.log.policy import Policy, policy_from
-from housebook.audit.log.reader import Log, read
+from housebook.audit.log.reader import Log, read, replaced_while_read
 from housebook.audit.verification.headers import head_in
 from housebook.audit.verification.log_result import LogResult
 from housebook.engine.errors import Damage, Refusal
@@ -84,7 +84,7 @@ class WitnessCheck:
         verdict = result.verdict
         if (log.root_at(verdict.entries) or b"").hex() != verdict.root:
             if was_sound:
-                raise Refusal("log_changing", f"{result.path} was replaced while it was read. Try again.")
+                raise replaced_while_read(result.path)
             return None  # its stored tree is damaged, which is among its findings
         if not self.policy.accepts(log.verifier):
             result.find("log_not_in_policy", f"No `log` line of the policy has its key, {log.verifier}.")

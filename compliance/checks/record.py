@@ -6,6 +6,7 @@ from datetime import date
 
 from housebook.audit.controls import snapshots
 from housebook.audit.controls.history import SEATS
+from housebook.audit.controls.meters import currencies_of, held
 from housebook.audit.controls.state import State, meter_key
 from housebook.audit.disputes.across_logs import adjustments_in
 from housebook.audit.log import times
@@ -16,7 +17,6 @@ from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.meters import account_lines
 from housebook.compliance.profile import Requirement
 from housebook.compliance.result import CheckResult, Status, gravest, not_measured, some
-from housebook.engine.currencies import DECIMALS
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.money import Currency
 from housebook.language.plurals import counted
@@ -133,13 +133,12 @@ def _stranded(state: State) -> list[str]:
     """Meters whose tables are all closed, or have other rules now."""
     in_force = [state.rules.get(it.tenure.rules) for it in state.tables.values() if it.status != "closed"]
     fed = {meter_key(rules) for rules in in_force if rules}
-    currencies = {meter_key(rules): rules.currency for rules in state.rules.values()}
+    currencies = currencies_of(state)
     lines = []
     for key, meter in sorted(state.meters.items()):
-        name, _, code = key.partition("/")
-        if (amount := meter.amount + meter.reserve) and key not in fed:
-            held = currencies.get(key, Currency(code, DECIMALS.get(code, 2))).labelled(amount)
-            lines.append(f"{name} holds {held}, and no table offers it.")
+        if held(meter) and key not in fed:
+            name, amount = key.partition("/")[0], currencies[key].labelled(held(meter))
+            lines.append(f"{name} holds {amount}, and no table offers it.")
     return lines
 
 

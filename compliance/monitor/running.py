@@ -72,7 +72,7 @@ class TableDay(Struct):
     wagers: dict[str, dict[str, WagerSums]] = {}  # by the rules' hash, then MAIN or a side bet's name
 
 
-class Cursor(NamedTuple):
+class CountedUpTo(NamedTuple):
     """How much of a log is counted, and the root that shows that it is still the same log."""
 
     size: int
@@ -81,7 +81,7 @@ class Cursor(NamedTuple):
 
 class RunningTotals(Struct):
     first_day: date
-    cursors: dict[str, Cursor] = {}  # by origin
+    cursors: dict[str, CountedUpTo] = {}  # by origin
     days: dict[str, TableDay] = {}
     rules: dict[str, AnyRules] = {}
     damage: str | None = None  # the first that was met
@@ -111,7 +111,7 @@ def catch_up(chain: Chain, totals: RunningTotals | None, now: str, most: int) ->
         first = cursor.size if cursor else entries_of_period(link.counted(), period).start
         if span := range(first, min(size, first + most)):
             _count(totals, chain, link, period, span, now)
-            cursor = Cursor(span.stop, link.counted().root_at(span.stop) or b"")
+            cursor = CountedUpTo(span.stop, link.counted().root_at(span.stop) or b"")
         if cursor:
             totals.cursors[link.origin] = cursor
         most -= len(span)

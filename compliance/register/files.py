@@ -26,14 +26,14 @@ _NOTE_NAME = re.compile(rf"(\d{{6,9}})\.{_NOTE}")
 Verifiers = Callable[[], Iterable[Verifier]]  # the keys of the casino's logs, the newest first
 
 
-class Head(NamedTuple):
+class RegisterHead(NamedTuple):
     id: int = 0
     digest: str = ""
 
 
 class Contents(NamedTuple):
     records: list[AnyRecord]  # those that are as they were signed, the oldest first
-    head: Head  # which the next record follows
+    head: RegisterHead  # which the next record follows
     head_is_missing: bool
     damage: list[str]
 
@@ -59,15 +59,17 @@ class RegisterFiles:
     def path(self, id: int, ending: str) -> Path:
         return self.folder / f"{id:06}.{ending}"
 
-    def signed_head(self) -> Head | None:
+    def signed_head(self) -> RegisterHead | None:
         """The latest of the copies that a key of the casino has signed."""
         texts = filter(None, (self._opened(_read(path)) for path in self._heads if os.access(path, os.R_OK)))
-        return max((from_json(it[len(_HEAD) :], Head) for it in texts if it.startswith(_HEAD)), default=None)
+        return max(
+            (from_json(it[len(_HEAD) :], RegisterHead) for it in texts if it.startswith(_HEAD)), default=None
+        )
 
-    def read(self, known: Head, *, hash_files: bool) -> Contents:
+    def read(self, known: RegisterHead, *, hash_files: bool) -> Contents:
         """From the newest back, since a sound record vouches for the one before, whichever key signed it."""
         found = self.signed_head()
-        head, ids = max(found or Head(), known), self._ids()
+        head, ids = max(found or RegisterHead(), known), self._ids()
         records, damage, vouched = list[AnyRecord](), list[str](), {head.id: head.digest}
         last = above = max([head.id, *ids])
         for id in sorted(ids, reverse=True):
@@ -85,7 +87,7 @@ class RegisterFiles:
         damage += _missing(1, above)
         head_is_missing = bool(ids) and found is None and not known.id
         damage = [*reversed(damage), *[_head_missing(last)] * head_is_missing]
-        return Contents(records[::-1], Head(last, vouched.get(last, "")), head_is_missing, damage)
+        return Contents(records[::-1], RegisterHead(last, vouched.get(last, "")), head_is_missing, damage)
 
     def _ids(self) -> set[int]:
         names = [path.name for path in self.folder.iterdir()] if self.folder.is_dir() else []
@@ -130,13 +132,13 @@ class RegisterFiles:
         """In an order that a kill may interrupt anywhere: a signed record beyond the head is taken."""
         self.folder.mkdir(exist_ok=True)
         if id == 1:
-            self._write_head(Head(), signer)
+            self._write_head(RegisterHead(), signer)
         for ending, content in {**files, _NOTE: note}.items():
             _write(self.path(id, ending), content)
         with suppress(OSError):  # the record stands, and the next one moves the head on
-            self._write_head(Head(id, digest_of(note)), signer)
+            self._write_head(RegisterHead(id, digest_of(note)), signer)
 
-    def _write_head(self, head: Head, signer: Signer) -> None:
+    def _write_head(self, head: RegisterHead, signer: Signer) -> None:
         for path in self._heads:
             _write(path, signer.sign(f"{_HEAD}{to_json(head)}\n").encode())
 

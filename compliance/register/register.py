@@ -13,7 +13,7 @@ from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Signer
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict
-from housebook.compliance.register.files import Head, RegisterFiles, digest_of, signed
+from housebook.compliance.register.files import RegisterFiles, RegisterHead, digest_of, signed
 from housebook.compliance.register.records import (
     PACK,
     RESULT,
@@ -37,6 +37,7 @@ R = TypeVar("R", Verification, ComplianceCheck, SignedOff, Acknowledged)
 Said = TypeVar("Said", SignedOff, Acknowledged)
 
 _LONG_TEXT = 1000  # characters. A record only sums up, and its result has the whole
+_MAX_DAMAGE_ANSWERED = 1000  # messages in one record, which must fit a signed note
 
 
 class Register:
@@ -47,7 +48,7 @@ class Register:
         self.standing = Standing()
         self.damage: list[str] = []
         self.trouble: str | None = None  # why the newest checks are not on disk yet
-        self.head, self._head_is_missing = Head(), False
+        self.head, self._head_is_missing = RegisterHead(), False
         self._unwritten: dict[int, tuple[bytes, dict[str, bytes]]] = {}
         self._turn = threading.RLock()
         self.audit(hash_files=False)
@@ -58,7 +59,9 @@ class Register:
             if self._unwritten:
                 return
             try:
-                found = self.files.read(Head() if self._head_is_missing else self.head, hash_files=hash_files)
+                found = self.files.read(
+                    RegisterHead() if self._head_is_missing else self.head, hash_files=hash_files
+                )
             except OSError as error:
                 self.damage = [f"{self.files.folder.name} cannot be read: {error.strerror}."]
                 return
@@ -173,7 +176,7 @@ class Register:
         if requirement not in manual:
             message = f"{requirement[:40]!r} is not a manual check of {profile.name}."
             raise Refusal("not_manual", f"{message} Those are: {', '.join(manual) or 'none'}.")
-        (asked, how), (start, end) = manual[requirement], period or run.period
+        (item, how), (start, end) = manual[requirement], period or run.period
         with self._turn:
             earlier = self.standing.requests.get(request_id or "")
             now = earlier.time if earlier else now
@@ -181,7 +184,7 @@ class Register:
                 raise Refusal("bad_period", "That period has not begun, so it cannot be signed off.")
             period = Period(start, end or now)
             what = SignOff(
-                profile.name, profile.shipped, asked.id, asked.title, asked.clause, how, period, by, now, note
+                profile.name, profile.shipped, item.id, item.title, item.clause, how, period, by, now, note
             )
             return self._once(SignedOff(time=now, by=by, check=check, signed=what, request_id=request_id))
 
@@ -199,7 +202,7 @@ class Register:
             else:
                 if not self.unacknowledged_damage:
                     raise Refusal("nothing_to_acknowledge", "The register has no damage that is unanswered.")
-                now, damage = times.now(), sorted(digests(self.unacknowledged_damage[:_LONG_TEXT]))
+                now, damage = times.now(), sorted(digests(self.unacknowledged_damage[:_MAX_DAMAGE_ANSWERED]))
             return self._once(
                 Acknowledged(
                     time=now, by=by, check=check, damage=damage, reason=reason, request_id=request_id
@@ -221,7 +224,7 @@ class Register:
         """A check that cannot be written waits in memory, so that a full disk hides no failure."""
         with self._turn, self.files.locked():
             with suppress(OSError):
-                if (self.files.signed_head() or Head()) > self.head:  # another process has kept one
+                if (self.files.signed_head() or RegisterHead()) > self.head:  # another process has kept one
                     self.audit(hash_files=False)
             record = replace(
                 record,
@@ -236,7 +239,7 @@ class Register:
             if self.trouble and not may_wait:
                 del self._unwritten[record.id]
                 raise Refusal("write_failed", f"{self.trouble} Nothing was changed.")
-            self.head, self._head_is_missing = Head(record.id, digest_of(note)), False
+            self.head, self._head_is_missing = RegisterHead(record.id, digest_of(note)), False
             self.standing.add(record)
             return record
 

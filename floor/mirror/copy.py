@@ -18,8 +18,6 @@ from housebook.audit.log.notes import Head, Verifier
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.increments import check_against_earlier, check_increment
 from housebook.audit.verification.segments import SegmentResult
-from housebook.engine.errors import Damage
-from housebook.engine.hints import Hint, Hinted
 from housebook.floor.locks import sole_writer
 from housebook.floor.mirror.places import mark
 from housebook.floor.new_log import claiming
@@ -118,15 +116,8 @@ def drafted(path: Path, key: Verifier) -> Iterator[Copy]:
 @contextmanager
 def opened(path: Path) -> Iterator[Copy]:
     """What was not committed is rolled back."""
-
-    def checked(log: Log) -> tuple[Verifier, str, Snapshot]:
-        reached = snapshots.current(log)
-        if differences := layout.schema_differences(log.db, reached.state.layout):
-            raise Damage("schema_changed", Hinted(f"In {path}, {differences[0]}. ", Hint.VERIFY))
-        return log.verifier, log.note, reached
-
     with sole_writer(path):
-        found = read(path, checked)
+        found = read(path, lambda log: (log.verifier, log.note, snapshots.to_write_from(log, path)))
         with closing(layout.connect(f"{path.resolve().as_uri()}?mode=rw")) as db:
             make_durable(db)
             db.execute(f"PRAGMA journal_size_limit = {2**26}")  # a long catch-up leaves no large -wal behind

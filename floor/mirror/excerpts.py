@@ -17,7 +17,7 @@ from housebook.audit.controls.snapshots import StoredSnapshot
 from housebook.audit.log import cosigned_heads
 from housebook.audit.log.access import path_of
 from housebook.audit.log.entries import Follows, Origin
-from housebook.audit.log.notes import Head, split_note
+from housebook.audit.log.notes import Head
 from housebook.audit.log.reader import Log, read
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
@@ -76,7 +76,7 @@ def excerpt_of(path: Path, origin: str | None, start: int, end: int | None = Non
     """From the log `origin` of the chain that ends at `path`. If it has none, from the start of the last."""
 
     def in_last(log: Log) -> Excerpt | list[str]:
-        logs = [*(log.carried.carried.earlier_logs if log.carried else ()), log.verifier.name]
+        logs = [*log.earlier_logs, log.verifier.name]
         if origin in logs[:-1]:
             return logs
         return _cut(log, logs, log.note, *((start, end) if origin in (None, logs[-1]) else (0, 2)))
@@ -93,7 +93,7 @@ def excerpt_of(path: Path, origin: str | None, start: int, end: int | None = Non
 def _in_earlier(path: Path, logs: list[str], origin: str, start: int, end: int | None) -> Excerpt:
     """Up to the head that its successor took over, which can be told even if the file is lost."""
     follows, earlier = _find(path, logs[-1], origin)
-    if start >= _head_in(follows.head).size and not earlier:
+    if start >= Head.in_note(follows.head).size and not earlier:
         _find.cache_clear()
         return Excerpt(Cover(logs=logs, origin=origin, head=follows.head, start=start))
     if not earlier:
@@ -120,12 +120,8 @@ def _missing(origin: str) -> Refusal:
     return Refusal("log_missing", f"The service cannot find its earlier log {origin}. It must be put back.")
 
 
-def _head_in(note: str) -> Head:
-    return Head.parse(split_note(note)[0])
-
-
 def _cut(log: Log, logs: list[str], note: str, start: int, end: int | None) -> Excerpt:
-    size, db = _head_in(note).size, log.db
+    size, db = Head.in_note(note).size, log.db
     cover = Cover(logs=logs, origin=log.verifier.name, head=note, start=start)
     cover.cosigned = [kept.note for kept in cosigned_heads.load_if_sound(path_of(db))]
     if start > size:

@@ -10,7 +10,7 @@ from housebook.audit.log import merkle
 from housebook.audit.log.encoding import decode, is_newer, loosely
 from housebook.audit.log.entries import LogCreated
 from housebook.audit.log.findings import Finding
-from housebook.audit.log.notes import Verifier, open_checkpoint
+from housebook.audit.log.notes import Verifier, open_checkpoint, origin_of_key
 from housebook.audit.log.reader import read
 from housebook.audit.log.versions import newer_format
 from housebook.audit.verification.headers import head_in
@@ -20,8 +20,8 @@ from housebook.floor.keys import PrivateFiles
 from housebook.floor.mirror import places, proofs
 from housebook.floor.mirror.copy import drafted, opened
 from housebook.floor.mirror.excerpts import Excerpt
-from housebook.floor.mirror.proofs import Evidence, Stopped
-from housebook.floor.mirror.receiving import Gain, Receiver, shortfall
+from housebook.floor.mirror.proofs import StopEvidence, Stopped
+from housebook.floor.mirror.receiving import Increment, Receiver, shortfall
 from housebook.floor.succession import merge_wal
 
 Progress = Callable[[int, int], None]  # entries checked, of how many
@@ -57,7 +57,7 @@ def follow(
     progress: Progress = lambda done, total: None,
 ) -> Generator[MirrorStatus, None, None]:
     """A status when each log is first up to date, and after each later commit. One that is not ok is last."""
-    if evidence := proofs.standing(first):
+    if evidence := proofs.load(first):
         yield _stopped(evidence, proofs.file_of(first))
         return
     try:
@@ -66,12 +66,12 @@ def follow(
         yield _stopped(stopped.evidence, proofs.keep(first, stopped.evidence))
 
 
-def _stopped(evidence: Evidence, file: Path) -> MirrorStatus:
+def _stopped(evidence: StopEvidence, file: Path) -> MirrorStatus:
     head = head_in(evidence.copy_head)
     return MirrorStatus(
         ok=False,
         log=evidence.log,
-        origin=evidence.key.partition("+")[0],
+        origin=origin_of_key(evidence.key),
         entries=head.size if head else 0,
         root=head.root.hex() if head else None,
         findings=evidence.findings,
@@ -89,20 +89,20 @@ class _Follower:
     def statuses(self, once: bool) -> Iterator[MirrorStatus]:
         if self._copies:
             self._require_own_copies()
-            gain = Gain(0, 0, [])
+            added = Increment(0, 0, [])
         else:
-            gain = self._begin(1, *self._first_log())
+            added = self._begin(1, *self._first_log())
         while True:
             *earlier, path = self._copies.values()
             with opened(path) as copy:
                 receiver = Receiver(copy, earlier)
-                yield _status(receiver, _sum(gain, self._catch_up(receiver)))
+                yield _status(receiver, _sum(added, self._catch_up(receiver)))
                 while self._logs[-1] == receiver.copy.key.name:
                     if once:
                         return
-                    if (gain := self._catch_up(receiver, wait=True)).entries:
-                        yield _status(receiver, gain)
-                gain = self._begin(max(self._copies) + 1, *self._successor(receiver))
+                    if (added := self._catch_up(receiver, wait=True)).entries:
+                        yield _status(receiver, added)
+                added = self._begin(max(self._copies) + 1, *self._successor(receiver))
 
     def _require_own_copies(self) -> None:
         """An unmarked log may be a backup to start from. It is marked once the service has answered."""
@@ -148,24 +148,24 @@ class _Follower:
             raise Refusal("bad_reply", "The service sent other entries than were asked for.")
         return excerpt
 
-    def _begin(self, number: int, key: Verifier, excerpt: Excerpt) -> Gain:
+    def _begin(self, number: int, key: Verifier, excerpt: Excerpt) -> Increment:
         path = places.numbered(self._first, number)
         with drafted(path, key) as copy:
             receiver = Receiver(copy, list(self._copies.values()))
-            gain = receiver.take(excerpt) or self._to_a_head(receiver)[0]
+            added = receiver.take(excerpt) or self._to_a_head(receiver)[0]
         self._copies[number] = path
-        return gain
+        return added
 
-    def _catch_up(self, receiver: Receiver, wait: bool = False) -> Gain:
+    def _catch_up(self, receiver: Receiver, wait: bool = False) -> Increment:
         """To the head that the service has now. A log that has a successor is taken to its end."""
-        gain, last = self._to_a_head(receiver, wait)
+        added, last = self._to_a_head(receiver, wait)
         self._logs, head = last.cover.logs, head_in(last.cover.head)
         if self._logs[-1] != receiver.copy.key.name and head and head.size > receiver.copy.size:
-            return _sum(gain, self._catch_up(receiver))
+            return _sum(added, self._catch_up(receiver))
         receiver.keep_cosigned(last.cover.cosigned)
-        return gain
+        return added
 
-    def _to_a_head(self, receiver: Receiver, wait: bool = False) -> tuple[Gain, Excerpt]:
+    def _to_a_head(self, receiver: Receiver, wait: bool = False) -> tuple[Increment, Excerpt]:
         copy = receiver.copy
         while True:
             excerpt = self._fetch(copy.key.name, copy.size, receiver.end, wait and not receiver.end)
@@ -174,8 +174,8 @@ class _Follower:
             self._require_all_known(excerpt.cover.logs)
             if copy.kept:
                 places.mark(copy.path)
-            if gain := receiver.take(excerpt):
-                return gain, excerpt
+            if added := receiver.take(excerpt):
+                return added, excerpt
             self._progress(copy.size, receiver.end or copy.size)
 
     def _disowned(self, receiver: Receiver, excerpt: Excerpt) -> None:
@@ -236,18 +236,18 @@ def _beginning(excerpt: Excerpt) -> tuple[Verifier, LogCreated]:
     return key, created
 
 
-def _sum(one: Gain, other: Gain) -> Gain:
-    return Gain(one.entries + other.entries, one.rounds + other.rounds, one.warnings + other.warnings)
+def _sum(one: Increment, other: Increment) -> Increment:
+    return Increment(one.entries + other.entries, one.rounds + other.rounds, one.warnings + other.warnings)
 
 
-def _status(receiver: Receiver, gain: Gain) -> MirrorStatus:
+def _status(receiver: Receiver, added: Increment) -> MirrorStatus:
     copy = receiver.copy
     return MirrorStatus(
         log=str(copy.path),
         origin=copy.key.name,
         entries=copy.kept,
         root=copy.frontier.root().hex(),
-        new_entries=gain.entries,
-        new_rounds=gain.rounds,
-        warnings=gain.warnings,
+        new_entries=added.entries,
+        new_rounds=added.rounds,
+        warnings=added.warnings,
     )

@@ -12,7 +12,7 @@ from housebook.audit.log.findings import Finding
 from housebook.engine.errors import Damage
 
 
-class Evidence(Struct, kw_only=True):
+class StopEvidence(Struct, kw_only=True):
     findings: list[Finding]
     # False if the reply only failed to match its signed head, which anyone on the way could have caused.
     proved: bool = True
@@ -33,7 +33,7 @@ class Evidence(Struct, kw_only=True):
 
 
 class Stopped(Exception):
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: StopEvidence) -> None:
         super().__init__(evidence.findings[0].message)
         self.evidence = evidence
 
@@ -42,18 +42,18 @@ def file_of(first: Path, proved: bool = True) -> Path:
     return beside(first, ".finding" if proved else ".unproved")
 
 
-def keep(first: Path, evidence: Evidence) -> Path:
+def keep(first: Path, evidence: StopEvidence) -> Path:
     with staged(path := file_of(first, evidence.proved), replace=not evidence.proved) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(evidence)) + b"\n")
     return path
 
 
-def standing(first: Path) -> Evidence | None:
+def load(first: Path) -> StopEvidence | None:
     """The finding that stopped this mirror before, if one did."""
     if not os.path.lexists(path := file_of(first)):
         return None
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Evidence)
+        return msgspec.json.decode(path.read_bytes(), type=StopEvidence)
     except (ValueError, RecursionError) as error:
         message = f"This mirror stopped at a finding, but {path} cannot be read: {error}."
         raise Damage("mirror_stopped", message) from None

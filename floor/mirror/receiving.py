@@ -15,10 +15,10 @@ from housebook.audit.verification.verdict import MAX_FINDINGS
 from housebook.engine.errors import Refusal
 from housebook.floor.mirror.copy import Copy
 from housebook.floor.mirror.excerpts import Excerpt
-from housebook.floor.mirror.proofs import Evidence, Stopped
+from housebook.floor.mirror.proofs import StopEvidence, Stopped
 
 
-class Gain(NamedTuple):
+class Increment(NamedTuple):
     """What one commit added to a copy."""
 
     entries: int
@@ -58,7 +58,7 @@ class Receiver:
         copy, cover = self.copy, excerpt.cover
         pending = self._target.note if self._target and self._target.note != cover.head else None
         raise Stopped(
-            Evidence(
+            StopEvidence(
                 findings=list(findings),
                 proved=proved,
                 time=times.now(),
@@ -78,7 +78,7 @@ class Receiver:
             )
         )
 
-    def take(self, excerpt: Excerpt) -> Gain | None:
+    def take(self, excerpt: Excerpt) -> Increment | None:
         """None while the copy has yet to reach a signed head."""
         copy, cover, texts = self.copy, excerpt.cover, excerpt.texts()
         self._peaks, leaves = copy.frontier.peaks, list(map(merkle.leaf_hash, texts))
@@ -87,7 +87,7 @@ class Receiver:
             if head.size > copy.size or self._target:
                 raise Refusal("bad_reply", f"The service sent none of the entries from {copy.size} on.")
             self._hold_to_cosigned(excerpt)
-            return Gain(0, 0, [])
+            return Increment(0, 0, [])
         target = self._target = self._target or _Target(head, cover.head, cover.sealed)
         if copy.size + len(texts) > target.head.size:
             raise Refusal("bad_reply", "The service sent more entries than were asked for.")
@@ -150,20 +150,20 @@ class Receiver:
             message = f"The snapshot after {end} entries is not valid: {refusal}."
             self.stop(excerpt, Finding("bad_snapshot", None, None, message), proved=False)
 
-    def _commit(self, excerpt: Excerpt, target: _Target) -> Gain:
+    def _commit(self, excerpt: Excerpt, target: _Target) -> Increment:
         copy = self.copy
         if copy.frontier.root() != target.head.root:  # the service changed its history between two replies
             self._fork(excerpt, copy.size)
         self._hold_to_cosigned(excerpt)
         if findings := check_end(copy.state):
             self.stop(excerpt, *findings)
-        gain = Gain(copy.size - copy.kept, self._rounds, self._warnings)
+        added = Increment(copy.size - copy.kept, self._rounds, self._warnings)
         for shift in sorted(set(copy.commit(target.note, target.sealed)) - self._unsealed):
             message = f"No sealed key of shift {shift} was sent, so a restore could not reveal that key."
-            gain.warnings.append(Finding("sealed_key_missing", None, None, message))
+            added.warnings.append(Finding("sealed_key_missing", None, None, message))
             self._unsealed.add(shift)
         self._target, self._rounds, self._warnings = None, 0, []
-        return gain
+        return added
 
     def keep_cosigned(self, notes: list[str]) -> None:
         """Those of heads that the copy extends or follows, so that it can be held to a witness policy."""

@@ -37,7 +37,7 @@ def main() -> None:
     try:
         if request.kind != "xls" and (part := ZipFile(io.BytesIO(request.content)).testzip()):
             raise ValueError(f"{part} fails its checksum")
-        reply = _Reading(request).reply(opener(request))
+        reply = _RowEncoder(request).reply(opener(request))
     except BaseException as error:  # a panic in calamine is no `Exception`
         if isinstance(error, MemoryError) or "Cell limit exceeded" in str(error):  # calamine's own
             error = too_many_cells(request.max_cells)
@@ -46,7 +46,7 @@ def main() -> None:
     sys.stdout.buffer.write(msgspec.msgpack.encode(reply))
 
 
-class _Reading:
+class _RowEncoder:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._cells = self._characters = 0
