@@ -17,7 +17,7 @@ COMMANDS = {
     "rules": ("rules", "rules", "List, write, check and compare house rules."),
     "analyze": ("analyze", "analyze", "Work out the house edge of a game, and its PAR sheet."),
     "hand": ("hand", "hand", "Rank and compare poker hands."),
-    "settle": ("settle", "settle", "Work out what one Caribbean hand pays."),
+    "settle": ("settle", "settle", "Work out what one hand against the house pays."),
     "play": ("play", "play", "Deal rounds into a log, automatically or at the terminal."),
     "replay": ("replay", "replay", "Work a round out again from its seed, and tell its story."),
     "verify": ("verify", "verify", "Check a whole log: signature, controls and every payout."),

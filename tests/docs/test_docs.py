@@ -24,6 +24,12 @@ def commands_of(text):
 
 
 SCRIPTS = {name: commands_of(text) for name, text in TEXTS.items()}
+# A page that another goes on from is run as the start of that one.
+LONGEST = [
+    name
+    for name, script in SCRIPTS.items()
+    if not any(other != script and other.startswith(script) for other in SCRIPTS.values())
+]
 
 
 def shell(script, folder):
@@ -39,7 +45,7 @@ def shell(script, folder):
     )
 
 
-@pytest.mark.parametrize("name", [name for name, script in SCRIPTS.items() if script])
+@pytest.mark.parametrize("name", LONGEST)
 def test_a_pages_commands_run_in_order_in_an_empty_folder(name, tmp_path):
     for tool, works in (
         ("jq", "jq -n 1"),

@@ -25,7 +25,8 @@ SOURCES = source.trees(
 REPORTERS = {"flag", "flag_at", "find", "warn", "_both", "_outside", "Finding", "Damage", "Refusal"}
 PUT_TOGETHER = {"table_suspended", "correction_waiting"}  # from what they are about
 PUT_TOGETHER |= {"card_repeated", "too_many_jokers"}  # by the reader of cards, which has many more
-ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed", "not_caribbean", "stale_street"}
+PUT_TOGETHER |= {"bad_policy", "cosignatures_damaged"}  # by the readers of the witnesses' files
+ONLY_FOR_OTHER_COMMANDS = {"bad_value", "not_signed", "not_caribbean", "stale_street", "too_many_logs"}
 ONLY_FOR_OTHER_COMMANDS |= {"decision_missing", "too_many_decisions", "exchange_incomplete"}
 
 
@@ -59,7 +60,7 @@ def test_every_code_is_documented_and_every_documented_code_exists():
 
 def test_findings_and_warnings_are_listed_as_what_they_are():
     assert codes_given_to({"flag", "flag_at", "find", "_both"}) - {"newer_format"} <= documented("Findings")
-    assert codes_given_to({"warn"}) | {"clock_stepped_back"} == documented("Warnings")
+    assert codes_given_to({"warn"}) | {"clock_stepped_back", "cosignatures_damaged"} == documented("Warnings")
 
 
 def test_every_json_key_is_documented():
