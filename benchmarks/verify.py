@@ -104,9 +104,7 @@ def measure() -> Iterator[Figure]:
     floor, one, two, pokerkit, _ = seconds()
     rate, theirs = ROUNDS / one, POKERKIT_HANDS / pokerkit
     detail = f"{one:.2f} s against {floor:.2f} s, for {ROUNDS:,} rounds"
-    yield Figure(
-        "`verify`, one job", "Reading and hashing the same rows", one / floor, "lower", 10, 4, detail
-    )
+    yield Figure("`verify`, one job", "Reading and hashing the same rows", one / floor, "lower", 9, 7, detail)
     ceiling = f"two separate commands gain {two_core_gain():.2f} on this machine"
     detail = f"{ROUNDS / two:,.0f} against {rate:,.0f} rounds a second; {ceiling}"
     yield Figure("`verify --jobs 2`", "The rate of one job", one / two, "higher", 1.6, 1.9, detail)

@@ -33,6 +33,10 @@ class DealPlan:
             kept = [position for place, position in held if place not in portion.replaces]
             self._held[portion.to] = [*kept, *range(at, at + portion.cards)]
             self._face_up += [at + place - 1 for place in portion.face_up]
+        # A hand that was dealt in one portion is quicker to take as a slice.
+        self._whole = {
+            to: slice(start, end) for start, end, to in self._spans if self._held[to] == [*range(start, end)]
+        }
         self.counts = {holder: len(held) for holder, held in self._held.items()}  # in the order dealt
         # The dealer's first face-up card, which the entry that starts a round names.
         self.upcard_position = next((at for at in self._held.get(DEALER, ()) if at in self._face_up), None)
@@ -43,6 +47,8 @@ class DealPlan:
 
     def hand(self, holder: int, deck: Cards) -> Cards:
         """What a seat or the dealer holds now: the cards kept, then those drawn."""
+        if holder in self._whole:
+            return deck[self._whole[holder]]
         return tuple([deck[position] for position in self._held.get(holder, ())])
 
     def face_up(self, deck: Cards) -> dict[int, Card]:

@@ -5,6 +5,7 @@ documents that do not use it, so that their hashes hold.
 """
 
 import sys
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -113,7 +114,7 @@ class SideBets(Record, frozen=True, dict=True, gc=True):  # a `__dict__`, in whi
     others: dict[str, OddsBet] = {}  # under the names that the operator chose
 
 
-class Rules(Record, frozen=True, tag_field="game"):
+class Rules(Record, frozen=True, tag_field="game", dict=True, gc=True):  # a `__dict__` for what is cached
     """What every game's rules have. Each game adds its own fields in a subclass, tagged with its name."""
 
     semantics: int  # which behaviour of the game; see `Game.semantics`
@@ -129,13 +130,14 @@ class Rules(Record, frozen=True, tag_field="game"):
     def game(self) -> str:
         return str(self.__struct_config__.tag)
 
-    @property
+    @cached_property
     def by_hand(self) -> bool:
         """Whether the cards are physical. A game allows that by having a field `dealt`."""
         return getattr(self, "dealt", None) is not None
 
 
-canonical_json = msgspec.json.Encoder(order="sorted").encode
+_canonical = msgspec.json.Encoder(order="sorted")
+canonical_json, canonical_lines = _canonical.encode, _canonical.encode_lines
 
 
 def rules_hash(rules: Rules) -> str:

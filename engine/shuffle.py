@@ -4,10 +4,11 @@ Every logged round depends on these exact steps, so they never change. They are 
 because neither `random` nor numpy promises the same shuffle in its next version.
 """
 
-import hmac
-import struct
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from hashlib import sha256, shake_256
+from struct import Struct
+from typing import Any
 
 from housebook.engine.cards import Cards
 
@@ -20,15 +21,20 @@ def shift_key_from_text(text: str) -> bytes:
 
 
 def round_seed(shift_key: bytes, round_id: str) -> bytes:
-    mac = _keyed(shift_key).copy()
-    mac.update(b"round/v1\n" + round_id.encode())
-    return mac.digest()
+    """HMAC-SHA-256 of the round's id."""
+    keyed_inner, keyed_outer = _keyed(shift_key)
+    inner, outer = keyed_inner.copy(), keyed_outer.copy()
+    inner.update(b"round/v1\n" + round_id.encode())
+    outer.update(inner.digest())
+    seed: bytes = outer.digest()
+    return seed
 
 
 @lru_cache(maxsize=4)
-def _keyed(shift_key: bytes) -> hmac.HMAC:
-    """Setting the key up costs more than using it, and a shift deals many rounds."""
-    return hmac.new(shift_key, digestmod="sha256")
+def _keyed(key: bytes) -> tuple[Any, Any]:
+    """The two hashes of RFC 2104 after their key. Copying them is much quicker than the `hmac` module."""
+    block = (key if len(key) <= 64 else sha256(key).digest()).ljust(64, b"\0")
+    return sha256(bytes(byte ^ 0x36 for byte in block)), sha256(bytes(byte ^ 0x5C for byte in block))
 
 
 def commitment(secret: bytes) -> str:
@@ -51,15 +57,28 @@ def deal(deck: Cards, seed: bytes, client_seed: str, count: int) -> Cards:
     size = len(cards)
     if not 0 < count <= size:
         raise ValueError(f"cannot deal {count} cards from a deck of {size}")
-    place = used = 0
-    while place < count:  # again only if a word was skipped: a longer stream begins with the shorter
-        words = used + count - place  # one more for each card still to come
-        for word in struct.unpack(f">{words}H", stream(seed, client_seed, 2 * words))[used:]:
-            left = size - place
-            # The few highest values would favour low places, so such a word is skipped.
-            if word < 65536 - 65536 % left:
-                other = place + word % left
-                cards[place], cards[other] = cards[other], cards[place]
-                place += 1
-        used = words
+    words: Sequence[int] = _words(count).unpack(stream(seed, client_seed, 2 * count))
+    if max(words) > 65536 - size:  # no lower word is ever skipped
+        words = _fair_words(seed, client_seed, count, size)
+    for place, word in enumerate(words):
+        other = place + word % (size - place)
+        cards[place], cards[other] = cards[other], cards[place]
     return tuple(cards[:count])
+
+
+def _fair_words(seed: bytes, client_seed: str, count: int, size: int) -> list[int]:
+    """One for each place. The few highest values would favour low places, so such a word is skipped."""
+    fair: list[int] = []
+    used = 0
+    while len(fair) < count:  # again only if a word was skipped: a longer stream begins with the shorter
+        wanted = used + count - len(fair)
+        for word in _words(wanted).unpack(stream(seed, client_seed, 2 * wanted))[used:]:
+            if word < 65536 - 65536 % (size - len(fair)):
+                fair.append(word)
+        used = wanted
+    return fair
+
+
+@cache
+def _words(count: int) -> Struct:
+    return Struct(f">{count}H")

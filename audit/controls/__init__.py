@@ -73,17 +73,18 @@ def apply(state: State, entry: AnyEntry, flag: OnViolation = refuse) -> None:
     """Add one entry to the state. It reads nothing else: no file, no clock and no secret."""
     if entry.seq < 2 or state.successor_key:
         lifecycle.check_place(state, entry, flag)
-    if entry.v != (version := state.version_for(entry)):
-        lifecycle.wrong_version(entry, version, flag)
+    kind, version = type(entry), entry.v
+    if version != (due := state.version_for(entry)):
+        lifecycle.wrong_version(entry, due, flag)
     if state.to_settle:
         is_seeded_end = type(entry) is kinds.RoundSettled and entry.seed and entry.round == state.to_settle
         if not is_seeded_end and recorded.goes_on(state, entry, flag):
             return
         state.to_settle = None
     check_authority(state, entry, flag)
-    if type(entry) in OFFICE_KINDS:
+    if kind in OFFICE_KINDS:
         before = state.changes.get(getattr(entry, "change", ""))
-        _HANDLERS[type(entry)](state, entry, flag)
+        _HANDLERS[kind](state, entry, flag)
         if entry.seq == 0:
             state.index = OfficeIndex()
         if state.index:
@@ -91,7 +92,7 @@ def apply(state: State, entry: AnyEntry, flag: OnViolation = refuse) -> None:
     elif type(entry) is kinds.RoundStarted and entry.by_hand:
         recorded.started(state, entry, entry.by_hand, flag)
     else:
-        _HANDLERS[type(entry)](state, entry, flag)
+        _HANDLERS[kind](state, entry, flag)
     state.time = entry.time
-    if entry.v > state.format:
-        state.format = entry.v
+    if version > state.format:
+        state.format = version

@@ -46,24 +46,21 @@ ROLES: dict[type, tuple[Role, ...]] = {
 
 
 def check_authority(state: State, entry: AnyEntry, flag: OnViolation) -> None:
-    roles = ROLES.get(type(entry))
-    if type(entry) is kinds.RoundDecided and entry.automatic:
-        roles = None
-    if type(entry) is kinds.FactorReset and entry.by == HOUSE:
-        roles = None
-    if roles is None:
+    roles, by = ROLES.get(type(entry)), entry.by
+    if roles is None or (type(entry) is kinds.RoundDecided and entry.automatic):
         # Who may roll over is known only from what is carried, so that entry's own control decides.
-        if entry.by != HOUSE and type(entry) is not kinds.LogCarried:
-            flag("wrong_role", f"Only the house makes this {KINDS[type(entry)]} entry, not {entry.by[:70]}.")
-    elif entry.by == TESTER and state.is_test:
+        if by != HOUSE and type(entry) is not kinds.LogCarried:
+            flag("wrong_role", f"Only the house makes this {KINDS[type(entry)]} entry, not {by[:70]}.")
+    elif by == TESTER and state.is_test:
         return
-    elif isinstance(entry, (kinds.RoundStarted, kinds.RoundDecided)):
-        by_hand = type(entry) is kinds.RoundStarted and entry.by_hand
-        check_role(state, entry.by, RECORDERS if by_hand else roles, flag, table_of(entry.round))
-    elif isinstance(entry, kinds.RoundPaid):
-        check_role(state, entry.by, roles, flag, table_of(entry.round))
-    elif not (_is_first_admin(state, entry) or _is_own_password(state, entry) or _is_first_layout(entry)):
-        check_role(state, entry.by, roles, flag)
+    elif type(entry) is kinds.RoundStarted:
+        check_role(state, by, RECORDERS if entry.by_hand else roles, flag, table_of(entry.round))
+    elif type(entry) is kinds.RoundDecided or type(entry) is kinds.RoundPaid:
+        check_role(state, by, roles, flag, table_of(entry.round))
+    elif not (
+        _is_first_admin(state, entry) or _is_own_password(state, entry) or _is_open_to_the_house(entry)
+    ):
+        check_role(state, by, roles, flag)
 
 
 def check_role(
@@ -92,6 +89,7 @@ def _is_own_password(state: State, entry: AnyEntry) -> bool:
     return isinstance(entry, kinds.PasswordSet) and entry.user == entry.by
 
 
-def _is_first_layout(entry: AnyEntry) -> bool:
+def _is_open_to_the_house(entry: AnyEntry) -> bool:
     """A new log states its layout straight after entry 0, and after its first admin or what it carries."""
-    return isinstance(entry, kinds.LogUpgraded) and entry.by == HOUSE and entry.seq <= 2
+    is_first_layout = isinstance(entry, kinds.LogUpgraded) and entry.seq <= 2
+    return entry.by == HOUSE and (is_first_layout or isinstance(entry, kinds.FactorReset))

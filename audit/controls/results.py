@@ -19,7 +19,7 @@ def recompute_result(
     flag: OnViolation,
 ) -> Result | None:
     """The engine's own result. No stored card, ranking or payout goes into it."""
-    started, void = round.started, isinstance(ended, RoundVoided)
+    started, void = round.started, type(ended) is RoundVoided
     if started.by_hand and not ended.seed and void == bool(getattr(ended, "misdeal", None)):
         return _from_given_cards(rules, round, ended, meter, flag)
     if started.by_hand or not ended.seed or ended.paid or (void and getattr(ended, "misdeal", None)):

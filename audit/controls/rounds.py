@@ -146,7 +146,7 @@ def ended(state: State, entry: RoundEnded, flag: OnViolation) -> None:
 
 def check_end(round: OpenRound, entry: RoundEnded, flag: OnViolation) -> None:
     check_link(round, entry, flag)
-    if isinstance(entry, RoundVoided):
+    if type(entry) is RoundVoided:
         if round.play.turn is None and not round.started.by_hand:  # a miscount may show only at the end
             flag("void_after_finish", "The round was voided although every seat had decided.")
     elif round.play.turn is not None:

@@ -23,15 +23,16 @@ from housebook.audit.log.entries import (
     PrizeProposed,
     Release,
     RoundDecided,
-    RoundEnded,
     RoundProposal,
+    RoundSettled,
     RoundStarted,
+    RoundVoided,
     Table,
     TablePeriod,
     User,
     table_of,
 )
-from housebook.audit.log.versions import NEWEST_FORMAT, version_of
+from housebook.audit.log.versions import NEWEST_FORMAT, version_of, version_of_rules
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Meter, RoundState
 from housebook.engine.rules import Rules
@@ -118,20 +119,22 @@ class State(Struct):
 
     def version_for(self, entry: AnyEntry) -> int:
         """The `v` that an entry must have as the next one."""
-        digest = None
-        if self.format > 1:  # until then, no rules can be newer than format 1
-            if isinstance(entry, RoundStarted):
-                digest = entry.rules
-            elif isinstance(entry, RoundDecided | RoundEnded):
-                round = self.open_rounds.get(table_of(entry.round))
-                if round is None or round.started.by_hand:
-                    # After a start that is at fault, this must be a finding and not pass for a later format.
-                    return max(version_of(entry), round.started.v if round else min(entry.v, self.format))
-                digest = round.started.rules
-        if digest is None or (rules := self.rules.get(digest)) is None:
+        if self.format == 1:  # so far, no rules can be newer than that
             return version_of(entry)
-        of_rules = version_of(rules)
-        return of_rules if of_rules == NEWEST_FORMAT else max(of_rules, version_of(entry))
+        if type(entry) is RoundStarted:
+            digest = entry.rules
+        elif type(entry) is RoundDecided or type(entry) is RoundSettled or type(entry) is RoundVoided:
+            round = self.open_rounds.get(table_of(entry.round))
+            if round is None or round.started.by_hand:
+                # After a start that is at fault, this must be a finding and not pass for a later format.
+                return max(version_of(entry), round.started.v if round else min(entry.v, self.format))
+            digest = round.started.rules
+        else:
+            return version_of(entry)
+        of_rules = version_of_rules(self.rules[digest]) if digest in self.rules else 1
+        if of_rules < NEWEST_FORMAT and (own := version_of(entry)) > of_rules:
+            return own
+        return of_rules
 
     def versioned(self, entry: AnyEntry) -> AnyEntry:
         version = self.version_for(entry)

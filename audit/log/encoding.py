@@ -24,7 +24,7 @@ from housebook.audit.log.versions import (
     has_newer_semantics,
 )
 from housebook.engine.errors import Refusal
-from housebook.engine.rules import canonical_json
+from housebook.engine.rules import canonical_json, canonical_lines
 from housebook.games.table import GAMES, all_actions
 
 MAX_ENTRY_BYTES = FORMAT_1_ENTRY_BYTES
@@ -56,8 +56,9 @@ def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
                 _check_further(entry)
     except (ValueError, RecursionError):
         return None
-    has_nul = b"\\" in b"".join(texts) and any(map(_NUL.search, texts))
-    return entries if list(map(canonical_json, entries)) == list(texts) and not has_nul else None
+    lines = b"\n".join([*texts, b""])  # canonical JSON has no line break, so each text must match its own
+    has_nul = b"\\" in lines and any(map(_NUL.search, texts))
+    return entries if canonical_lines(entries) == lines and not has_nul else None
 
 
 def encode(entry: Entry) -> bytes:

@@ -2,10 +2,10 @@
 
 The two schemas are compared once. What is left to test for each value is only where they differ, so a
 kind of entry that has not grown costs nothing. Every entry is tested, so the differences are compiled into
-one Python expression, made from these two schemas and never from a log.
+one Python function, made from these two schemas and never from a log.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,9 +13,11 @@ import msgspec
 
 Schema = dict[str, Any]
 IsNew = Callable[[Any], bool]
+Source = list[str]  # lines that return True if a value is new; none if it never is
 
 _NOTES = ("title", "description", "default", "discriminator", "examples")
 _NESTED = ("items", "additionalProperties", "propertyNames")
+_NEW = ["return True"]
 
 
 def growth(kind: type, older: Schema) -> IsNew | None:
@@ -23,7 +25,9 @@ def growth(kind: type, older: Schema) -> IsNew | None:
     today = msgspec.json.schema(kind)
     if not (source := _Comparison(today["$defs"], older["$defs"]).test(today, older, "value")):
         return None
-    test: IsNew = eval(f"lambda value: True if {source} else False", {"tag_of": _tag_of, "breaks": _breaks})
+    names: dict[str, Any] = {"tag_of": _tag_of, "breaks": _breaks}
+    exec("\n".join(_under("def test(value)", [*source, "return False"])), names)
+    test: IsNew = names["test"]
     return test
 
 
@@ -53,32 +57,32 @@ def _breaks(limits: bytes, value: object) -> bool:
     return not _validator(limits)(msgspec.json.decode(msgspec.json.encode(value)))
 
 
-def _any_of(tests: Iterable[str]) -> str:
-    return " or ".join(filter(None, tests))
+def _under(header: str, body: Source) -> Source:
+    return body and [f"{header}:", *(f" {line}" for line in body)]
+
+
+def _new_if(condition: str) -> Source:
+    return _under(f"if {condition}", _NEW)
 
 
 class _Comparison(NamedTuple):
-    """Each method returns source that is true if `subject` is new, or "" if it never is."""
+    """Each method returns the source that tests `subject`."""
 
     today: Schema  # the `$defs` of each
     older: Schema
 
-    def test(self, today: Schema, older: Schema, subject: str) -> str:
+    def test(self, today: Schema, older: Schema, subject: str) -> Source:
         members, known = self._members(today, self.today), self._members(older, self.older)
-        tests = {
-            tag: self._member(part, known[tag], subject) if tag in known else "True"
-            for tag, part in members.items()
-        }
-        if len(tests) == 1:
-            return _any_of(tests.values())
-        null = ("null", None)
-        if len(tests) == 2 and null in tests:
-            if_null = tests.pop(null)
-            otherwise = _any_of(tests.values())
-            return _any_of(
-                [if_null and f"{subject} is None", otherwise and f"{subject} is not None and ({otherwise})"]
-            )
-        return _any_of(f"tag_of({subject}) == {tag} and ({test})" for tag, test in tests.items() if test)
+        null, source = ("null", None), []
+        for tag, part in members.items():
+            test = self._member(part, known[tag], subject) if tag in known else _NEW
+            if len(members) == 1:
+                source += test
+            elif len(members) == 2 and null in members:
+                source += _under(f"if {subject} {'is' if tag == null else 'is not'} None", test)
+            else:
+                source += _under(f"if tag_of({subject}) == {tag}", test)
+        return source
 
     def _members(self, part: Schema, definitions: Schema) -> dict[tuple[str, object], Schema]:
         if "$ref" in part:
@@ -89,24 +93,26 @@ class _Comparison(NamedTuple):
             }
         return {_tag(part): part}
 
-    def _member(self, today: Schema, older: Schema, subject: str) -> str:
+    def _member(self, today: Schema, older: Schema, subject: str) -> Source:
         if "properties" in today:
-            return _any_of(self._field_tests(today, older, subject)) if "properties" in older else "True"
+            return list(self._field_tests(today, older, subject)) if "properties" in older else _NEW
         nested = [key for key in _NESTED if isinstance(older.get(key), dict)]
-        tests = [self._nested(key, today.get(key) or {}, older[key], subject) for key in nested]
+        source = [
+            line for key in nested for line in self._nested(key, today.get(key) or {}, older[key], subject)
+        ]
         own, limits = (
             {k: v for k, v in part.items() if k not in (*_NOTES, *nested)} for part in (today, older)
         )
         if own != limits and "enum" in limits:
-            tests.append(f"{subject} not in {set(limits['enum'])}")
+            source += _new_if(f"{subject} not in {set(limits['enum'])}")
         elif own != limits:
-            tests.append(f"breaks({msgspec.json.encode(limits)!r}, {subject})")
-        return _any_of(tests)
+            source += _new_if(f"breaks({msgspec.json.encode(limits)!r}, {subject})")
+        return source
 
-    def _nested(self, key: str, today: Schema, older: Schema, subject: str) -> str:
+    def _nested(self, key: str, today: Schema, older: Schema, subject: str) -> Source:
         items = f"{subject}.values()" if key == "additionalProperties" else subject
-        test = self.test(today, older, "item")
-        return test and f"{subject} and [1 for item in {items} if {test}]"
+        item = f"{subject.partition('.')[0]}_item"  # each depth has its own name
+        return _under(f"if {subject}", _under(f"for {item} in {items}", self.test(today, older, item)))
 
     def _field_tests(self, today: Schema, older: Schema, subject: str) -> Iterator[str]:
         for name, part in today["properties"].items():
@@ -115,13 +121,15 @@ class _Comparison(NamedTuple):
             field = f"{subject}.{name}"
             is_stored = "True" if name in today["required"] else _differs_from(field, part["default"])
             if name not in older["properties"]:
-                yield is_stored
+                yield from _new_if(is_stored)
                 continue
             if name in older["required"] and name not in today["required"]:
-                yield f"not ({is_stored})"
-            yield self.test(part, older["properties"][name], field)
+                yield from _new_if(f"not ({is_stored})")
+            yield from self.test(part, older["properties"][name], field)
 
 
 def _differs_from(field: str, default: object) -> str:
     """A field that has its default is left out of the stored text."""
+    if default is None:
+        return f"{field} is not None"
     return field if default in ([], {}) else f"{field} != {default!r}"

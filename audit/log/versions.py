@@ -28,34 +28,40 @@ def _released(number: int) -> dict[str, Any]:
     return schema
 
 
-class _Tests(dict[type, list[IsNew]]):
-    """By type, from format 1: whether a value is beyond that format. Up to one that takes all."""
-
-    def __missing__(self, kind: type) -> list[IsNew]:
-        tests = []
-        for number in range(1, NEWEST_FORMAT):
-            schema = _released(number)
-            if issubclass(kind, Rules):
-                schema = schema["$defs"]["RulesStored"]["properties"]["document"] | {"$defs": schema["$defs"]}
-            if (test := growth(kind, schema)) is None:
-                break
-            tests.append(test)
-        return self.setdefault(kind, tests)
+_TESTS: dict[type, list[IsNew]] = {}
 
 
-_TESTS = _Tests()
+def _tests_for(kind: type) -> list[IsNew]:
+    """From format 1: whether a value is beyond that format. Up to one that takes all."""
+    tests = []
+    for number in range(1, NEWEST_FORMAT):
+        schema = _released(number)
+        if issubclass(kind, Rules):
+            schema = schema["$defs"]["RulesStored"]["properties"]["document"] | {"$defs": schema["$defs"]}
+        if (test := growth(kind, schema)) is None:
+            break
+        tests.append(test)
+    return _TESTS.setdefault(kind, tests)
 
 
 def version_of(value: Entry | Rules) -> int:
     """By its own content. A round's entries also need the version of its rules: see `State.version_for`."""
-    version = 1
-    for is_beyond in _TESTS[type(value)]:
+    version, kind = 1, type(value)
+    for is_beyond in _TESTS[kind] if kind in _TESTS else _tests_for(kind):
         if not is_beyond(value):
             break
         version += 1
-    if version == 1 and type(value) is LogCarried and len(canonical_json(value)) > FORMAT_1_ENTRY_BYTES:
+    if kind is LogCarried and version == 1 and len(canonical_json(value)) > FORMAT_1_ENTRY_BYTES:
         return 2
     return version
+
+
+def version_of_rules(rules: Rules) -> int:
+    """Every entry of a round asks, so the answer is kept."""
+    kept: dict[str, int] = rules.__dict__
+    if "version" not in kept:
+        kept["version"] = version_of(rules)
+    return kept["version"]
 
 
 def has_newer_semantics(rules: Rules) -> bool:

@@ -10,7 +10,7 @@ from housebook.audit.controls import apply
 from housebook.audit.controls.results import recompute_result
 from housebook.audit.controls.signed_state import holds_what_was_reached
 from housebook.audit.controls.snapshots import Snapshot
-from housebook.audit.controls.state import OnViolation, meter_key
+from housebook.audit.controls.state import OpenRound, meter_key
 from housebook.audit.log import entries as kinds
 from housebook.audit.log import layout
 from housebook.audit.log.encoding import decode, decode_all, is_newer, loosely
@@ -23,6 +23,8 @@ from housebook.audit.verification.segments import Handover, Segment, SegmentResu
 from housebook.audit.verification.storage import Rows, Storage
 from housebook.audit.verification.verdict import MAX_FINDINGS
 from housebook.engine.errors import Refusal
+from housebook.engine.round import Meter
+from housebook.engine.rules import Rules
 from housebook.engine.shuffle import commitment
 from housebook.games.rounds import faults
 
@@ -41,6 +43,10 @@ def try_segment(db: Database, segment: Segment, start: Snapshot | None = None) -
         return None
 
 
+# A round's end and its seq, the rules, the round that it closed, the meter before it, and the shift's key.
+_Replay = tuple[int, kinds.RoundEnded, Rules, OpenRound, Meter | None, bytes | None]
+
+
 class _SegmentChecker:
     def __init__(self, db: Database, segment: Segment, start: Snapshot) -> None:
         self.db = db
@@ -51,6 +57,7 @@ class _SegmentChecker:
         self.entry: AnyEntry | None = None
         self.shift_keys: dict[int, bytes | None] = {}
         self.tree_sound = self.storage.has_derived
+        self.to_replay: list[_Replay] = []
 
     @property
     def round(self) -> str | None:
@@ -61,6 +68,7 @@ class _SegmentChecker:
         self.flag_at(self.seq, code, message, self.round)
 
     def flag_at(self, seq: int | None, code: str, message: str, round_id: str | None = None) -> None:
+        self.replay_queued()  # so that findings stay in the order of the entries
         if len(self.checked.findings) < MAX_FINDINGS:
             self.checked.findings.append(Finding(code, seq, round_id, message))
         else:
@@ -155,14 +163,15 @@ class _SegmentChecker:
                 message = f"The clock stepped back from {state.time} to {entry.time}."
                 self.checked.warnings.append(Finding("clock_stepped_back", seq, self.round, message))
             if type(entry) is RoundSettled:
-                self.replay(entry, flag)
+                self.queue_replay(seq, entry)
             elif type(entry) is RoundStarted:
                 self.checked.rounds += 1
                 if entry.by_hand:
                     self.check_recorded(entry, entry.by_hand.number)
             elif type(entry) is not RoundDecided:
-                self.check_event(entry)
+                self.check_event(seq, entry)
             apply(state, entry, flag)
+        self.replay_queued()
 
     def check_recorded(self, started: RoundStarted, number: str | None) -> None:
         self.checked.recorded_rounds += 1
@@ -172,12 +181,12 @@ class _SegmentChecker:
         except sqlite3.DatabaseError as error:
             self.flag("file_damaged", f"The table's number cannot be looked up: {error}.")
 
-    def check_event(self, entry: AnyEntry) -> None:
+    def check_event(self, seq: int, entry: AnyEntry) -> None:
         if sequel := to_earlier_log(self.state, entry):
             self.checked.sequels.append(sequel)
         match entry:
             case kinds.RoundVoided():
-                self.replay(entry, self.flag)
+                self.queue_replay(seq, entry)
                 self.checked.voids += 1
             case kinds.ShiftStarted():
                 self.checked.shifts += 1
@@ -196,7 +205,8 @@ class _SegmentChecker:
             case kinds.LogCarried(seq=1):
                 self.checked.carried = entry
 
-    def replay(self, ended: kinds.RoundEnded, flag: OnViolation) -> None:
+    def queue_replay(self, seq: int, ended: kinds.RoundEnded) -> None:
+        """The engine runs much faster on many rounds in a row than by turns with the controls."""
         state = self.state
         round = state.open_rounds.get(table_of(ended.round))
         if round and (started := round.started).round == ended.round:  # or else `apply` says what is wrong
@@ -204,7 +214,16 @@ class _SegmentChecker:
             meter = state.meters.get(meter_key(rules) or "") if state.meters else None
             if started.shift not in self.shift_keys:
                 self.shift_keys[started.shift] = self.find_shift_key(started.shift)
-            recompute_result(rules, round, ended, meter, self.shift_keys[started.shift], flag)
+            self.to_replay.append((seq, ended, rules, round, meter, self.shift_keys[started.shift]))
+
+    def replay_queued(self) -> None:
+        queued, self.to_replay = self.to_replay, []
+
+        def flag(code: str, message: str) -> None:
+            self.flag_at(seq, code, message, ended.round)
+
+        for seq, ended, rules, round, meter, key in queued:  # noqa: B007 (`flag` reads it)
+            recompute_result(rules, round, ended, meter, key, flag)
 
     def find_shift_key(self, number: int) -> bytes | None:
         """A key is revealed only after its rounds, so it is fetched from further on, or from a later log."""

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
@@ -14,7 +13,7 @@ from housebook.audit.log.entries import AnyEntry, RoundStarted
 from housebook.audit.log.merkle import Node
 from housebook.engine.errors import Refusal
 
-_BATCH = 192  # rows; few enough that they stay in the processor's cache from one check to the next
+_BATCH = 256  # rows; few enough that they stay in the processor's cache from one check to the next
 _DERIVED = {"leaf", "kind", "subject", "time", "request"}
 _TEXT = "coalesce(CAST(entry AS BLOB), x'')"
 
@@ -54,8 +53,8 @@ class Storage:
                 rows = cursor.fetchmany(_BATCH)
             if not rows:
                 return
-            seqs, texts, are_text, leaves = islice(zip(*rows, strict=True), 4)
-            yield Rows(seqs, texts, are_text, leaves, [row[4:] for row in rows])
+            seqs, texts, are_text, leaves, *look_ups = zip(*rows, strict=True)
+            yield Rows(seqs, texts, are_text, leaves, list(zip(*look_ups, strict=True)))
             if seqs[-1] < first:
                 raise sqlite3.DatabaseError("its rows are out of order")
             first = seqs[-1] + 1

@@ -36,7 +36,7 @@ class WagerTerms(Record, frozen=True):
         return {key: lines for key in PAY_KEYS if (lines := getattr(self, key)) is not None}
 
 
-class BankedRules(Rules, frozen=True, tag="banked", dict=True, gc=True):  # a `__dict__` for what is cached
+class BankedRules(Rules, frozen=True, tag="banked"):
     cards: CardsDealt
     ranking: Ranking
     dealer_qualifies: LeastHand | None

@@ -8,7 +8,7 @@ from housebook.audit.log.encoding import MAX_ENTRY_BYTES, decode, decode_all
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.errors import Refusal
-from support.forgery import tamper
+from support.forgery import forging, tamper
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +63,21 @@ def test_a_batch_reads_as_its_entries_do_after_any_small_edit(texts, which, plac
 def test_one_wrong_column_in_a_batch_is_found_at_its_entry(log, change, code):
     tamper(log, f"UPDATE entries SET {change} WHERE seq = 450")
     assert [(finding.code, finding.seq) for finding in verify(log).findings] == [(code, 450)]
+
+
+def test_a_batch_is_refused_if_a_line_break_moves_from_one_entry_to_the_next(texts):
+    assert decode_all([texts[0] + b"\n", texts[1]]) is None
+    assert decode_all([texts[0], b"\n" + texts[1]]) is None
+    assert decode_all([texts[0] + b"\n" + texts[1]]) is None
+
+
+def test_a_round_that_is_replayed_later_has_its_findings_in_their_place(log):
+    with forging(log) as entries:
+        ends = [entry for entry in entries if entry["kind"] == "round.settled"][:3]
+        ends[0]["result"]["seats"][0]["net"] += 1
+        ends[1]["by"] = "dealer"
+        ends[2]["result"]["seats"][0]["net"] += 1
+    codes = ["payout_mismatch", "wrong_role", "payout_mismatch"]
+    due = [(code, end["seq"], end["round"]) for code, end in zip(codes, ends, strict=True)]
+    found = [(finding.code, finding.seq, finding.round) for finding in verify(log).findings]
+    assert [finding for finding in found if finding[0] in codes] == due
