@@ -19,7 +19,8 @@ from housebook.floor import autoplay
 from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
 from housebook.floor.rollover import rollover
-from housebook.present.disputes.found import match_json, read_query
+from housebook.present.disputes.found import match_json
+from housebook.present.disputes.search_query import read_query
 from housebook.rules.loader import load
 
 LOGS, PLAYERS = 10, 20

@@ -12,8 +12,9 @@ from logs import FIRST_DAY, log_of
 from housebook.audit.disputes import dispute_file, search
 from housebook.audit.disputes.replay import replay
 from housebook.audit.log.reader import Log, read
-from housebook.present.disputes.found import match_json, read_query
-from housebook.present.disputes.story import story_json
+from housebook.present.disputes.found import match_json
+from housebook.present.disputes.replay_reply import story_json
+from housebook.present.disputes.search_query import read_query
 
 SHORT, LONG = 10_000, 1_000_000
 

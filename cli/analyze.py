@@ -12,7 +12,7 @@ from housebook.analysis.study import Study
 from housebook.audit.log.files import staged_output
 from housebook.cli import options
 from housebook.cli.options import naming
-from housebook.cli.output import emit, progress, say, say_wrapped, table
+from housebook.cli.output import emit, progress, say, say_wrapped, table, warn
 from housebook.engine.errors import Refusal
 from housebook.games.returns import study
 from housebook.present.maths import analysis, par_sheet
@@ -113,5 +113,4 @@ def _show(result: Study) -> None:
             table(headings, rows, right=headings[1:])
         say_wrapped(section.note, 80, "  ")
         say()
-    for warning in analysis.warnings(result):
-        say(f"Warning: {warning}", colour="yellow")
+    warn(*analysis.warnings(result))

@@ -7,8 +7,8 @@ import click
 from housebook.audit.controls.proposals import WAITING
 from housebook.cli import auth, options
 from housebook.cli.office import Office, reads, writes
-from housebook.cli.output import listing, say
-from housebook.present.office.listings import ChangeReply, change_outcome, localised
+from housebook.cli.output import listing, localised, say, say_lines
+from housebook.present.office.changes import ChangeReply, change_outcome
 from housebook.present.office.proposal import ChangeWithEffectReply, review_lines
 from housebook.rules import loader
 from housebook.server.operations import about, changes
@@ -38,8 +38,8 @@ def _review(
     """Unless JSON is wanted, this also shows the proposal and its effect."""
     with office.progress("Working out the house edge") if wait else nullcontext():
         reply = office.run(changes.review_change, named, all_others, wait)
-    for line in () if office.as_json else (*review_lines(reply, office.calendar), ""):
-        say(line)
+    if not office.as_json:
+        say_lines([*review_lines(reply, office.calendar), ""])
     return reply
 
 

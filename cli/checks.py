@@ -9,7 +9,7 @@ from housebook.audit.log.files import write_whole
 from housebook.cli import auth, options
 from housebook.cli.comply import show_compliance
 from housebook.cli.office import Office, command, writes
-from housebook.cli.output import emit, say, say_wrapped, table
+from housebook.cli.output import emit, say, say_lines, say_wrapped, table
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.compliance import register as kept
 from housebook.present.compliance.checks import sign_off_line
@@ -100,8 +100,8 @@ def show(office: Office, id: int) -> None:
         say_wrapped(f"{answer['by']}, at {calendar.shown(answer['time'])}: {answer['reason']}", 100)
     say()
     if not reply["compliance"]:
-        for line in (line for verdict in reply["verdicts"] for line in verdict_lines(verdict)):
-            say(line)
+        for verdict in reply["verdicts"]:
+            say_lines(verdict_lines(verdict))
         return
     show_compliance(reply["compliance"])
     for signed in reply["sign_offs"]:

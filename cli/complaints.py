@@ -5,12 +5,12 @@ import click
 from housebook.audit.disputes.complaints import Which
 from housebook.cli import auth, chain_options
 from housebook.cli.office import Office, command, writes
-from housebook.cli.output import emit, listing, say
+from housebook.cli.output import emit, listing, say_lines
 from housebook.floor.complaints import CATEGORIES, DUE_DAYS, REFERENCE_NOTICE
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
 from housebook.present.office.complaints import ComplaintReply, complaint_lines, standing
 from housebook.server.operations import complaints
-from housebook.server.operations.history import Scope
+from housebook.server.operations.scope import Scope
 
 _id = click.argument("named", metavar="ID")
 
@@ -25,10 +25,9 @@ def complaint() -> None:
     """
 
 
-def _tell(office: Office, found: ComplaintReply, reason: str | None = None) -> None:
+def _show(office: Office, found: ComplaintReply, reason: str | None = None) -> None:
     lines = [""] if office.as_json else list(complaint_lines(found, office.calendar.shown))
-    for line in lines[:-1]:
-        say(line)
+    say_lines(lines[:-1])
     office.done(found, lines[-1], reason)
 
 
@@ -62,8 +61,10 @@ def open_complaint(
       housebook complaint open main-42 --seat 1 --category payout --reference ZD-48213 \\
         --db casino.db --user auditor
     """
-    asked = round_id, seat, category, due, reference, origin
-    _tell(office, office.run(complaints.open_complaint, *asked, office.request_id))
+    opened = office.run(
+        complaints.open_complaint, round_id, seat, category, due, reference, origin, office.request_id
+    )
+    _show(office, opened)
 
 
 @complaint.command()
@@ -111,9 +112,9 @@ def decide(
         currency,
         office.request_id,
     )
-    for warning in () if office.as_json else found["warnings"]:
-        say(f"Warning: {warning}")
-    _tell(office, found, reason)
+    if not office.as_json:
+        say_lines(f"Warning: {warning}" for warning in found["warnings"])
+    _show(office, found, reason)
 
 
 @complaint.command()
@@ -126,7 +127,7 @@ def show(office: Office, named: str) -> None:
     Example:
       housebook complaint show K1 --db casino.db
     """
-    _tell(office, office.run(complaints.show_complaint, Scope(chain=True), named))
+    _show(office, office.run(complaints.show_complaint, Scope(chain=True), named))
 
 
 @complaint.command("list")
@@ -146,7 +147,9 @@ def list_complaints(office: Office, only_open: bool, overdue: bool, last: int | 
     # A closed log would show as open what its successor has since decided.
     scope = Scope(chain or which != "all")
     found = office.run(complaints.list_complaints, scope, which, last or 10**9)
-    chain_options.tell_gaps(found["gaps"], not scope.chain and len(office.paths) < 2, office.as_json)
+    chain_options.tell_gaps(
+        found["gaps"], alone=not scope.chain and len(office.paths) < 2, as_json=office.as_json
+    )
     if office.as_json:
         for item in reversed(found["items"]):
             emit(item)

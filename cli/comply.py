@@ -10,14 +10,14 @@ from housebook.audit.log.anchors import read_checkpoint, read_key
 from housebook.audit.log.files import write_whole
 from housebook.audit.log.times import Calendar
 from housebook.cli import chain_options, options, witness_options
-from housebook.cli.keeping import kept_if_signed_in, name_as_typed, say_kept
+from housebook.cli.kept_runs import kept_if_signed_in, name_as_typed, say_kept
 from housebook.cli.office import Office, command
 from housebook.cli.output import emit, say, say_wrapped, table
 from housebook.compliance.profile import load_profile, schema, shipped_profile, shipped_profiles
 from housebook.engine.errors import Refusal
 
 if TYPE_CHECKING:
-    from housebook.present.compliance.checks import ComplianceReply
+    from housebook.present.compliance.reply import ComplianceReply
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "manual": "blue"}
 _INDENT = " " * 8
@@ -100,7 +100,7 @@ def comply(
     checkpoints = list(map(read_checkpoint, checkpoint_files))
     witnessing = witness_options.witnessing(policy_file, max_lag)
     policy, own = witnessing.policy.text if witnessing else None, None if profile.shipped else profile.text
-    asked = ComplyRequest(profile.name, start, end, day, key, checkpoints, policy, max_lag, chain, own)
+    request = ComplyRequest(profile.name, start, end, day, key, checkpoints, policy, max_lag, chain, own)
     options.check_ending(page, ".html")
     options.check_ending(pack, ".zip")
     options.check_outputs(
@@ -109,8 +109,8 @@ def comply(
     with office.progress("Checking"):
         made = kept_if_signed_in(
             office,
-            lambda paths: office.run(checks.keep_compliance_check, asked, paths, bool(page), bool(pack)),
-            lambda: office.run(checks.read_compliance, asked, list(office.paths), bool(page), bool(pack)),
+            lambda paths: office.run(checks.keep_compliance_check, request, paths, bool(page), bool(pack)),
+            lambda: office.run(checks.read_compliance, request, list(office.paths), bool(page), bool(pack)),
         )
     name_as_typed(office, [made.reply["verify"]])
     # The result comes first, so that a full disk does not cost a nightly job its answer.

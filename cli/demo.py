@@ -19,7 +19,7 @@ from housebook.cli import options
 from housebook.cli.output import emit, say
 from housebook.engine.rules import rules_hash
 from housebook.floor import sample, sample_fork
-from housebook.present.disputes.story import story_json
+from housebook.present.disputes.replay_reply import story_json
 from housebook.present.verdict import verdict_lines
 from housebook.rules import loader
 

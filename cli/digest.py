@@ -7,7 +7,7 @@ import click
 from housebook.audit.log.files import write_whole
 from housebook.cli import options
 from housebook.cli.office import Office, command
-from housebook.cli.output import emit, say
+from housebook.cli.output import emit, say, say_lines
 from housebook.compliance.digest import compare, load, take
 from housebook.engine.errors import Refusal
 from housebook.present.compliance import digest as shown
@@ -38,8 +38,7 @@ def digest(office: Office, against: Path | None, output: Path | None) -> None:
     if office.as_json:
         emit(shown.as_json(now, earlier, differences))
     else:
-        for line in shown.lines(now):
-            say(line)
+        say_lines(shown.lines(now))
         for line in shown.comparison_lines(now, earlier, differences) if earlier else ():
             say(line, colour="red" if differences else None)
     if differences:

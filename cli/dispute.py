@@ -11,11 +11,11 @@ from housebook.audit.log.files import write_whole
 from housebook.audit.log.policy import read_policy
 from housebook.cli import chain_options, options, witness_options
 from housebook.cli.office import Office, command
-from housebook.cli.output import emit, say
-from housebook.cli.replay import later_option, tell, warn_of_later_logs
+from housebook.cli.output import emit, say, say_toned
 from housebook.engine.notation import Language
 from housebook.present.disputes.dispute_check import checked_json, checked_lines
-from housebook.server.operations.history import RoundFile, Scope, export_round, write_statement
+from housebook.server.operations.disputes import RoundFile, export_round, write_statement
+from housebook.server.operations.scope import Scope
 
 output_option = click.option("-o", "--output", type=options.FILE, required=True, help="The file to write.")
 
@@ -35,7 +35,7 @@ def dispute() -> None:
 @click.argument("round")
 @click.option("--seat", type=int, required=True, help="The player's seat, counted from 1.")
 @options.language("The language of the page.")
-@later_option
+@chain_options.later
 @output_option
 @chain_options.whole
 @chain_options.origin
@@ -62,7 +62,7 @@ def statement(
         write_statement, Scope(chain, origin), read_round_id(round), seat, language, list(later)
     )
     if not (chain or origin or len(office.paths) > 1):
-        warn_of_later_logs(made.gaps)
+        chain_options.warn_of_later_logs(made.gaps)
     _write(output, made, office.as_json)
 
 
@@ -93,7 +93,7 @@ def _write(output: Path, made: RoundFile, as_json: bool) -> None:
         about = {"round": round, "origin": made.origin, "file": str(output), "findings": findings}
         emit({"gaps": made.gaps, "ok": not findings, **about})
     else:
-        chain_options.tell_gaps(made.gaps, False, False, err=True)
+        chain_options.tell_gaps(made.gaps, err=True)
         for line in (f"Wrote {output}.", *made.notes):
             say(line, err=not output.is_file())  # with -o /dev/stdout, the output is the file alone
         for finding in findings:
@@ -119,7 +119,7 @@ def check(file: Path, key: Path | None, policy_file: Path | None, as_json: bool)
     if as_json:
         emit(checked_json(checked))
     else:
-        tell(checked_lines(checked))
+        say_toned(checked_lines(checked))
     if not checked.ok:
         raise click.exceptions.Exit(1)
 

@@ -1,46 +1,17 @@
-"""What surrounds every command: operational logging, and each failure as one message."""
+"""Whatever stops a command, as one message and an exit status."""
 
-import os
 import sqlite3
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import click
 import structlog
 
+from housebook.cli.log_setup import configure_logging
 from housebook.engine.errors import Damage, Refusal
 from housebook.language.text import printable
 
 WANTS_JSON = "housebook.json"  # set in click's context by the --json option
-
-
-class _Lines(structlog.PrintLogger):
-    """A full disk or a closed pipe loses a line, and never stops the work that the line was about."""
-
-    def msg(self, message: str) -> None:
-        with suppress(OSError):
-            super().msg(message)
-
-    debug = info = warning = error = msg
-
-
-def configure_logging(default_level: str) -> None:
-    """structlog's lines are for operations, and never the audit record."""
-    level = os.environ.get("HOUSEBOOK_LOG_LEVEL", default_level).lower()
-    if level not in ("debug", "info", "warning", "error"):
-        raise Refusal("bad_setting", "HOUSEBOOK_LOG_LEVEL must be debug, info, warning or error.")
-    structlog.configure(
-        processors=[
-            structlog.contextvars.merge_contextvars,
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper(fmt="iso"),
-            structlog.processors.format_exc_info,
-            structlog.processors.JSONRenderer(),
-        ],
-        wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: _Lines(sys.stderr),
-    )
 
 
 @contextmanager

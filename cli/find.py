@@ -13,8 +13,10 @@ from housebook.cli.office import Office, command
 from housebook.cli.output import emit, say, streamed_table
 from housebook.present import spreadsheet
 from housebook.present.disputes import found
+from housebook.present.disputes.search_query import OUTCOMES
 from housebook.present.replies import as_plain
-from housebook.server.operations.history import Found, Scope, find_every_round
+from housebook.server.operations.scope import Scope
+from housebook.server.operations.search import SearchSummary, find_every_round
 
 Rows = Callable[[], Iterator[found.MatchReply]]
 
@@ -30,7 +32,7 @@ Rows = Callable[[], Iterator[found.MatchReply]]
 @click.option("--day", metavar="DATE", help="A gaming day: 2026-03-01, today, yesterday or a weekday.")
 @click.option("--weekday", metavar="DAY", help="Every such gaming day, such as tuesday.")
 @click.option("--hand", metavar="CATEGORY", help='The hand after any exchange, such as flush or "two pair".')
-@click.option("--outcome", help=f"One of {', '.join(found.OUTCOMES)}.")
+@click.option("--outcome", help=f"One of {', '.join(OUTCOMES)}.")
 @click.option("--last", type=click.IntRange(1, 10**12), metavar="N", help="Only the latest N, newest first.")
 @click.option("--csv", type=options.FILE, help="Write the matches to this file, for a spreadsheet.")
 def find(
@@ -54,7 +56,7 @@ def find(
         with spool.path.open(encoding="ascii") as lines:
             yield from map(json.loads, lines)
 
-    chain_options.tell_gaps(searched.gaps, searched.alone, as_json)
+    chain_options.tell_gaps(searched.gaps, alone=searched.alone, as_json=as_json)
     if csv:
         with staged_output(csv) as draft, draft.open("w", encoding=spreadsheet.ENCODING, newline="") as file:
             spreadsheet.write_csv(file, itertools.chain(found.csv_top(gaps), map(found.csv_row, rows())))
@@ -83,7 +85,7 @@ def find(
         raise click.exceptions.Exit(1)
 
 
-def _show(searched: Found, rows: Rows, csv: Path | None) -> None:
+def _show(searched: SearchSummary, rows: Rows, csv: Path | None) -> None:
     calendar = searched.created.calendar
     if searched.created.mode == "test":
         say("TEST LOG: these rounds were not played for real money.", colour="yellow")

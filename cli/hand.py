@@ -8,7 +8,7 @@ import click
 
 from housebook.cli import options
 from housebook.cli.options import hinting, naming
-from housebook.cli.output import emit, say
+from housebook.cli.output import emit, say, say_lines
 from housebook.engine.cards import MAX_DECKS, MAX_JOKERS, RANKS, Cards
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
@@ -175,5 +175,4 @@ def compare(
     for number, ranked in enumerate(result["hands"], 1):
         share = f" = {words.number(result['shares'][number - 1])}" if result["shares"] else ""
         say(f"{number}. {_described(words, ranked)}{share}")
-    for line in lines:
-        say(line)
+    say_lines(lines)

@@ -9,7 +9,7 @@ import click
 from housebook.audit.log import cosigned_heads
 from housebook.cli import auth, options
 from housebook.cli.office import Office, command
-from housebook.cli.output import emit, progress, say
+from housebook.cli.output import emit, progress, say, say_lines, warn
 from housebook.engine.errors import Refusal
 from housebook.floor import create
 from housebook.floor.backup import verified_copy, writing
@@ -96,9 +96,7 @@ def backup(office: Office, output: Path | None) -> None:
         return
     where = "" if output else " on the service's machine"
     say(f"Wrote {made.log}{where}, and verified it. It has {made.entries:,} entries.")
-    for warning in made.warnings:
-        if warning.code == "rolled_over":
-            say(f"Warning: {warning.message}", colour="yellow", err=True)
+    warn(*(warning.message for warning in made.warnings if warning.code == "rolled_over"), err=True)
 
 
 @click.command()
@@ -151,8 +149,7 @@ def rollover(office: Office, to: Path | None, new_key_file: Path | None, wait: f
     if office.as_json:
         emit(facts)
     else:
-        for line in rollover_lines(facts):
-            say(line)
+        say_lines(rollover_lines(facts))
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from housebook.cli.repeats import refuse_repeated_options
+from housebook.cli.repeated_options import refuse_repeated_options
 
 # name: (module in this package, function, the line in `housebook --help`)
 COMMANDS = {

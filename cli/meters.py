@@ -28,8 +28,8 @@ def meter() -> None:
     """
 
 
-def _propose(office: Office, asked: MeterRequest, reason: str) -> None:
-    show_proposed(office, office.run(meters.propose_meter_change, asked, reason, office.request_id), reason)
+def _propose(office: Office, request: MeterRequest, reason: str) -> None:
+    show_proposed(office, office.run(meters.propose_meter_change, request, reason, office.request_id), reason)
 
 
 @meter.command("list")

@@ -17,7 +17,7 @@ import click
 from click.core import ParameterSource
 
 from housebook.cli import auth, options, output
-from housebook.cli.output import emit, say
+from housebook.cli.output import emit, say, warn
 from housebook.engine.errors import Refusal
 from housebook.server.errors import OutcomeUnknown
 
@@ -81,18 +81,19 @@ class Office:
     def warn_if_closed(self) -> None:
         """A service moves on without a new command line, so a person may not know that this log is old."""
         from housebook.audit.log.entries import LogClosed
+        from housebook.audit.log.notes import origin_of_key
         from housebook.audit.log.reader import read
 
         with suppress(Refusal, OSError):  # the command itself says what is wrong with the log
             if isinstance(last := read(self.paths[0], lambda log: log.entry(log.head.size - 1)), LogClosed):
-                successor = last.successor_key.partition("+")[0]
+                successor = origin_of_key(last.successor_key)
                 self._warn(f"{self.paths[0]} was rolled over. What happened since is in {successor}.")
 
     def _warn(self, warning: str) -> None:
         if self.as_json:
             emit({"warning": warning}, err=True)
         else:
-            say(f"Warning: {warning}", colour="yellow", err=True)
+            warn(warning, err=True)
 
     def run(self, operation: Operation[P, T], /, *args: P.args, **named: P.kwargs) -> T:
         from housebook.server.operations import base, local, wire
@@ -126,7 +127,7 @@ class Office:
             service = _service_of(self.paths[0]) if self.url is None else self._service_at(self.url)
             if service:
                 self.cleanup.callback(service.close)
-                with self._saying_what_was_done(operation):
+                with self._explaining_failure(operation):
                     auth.sign_in_to(service, self.user)
                 self._service = service
         return self._service
@@ -147,13 +148,13 @@ class Office:
         if arguments.get("request_id", "") is None:
             arguments["request_id"] = str(uuid.uuid4())
         request_id = arguments.get("request_id")
-        with self._saying_what_was_done(operation, request_id, is_sent=True):
+        with self._explaining_failure(operation, request_id, is_sent=True):
             reply = service.run(operation, arguments, lambda: new_spool(self.cleanup))
         self._written = request_id or self._written
         return reply
 
     @contextmanager
-    def _saying_what_was_done(
+    def _explaining_failure(
         self, operation: AnyOperation, request_id: str | None = None, *, is_sent: bool = False
     ) -> Iterator[None]:
         writes = operation.kind != "reads"

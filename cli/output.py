@@ -6,11 +6,18 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from textwrap import wrap
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from housebook.language.text import printable
 from housebook.present.replies import as_plain
+
+if TYPE_CHECKING:
+    from housebook.audit.log.times import Calendar
+    from housebook.language.sections import Line
+
+_TONE_COLOURS = {"pass": "green", "warn": "yellow", "fail": "red"}
 
 
 def emit(result: object, *, err: bool = False) -> None:
@@ -22,6 +29,21 @@ def say(line: str = "", *, colour: str | None = None, bold: bool = False, err: b
     """One line for a person. Control characters in it are spelled out."""
     text = printable(line)
     click.echo(click.style(text, fg=colour, bold=bold or None) if colour or bold else text, err=err)
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
+
+
+def say_toned(lines: Iterable["Line"]) -> None:
+    for line in lines:
+        say(line.text, colour=_TONE_COLOURS.get(line.tone), bold=line.tone == "heading")
+
+
+def warn(*warnings: str, err: bool = False) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}", colour="yellow", err=err)
 
 
 def say_wrapped(text: str, width: int, label: str = "", hanging: int = 0) -> None:
@@ -103,3 +125,10 @@ def listing(
         )
     else:
         say(if_empty)
+
+
+def localised(results: Sequence[Mapping[str, Any]], calendar: "Calendar", *keys: str) -> list[dict[str, Any]]:
+    """The same results for a person, with the times under `keys` on the operator's clock."""
+    return [
+        dict(result) | {key: calendar.shown(result[key]) for key in keys if result[key]} for result in results
+    ]

@@ -9,14 +9,15 @@ from housebook.audit.log.files import write_whole
 from housebook.cli import options
 from housebook.cli.office import Office, command
 from housebook.cli.options import hinting
-from housebook.cli.output import emit, progress, say
+from housebook.cli.output import emit, progress, say, say_lines
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.present.disputes import reconciliation, sheet_recording
+from housebook.present.disputes.reconciliation import COLUMN_HINTS, RECORDING_COLUMN_HINTS
 from housebook.present.spreadsheet import csv_bytes
 from housebook.reconcile import check
 from housebook.reconcile.dates import DateOrder
-from housebook.reconcile.report import ImportOptions, Report, mapped_columns
+from housebook.reconcile.report import DECIMAL_MARKS, ImportOptions, Report, mapped_columns
 from housebook.rules import loader
 
 if TYPE_CHECKING:
@@ -25,27 +26,22 @@ if TYPE_CHECKING:
     from housebook.floor.sheet_recording import Outcome, RecordOptions
 
 _HINTS = {
+    **COLUMN_HINTS,
     "ambiguous_amount": "Say which with --decimal-mark point or comma.",
     "ambiguous_date": "Say which with --dates day-first or month-first.",
     "bad_card": "Choose it with --lang.",
     "bad_header": "Map a heading with --column, as in --column net=Result.",
-    "exchange_ambiguous": "Say how many in a column called exchanged.",
-    "meter_needed": "Give it in a column called meter.",
     "wrong_currency": "If the table plays in that currency, give --rules that are in it.",
 }
 _DAILY = "If the table's numbers start again each day, give --daily-numbers."
-_IRREGULAR = "If it did happen, give the reason in a column called irregular."
 _RECORDING_HINTS = _HINTS | {
-    "ante_outside_limits": _IRREGULAR,
+    **RECORDING_COLUMN_HINTS,
     "differs_from_log": "To leave it as it is recorded and go on, give --skip-differing.",
     "number_recorded": _DAILY,
     "number_repeated": _DAILY,
     "other_table": "Give the sheet's name for the table with --sheet-table.",
-    "side_bet_outside_limits": _IRREGULAR,
-    "table_suspended": _IRREGULAR,
     "wrong_currency": "",
 }
-_MARKS = {"point": ".", "comma": ","}
 
 
 @click.command()
@@ -64,7 +60,9 @@ _MARKS = {"point": ".", "comma": ","}
     "--column", "mapped", multiple=True, metavar="NAME=HEADING", help="The sheet's own heading for a column."
 )
 @click.option("--sheet", metavar="NAME", help="Check only this sheet of a workbook.")
-@click.option("--decimal-mark", type=click.Choice(list(_MARKS)), help="How to read an amount like 1,250.")
+@click.option(
+    "--decimal-mark", type=click.Choice(list(DECIMAL_MARKS)), help="How to read an amount like 1,250."
+)
 @click.option("--dates", type=click.Choice(get_args(DateOrder)), help="How to read a date like 01/02/2026.")
 @click.option("--reverse-signs", is_flag=True, help="The nets are the house's: a player's win is negative.")
 @click.option("-o", "--output", type=options.FILE, help="Also write the findings to this CSV file.")
@@ -122,18 +120,20 @@ def reconcile(
     columns = mapped_columns(mapped)
     if output and output.exists() and file.exists() and output.samefile(file):
         raise Refusal("file_exists", f"{output} is the file to check. Choose another name for the findings.")
-    reading = ImportOptions(language, columns, sheet, _MARKS.get(decimal_mark or ""), dates, reverse_signs)
+    import_options = ImportOptions(
+        language, columns, sheet, DECIMAL_MARKS.get(decimal_mark or ""), dates, reverse_signs
+    )
     with click.open_file(file, "rb") as opened, hinting(**hints):
         if rules:
             with progress("Reconciling"):
-                report, recorded = check.reconcile(rules, opened, str(file), reading), None
+                report, recorded = check.reconcile(rules, opened, str(file), import_options), None
         else:
             from housebook.floor.sheet_recording import RecordOptions
 
-            how = RecordOptions(
+            record_options = RecordOptions(
                 str(table).strip().lower(), sheet_table, daily_numbers, skip_differing, dry_run
             )
-            report, recorded = _record(office, opened, str(file), reading, how)
+            report, recorded = _record(office, opened, str(file), import_options, record_options)
     reply = reconciliation.report_json(report, hints)
     is_refused = recorded is not None and recorded["status"] in ("refused", "stopped")
     if output:
@@ -141,22 +141,21 @@ def reconcile(
     if office.as_json:
         emit({**reply, "recording": recorded} if recorded else reply)
     else:
-        for line in (*reconciliation.finding_lines(reply), *reply["notes"]):
-            say(line)
+        say_lines([*reconciliation.finding_lines(reply), *reply["notes"]])
         *totals, verdict = reconciliation.summary_lines(reply)
-        for line in [""] * bool(reply["findings"] or reply["notes"]) + totals:
-            say(line)
+        if reply["findings"] or reply["notes"]:
+            say()
+        say_lines(totals)
         say(verdict, colour="green" if reply["ok"] else "red")
         if recorded:
             *told, verdict = sheet_recording.lines(recorded)
-            for line in told:
-                say(line)
+            say_lines(told)
             say(verdict, colour="red" if is_refused else "green")
     click.get_current_context().exit(0 if report.ok else 1 if report.found_wrong and not is_refused else 2)
 
 
 def _record(
-    office: Office, file: IO[bytes], name: str, reading: ImportOptions, how: "RecordOptions"
+    office: Office, file: IO[bytes], name: str, import_options: ImportOptions, record_options: "RecordOptions"
 ) -> tuple[Report, sheet_recording.RecordingReply]:
     from housebook.floor.sheet_rounds import read_sheet
     from housebook.server.operations import local, sheets
@@ -166,8 +165,8 @@ def _record(
 
     if office.paths:
         office.follow_rollovers()
-    periods = office.run(sheets.rules_for_recording, how.table)
+    periods = office.run(sheets.rules_for_recording, record_options.table)
     with progress("Reconciling"):
-        sheet = read_sheet(file, name, periods, office.calendar, reading, how)
+        sheet = read_sheet(file, name, periods, office.calendar, import_options, record_options)
     with progress("Recording") as advance:
-        return sheet.report, local.finish(sheets.record_sheet(sheet, how, send, advance))
+        return sheet.report, local.finish(sheets.record_sheet(sheet, record_options, send, advance))

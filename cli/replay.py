@@ -1,44 +1,21 @@
 """`housebook replay`."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
-from housebook.audit.chain.gaps import Gap
-from housebook.cli import chain_options, options
+from housebook.cli import chain_options
 from housebook.cli.office import Office, command
-from housebook.cli.output import emit, say
+from housebook.cli.output import emit, say, say_toned
 from housebook.language.sections import Line
-from housebook.server.operations.history import Scope, replay_rounds
-
-_COLOURS = {"pass": "green", "warn": "yellow", "fail": "red"}
-
-
-later_option = click.option(
-    "--later", type=options.FILE, multiple=True, help="A log after a rollover, for its adjustments too."
-)
-
-
-def warn_of_later_logs(gaps: Sequence[Gap]) -> None:
-    """Otherwise a player could be paid twice for one mistake."""
-    if any(gap.kind == "log_missing" and gap.start for gap in gaps):
-        warning = (
-            "This log was rolled over. To see adjustments made since, give each log after it with --later, "
-            "or add --chain to have them found."
-        )
-        say(warning, colour="yellow", err=True)
-
-
-def tell(lines: Iterable[Line]) -> None:
-    for line in lines:
-        say(line.text, colour=_COLOURS.get(line.tone), bold=line.tone == "heading")
+from housebook.server.operations.disputes import replay_rounds
+from housebook.server.operations.scope import Scope
 
 
 @click.command()
 @command(chain=True)
 @click.argument("rounds", metavar="ROUND...", nargs=-1, required=True)
-@later_option
+@chain_options.later
 @chain_options.whole
 @chain_options.origin
 def replay(
@@ -68,8 +45,8 @@ def replay(
             continue
         if number:
             say()
-        tell(Line(**line) for line in reply["story"])
+        say_toned(Line(**line) for line in reply["story"])
     if not (chain or origin or len(office.paths) > 1):
-        warn_of_later_logs(replies[0]["gaps"])
+        chain_options.warn_of_later_logs(replies[0]["gaps"])
     if any(reply["findings"] for reply in replies):
         raise click.exceptions.Exit(1)

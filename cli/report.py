@@ -12,7 +12,8 @@ from housebook.cli.output import emit, say, terminal_width
 from housebook.engine.errors import Refusal
 from housebook.present.reports import MEDIA_TYPES
 from housebook.reports import NAMES
-from housebook.server.operations.history import ReportRequest, Scope, make_report
+from housebook.server.operations.reports import ReportRequest, make_report
+from housebook.server.operations.scope import Scope
 
 
 @click.command()
@@ -74,7 +75,7 @@ def report(
             about = {"findings": made.findings, "no_activity": made.no_activity, "file": str(output)}
             emit({"gaps": made.gaps, "ok": not made.findings, **about})
         else:
-            chain_options.tell_gaps(made.gaps, made.alone, False, err=True)
+            chain_options.tell_gaps(made.gaps, alone=made.alone, err=True)
             say(f"Wrote {output}.", err=True)
     if made.findings:
         if not as_json:

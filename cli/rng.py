@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from housebook.audit.log.files import staged_output
 from housebook.cli import chain_options, options
 from housebook.cli.office import Office, command
-from housebook.cli.output import emit, progress, say, table
+from housebook.cli.output import emit, progress, say, say_lines, table
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Deck
 
@@ -76,7 +76,7 @@ def test(
     """
     from housebook.analysis.rng import samples
     from housebook.present.maths import rng as shown
-    from housebook.server.operations.history import Scope
+    from housebook.server.operations.scope import Scope
     from housebook.server.operations.shuffle import ShuffleReply, judge_shuffle
 
     ctx, significance = click.get_current_context(), (100 - int(level)) / 100
@@ -85,7 +85,8 @@ def test(
         with office.progress("Testing"):
             chosen = None if name is None else name.strip().lower()
             reply = office.run(judge_shuffle, Scope(chain), start, end, significance, chosen)
-        chain_options.tell_gaps(reply.gaps * (not office.as_json), reply.alone, False)
+        if not office.as_json:
+            chain_options.tell_gaps(reply.gaps, alone=reply.alone)
     elif start or end or chain or name is not None:
         raise click.UsageError("--from, --to, --table and --chain choose rounds of a log. Name it with --db.")
     else:
@@ -98,8 +99,7 @@ def test(
     else:
         table(shown.HEADINGS, reply.rows, right=["p-value"])
         say()
-        for note in reply.notes:
-            say(note)
+        say_lines(reply.notes)
         say(reply.summary, colour="green" if status == "pass" else "red")
         if seed is not None:
             say(f"Seed: {seed}")

@@ -9,11 +9,11 @@ from housebook.audit.log.entries import read_round_id
 from housebook.cli import auth
 from housebook.cli.find import find
 from housebook.cli.office import Office, writes
-from housebook.cli.output import say
+from housebook.cli.output import say_lines
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
 from housebook.floor.recorded_rounds import CorrectedCards, CorrectedSeat
-from housebook.present.office.listings import change_outcome
-from housebook.present.office.proposal import seat_lines
+from housebook.present.office.changes import change_outcome
+from housebook.present.office.proposal import ChangeWithWarningsReply, seat_lines
 from housebook.server.operations import corrections
 
 _round = click.argument("round_id", metavar="ROUND", callback=lambda _, __, typed: read_round_id(typed))
@@ -31,6 +31,13 @@ def rounds() -> None:
 
 
 rounds.add_command(find)
+
+
+def _show_proposal(office: Office, proposal: ChangeWithWarningsReply, reason: str) -> None:
+    if not office.as_json:
+        say_lines(seat_lines(proposal))
+        say_lines(f"Warning: {warning}" for warning in proposal["warnings"])
+    office.done(proposal, f"{proposal['summary']}. {change_outcome(proposal, office.calendar)}", reason)
 
 
 @rounds.command()
@@ -83,7 +90,7 @@ def adjust(
         --db casino.db --user auditor
       housebook change approve A1 --db casino.db --user manager1
     """
-    found = office.run(
+    proposal = office.run(
         corrections.propose_adjustment,
         round_id,
         seat,
@@ -94,11 +101,7 @@ def adjust(
         currency,
         office.request_id,
     )
-    for line in (
-        () if office.as_json else (*seat_lines(found), *(f"Warning: {it}" for it in found["warnings"]))
-    ):
-        say(line)
-    office.done(found, f"{found['summary']}. {change_outcome(found, office.calendar)}", reason)
+    _show_proposal(office, proposal, reason)
 
 
 @rounds.command()
@@ -140,9 +143,5 @@ def correct(
         raise click.UsageError("Give --cards, or --drawn, once for each --seat.")
     right = tuple(CorrectedSeat(*given) for given in zip_longest(seats, hands, draws))
     cards = CorrectedCards(right, dealer, board)
-    found = office.run(corrections.propose_correction, round_id, cards, reason, office.request_id)
-    for line in (
-        () if office.as_json else (*seat_lines(found), *(f"Warning: {it}" for it in found["warnings"]))
-    ):
-        say(line)
-    office.done(found, f"{found['summary']}. {change_outcome(found, office.calendar)}", reason)
+    proposal = office.run(corrections.propose_correction, round_id, cards, reason, office.request_id)
+    _show_proposal(office, proposal, reason)

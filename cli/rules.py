@@ -9,7 +9,7 @@ from click.core import ParameterSource
 
 from housebook.cli import options
 from housebook.cli.office import Office, command
-from housebook.cli.output import emit, progress, say, table
+from housebook.cli.output import emit, progress, say, say_lines, table
 from housebook.present.rules.validation import rules_json, shipped_json, validation_json
 from housebook.rules import loader, schemas
 
@@ -124,8 +124,7 @@ def show(office: Office, spec: str | None, table_name: str | None, at: str | Non
     for key, value in {"hash": reply["hash"], **history}.items():
         if value is not None:
             say(f"# {key.replace('_', ' ')}: {value}")
-    for line in reply["yaml"].splitlines():
-        say(line)
+    say_lines(reply["yaml"].splitlines())
 
 
 @rules.command()
@@ -188,8 +187,7 @@ def diff(office: Office, first: str, second: str | None, table_name: str | None)
     if office.as_json:
         emit(reply)
         return
-    for line in comparison_lines(reply):
-        say(line)
+    say_lines(comparison_lines(reply))
 
 
 def _in_force(

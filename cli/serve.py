@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from housebook.cli import auth, options
-from housebook.cli.failures import configure_logging
+from housebook.cli.log_setup import configure_logging
 from housebook.cli.output import emit, say
 from housebook.server.nightly.settings import DEFAULT_BACKUPS_KEPT, nightly_settings
 

@@ -5,13 +5,13 @@ import click
 from housebook import games
 from housebook.cli import options
 from housebook.cli.options import hinting, naming
-from housebook.cli.output import emit, say
+from housebook.cli.output import emit, say, say_lines
 from housebook.engine.cards import Cards
 from housebook.engine.notation import Language, read_cards, read_hand
 from housebook.games.description import explain
 from housebook.games.rounds import settle_hand
 from housebook.language.words import Words
-from housebook.present.games.explain import seat_json
+from housebook.present.games.settlement import seat_json
 from housebook.rules import loader
 
 
@@ -104,5 +104,4 @@ def settle(
     if as_json:
         emit(seat_json(words, rules, result, 1))
     else:
-        for line in explain(words, rules, result, 1):
-            say(line)
+        say_lines(explain(words, rules, result, 1))

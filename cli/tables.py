@@ -1,19 +1,16 @@
 """`housebook table`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import click
 
 from housebook.audit.log.entries import TableStatus
 from housebook.cli import auth, options
 from housebook.cli.office import Office, reads, writes
-from housebook.cli.output import listing, say
+from housebook.cli.output import listing, localised, say, warn
 from housebook.floor.inputs import REASON_NOTICE
-from housebook.present.office.listings import (
-    antes_text,
-    localised,
-)
 from housebook.present.office.table_history import HISTORY_UNPROVED
+from housebook.present.office.tables import antes_text
 from housebook.server.operations import tables
 
 _name = click.argument("name", metavar="TABLE")
@@ -98,11 +95,6 @@ def history(office: Office, name: str | None, last: int | None) -> None:
         say(f"Unproved: {HISTORY_UNPROVED}", colour="yellow", err=True)
 
 
-def _warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        say(f"Warning: {warning}", colour="yellow")
-
-
 @table.command()
 @writes
 @_name
@@ -124,7 +116,7 @@ def limits(
     """
     reply = office.run(tables.set_table_limits, name, least, most, reset, reason, office.request_id)
     if not office.as_json:
-        _warn(reply["warnings"])
+        warn(*reply["warnings"])
     antes = f"{reply['min_ante']} to {reply['max_ante']} {reply['currency']}"
     said = f"The table {name} takes Antes of {antes}{'' if reply['narrowed'] else ', as its rules say'}."
     still = f" {reply['open_round']} is still open, and finishes as it began." * bool(reply["open_round"])
@@ -132,7 +124,7 @@ def limits(
 
 
 def _set_status(
-    office: Office, name: str, status: TableStatus, reason: str | None, told: Sequence[str] = ()
+    office: Office, name: str, status: TableStatus, reason: str | None, warned: Sequence[str] = ()
 ) -> None:
     if reason is None and office.is_at_terminal:
         reason = click.prompt(f"Reason ({REASON_NOTICE})", err=True)
@@ -140,7 +132,7 @@ def _set_status(
     why = "No reason was given" if reason is None else reason
     reply = office.run(tables.set_table_status, name, status, why, office.request_id)
     if not office.as_json:
-        _warn(warning for warning in reply["warnings"] if warning not in told)
+        warn(*(warning for warning in reply["warnings"] if warning not in warned))
     still = f" {reply['open_round']} is still open, and may finish." * bool(
         reply["open_round"] and status != "open"
     )
@@ -189,10 +181,10 @@ def close(office: Office, name: str, reason: str | None, yes: bool) -> None:
     Example:
       housebook table close vip --reason "The room has shut" --db casino.db --user manager1
     """
-    told = []
+    warned = []
     if office.is_at_terminal and not yes:
-        told = office.run(tables.warnings_of_closing, name)
-    if told:
-        _warn(told)
+        warned = office.run(tables.warnings_of_closing, name)
+    if warned:
+        warn(*warned)
         office.confirm(f"Close {name} for good?")
-    _set_status(office, name, "closed", reason, told)
+    _set_status(office, name, "closed", reason, warned)

@@ -62,7 +62,7 @@ class TerminalTable:
         while seat := tables.view(self._by, round_id).turn:
             view = tables.view(self._by, round_id, seat)
             self._show_hand(view, seat)
-            answer = self._ask(self._wager_asked(rules, view) + _question(rules, view))
+            answer = self._ask(self._wager_prefix(rules, view) + _question(rules, view))
             if answer in ("q", "quit"):
                 self._say(f"{round_id} stays open. The next `housebook play` at this table goes on with it.")
                 return None
@@ -78,7 +78,7 @@ class TerminalTable:
                     self._say(f"{call}.")
         return self._show_result(round_id)
 
-    def _wager_asked(self, rules: Rules, view: RoundView) -> str:
+    def _wager_prefix(self, rules: Rules, view: RoundView) -> str:
         """What a question begins with, in a game where several wagers can be raised or withdrawn."""
         round = self._floor.state.open_rounds.get(self._table)  # a timeout may have just ended it
         wager = round and view.options and game_of(rules).wager_decided(rules, round.play, view.options[0])

@@ -12,9 +12,9 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import verify_logs
 from housebook.audit.verification.workers import MAX_JOBS, Processes, Workers
 from housebook.cli import chain_options, options, witness_options
-from housebook.cli.keeping import kept_if_signed_in, name_as_typed, say_kept
+from housebook.cli.kept_runs import kept_if_signed_in, name_as_typed, say_kept
 from housebook.cli.office import Office, command
-from housebook.cli.output import emit, progress, say
+from housebook.cli.output import emit, progress, say, say_lines
 from housebook.present.verdict import summary_line, verdict_lines
 from housebook.server.check_jobs import VerifyRequest, paths_of
 
@@ -66,7 +66,7 @@ def verify(
     checkpoints = [read_checkpoint(file) for file in checkpoint_files]
     witnessing = witness_options.witnessing(policy_file, max_lag)
     policy = witnessing.policy.text if witnessing else None
-    asked = VerifyRequest(list(map(str, keys)), checkpoints, policy, max_lag, chain)
+    request = VerifyRequest(list(map(str, keys)), checkpoints, policy, max_lag, chain)
 
     def only_read() -> list[Verdict]:
         paths = paths_of(Logs(tuple(office.paths), chain))
@@ -77,7 +77,7 @@ def verify(
         from housebook.server.operations import checks
 
         with office.progress("Verifying"):
-            id, verdicts = office.run(checks.keep_verification, asked, paths)
+            id, verdicts = office.run(checks.keep_verification, request, paths)
         say_kept(office, id)
         return verdicts
 
@@ -90,8 +90,7 @@ def verify(
         else:
             heading, *details = verdict_lines(verdict)
             say(heading, colour="green" if verdict.ok else "red", bold=True)
-            for line in details:
-                say(line)
+            say_lines(details)
     if len(verdicts) > 1 and not office.as_json:
         say(summary_line(verdicts), colour="green" if ok else "red", bold=True)
     click.get_current_context().exit(0 if ok else 1)

@@ -23,14 +23,15 @@ from housebook.floor.floor import Floor
 from housebook.floor.inputs import TypedStake, checked
 from housebook.floor.recorded_rounds import PaidSeat, RecordedRound
 from housebook.floor.sequels import record_paid
-from housebook.present.disputes.found import read_query
-from housebook.present.disputes.story import story_json
+from housebook.present.disputes.replay_reply import story_json
+from housebook.present.disputes.search_query import read_query
 from housebook.present.games.views import view_json
 from housebook.present.replies import as_plain
 from housebook.server.errors import OutcomeUnknown
-from housebook.server.operations import history, players
+from housebook.server.operations import disputes, players
 from housebook.server.operations.base import Call
 from housebook.server.operations.local import LocalHost, finish
+from housebook.server.operations.scope import Scope
 
 if TYPE_CHECKING:
     from housebook.server.client import Client
@@ -213,15 +214,13 @@ class Dealer:
     def statement(self, round: str, seat: int, *, lang: str = "en", origin: str | None = None) -> str:
         """A page of HTML for that seat's player. Give the `origin` that `player_rounds` has for the round."""
         round, seat, language, origin = checked((round, seat, lang, origin), _Statement)
-        made = finish(
-            history.write_statement(self._call(), history.Scope(True, origin), round, seat, language)
-        )
+        made = finish(disputes.write_statement(self._call(), Scope(True, origin), round, seat, language))
         return made.content.decode()
 
     def dispute_file(self, round: str, *, origin: str | None = None) -> bytes:
         """Evidence of a round that has ended. It shows every seat's `player`, stakes and cards."""
         round, origin = checked((round, origin), tuple[str, str | None])
-        return finish(history.export_round(self._call(), history.Scope(True, origin), round)).content
+        return finish(disputes.export_round(self._call(), Scope(True, origin), round)).content
 
     def _call(self) -> Call:
         host = LocalHost([self._floor.journal.path], None, lambda *_: self._user, self._floor)

@@ -29,6 +29,8 @@ UNREADABLE = frozenset(
     }
 )
 
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
 
 class ImportOptions(Struct, frozen=True):
     """Options for reading a spreadsheet."""

@@ -29,6 +29,10 @@ class Address(NamedTuple):
         return hmac.new(self.secret.encode(), message.encode(), "sha256").hexdigest()
 
 
+def http_url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 def announced(log: Path) -> Address | None:
     """Where the log's writer may be listening. None if there is no writer, or it is no service of ours."""
     if not writer_is_running(log):
@@ -46,8 +50,7 @@ class Announcement:
 
     def listening_at(self, host: str, port: int) -> None:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        self.address = self.address._replace(url=url)
+        self.address = self.address._replace(url=http_url(host, port))
 
     def publish(self, log: Path) -> None:
         """Beside the log that the service now holds, and no longer beside the one before."""

@@ -41,11 +41,13 @@ class ComplyRequest(NamedTuple):
     own_profile: str | None = None
 
 
-def anchors_of(asked: VerifyRequest | ComplyRequest) -> list[str]:
+def anchors_of(request: VerifyRequest | ComplyRequest) -> list[str]:
     """What a run is held to, written so that the same anchor is always the same text."""
-    keys = asked.keys if isinstance(asked, VerifyRequest) else [] if asked.key is None else [asked.key]
-    anchors = [*(str(key_from(key)) for key in keys), *map(checkpoint_from, asked.checkpoints)]
-    if witnessing := Witnessing.of(asked.policy, asked.max_lag):
+    keys = (
+        request.keys if isinstance(request, VerifyRequest) else [] if request.key is None else [request.key]
+    )
+    anchors = [*(str(key_from(key)) for key in keys), *map(checkpoint_from, request.checkpoints)]
+    if witnessing := Witnessing.of(request.policy, request.max_lag):
         anchors.append(str(witnessing))
     return anchors
 
@@ -54,27 +56,27 @@ def paths_of(logs: Logs) -> Sequence[Path]:
     return files_to_verify(logs.paths) if logs.whole else logs.paths
 
 
-def verify(logs: Logs, asked: VerifyRequest, progress: Progress) -> list[Verdict]:
+def verify(logs: Logs, request: VerifyRequest, progress: Progress) -> list[Verdict]:
     from housebook.audit.verification.verify import verify_logs
 
-    keys, checkpoints = list(map(key_from, asked.keys)), list(map(checkpoint_from, asked.checkpoints))
+    keys, checkpoints = list(map(key_from, request.keys)), list(map(checkpoint_from, request.checkpoints))
     return verify_logs(
-        paths_of(logs), keys, checkpoints, progress, None, Witnessing.of(asked.policy, asked.max_lag)
+        paths_of(logs), keys, checkpoints, progress, None, Witnessing.of(request.policy, request.max_lag)
     )
 
 
-def comply(logs: Logs, asked: ComplyRequest, progress: Progress) -> "Compliance":
+def comply(logs: Logs, request: ComplyRequest, progress: Progress) -> "Compliance":
     from housebook.compliance.comply import ComplyOptions, comply
     from housebook.compliance.profile import own_profile, shipped_profile
 
     options = ComplyOptions(
-        shipped_profile(asked.profile) if asked.own_profile is None else own_profile(asked.own_profile),
-        asked.start,
-        asked.end,
-        asked.day,
-        None if asked.key is None else key_from(asked.key),
-        list(map(checkpoint_from, asked.checkpoints)),
-        witnessing=Witnessing.of(asked.policy, asked.max_lag),
+        shipped_profile(request.profile) if request.own_profile is None else own_profile(request.own_profile),
+        request.start,
+        request.end,
+        request.day,
+        None if request.key is None else key_from(request.key),
+        list(map(checkpoint_from, request.checkpoints)),
+        witnessing=Witnessing.of(request.policy, request.max_lag),
     )
     return comply(logs, options, progress)
 

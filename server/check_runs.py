@@ -1,7 +1,7 @@
 """Running a verification or a compliance check, and keeping it, for a command, a route or the night."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -21,24 +21,19 @@ from housebook.engine.errors import Refusal, message_of
 from housebook.present.compliance.register import kept_check_json
 from housebook.present.replies import as_plain
 from housebook.server import check_jobs
-from housebook.server.check_jobs import ComplyRequest, VerifyRequest
+from housebook.server.check_jobs import ComplyRequest, Progress, VerifyRequest
 from housebook.server.operations.base import Host
 
-Progress = Callable[[int, int], None]
-
-_UNREADABLE = (
-    "no_log",
-    "not_a_log",
-    "cannot_read",
-)  # `verify` refuses these, and of our own log they are damage
+# `verify` refuses these, and of our own log they are damage.
+_UNREADABLE = ("no_log", "not_a_log", "cannot_read")
 
 
-class Verified(NamedTuple):
+class VerifyRun(NamedTuple):
     id: int
     verdicts: list[Verdict]
 
 
-class Checked(NamedTuple):
+class ComplyRun(NamedTuple):
     id: int | None  # None if it was not kept
     answer: Compliance  # to what was asked, with warnings of what other runs found
     shown: Compliance  # for a page or a pack
@@ -47,33 +42,33 @@ class Checked(NamedTuple):
 
 
 async def verify(
-    host: Host, by: str, asked: VerifyRequest, paths: Sequence[Path] = (), progress: Progress | None = None
-) -> Verified:
-    began, register, anchors = times.now(), host.checks, check_jobs.anchors_of(asked)
+    host: Host, by: str, request: VerifyRequest, paths: Sequence[Path] = (), progress: Progress = None
+) -> VerifyRun:
+    began, register, anchors = times.now(), host.checks, check_jobs.anchors_of(request)
     try:
-        verdicts = await host.job(check_jobs.verify, _logs(host, paths, asked.chain), asked, progress)
+        verdicts = await host.job(check_jobs.verify, _logs(host, paths, request.chain), request, progress)
     except Refusal as refusal:
         await _keep_if_unreadable(host, paths, by, began, refusal)
         raise
     await host.write(register.audit)
     kept = await host.write(register.keep_verification, by, began, anchors, verdicts)
     warnings = _warnings(register, kept.id)
-    return Verified(kept.id, [*verdicts[:-1], _warned(verdicts[-1], warnings)])
+    return VerifyRun(kept.id, [*verdicts[:-1], _warned(verdicts[-1], warnings)])
 
 
 async def comply(
     host: Host,
     by: str,
-    asked: ComplyRequest,
+    request: ComplyRequest,
     paths: Sequence[Path] = (),
-    progress: Progress | None = None,
+    progress: Progress = None,
     *,
     wants_pack: bool = True,
-) -> Checked:
+) -> ComplyRun:
     """It is kept, with its pack, if anybody ran it. One who only reads the file is nobody."""
-    began, logs, anchors = times.now(), _logs(host, paths, asked.chain), check_jobs.anchors_of(asked)
+    began, logs, anchors = times.now(), _logs(host, paths, request.chain), check_jobs.anchors_of(request)
     try:
-        result = await host.job(check_jobs.comply, logs, asked, progress)
+        result = await host.job(check_jobs.comply, logs, request, progress)
     except Refusal as refusal:
         await _keep_if_unreadable(host, paths, by, began, refusal)
         raise
@@ -95,7 +90,7 @@ async def comply(
         if by:
             id = (await host.write(register.keep_compliance_check, by, began, anchors, result, pack)).id
         result = replace(result, verdict=_warned(result.verdict, _warnings(register, id, failures)))
-    return Checked(id, result, shown, pack, no_pack)
+    return ComplyRun(id, result, shown, pack, no_pack)
 
 
 def _register_if_any(host: Host) -> Register | None:

@@ -34,17 +34,17 @@ class _Error(msgspec.Struct):
     message: str
 
 
-class _Refused(msgspec.Struct):
+class _ErrorBody(msgspec.Struct):
     error: _Error
 
 
 @dataclass
-class _Failed(Exception):
+class _FailedAttempt(Exception):
     """One attempt that brought no result."""
 
     refusal: Refusal
     may_have_acted: bool = False
-    may_pass: bool = False  # if it is tried again
+    is_transient: bool = False  # so it is worth trying again
     is_judged: bool = False  # refused on its merits, which comes after the look for its request id
 
 
@@ -55,7 +55,7 @@ class Client:
         """With `direct`, as for any loopback address, no proxy is used."""
         address = _address(url)
         self.url, self._retry_seconds = str(address).rstrip("/"), retry_seconds
-        direct = direct or _is_loopback(address.host)
+        direct = direct or is_loopback(address.host)
         self.is_exposed = address.scheme == "http" and not direct
         # Loading the trusted certificates takes longer than a whole request, so plain HTTP goes without.
         is_tls = address.scheme == "https"
@@ -94,11 +94,11 @@ class Client:
         while True:
             try:
                 return self._attempt(path, body, receive, seconds, prepare)
-            except _Failed as failed:
+            except _FailedAttempt as failed:
                 # A later refusal, of a sign-in say, does not show that an earlier attempt failed.
                 in_doubt = effect != "read" and (in_doubt or failed.may_have_acted) and not failed.is_judged
                 is_safe = not (in_doubt and effect == "unrepeatable")
-                if not (failed.may_pass and is_safe and time.monotonic() + pause < deadline):
+                if not (failed.is_transient and is_safe and time.monotonic() + pause < deadline):
                     raise (_unknown(failed.refusal) if in_doubt else failed.refusal) from None
             time.sleep(pause)
             pause = min(2 * pause, 1)
@@ -116,7 +116,7 @@ class Client:
         try:
             extensions = prepare()
         except Refusal as unproved:
-            raise _Failed(unproved) from None
+            raise _FailedAttempt(unproved) from None
         try:
             with self.http.stream(
                 "GET" if body is None else "POST",
@@ -132,23 +132,26 @@ class Client:
                     return receive(response.iter_bytes())
                 except ValueError as error:
                     message = f"The reply from {self.url} cannot be read: {error}."
-                    raise _Failed(Refusal("bad_reply", message), may_have_acted=True) from None
+                    raise _FailedAttempt(Refusal("bad_reply", message), may_have_acted=True) from None
         except httpx.RequestError as error:
             sent, why = not isinstance(error, _NOT_SENT), str(error).rstrip(".") or type(error).__name__
             message = f"The service at {self.url} {'did not answer' if sent else 'cannot be reached'}: {why}."
             refusal = Refusal("service_unreachable", message)
-            raise _Failed(refusal, may_have_acted=sent, may_pass="CERTIFICATE" not in why) from None
+            raise _FailedAttempt(
+                refusal, may_have_acted=sent, is_transient="CERTIFICATE" not in why
+            ) from None
 
-    def _refused(self, response: httpx.Response) -> _Failed:
+    def _refused(self, response: httpx.Response) -> _FailedAttempt:
         status, body = response.status_code, short_body(response)
         with suppress(ValueError):
-            error = msgspec.json.decode(body, type=_Refused).error
+            error = msgspec.json.decode(body, type=_ErrorBody).error
             if DAMAGE_HEADER in response.headers:
-                return _Failed(Damage(error.code, error.message))
-            return _Failed(
+                return _FailedAttempt(Damage(error.code, error.message))
+            return _FailedAttempt(
                 Refusal(error.code, error.message),
                 may_have_acted=error.code in ("fault", "write_failed"),
-                may_pass=error.code in ("write_failed", "log_not_open", "log_changing", "stopping", "busy"),
+                is_transient=error.code
+                in ("write_failed", "log_not_open", "log_changing", "stopping", "busy"),
                 is_judged=status in (409, 422),
             )
         answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
@@ -156,7 +159,7 @@ class Client:
             refusal = Refusal("service_unreachable", f"The service at {self.url} did not answer: {answer}.")
         else:
             refusal = Refusal("bad_reply", f"{self.url} answered {answer}, and not as Housebook would.")
-        return _Failed(refusal, may_have_acted=status >= 500, may_pass=status >= 500)
+        return _FailedAttempt(refusal, may_have_acted=status >= 500, is_transient=status >= 500)
 
     def close(self) -> None:
         self.http.close()
@@ -195,7 +198,7 @@ def _address(url: str) -> httpx.URL:
     )
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

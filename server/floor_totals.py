@@ -32,21 +32,21 @@ RETRY_SECONDS = 60
 MAX_STEP_SECONDS = 600
 
 
-class Step(NamedTuple):
+class CatchUpResult(NamedTuple):
     packed: bytes  # the running totals
     done: float  # the share of what there was to catch up
     overview: Overview | None  # once all of it is
     is_sound: bool
 
 
-def count_more(path: Path, packed: bytes | None, theory: Theory, now: str, most: int) -> Step:
-    def job(chain: Chain) -> Step:
+def count_more(path: Path, packed: bytes | None, theory: Theory, now: str, most: int) -> CatchUpResult:
+    def job(chain: Chain) -> CatchUpResult:
         before = msgspec.json.decode(packed, type=running.RunningTotals) if packed else None
         totals = running.catch_up(chain, before, now, most)
         gaps = chain.gaps(running.last_days(chain, now)[1])
         found = None if totals.left else overview(totals, theory, gaps, now)
         done = totals.counted / (totals.counted + totals.left) if totals.left else 1
-        return Step(msgspec.json.encode(totals), done, found, not totals.damage)
+        return CatchUpResult(msgspec.json.encode(totals), done, found, not totals.damage)
 
     return read_chain(Logs.of(path, whole=True), job, now)
 

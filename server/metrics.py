@@ -13,13 +13,13 @@ MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _PREFIX = "housebook"
 _COMMIT_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
-Reading = float | Mapping[str, float] | None  # a mapping is by the label's value, and None is no sample
+GaugeValue = float | Mapping[str, float] | None  # a mapping is by the label's value, and None is no sample
 
 
 class _Gauge(NamedTuple):
     name: str
     help: str
-    read: Callable[[], Reading]
+    read: Callable[[], GaugeValue]
     label: str | None
 
 
@@ -40,7 +40,9 @@ class Metrics:
         ).observe
         self.gauge("open_rounds", "Rounds in play.", lambda: len(journal.state.open_rounds))
 
-    def gauge(self, name: str, help: str, read: Callable[[], Reading], *, label: str | None = None) -> None:
+    def gauge(
+        self, name: str, help: str, read: Callable[[], GaugeValue], *, label: str | None = None
+    ) -> None:
         """`read` is called at each scrape, on the event loop, so it only reads memory."""
         self._gauges.append(_Gauge(f"{_PREFIX}_{name}", help, read, label))
 

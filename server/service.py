@@ -25,15 +25,14 @@ from housebook.floor.live_rollover import HOLD_SECONDS, roll_over_live
 from housebook.floor.logging import logger
 from housebook.floor.rollover import RolledOver
 from housebook.floor.succession import merge_wal
-from housebook.server import monitoring
+from housebook.server import gauges, service_alerts
 from housebook.server.alerts import AlertSource
 from housebook.server.announcement import Announcement
 from housebook.server.errors import Wait
 from housebook.server.feed import Feed
 from housebook.server.floor_totals import FloorTotals
 from housebook.server.metrics import Metrics
-from housebook.server.nightly import missing_logs
-from housebook.server.nightly.progress import Progress
+from housebook.server.nightly.progress import NightlyProgress
 from housebook.server.nightly.schedule import Nightly
 from housebook.server.sessions import Sessions
 from housebook.server.token_alerts import token_alerts
@@ -62,13 +61,12 @@ class Service:
         self.feed = Feed(floor.journal)
         self.metrics, self.alerts = Metrics(floor.journal), list[AlertSource]()
         self.checks = register_of(floor.journal)
-        self.progress = Progress(self.checks.files.folder / "nightly.json")
+        self.progress = NightlyProgress(self.checks.files.folder / "nightly.json")
         self.nightly: Nightly | None = None
-        self.alerts.append(partial(monitoring.alerts, self))
+        self.alerts.append(partial(service_alerts.alerts, self))
         self.alerts.append(partial(token_alerts, floor))
-        self.alerts.append(partial(missing_logs.alerts, self.progress))
-        monitoring.add_gauges(self)
-        missing_logs.add_gauge(self.progress, self.metrics)
+        self.alerts.append(partial(service_alerts.missing_logs, self.progress))
+        gauges.add_gauges(self)
         self.totals = FloorTotals(floor.journal, self.calendar)
         self.alerts.append(self.totals.alerts)
         self.cosigner: Cosigner | None = None

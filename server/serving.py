@@ -16,6 +16,7 @@ from housebook.engine.errors import Refusal
 from housebook.floor.floor import Floor
 from housebook.floor.live_rollover import open_newest
 from housebook.floor.logging import logger
+from housebook.server.announcement import http_url
 from housebook.server.app import create_app
 from housebook.server.nightly.schedule import Nightly
 from housebook.server.nightly.settings import NightlySettings
@@ -144,8 +145,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return http_url(*listener.getsockname()[:2])
 
 
 def _warnings(floor: Floor, listener: socket.socket) -> list[str]:

@@ -27,8 +27,8 @@ NICENESS = 10
 class Worker:
     """One job at a time. The process starts with the first job, and again if it has died."""
 
-    def __init__(self, most_seconds: int) -> None:
-        self.most_seconds = most_seconds
+    def __init__(self, max_seconds: int) -> None:
+        self.max_seconds = max_seconds
         self.jobs = 0
         self._turn = asyncio.Lock()
         self._process: _Process | None = None
@@ -48,11 +48,11 @@ class Worker:
         if not self._stopped:
             self._process = self._process or _Process()
             try:
-                async with asyncio.timeout(self.most_seconds):
+                async with asyncio.timeout(self.max_seconds):
                     return await asyncio.wrap_future(self._process.pool.submit(job))
             except TimeoutError:
                 self._end()
-                message = f"That took over {self.most_seconds} seconds. Ask for less, or use the command."
+                message = f"That took over {self.max_seconds} seconds. Ask for less, or use the command."
                 raise Refusal("job_too_long", message) from None
             except BrokenProcessPool:
                 self._end()

@@ -14,6 +14,7 @@ from housebook.engine.rules import canonical_json
 from housebook.language.text import printable
 from housebook.present.compliance import checks as compliance
 from housebook.present.compliance.digest import as_file
+from housebook.present.compliance.reply import ComplianceReply, compliance_json
 from housebook.present.maths import par_sheet
 from housebook.present.replies import as_plain
 from housebook.present.reports import render
@@ -64,7 +65,7 @@ def evidence_pack(evidence: Evidence, earlier_checks: bytes | None = None) -> by
 
 def _files(evidence: Evidence, earlier_checks: bytes | None) -> Iterator[tuple[str, bytes]]:
     result, made = evidence.result, evidence.reports
-    reply = compliance.compliance_json(result)
+    reply = compliance_json(result)
     yield "README.txt", _readme(reply).encode()
     yield "compliance.html", compliance.page(result).encode()
     yield "compliance.json", f"{json.dumps(as_plain(reply), indent=2)}\n".encode()
@@ -87,7 +88,7 @@ def _files(evidence: Evidence, earlier_checks: bytes | None) -> Iterator[tuple[s
     yield "digest.json", as_file(evidence.code)
 
 
-def _readme(reply: compliance.ComplianceReply) -> str:
+def _readme(reply: ComplianceReply) -> str:
     notes = [compliance.headline(reply), compliance.SCOPE]
     if not reply["verify"].ok:
         notes.append("The log does not verify. What could not be read of it is missing from this pack.")

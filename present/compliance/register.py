@@ -17,13 +17,8 @@ from housebook.compliance.register.records import (
 )
 from housebook.compliance.register.standing import Standing
 from housebook.compliance.result import Status
-from housebook.present.compliance.checks import (
-    ComplianceReply,
-    PeriodReply,
-    ProfileReply,
-    SignOffReply,
-    period_words,
-)
+from housebook.present.compliance.checks import period_words
+from housebook.present.compliance.reply import ComplianceReply, PeriodReply, ProfileReply, SignOffReply
 
 Kind = Literal["verify", "comply"]
 

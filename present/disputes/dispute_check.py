@@ -8,7 +8,8 @@ from housebook.audit.log.times import stamp_ms
 from housebook.engine.hints import Hint, Hinted
 from housebook.language.plurals import counted
 from housebook.language.sections import Line
-from housebook.present.disputes.story import story_json, story_lines
+from housebook.present.disputes.replay_reply import story_json
+from housebook.present.disputes.story import story_lines
 from housebook.present.replies import as_plain
 
 

@@ -1,37 +1,23 @@
-"""A search for rounds: the facts as people type them, and the matches as JSON and as rows."""
+"""The matches of a search for rounds, as replies and as rows."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
 from housebook.audit.chain.gaps import Gap
 from housebook.audit.chain.reader import LogSpan
 from housebook.audit.disputes.owed import approved
-from housebook.audit.disputes.search import Match, Query
+from housebook.audit.disputes.search import Match
 from housebook.audit.disputes.time_window import WEEKDAYS
 from housebook.audit.log.entries import Mode, RoundVoided, table_of
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.times import Calendar
-from housebook.engine.errors import Refusal
-from housebook.engine.ranking import CATEGORIES, Category
+from housebook.engine.ranking import Category
 from housebook.engine.round import Outcome
 from housebook.language.words import ENGLISH
-from housebook.present.disputes.replay_reply import RoundAdjustmentReply
-from housebook.present.disputes.story import adjustment_json, status_of
-from housebook.present.disputes.typed_times import read_times
+from housebook.present.disputes.replay_reply import RoundAdjustmentReply, adjustment_json, status_of
 from housebook.present.replies import AmountText, PageReply, RoundStatus
-from housebook.settings import spellings
-
-OUTCOMES: dict[Outcome | Literal["open"], tuple[str, ...]] = {  # each with its other spellings
-    "win": ("won", "wins"),
-    "lose": ("lost", "loss", "loses"),
-    "push": ("pushed", "tie", "tied", "draw", "standoff"),
-    "fold": ("folded", "folds"),
-    "no_game": ("noqualify", "notqualified"),
-    "void": ("voided", "voids"),
-    "open": (),
-}
 
 TABLE_HEADINGS = ("Round", "Time", "Gaming day", "Seat", "Player", "Hand", "Outcome", "Net", "Notes")
 CSV_HEADINGS = (
@@ -83,43 +69,6 @@ class MatchesReply(PageReply[MatchReply]):
         list[Finding], Meta(description="Damaged rounds that were left out, and might have matched.")
     ]
     proved: Annotated[bool, Meta(description=f"False if a round could be hidden. {UNPROVED}")]
-
-
-def read_query(
-    calendar: Calendar,
-    *,
-    player: str | None = None,
-    table: str | None = None,
-    start: str | None = None,
-    end: str | None = None,
-    day: str | None = None,
-    weekday: str | None = None,
-    hand: str | None = None,
-    outcome: str | None = None,
-) -> Query:
-    """Each fact as it was typed, or None. Times are in the operator's zone unless they name one."""
-    period, window = read_times(calendar, start, end, day, weekday)
-    return Query(
-        player=player,
-        table=None if table is None else table.strip().lower(),
-        period=period,
-        window=window,
-        hand=None if hand is None else _category(hand.strip()),
-        outcome=None if outcome is None else _outcome(outcome.strip()),
-    )
-
-
-def _category(text: str) -> Category:
-    if category := spellings.category(text):
-        return category
-    raise Refusal("bad_hand", f"{text[:40]!r} is not a hand. The hands are {', '.join(CATEGORIES)}.")
-
-
-def _outcome(text: str) -> Outcome | Literal["open"]:
-    for outcome, others in OUTCOMES.items():
-        if spellings.bare(text) in (spellings.bare(outcome), *others):
-            return outcome
-    raise Refusal("bad_outcome", f"{text[:40]!r} is not an outcome. The outcomes are {', '.join(OUTCOMES)}.")
 
 
 def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:

@@ -18,6 +18,16 @@ CSV_COLUMNS = (
     *("code", "expected", "recorded", "message", "explanation", "owed"),
 )
 
+# By a finding's code. These answers lie in the sheet itself, so a command and a page word them alike.
+COLUMN_HINTS = {
+    "exchange_ambiguous": "Say how many in a column called exchanged.",
+    "meter_needed": "Give it in a column called meter.",
+}
+RECORDING_COLUMN_HINTS = dict.fromkeys(
+    ("ante_outside_limits", "side_bet_outside_limits", "table_suspended"),
+    "If it did happen, give the reason in a column called irregular.",
+)
+
 
 class RowFindingReply(TypedDict):
     sheet: str | None

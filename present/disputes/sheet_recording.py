@@ -9,7 +9,7 @@ from housebook.language.plurals import counted
 Status = Literal["recorded", "checked", "refused", "stopped"]
 
 
-class PrizeReply(TypedDict):
+class WaitingPrizeReply(TypedDict):
     change: str
     round: str
 
@@ -23,7 +23,7 @@ class RecordingReply(TypedDict):
     first: str | None
     last: str | None
     jackpot_rounds: int
-    prizes: list[PrizeReply]
+    prizes: list[WaitingPrizeReply]
 
 
 def lines(reply: RecordingReply) -> list[str]:

@@ -15,6 +15,7 @@ from housebook.audit.disputes import owed
 from housebook.audit.disputes.replay import Replay
 from housebook.audit.log.entries import LogCreated, RoundVoided, table_of
 from housebook.audit.log.notes import Verifier
+from housebook.audit.log.records import require_seat
 from housebook.audit.log.times import Calendar
 from housebook.engine.cards import Cards
 from housebook.engine.deal_plan import Shown
@@ -46,7 +47,7 @@ _MISDEALS = {
 }
 
 
-class Held(NamedTuple):
+class ShownHand(NamedTuple):
     label: str
     cards: Shown
     name: str = ""
@@ -69,8 +70,7 @@ def statement(created: LogCreated, replay: Replay, seat: int, words: Words) -> s
     """The page. If `replay` has findings, the page says so, and shows what the player is owed."""
     words = _PlainWords(words.language)
     started, ended, result, rules = replay.started, replay.ended, replay.result, replay.rules
-    if not 1 <= seat <= len(started.seats):
-        raise Refusal("no_such_seat", f"{started.round} has seats 1 to {len(started.seats)}, not {seat}.")
+    require_seat(started, seat)
     if ended is None and not replay.findings:
         raise Refusal("round_open", f"{started.round} has not ended, so it has no statement yet.")
     account = owed.account(replay, seat)
@@ -211,31 +211,30 @@ def _recorded_hand(words: Words, replay: Replay, result: Result, seat: int, reco
     return f"{name}: {words.cards(shown)}" if set(shown) <= set(replay.rules.deck.cards) - others else name
 
 
-def _hands(words: Words, rules: Rules, result: Result, seat: int, told: list[Step]) -> Iterator[Held]:
+def _hands(words: Words, rules: Rules, result: Result, seat: int, told: list[Step]) -> Iterator[ShownHand]:
     _, settled, board = words.gettext, result.seats[seat - 1], told[-1].board
 
-    def made(hand: Hand, dealt: str, best: str) -> Iterator[Held]:
+    def made(hand: Hand, dealt: str, best: str) -> Iterator[ShownHand]:
         cards, name = (*hand.cards, *filter(None, board)), words.hand(hand.strength)
         if hand.category is None:
-            yield Held(dealt, hand.cards, "" if hand.cards else name)
+            yield ShownHand(dealt, hand.cards, "" if hand.cards else name)
         elif any(board) or len(cards) > BEST_OF:
-            yield Held(dealt, hand.cards)
-            yield Held(best, best_five(cards, rules.deck.wild_ranks), name)
+            yield ShownHand(dealt, hand.cards)
+            yield ShownHand(best, best_five(cards, rules.deck.wild_ranks), name)
         else:
-            yield Held(dealt, hand.cards, name)
+            yield ShownHand(dealt, hand.cards, name)
 
     if sum(given.to == seat for given in result.deal) > 1:
-        yield Held(_("Dealt to the player"), first_cards(result, seat))
-        yield Held(_("After the exchange"), settled.hand.cards, words.hand(settled.hand.strength))
+        yield ShownHand(_("Dealt to the player"), first_cards(result, seat))
+        yield ShownHand(_("After the exchange"), settled.hand.cards, words.hand(settled.hand.strength))
     else:
         best = _("The player's hand, with the board") if board else _("The best five")
         yield from made(settled.hand, _("Dealt to the player"), best)
     if board:
-        yield Held(_("The board"), board, is_board=True)
-    if (
-        result.dealer and settled.outcome == "void" and not rules.by_hand
-    ):  # the table saw only those face up at the deal
-        yield Held(_("Dealt to the dealer"), told[0].dealer)
+        yield ShownHand(_("The board"), board, is_board=True)
+    if result.dealer and settled.outcome == "void" and not rules.by_hand:
+        # The table saw only those that were face up at the deal.
+        yield ShownHand(_("Dealt to the dealer"), told[0].dealer)
     elif result.dealer:
         yield from made(result.dealer, _("Dealt to the dealer"), _("The dealer's hand, with the board"))
 

@@ -1,16 +1,15 @@
 """The story of a replayed round, for an auditor: every seat's cards, and the record beside the engine.
 
-`story_json` is the reply, and `story` has its words in sections, for a page. `steps.steps` has the
-cards on the table after each entry. A player gets `statement` instead, which holds one seat only.
+`replay_reply.py` has the same as a reply, and `steps.py` has the cards on the table after each entry.
+A player gets `statement.py` instead, which holds one seat only.
 """
 
 from collections.abc import Iterator
 
-from housebook import games
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.disputes import owed
 from housebook.audit.disputes.replay import Replay
-from housebook.audit.log.entries import AdjustmentProposed, LogCreated, RoundEnded, RoundVoided
+from housebook.audit.log.entries import AdjustmentProposed, LogCreated
 from housebook.audit.log.times import Calendar
 from housebook.engine.cards import Cards
 from housebook.engine.hints import Hint, Hinted
@@ -19,175 +18,25 @@ from housebook.engine.ranking import best_five
 from housebook.engine.round import DEALER, Hand, Result, SeatResult
 from housebook.engine.rules import Rules
 from housebook.games.description import explain, reasons
-from housebook.games.table import game_of, narrator_of
+from housebook.games.table import narrator_of
 from housebook.language.sections import Line, Section
 from housebook.language.wagers import meter_balance
 from housebook.language.words import ENGLISH
 from housebook.present.disputes import by_hand
-from housebook.present.disputes.replay_reply import (
-    DealerReply,
-    RecordedSeatReply,
-    ReplayedSeatReply,
-    ReplayReply,
-    RoundAdjustmentReply,
-    VoidReply,
-)
 from housebook.present.disputes.steps import Step, steps
-from housebook.present.games.explain import SettlementReply, seat_json, wager_json
 from housebook.present.games.recorded import (
-    RecordedSeatAccount,
-    add_account,
     box_of,
-    by_hand_json,
-    prize_json,
 )
-from housebook.present.games.views import HandReply
 from housebook.present.office.complaints import complaint_json, complaint_lines
-from housebook.present.replies import RoundStatus
-
-
-def status_of(ended: RoundEnded | None) -> RoundStatus:
-    return "open" if ended is None else "void" if isinstance(ended, RoundVoided) else "settled"
 
 
 def first_cards(result: Result, holder: int) -> Cards:
     return next((dealt.cards for dealt in result.deal if dealt.to == holder), ())
 
 
-def story_json(replay: Replay, created: LogCreated) -> ReplayReply:
-    """Cards and money are the engine's. `recorded` is set where the log has something else."""
-    started, ended, tenure, told = replay.started, replay.ended, replay.tenure, steps(replay)
-    voided = ended if isinstance(ended, RoundVoided) else None
-    reply: ReplayReply = {
-        "gaps": replay.gaps,
-        "origin": created.origin,
-        "carried_over": replay.carried_over,
-        "round": started.round,
-        "time": started.time,
-        "status": status_of(ended),
-        "mode": created.mode,
-        "verified": replay.verified,
-        "findings": replay.findings,
-        "rules_name": replay.rules.name,
-        "rules_hash": started.rules,
-        "approval": None
-        if tenure is None or tenure.change is None
-        else {
-            "change": tenure.change,
-            "since": tenure.since,
-            "proposed_by": tenure.proposed_by,
-            "approved_by": tenure.approved_by,
-            "reason": tenure.reason,
-        },
-        "currency": replay.rules.currency.code,
-        "seed": ended.seed if ended else None,
-        "commitment": started.commitment or "",
-        "client_seed": started.client_seed,
-        "seed_from_shift": replay.seed_from_shift and owed.inputs_hold(replay),
-        "recorded": started.by_hand is not None,
-        "dealer": _dealer_json(replay),
-        "board": list(filter(None, told[-1].board)),
-        "seats": [_seat_json(replay, seat, told[-1]) for seat in range(1, len(started.seats) + 1)],
-        "steps": [
-            {
-                "event": step.event,
-                "seq": step.seq,
-                "time": step.time,
-                "by": step.by,
-                "seat": step.seat,
-                "text": step.text,
-            }
-            for step in told
-        ],
-        "void": _void_json(voided) if voided else None,
-        "adjustments": [adjustment_json(*adjustment) for adjustment in owed.adjustments(replay)],
-        "complaints": list(map(complaint_json, replay.complaints)),
-        "story": [{"text": line.text, "tone": line.tone} for line in story_lines(replay, created)],
-    }
-    if started.by_hand:
-        reply["by_hand"] = by_hand_json(started.by_hand, ended)
-    if standing := replay.standing:
-        reply["prize"], reply["corrections"] = (
-            prize_json(standing),
-            [it.change for it, _ in standing.corrections],
-        )
-    return reply
-
-
-def _dealer_json(replay: Replay) -> DealerReply | None:
-    worked = replay.result.dealer if replay.result else None
-    recorded = replay.ended.result.dealer if replay.ended else None
-    # Where seats play each other, 1.0 gave a dealer with no cards, and programs may rely on that.
-    if not (games.dealer_size(replay.rules) or recorded or game_of(replay.rules).pays_whole_pot):
-        return None
-    differs = _hand_json(recorded) if recorded != worked else None
-    return {**_hand_json(worked), "upcard": replay.upcard, "recorded": differs}
-
-
-def _void_json(voided: RoundVoided) -> VoidReply:
-    return {"by": voided.by, "time": voided.time, "reason": voided.reason, "player_note": voided.player_note}
-
-
-def _hand_json(hand: Hand | None) -> HandReply:
-    return {"cards": list(hand.cards) if hand else [], "category": hand.category if hand else None}
-
-
-def _seat_json(replay: Replay, seat: int, last: Step) -> ReplayedSeatReply:
-    rules, result, stake = replay.rules, replay.result, replay.started.seats[seat - 1]
-    account, currency = owed.account(replay, seat), rules.currency
-    worked, paid = account.worked, account.paid
-    recorded: RecordedSeatReply | None = None
-    if replay.ended and account.recorded and _differs(replay, seat, account):
-        recorded = {
-            "dealt": list(first_cards(replay.ended.result, seat)),
-            "final": list(account.recorded.hand.cards),
-            "category": account.recorded.hand.category,
-            "outcome": account.recorded.outcome,
-            "net": currency.text(account.recorded.net),
-            "wagers": [wager_json(currency, wager) for wager in account.recorded.wagers],
-        }
-    unsettled: SettlementReply = {"outcome": None, "net": None, "explanation": None, "wagers": []}
-    really = RecordedSeatAccount()
-    if replay.standing:
-        add_account(really, replay.standing, seat)
-    return {
-        "seat": seat,
-        "player": stake.player,
-        "ante": currency.text(stake.ante),
-        "side_bets": {name: currency.text(staked) for name, staked in stake.side_bets.items()},
-        "stakes": {name: currency.text(staked) for name, staked in last.stakes[seat - 1].items()},
-        "dealt": list(first_cards(result, seat)) if result else [],
-        "final": list(worked.hand.cards) if worked else [],
-        "category": worked.hand.category if worked else None,
-        "decisions": list(game_of(rules).decisions(replay.play, seat, result)) if replay.play else [],
-        **(seat_json(ENGLISH, rules, result, seat) if result else unsettled),
-        "recorded": recorded,
-        **really,
-        "adjusted": currency.text(account.adjusted),
-        "net_after_adjustments": None if paid is None else currency.text(paid + account.adjusted),
-        "owed": None if account.owed is None else currency.text(account.owed),
-    }
-
-
-def _differs(replay: Replay, seat: int, account: owed.Account) -> bool:
+def seat_differs(replay: Replay, seat: int, account: owed.Account) -> bool:
     dealt = [first_cards(it, seat) for it in (replay.result, replay.ended and replay.ended.result) if it]
     return account.recorded != account.worked or len(set(dealt)) > 1
-
-
-def adjustment_json(made: AdjustmentProposed, record: ChangeRecord) -> RoundAdjustmentReply:
-    return {
-        "id": made.change,
-        "seat": made.seat,
-        "amount": made.money.text(made.amount),
-        "currency": made.currency,
-        "status": record.status,
-        "reason": made.reason,
-        "player_note": made.player_note,
-        "time": made.time,
-        "proposed_by": made.by,
-        "approved_by": record.approved.by if record.approved else None,
-        "approved": record.approved.time if record.approved else None,
-    }
 
 
 def story_lines(replay: Replay, created: LogCreated) -> Iterator[Line]:
@@ -322,7 +171,7 @@ def _seat(replay: Replay, seat: int, last: Step) -> Iterator[Line]:
             ", ".join(f"{narrator.label(ENGLISH, rules, name)} {money(it)}" for name, it in staked)
             or "Nothing is at stake."
         )
-    if replay.ended and _differs(replay, seat, account):
+    if replay.ended and seat_differs(replay, seat, account):
         yield from _record(replay.ended.result, rules, seat, account.recorded)
         yield _owing(account, rules.currency)
     elif standing := replay.standing:

@@ -9,7 +9,6 @@ from housebook.engine.money import Currency
 from housebook.engine.ranking import Category
 from housebook.engine.round import Hand, Outcome
 from housebook.games.view import RoundView, SeatView
-from housebook.present.games.explain import WagerReply, wager_json
 from housebook.present.games.recorded import (
     ByHandReply,
     PrizeReply,
@@ -18,6 +17,7 @@ from housebook.present.games.recorded import (
     by_hand_json,
     prize_json,
 )
+from housebook.present.games.settlement import WagerReply, wager_json
 from housebook.present.replies import ActionText, AmountText, RoundStatus, SideBetStakes
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.log.times import Calendar
 from housebook.engine.side_bets import JACKPOT
-from housebook.present.office.listings import ChangeReply, change_json, change_lines
+from housebook.present.office.changes import ChangeReply, change_json, change_lines
 from housebook.present.office.meters import MeterEffectReply, meter_effect_json, meter_facts
 from housebook.present.replies import AmountText
 from housebook.present.rules.comparison import (

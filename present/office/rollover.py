@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypedDict
 from msgspec import Meta
 
 from housebook.audit.log.entries import Follows, LogCarried, LogCreated
-from housebook.audit.log.notes import Head, split_note
+from housebook.audit.log.notes import Head
 from housebook.settings.spellings import currency
 
 
@@ -31,9 +31,7 @@ class RolloverReply(TypedDict):
 def rollover_json(
     created: LogCreated, follows: Follows, carried: LogCarried, log: Path, key_file: Path
 ) -> RolloverReply:
-    kept, signed = (
-        Head.parse(split_note(note)[0]).size for note in (follows.head, follows.lost_head or follows.head)
-    )
+    kept, signed = (Head.in_note(note).size for note in (follows.head, follows.lost_head or follows.head))
     money = {rules.currency.code: rules.currency for rules in carried.carried.rules.values()}
     meters = {
         key: (meter, money.get(key[-3:]) or currency(key[-3:]))

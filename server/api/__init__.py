@@ -22,9 +22,12 @@ from housebook.server.api import (
     users,
 )
 
+# Routes are tried in order, so those of the tables come first.
+_PARTS = (
+    *(dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile),
+    *(complaints, recording, custody, checks, monitoring, entries),
+)
+
 
 def routes() -> list[BaseRoute]:
-    # Routes are tried in order, so those of the tables come first.
-    modules = (dealing, movements, about, rules, changes, tables, meters, users, rounds, evidence, reconcile)
-    more = (complaints, recording, custody, checks, monitoring, entries)
-    return [route for module in (*modules, *more) for route in module.router.routes]
+    return [route for part in _PARTS for route in part.router.routes]

@@ -9,7 +9,7 @@ from pydantic import Field
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeStatus
 from housebook.audit.log.entries import MAX_TABLES_NAMED
-from housebook.present.office.listings import ChangeReply, change_json
+from housebook.present.office.changes import ChangeReply, change_json
 from housebook.present.office.proposal import ChangeWithEffectReply, ChangeWithWarningsReply
 from housebook.present.replies import PageReply
 from housebook.server import access
@@ -84,30 +84,30 @@ async def propose_change(request: Request, proposal: Proposal) -> ChangeWithWarn
 @router.post("/tables/{table}/rollback")
 @allow(*changes.propose_rollback.roles)
 async def propose_rollback(
-    request: Request, table: TableName, asked: Rollback = _AT_ONCE
+    request: Request, table: TableName, body: Rollback = _AT_ONCE
 ) -> ChangeWithWarningsReply:
     """Propose the rules that a table had before its present ones."""
-    return await changes.propose_rollback(call_of(request), table, asked.reason, asked.at, asked.request_id)
+    return await changes.propose_rollback(call_of(request), table, body.reason, body.at, body.request_id)
 
 
 @router.post("/changes/{id}/approve")
 @allow(*changes.approve_change.roles)
 async def approve_change(
-    request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON
+    request: Request, id: ChangeId, body: MaybeReasoned = NO_REASON
 ) -> ChangeWithWarningsReply:
     """Approve someone else's proposal. Warnings do not stop it: read them first at `GET /changes/{id}`."""
-    return await changes.approve_change(call_of(request), id, asked.reason, asked.request_id)
+    return await changes.approve_change(call_of(request), id, body.reason, body.request_id)
 
 
 @router.post("/changes/{id}/reject")
 @allow(*changes.reject_change.roles)
-async def reject_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
+async def reject_change(request: Request, id: ChangeId, body: MaybeReasoned = NO_REASON) -> ChangeReply:
     """Turn someone else's proposal down."""
-    return await changes.reject_change(call_of(request), id, asked.reason, asked.request_id)
+    return await changes.reject_change(call_of(request), id, body.reason, body.request_id)
 
 
 @router.post("/changes/{id}/cancel")
 @allow(*changes.cancel_change.roles)
-async def cancel_change(request: Request, id: ChangeId, asked: MaybeReasoned = NO_REASON) -> ChangeReply:
+async def cancel_change(request: Request, id: ChangeId, body: MaybeReasoned = NO_REASON) -> ChangeReply:
     """Withdraw a proposal, or an approved change whose time has not come. Auditors: only their own."""
-    return await changes.cancel_change(call_of(request), id, asked.reason, asked.request_id)
+    return await changes.cancel_change(call_of(request), id, body.reason, body.request_id)

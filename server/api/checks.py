@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Path, Query, Request, Response
 from pydantic import Field
 
-from housebook.present.compliance.checks import SignOffReply
 from housebook.present.compliance.register import AcknowledgementReply, KeptChecksReply, KeptResultReply, Kind
+from housebook.present.compliance.reply import SignOffReply
 from housebook.server import access
 from housebook.server.access import API, allow
 from housebook.server.api.description import file_reply
@@ -38,9 +38,9 @@ class Signing(Write, Period):
 
 @router.get("/checks")
 @allow(*checks.list_checks.roles)
-async def list_checks(request: Request, asked: Annotated[CheckFilters, Query()]) -> KeptChecksReply:
+async def list_checks(request: Request, query: Annotated[CheckFilters, Query()]) -> KeptChecksReply:
     """Every verification and compliance check that was kept, newest first."""
-    return await checks.list_checks(call_of(request), **asked.model_dump())
+    return await checks.list_checks(call_of(request), **query.model_dump())
 
 
 @router.get("/checks/{check}")

@@ -16,7 +16,7 @@ from housebook.server.api.requests import TIME, Amount, Filters, InChain, Paging
 from housebook.server.api.rounds import Correction
 from housebook.server.context import call_of
 from housebook.server.operations import complaints
-from housebook.server.operations.history import Scope
+from housebook.server.operations.scope import Scope
 
 router = access.router(API, "Complaints")
 
@@ -46,41 +46,41 @@ class ComplaintFilters(InChain, Paging):
     only: Which = Field(default="all", description="`open` is every one that is not closed.")
 
 
-class InOneLog(Filters):
+class ComplaintQuery(Filters):
     origin: str | None = Field(default=None, max_length=200, description="Answer for this log of the chain.")
 
 
 @router.post("/rounds/{round}/complaints")
 @allow(*complaints.open_complaint.roles)
-async def open_complaint(request: Request, round: RoundId, asked: NewComplaint) -> ComplaintReply:
+async def open_complaint(request: Request, round: RoundId, body: NewComplaint) -> ComplaintReply:
     """Record that a player disputes a seat. What they wrote stays out of the log, which cannot forget."""
-    return await complaints.open_complaint(call_of(request), round, **asked.model_dump())
+    return await complaints.open_complaint(call_of(request), round, **body.model_dump())
 
 
 @router.post("/complaints/{id}/decide")
 @allow(*complaints.decide_complaint.roles)
 async def decide_complaint(
-    request: Request, id: ComplaintId, asked: ComplaintDecision
+    request: Request, id: ComplaintId, body: ComplaintDecision
 ) -> ComplaintWithWarningsReply:
     """Uphold or reject it. An amount is proposed as an adjustment, which another manager must approve."""
-    if asked.outcome == "upheld" and "amount" not in asked.model_fields_set:
+    if body.outcome == "upheld" and "amount" not in body.model_fields_set:
         raise Refusal("invalid_request", "To uphold a complaint, give `amount`: null if no money moves.")
-    return await complaints.decide_complaint(call_of(request), id, **asked.model_dump())
+    return await complaints.decide_complaint(call_of(request), id, **body.model_dump())
 
 
 @router.get("/complaints")
 @allow(*complaints.list_complaints.roles)
-async def list_complaints(request: Request, asked: Annotated[ComplaintFilters, Query()]) -> ComplaintsReply:
+async def list_complaints(request: Request, query: Annotated[ComplaintFilters, Query()]) -> ComplaintsReply:
     """The newest first. The current log has every one that is open, whenever it was opened."""
     return await complaints.list_complaints(
-        call_of(request), asked.scope, asked.only, asked.limit, asked.after
+        call_of(request), query.scope, query.only, query.limit, query.after
     )
 
 
 @router.get("/complaints/{id}")
 @allow(*complaints.show_complaint.roles)
 async def show_complaint(
-    request: Request, id: ComplaintId, asked: Annotated[InOneLog, Query()]
+    request: Request, id: ComplaintId, query: Annotated[ComplaintQuery, Query()]
 ) -> ComplaintReply:
     """A complaint, with each decision and what became of its adjustment, from the last log that holds it."""
-    return await complaints.show_complaint(call_of(request), Scope(True, asked.origin), id)
+    return await complaints.show_complaint(call_of(request), Scope(True, query.origin), id)

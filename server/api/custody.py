@@ -27,7 +27,7 @@ class RolloverRequest(Write):
 
 @router.post("/backups")
 @allow("admin")
-async def make_backup(request: Request, asked: Write = NO_ID) -> BackupReply:
+async def make_backup(request: Request, body: Write = NO_ID) -> BackupReply:
     """Keep a verified copy of the log in the service's backup folder. Each request makes another."""
     service, _ = current_user(request)
     return backup_json(await service.backup())
@@ -43,10 +43,10 @@ async def download_backup(request: Request) -> Response:
 
 @router.post("/rollovers")
 @allow("admin")
-async def make_rollover(request: Request, asked: RolloverRequest = RolloverRequest()) -> RolloverReply:  # noqa: B008
+async def make_rollover(request: Request, body: RolloverRequest = RolloverRequest()) -> RolloverReply:  # noqa: B008
     """Close the log and go on in a new one, with a new key. Round numbers, tokens and cursors go on.
 
     If a round is still open after `wait` seconds, nothing changes, and `round_open` names its table.
     """
     service, by = current_user(request)
-    return rollover_json(*await service.roll_over(by, wait=asked.wait, request_id=asked.request_id))
+    return rollover_json(*await service.roll_over(by, wait=body.wait, request_id=body.request_id))

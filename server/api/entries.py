@@ -38,20 +38,20 @@ class EntryRange(Filters):
     responses=file_reply("A line with the signed head and proofs, then one for each entry.", _MEDIA_TYPE),
 )
 @allow(*READERS)
-async def log_entries(request: Request, asked: Annotated[EntryRange, Query()]) -> Response:
+async def log_entries(request: Request, query: Annotated[EntryRange, Query()]) -> Response:
     """A run of entries as they were signed, for `housebook mirror`. It holds no hidden card or open key."""
     service = (context := context_of(request)).service
     with suppress(TimeoutError):
-        async with asyncio.timeout(asked.wait):
-            while _ends_at(service, asked) and not service.is_stopping:
+        async with asyncio.timeout(query.wait):
+            while _ends_at(service, query) and not service.is_stopping:
                 await asyncio.sleep(_LOOK_SECONDS)
     context.identify(request)  # again, since the token may have been revoked during the wait
-    excerpt = await service.in_reader(excerpt_of, service.path, asked.origin, asked.start, asked.end)
+    excerpt = await service.in_reader(excerpt_of, service.path, query.origin, query.start, query.end)
     return Response(excerpt.encoded(), media_type=_MEDIA_TYPE)
 
 
-def _ends_at(service: Service, asked: EntryRange) -> bool:
+def _ends_at(service: Service, query: EntryRange) -> bool:
     journal = service.floor.journal
     with suppress(Refusal):  # between a failed write and the next, the writer has no file open
-        return asked.origin in (None, journal.keys.origin) and journal.store.size == asked.start
+        return query.origin in (None, journal.keys.origin) and journal.store.size == query.start
     return False

@@ -9,7 +9,7 @@ from housebook.audit.disputes.dispute_file import checker_script
 from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.witnessing import DEFAULT_LAG_SECONDS, LAG_RANGE
 from housebook.present.anchors import CheckpointReply, KeyReply, key_json
-from housebook.present.compliance.checks import ComplianceReply, compliance_json
+from housebook.present.compliance.reply import ComplianceReply, compliance_json
 from housebook.present.disputes.checker_page import plain_checker_page
 from housebook.server import access, check_runs
 from housebook.server.access import API, READERS, STAFF, allow
@@ -18,7 +18,7 @@ from housebook.server.api.requests import Body, InChain, Period
 from housebook.server.check_jobs import ComplyRequest, VerifyRequest
 from housebook.server.context import call_of, current_user
 from housebook.server.operations.anchors import signed_head
-from housebook.server.operations.history import ReportRequest, make_report
+from housebook.server.operations.reports import ReportRequest, make_report
 from housebook.server.replies import download
 
 router = access.router(API, "Evidence")
@@ -126,9 +126,9 @@ async def report(
     name: Annotated[
         Literal["performance", "changes", "events", "jackpots", "voids", "surveillance", "complaints"], Path()
     ],
-    asked: Annotated[ReportFilters, Query()],
+    query: Annotated[ReportFilters, Query()],
 ) -> Response:
     """A report for a regulator. A damaged log still gets one, which says so."""
-    wanted = ReportRequest(name, **asked.model_dump(exclude={"chain", "origin"}))
-    made = await make_report(call_of(request), asked.scope, wanted)
-    return download(made.content, f"{name}.{asked.format}", made.media_type)
+    wanted = ReportRequest(name, **query.model_dump(exclude={"chain", "origin"}))
+    made = await make_report(call_of(request), query.scope, wanted)
+    return download(made.content, f"{name}.{query.format}", made.media_type)

@@ -57,27 +57,27 @@ async def list_meters(request: Request, paging: Annotated[Paging, Query()]) -> P
 
 @router.post("/meters/{meter}/open")
 @allow(*meters.propose_meter_change.roles)
-async def open_meter(request: Request, meter: MeterName, asked: Opening) -> ChangeWithWarningsReply:
+async def open_meter(request: Request, meter: MeterName, body: Opening) -> ChangeWithWarningsReply:
     """Propose a balance for a meter that has none. Nothing changes until another manager approves."""
-    return await _propose(request, "open", meter, asked)
+    return await _propose(request, "open", meter, body)
 
 
 @router.post("/meters/{meter}/correct")
 @allow(*meters.propose_meter_change.roles)
-async def correct_meter(request: Request, meter: MeterName, asked: Correction) -> ChangeWithWarningsReply:
+async def correct_meter(request: Request, meter: MeterName, body: Correction) -> ChangeWithWarningsReply:
     """Propose to add to a meter or its reserve, or to take from them."""
-    return await _propose(request, "correct", meter, asked)
+    return await _propose(request, "correct", meter, body)
 
 
 @router.post("/meters/{meter}/move")
 @allow(*meters.propose_meter_change.roles)
-async def move_meter(request: Request, meter: MeterName, asked: MeterMove) -> ChangeWithWarningsReply:
+async def move_meter(request: Request, meter: MeterName, body: MeterMove) -> ChangeWithWarningsReply:
     """Propose to move a meter, or part of it, to another in the same currency."""
-    return await _propose(request, "move", meter, asked)
+    return await _propose(request, "move", meter, body)
 
 
 async def _propose(
-    request: Request, action: MeterAction, meter: str, asked: MeterChange
+    request: Request, action: MeterAction, meter: str, body: MeterChange
 ) -> ChangeWithWarningsReply:
-    wanted = MeterRequest(action, meter, **asked.model_dump(exclude={"reason", "request_id"}))
-    return await meters.propose_meter_change(call_of(request), wanted, asked.reason, asked.request_id)
+    wanted = MeterRequest(action, meter, **body.model_dump(exclude={"reason", "request_id"}))
+    return await meters.propose_meter_change(call_of(request), wanted, body.reason, body.request_id)

@@ -16,7 +16,7 @@ router = access.router(API, "Wallets")
 MAX_WAIT_SECONDS = 60
 
 
-class Following(Filters):
+class MovementsQuery(Filters):
     after: str | None = Field(
         default=None, description="The `cursor` of the last answer. Without it, the feed starts at its first."
     )
@@ -28,9 +28,9 @@ class Following(Filters):
 
 @router.get("/movements")
 @allow("wallet", *READERS)
-async def list_movements(request: Request, asked: Annotated[Following, Query()]) -> MovementsReply:
+async def list_movements(request: Request, query: Annotated[MovementsQuery, Query()]) -> MovementsReply:
     """Every stake, payout, refund and approved adjustment, in the order logged."""
     context = context_of(request)
-    page = await context.service.feed.page(asked.after, asked.limit, asked.wait)
+    page = await context.service.feed.page(query.after, query.limit, query.wait)
     context.identify(request)  # again, since the token may have been revoked during the wait
     return movements_json(page)

@@ -1,9 +1,5 @@
 """Checking a spreadsheet of rounds that were dealt elsewhere."""
 
-import asyncio
-import shutil
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Annotated, Literal, cast
 
 from fastapi import File, Request, UploadFile
@@ -13,11 +9,12 @@ from pydantic import Field
 from housebook.engine.notation import Language
 from housebook.present.disputes.reconciliation import ReconciliationReply
 from housebook.reconcile.dates import DateOrder
-from housebook.reconcile.report import ImportOptions, mapped_columns
+from housebook.reconcile.report import DECIMAL_MARKS, ImportOptions, mapped_columns
 from housebook.server import access, jobs
 from housebook.server.access import API, READERS, allow
 from housebook.server.api.rules import GivenRules
 from housebook.server.context import MAX_UPLOAD_BYTES, current_user
+from housebook.server.uploads import temporary_copy
 
 router = access.router(API, "Evidence")
 
@@ -33,8 +30,8 @@ class Upload(GivenRules):
     dates: DateOrder | None = None
     reverse_signs: bool = Field(default=False, description="The nets are the house's, and not the player's.")
 
-    def reading(self) -> ImportOptions:
-        mark = {"point": ".", "comma": ",", None: None}[self.decimal_mark]
+    def import_options(self) -> ImportOptions:
+        mark = DECIMAL_MARKS.get(self.decimal_mark or "")
         return ImportOptions(
             self.lang, mapped_columns(self.column), self.sheet, mark, self.dates, self.reverse_signs
         )
@@ -45,11 +42,9 @@ class Upload(GivenRules):
 async def reconcile(request: Request, upload: Annotated[Upload, File()]) -> ReconciliationReply:
     """Settle each row under the rules, and list what was mispaid or impossible. Nothing is logged or kept."""
     service, _ = current_user(request)
-    reading, rules = upload.reading(), (await upload.load(service)).rules
-    with NamedTemporaryFile(prefix="housebook-") as copy:
-        await asyncio.to_thread(lambda: shutil.copyfileobj(upload.file.file, copy))
-        copy.flush()
+    import_options, rules = upload.import_options(), (await upload.load(service)).rules
+    async with temporary_copy(upload.file) as copy:
         found = await service.job(
-            jobs.reconcile, rules, Path(copy.name), upload.file.filename or "The file", reading
+            jobs.reconcile, rules, copy, upload.file.filename or "The file", import_options
         )
     return cast(ReconciliationReply, Raw(found))  # already encoded, by the job

@@ -103,9 +103,7 @@ async def record_payment(request: Request, round: RoundId, payment: Payment) -> 
 
 @router.post("/rounds/{round}/corrections")
 @allow(*corrections.propose_correction.roles)
-async def propose_correction(request: Request, round: RoundId, asked: RightCards) -> ChangeWithWarningsReply:
+async def propose_correction(request: Request, round: RoundId, body: RightCards) -> ChangeWithWarningsReply:
     """Propose the right cards of each hand that was misread. Another manager approves it as a change."""
-    cards = msgspec.convert(asked.model_dump(exclude={"request_id", "reason"}), CorrectedCards)
-    return await corrections.propose_correction(
-        call_of(request), round, cards, asked.reason, asked.request_id
-    )
+    cards = msgspec.convert(body.model_dump(exclude={"request_id", "reason"}), CorrectedCards)
+    return await corrections.propose_correction(call_of(request), round, cards, body.reason, body.request_id)

@@ -10,7 +10,7 @@ from housebook.audit.log.entries import MAX_REASON_CHARACTERS, MAX_REQUEST_CHARA
 from housebook.engine.errors import Refusal
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.replies import PageReply
-from housebook.server.operations.history import Scope
+from housebook.server.operations.scope import Scope
 
 T = TypeVar("T")
 

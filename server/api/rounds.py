@@ -8,8 +8,9 @@ from pydantic import Field
 from housebook.audit.log.entries import MAX_REASON_CHARACTERS
 from housebook.engine.notation import Language
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
-from housebook.present.disputes.found import OUTCOMES, MatchesReply, read_query
+from housebook.present.disputes.found import MatchesReply
 from housebook.present.disputes.replay_reply import ReplayReply
+from housebook.present.disputes.search_query import OUTCOMES, read_query
 from housebook.present.games.views import ViewReply
 from housebook.present.office.proposal import ChangeWithWarningsReply
 from housebook.server import access, jobs
@@ -17,7 +18,7 @@ from housebook.server.access import API, READERS, allow
 from housebook.server.api.description import file_reply
 from housebook.server.api.requests import Amount, Filters, InChain, Paging, Period, Reasoned, RoundId, Seat
 from housebook.server.context import call_of, context_of, current_user
-from housebook.server.operations import corrections, history, players
+from housebook.server.operations import corrections, disputes, players
 from housebook.server.replies import download
 
 router = access.router(API, "Rounds")
@@ -34,7 +35,7 @@ class Search(InChain, Period, Paging):
     order: Literal["oldest", "newest"] = "oldest"
 
 
-class InLanguage(InChain, Filters):
+class StatementQuery(InChain, Filters):
     lang: Language = "en"
 
 
@@ -76,12 +77,12 @@ async def find_rounds(request: Request, search: Annotated[Search, Query()]) -> M
 
 @router.get("/rounds/{round}")
 @allow(*READERS)
-async def replay_round(request: Request, round: RoundId, asked: Annotated[InChain, Query()]) -> ReplayReply:
+async def replay_round(request: Request, round: RoundId, query: Annotated[InChain, Query()]) -> ReplayReply:
     """The round worked out again from its seed, rules and decisions, with every seat's cards.
 
     With `chain`, an id that fits several logs is refused as `ambiguous_round`, which names each.
     """
-    return await history.replay_round(call_of(request), asked.scope, round)
+    return await disputes.replay_round(call_of(request), query.scope, round)
 
 
 @router.get(
@@ -89,12 +90,12 @@ async def replay_round(request: Request, round: RoundId, asked: Annotated[InChai
     response_class=Response,
     responses=file_reply("A page to print.", "text/html"),
 )
-@allow(*history.write_statement.roles)
+@allow(*disputes.write_statement.roles)
 async def player_statement(
-    request: Request, round: RoundId, seat: Seat, asked: Annotated[InLanguage, Query()]
+    request: Request, round: RoundId, seat: Seat, query: Annotated[StatementQuery, Query()]
 ) -> Response:
     """A statement for one player, of a round that has ended. It shows nothing of another player."""
-    made = await history.write_statement(call_of(request), asked.scope, round, seat, asked.lang)
+    made = await disputes.write_statement(call_of(request), query.scope, round, seat, query.lang)
     return download(made.content, f"{round}-seat-{seat}.html", "text/html", inline=True)
 
 
@@ -103,24 +104,24 @@ async def player_statement(
     response_class=Response,
     responses=file_reply("A file for `housebook dispute check`.", "application/json"),
 )
-@allow(*history.export_round.roles)
-async def dispute_file(request: Request, round: RoundId, asked: Annotated[InChain, Query()]) -> Response:
+@allow(*disputes.export_round.roles)
+async def dispute_file(request: Request, round: RoundId, query: Annotated[InChain, Query()]) -> Response:
     """A round that has ended, as evidence that can be checked without the log. It shows every seat."""
-    made = await history.export_round(call_of(request), asked.scope, round)
+    made = await disputes.export_round(call_of(request), query.scope, round)
     return download(made.content, f"{round}.json", "application/json")
 
 
 @router.post("/rounds/{round}/void")
 @allow(*corrections.void_round.roles)
-async def void_round(request: Request, round: RoundId, asked: Correction) -> ViewReply:
+async def void_round(request: Request, round: RoundId, body: Correction) -> ViewReply:
     """End an open round that cannot finish, and return its stakes."""
     return await corrections.void_round(
-        call_of(request), round, asked.reason, asked.player_note, asked.request_id
+        call_of(request), round, body.reason, body.player_note, body.request_id
     )
 
 
 @router.post("/rounds/{round}/adjustments")
 @allow(*corrections.propose_adjustment.roles)
-async def propose_adjustment(request: Request, round: RoundId, asked: Adjustment) -> ChangeWithWarningsReply:
+async def propose_adjustment(request: Request, round: RoundId, body: Adjustment) -> ChangeWithWarningsReply:
     """Propose to correct what a seat was paid. It counts once another manager approves it as a change."""
-    return await corrections.propose_adjustment(call_of(request), round, **asked.model_dump())
+    return await corrections.propose_adjustment(call_of(request), round, **body.model_dump())

@@ -57,7 +57,7 @@ class Analysis(Body):
     strategy: str = "best"
 
 
-class Moment(Filters):
+class RulesQuery(Filters):
     at: str | None = Field(default=None, description=f"The rules in force then, and not now. {TIME}")
 
 
@@ -94,7 +94,9 @@ async def stored_rules(request: Request, hash: str) -> RulesReply:
 
 @router.get("/tables/{table}/rules")
 @allow(*READERS, "dealer")
-async def rules_in_force(request: Request, table: TableName, when: Annotated[Moment, Query()]) -> RulesReply:
+async def rules_in_force(
+    request: Request, table: TableName, when: Annotated[RulesQuery, Query()]
+) -> RulesReply:
     """A table's rules. Its history says who approved them."""
     context = context_of(request)
     if context.role == "dealer" and when.at is not None:
@@ -121,8 +123,8 @@ async def compare_rules(request: Request, two: TwoRules) -> ComparisonReply:
 
 @router.post("/rules/analyze")
 @allow(*READERS)
-async def analyze_rules(request: Request, asked: Analysis) -> StudyReply:
+async def analyze_rules(request: Request, body: Analysis) -> StudyReply:
     """The house edge, returns and volatility, as `housebook analyze --json` gives them."""
     service = context_of(request).service
-    loaded = await asked.rules.load(service)
-    return await service.job(jobs.analyze_rules, loaded.rules, asked.ante, asked.strategy)
+    loaded = await body.rules.load(service)
+    return await service.job(jobs.analyze_rules, loaded.rules, body.ante, body.strategy)

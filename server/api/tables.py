@@ -7,12 +7,8 @@ from pydantic import Field
 
 from housebook.audit.controls.history import History
 from housebook.audit.log.entries import TableStatus
-from housebook.present.office.listings import (
-    TableReply,
-    TableStatusReply,
-    table_json,
-)
 from housebook.present.office.table_history import TableEventReply, TableHistory
+from housebook.present.office.tables import TableReply, TableStatusReply, table_json
 from housebook.present.replies import PageReply
 from housebook.server import access
 from housebook.server.access import API, allow
@@ -62,33 +58,33 @@ async def table_history(
 
 @router.post("/tables/{table}/suspend")
 @allow(*tables.set_table_status.roles)
-async def suspend_table(request: Request, table: TableName, asked: Reasoned) -> TableStatusReply:
+async def suspend_table(request: Request, table: TableName, body: Reasoned) -> TableStatusReply:
     """Start no more rounds until it is resumed. An open round may finish."""
-    return await _set_status(request, table, "suspended", asked)
+    return await _set_status(request, table, "suspended", body)
 
 
 @router.post("/tables/{table}/resume")
 @allow(*tables.set_table_status.roles)
-async def resume_table(request: Request, table: TableName, asked: Reasoned) -> TableStatusReply:
+async def resume_table(request: Request, table: TableName, body: Reasoned) -> TableStatusReply:
     """Open a suspended table again."""
-    return await _set_status(request, table, "open", asked)
+    return await _set_status(request, table, "open", body)
 
 
 @router.post("/tables/{table}/close")
 @allow(*tables.set_table_status.roles)
-async def close_table(request: Request, table: TableName, asked: Reasoned) -> TableStatusReply:
+async def close_table(request: Request, table: TableName, body: Reasoned) -> TableStatusReply:
     """Close a table for good. An open round may finish."""
-    return await _set_status(request, table, "closed", asked)
+    return await _set_status(request, table, "closed", body)
 
 
 @router.post("/tables/{table}/limits")
 @allow(*tables.set_table_limits.roles)
-async def set_table_limits(request: Request, table: TableName, asked: AnteLimits) -> TableStatusReply:
+async def set_table_limits(request: Request, table: TableName, body: AnteLimits) -> TableStatusReply:
     """Narrow the Antes within the approved rules, from the next round. One that is left out stays."""
     return await tables.set_table_limits(
-        call_of(request), table, asked.min, asked.max, asked.reset, asked.reason, asked.request_id
+        call_of(request), table, body.min, body.max, body.reset, body.reason, body.request_id
     )
 
 
-async def _set_status(request: Request, table: str, status: TableStatus, asked: Reasoned) -> TableStatusReply:
-    return await tables.set_table_status(call_of(request), table, status, asked.reason, asked.request_id)
+async def _set_status(request: Request, table: str, status: TableStatus, body: Reasoned) -> TableStatusReply:
+    return await tables.set_table_status(call_of(request), table, status, body.reason, body.request_id)

@@ -82,33 +82,33 @@ async def add_user(request: Request, new: NewUser) -> AccountReply:
 
 @router.post("/users/{user}/tables")
 @allow(*users.assign_tables.roles)
-async def assign_tables(request: Request, user: UserName, asked: Assignment) -> AccountReply:
+async def assign_tables(request: Request, user: UserName, body: Assignment) -> AccountReply:
     """Replace a dealer's list of tables."""
-    changed = await users.assign_tables(call_of(request), user, asked.tables, asked.request_id)
+    changed = await users.assign_tables(call_of(request), user, body.tables, body.request_id)
     return await _account(request, changed)
 
 
 @router.post("/users/{user}/password")
 @allow("admin")
-async def set_password(request: Request, user: UserName, asked: NewPassword) -> AccountReply:
+async def set_password(request: Request, user: UserName, body: NewPassword) -> AccountReply:
     """Replace a user's password, which signs them out of the console. Their tokens go on working."""
-    changed = await users.set_password(call_of(request), user, asked.password, asked.request_id)
+    changed = await users.set_password(call_of(request), user, body.password, body.request_id)
     return await _account(request, changed)
 
 
 @router.post("/users/{user}/disable")
 @allow(*users.disable_user.roles)
-async def disable_user(request: Request, user: UserName, asked: MaybeReasoned = NO_REASON) -> AccountReply:
+async def disable_user(request: Request, user: UserName, body: MaybeReasoned = NO_REASON) -> AccountReply:
     """End a user's sessions and tokens, at once and for good."""
-    changed = await users.disable_user(call_of(request), user, asked.reason, asked.request_id)
+    changed = await users.disable_user(call_of(request), user, body.reason, body.request_id)
     return await _account(request, changed)
 
 
 @router.post("/users/{user}/reset-second-factor")
 @allow(*second_factor.reset_factor.roles)
-async def reset_second_factor(request: Request, user: UserName, asked: Reasoned) -> AccountReply:
+async def reset_second_factor(request: Request, user: UserName, body: Reasoned) -> AccountReply:
     """Take away another user's second factor, which signs them out."""
-    changed = await second_factor.reset_factor(call_of(request), user, asked.reason, asked.request_id)
+    changed = await second_factor.reset_factor(call_of(request), user, body.reason, body.request_id)
     return await _account(request, changed)
 
 
@@ -123,10 +123,10 @@ async def list_roles(request: Request, paging: Annotated[Paging, Query()]) -> Pa
 
 @router.post("/roles/{role}/second-factor")
 @allow(*second_factor.require_factor.roles)
-async def require_second_factor(request: Request, role: Role, asked: FactorRequired) -> RequirementReply:
+async def require_second_factor(request: Request, role: Role, body: FactorRequired) -> RequirementReply:
     """Require a second factor of a role, or stop requiring it."""
     call = call_of(request)
-    return await second_factor.require_factor(call, role, asked.required, asked.tokens, asked.request_id)
+    return await second_factor.require_factor(call, role, body.required, body.tokens, body.request_id)
 
 
 @router.get("/tokens")
@@ -143,15 +143,13 @@ async def list_tokens(request: Request, paging: Annotated[Paging, Query()]) -> P
 
 @router.post("/tokens")
 @allow(*users.create_token.roles)
-async def create_token(request: Request, asked: TokenFor) -> NewTokenReply:
+async def create_token(request: Request, body: TokenFor) -> NewTokenReply:
     """Make a token that acts as a user. It is not kept, so a retry is refused with `token_already_shown`."""
-    return await users.create_token(
-        call_of(request), asked.user, asked.label, asked.expires, asked.request_id
-    )
+    return await users.create_token(call_of(request), body.user, body.label, body.expires, body.request_id)
 
 
 @router.post("/tokens/{id}/revoke")
 @allow(*users.revoke_token.roles)
-async def revoke_token(request: Request, id: str, asked: Write = NO_ID) -> RevokedTokenReply:
+async def revoke_token(request: Request, id: str, body: Write = NO_ID) -> RevokedTokenReply:
     """Stop a token from working, at once."""
-    return await users.revoke_token(call_of(request), id, asked.request_id)
+    return await users.revoke_token(call_of(request), id, body.request_id)

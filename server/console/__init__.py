@@ -14,6 +14,7 @@ from housebook.server.console import (
     compliance,
     editor,
     evidence,
+    floor,
     meters,
     reconcile,
     reports,
@@ -32,6 +33,7 @@ __all__ = ["SignedOutForms", "error_page", "routes", "sign_in_again_page"]
 _PARTS = (
     account,
     second_factor,
+    floor,
     tables,
     editor,
     changes,

@@ -2,24 +2,20 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple, get_args
 
 from fastapi import Request, Response
 
 from housebook.audit.controls.history import History
-from housebook.audit.controls.proposals import WAITING, ChangeRecord, ChangeStatus
+from housebook.audit.controls.proposals import WAITING, ChangeStatus
 from housebook.audit.log.entries import read_round_id
 from housebook.engine.errors import Refusal
-from housebook.floor.acts import Confirm
 from housebook.floor.inputs import change_id
-from housebook.present.office.listings import ChangeReply, change_json, change_outcome
-from housebook.present.office.meters import meter_facts
-from housebook.present.office.proposal import ChangeWithWarningsReply, account_facts, warnings_json
-from housebook.reports.cautions import Cautions
+from housebook.present.office.changes import ChangeReply, change_json, change_outcome
 from housebook.server import access
 from housebook.server.access import READERS, allow
+from housebook.server.console.confirmation import confirm_warnings, or_confirm_page, proposal_values
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
@@ -32,17 +28,17 @@ PAGE_CHANGES = 25
 _DECIDED = [status for status in get_args(ChangeStatus) if status not in WAITING]
 
 
-class Listed(NamedTuple):
+class ChangesPage(NamedTuple):
     changes: list[ChangeReply]
     newer: int | None  # how many to skip for the page before, and for the one after
     older: int | None
 
 
-def listed(history: History, statuses: Sequence[ChangeStatus], skip: int = 0) -> Listed:
+def page_of_changes(history: History, statuses: Sequence[ChangeStatus], skip: int = 0) -> ChangesPage:
     """One page, the newest first."""
     skip = min(max(skip, 0), len(history.index.proposals))
     ids = list(islice(history.change_ids(*statuses, newest_first=True), skip, skip + PAGE_CHANGES + 1))
-    return Listed(
+    return ChangesPage(
         [change_json(history.change(name)) for name in ids[:PAGE_CHANGES]],
         max(skip - PAGE_CHANGES, 0) if skip else None,
         skip + PAGE_CHANGES if len(ids) > PAGE_CHANGES else None,
@@ -58,36 +54,13 @@ async def changes_page(request: Request, skip: int = 0, skip_waiting: int = 0) -
 async def _changes_page(request: Request, skip: int, skip_waiting: int, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
     waiting, decided = await service.history(
-        lambda history: (listed(history, WAITING, skip_waiting), listed(history, _DECIDED, skip))
+        lambda history: (
+            page_of_changes(history, WAITING, skip_waiting),
+            page_of_changes(history, _DECIDED, skip),
+        )
     )
     earlier_logs = service.floor.state.earlier_logs[::-1]
     return page(request, "changes.html", sent, waiting=waiting, decided=decided, earlier_logs=earlier_logs)
-
-
-class _Unconfirmed(Refusal):
-    def __init__(self, change: ChangeWithWarningsReply) -> None:
-        super().__init__(
-            "not_confirmed", "Nothing was done. Read the warnings, and tick the box to go ahead."
-        )
-        self.change = change
-
-
-def _mark(warnings: Sequence[str]) -> str:
-    return sha256(repr(warnings).encode()).hexdigest()[:16]
-
-
-def needing_a_yes(form: Form) -> Confirm:
-    def confirm(record: ChangeRecord, cautions: Cautions) -> None:
-        if cautions.warnings and form.text("confirmed") != _mark(cautions.warnings):
-            raise _Unconfirmed(warnings_json(record, cautions))
-
-    return confirm
-
-
-def _shown(change: ChangeWithWarningsReply) -> dict[str, object]:
-    facts = account_facts(change["account"]) if change["account"] else []
-    facts += meter_facts(change["meter"], change["meters"]) if change["meter"] else ()
-    return {"change": change, "facts": facts, "mark": _mark(change["warnings"])}
 
 
 @router.get("/changes/{id}")
@@ -105,7 +78,7 @@ async def _change_page(request: Request, id: str, sent: Form | None = None) -> R
         request,
         "change.html",
         sent,
-        **_shown(change),
+        **proposal_values(change),
         outcome=change_outcome(change, service.calendar),
         rules=rules,
     )
@@ -114,7 +87,7 @@ async def _change_page(request: Request, id: str, sent: Form | None = None) -> R
 @router.post("/changes/{id}/decision")
 @allow(*changes.approve_change.roles)
 async def approve_or_reject(request: Request, id: str) -> Response:
-    approve = partial(changes.approve_change, confirm=needing_a_yes(await Form.of(request)))
+    approve = partial(changes.approve_change, confirm=confirm_warnings(await Form.of(request)))
     return await _decide(request, id, {"approve": approve, "reject": changes.reject_change})
 
 
@@ -153,16 +126,6 @@ def signed_amount(form: Form) -> str:
     return sign + amount
 
 
-async def or_confirm_page(request: Request, form: Form, proposing: Awaitable[Response]) -> Response:
-    """For an adjustment that is proposed with `needing_a_yes`."""
-    try:
-        return await proposing
-    except _Unconfirmed as unconfirmed:
-        if not form.wants_page:
-            raise
-        return page(request, "change_confirm.html", form, **_shown(unconfirmed.change))
-
-
 async def propose_adjustment(request: Request, round: str, form: Form) -> Response:
     async def propose() -> Response:
         amount = signed_amount(form)
@@ -175,7 +138,7 @@ async def propose_adjustment(request: Request, round: str, form: Form) -> Respon
             form.given("player_note"),
             form.given("origin"),
             form.given("currency"),
-            confirm=needing_a_yes(form),
+            confirm=confirm_warnings(form),
             request_id=form.request_id,
         )
         return see(f"/changes/{proposed['id']}", "proposed")

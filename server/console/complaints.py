@@ -9,12 +9,12 @@ from housebook.floor.complaints import complaint_id
 from housebook.present.office.complaints import CATEGORY_LABELS, complaint_lines, standing
 from housebook.server import access
 from housebook.server.access import READERS, allow
-from housebook.server.console.changes import needing_a_yes, or_confirm_page
+from housebook.server.console.confirmation import confirm_warnings, or_confirm_page
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
 from housebook.server.operations import complaints
-from housebook.server.operations.history import Scope
+from housebook.server.operations.scope import Scope
 
 router = access.router()
 
@@ -74,7 +74,7 @@ async def uphold_or_reject(
             form.given("player_note"),
             form.given("currency"),
             form.request_id,
-            confirm=needing_a_yes(form),
+            confirm=confirm_warnings(form),
         )
         return see(f"/complaints/{complaint_id(id)}", "decided")
 

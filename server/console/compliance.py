@@ -14,10 +14,11 @@ from housebook.compliance.result import STATUSES, Compliance
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.rules import Rules
 from housebook.present.compliance import checks as compliance
+from housebook.present.compliance.reply import compliance_json
 from housebook.server import access, check_jobs, check_runs
 from housebook.server.access import READERS, allow
 from housebook.server.check_jobs import ComplyRequest
-from housebook.server.console import work
+from housebook.server.console import page_jobs
 from housebook.server.console.evidence import anchors_of
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
@@ -73,6 +74,7 @@ async def _page(request: Request, form: Form, run: int | None = None) -> Respons
         periods=usual_periods(service),
         statuses=STATUSES,
         present=compliance,
+        compliance_json=compliance_json,
     )
 
 
@@ -82,7 +84,7 @@ async def run_check(request: Request) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
         period = form.given("from"), form.given("to"), None
-        await service.job(work.require_returns, await service.transact(lambda: _rules_in_play(service)))
+        await service.job(page_jobs.require_returns, await service.transact(lambda: _rules_in_play(service)))
         key, checkpoints, policy, lag = await anchors_of(service, form)
         asked = ComplyRequest(form.text("profile"), *period, key, checkpoints, policy, lag, chain=True)
         return see(f"/compliance?run={(await check_runs.comply(service, by, asked)).id}")
@@ -141,7 +143,7 @@ async def return_plot(request: Request, run: int = 0, game: int = 0, narrow: boo
     games = compliance.plotted_returns(await _as_it_stands(service, run))
     if not 0 <= game < len(games):
         raise Refusal("not_found", "That check has no such plot.")
-    plot = await service.short_job(work.return_plot, games[game][0], narrow)
+    plot = await service.short_job(page_jobs.return_plot, games[game][0], narrow)
     return download(plot, "return.svg", "image/svg+xml", inline=True)
 
 

@@ -20,7 +20,7 @@ from housebook.rules.loader import InvalidRules, Loaded, as_yaml, validate_varia
 from housebook.rules.writing import as_commented_yaml
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
-from housebook.server.console import drafts, work
+from housebook.server.console import drafts, page_jobs
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, context_of, current_user
@@ -90,7 +90,7 @@ async def par_sheet(request: Request, name: str) -> Response:
 
 async def _par_sheet(service: Service, rules: Rules, form: Form, *, as_csv: bool) -> Response:
     ante = rules.currency.units(typed) if (typed := form.given("ante")) else None
-    sheet = await service.job(work.par_sheet, rules, ante, form.given("strategy") or "best", as_csv)
+    sheet = await service.job(page_jobs.par_sheet, rules, ante, form.given("strategy") or "best", as_csv)
     if as_csv:
         return download(sheet, f"{rules.name}-par-sheet.csv", "text/csv")
     return download(sheet, f"{rules.name}-par-sheet.html", "text/html", inline=True)

@@ -17,7 +17,7 @@ from housebook.present.verdict import detail_lines
 from housebook.server import access, check_runs
 from housebook.server.access import READERS, allow
 from housebook.server.check_jobs import VerifyRequest
-from housebook.server.console import work
+from housebook.server.console import page_jobs
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
@@ -28,19 +28,21 @@ from housebook.server.service import Service
 router = access.router()
 
 
-async def _sent(form: Form, name: str) -> list[work.Sent]:
-    return [work.Sent(str(file.filename), await file.read()) for file in form.files(name)]
+async def _uploaded(form: Form, name: str) -> list[page_jobs.UploadedFile]:
+    return [page_jobs.UploadedFile(str(file.filename), await file.read()) for file in form.files(name)]
 
 
 async def _policy_of(form: Form) -> Policy | None:
-    return next((policy_from(file.content, file.name) for file in await _sent(form, "policy")), None)
+    return next((policy_from(file.content, file.name) for file in await _uploaded(form, "policy")), None)
 
 
 async def anchors_of(service: Service, form: Form) -> tuple[str | None, list[str], str | None, int | None]:
     """The key, the checkpoints, a witness policy and its lag."""
-    keys, checkpoints = await _sent(form, "key"), await _sent(form, "checkpoints")
+    keys, checkpoints = await _uploaded(form, "key"), await _uploaded(form, "checkpoints")
     key, notes = (
-        await service.short_job(work.read_anchors, keys, checkpoints) if keys or checkpoints else (None, [])
+        await service.short_job(page_jobs.read_anchors, keys, checkpoints)
+        if keys or checkpoints
+        else (None, [])
     )
     policy, lag = await _policy_of(form), form.given("max_lag")
     if lag and not re.fullmatch("[0-9]{1,9}", lag):
@@ -102,9 +104,9 @@ async def run_verification(request: Request) -> Response:
 async def check_dispute_file(request: Request) -> Response:
     (service, _), form = current_user(request), await Form.of(request)
     with form:
-        file = work.Sent(str(form.file("file").filename), await form.file("file").read())
+        file = page_jobs.UploadedFile(str(form.file("file").filename), await form.file("file").read())
         checked = await service.short_job(
-            work.check_dispute_file, file, await _sent(form, "key"), await _policy_of(form)
+            page_jobs.check_dispute_file, file, await _uploaded(form, "key"), await _policy_of(form)
         )
         return page(request, "checked.html", **checked)
     return await _page(request, form)
@@ -129,7 +131,7 @@ async def save_checkpoint(request: Request, witnessed: bool = False) -> Response
 async def save_digest(request: Request) -> Response:
     service, _ = current_user(request)
     return download(
-        await service.short_job(work.digest_file, service.path), "digest.json", "application/json"
+        await service.short_job(page_jobs.digest_file, service.path), "digest.json", "application/json"
     )
 
 

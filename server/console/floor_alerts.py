@@ -11,11 +11,11 @@ from housebook.audit.disputes import complaints
 from housebook.audit.log import times
 from housebook.audit.log.entries import Balance, ChangeProposed, PrizeProposed, table_of
 from housebook.language.plurals import counted
-from housebook.present.office.listings import change_summary
+from housebook.present.office.changes import change_summary
 from housebook.reports.recorded import round_proposal_summary
 from housebook.server.alerts import Alert
-from housebook.server.console.changes import listed
-from housebook.server.console.plots import amount
+from housebook.server.console.changes import page_of_changes
+from housebook.server.console.wording import amount
 
 LONG_OPEN_SECONDS = 10 * 60
 _APPROVALS_SHOWN = 5
@@ -48,7 +48,7 @@ def _rounds_left_open(history: History) -> Iterator[Alert]:
 
 
 def _stale_proposals(history: History) -> Iterator[Alert]:
-    stale = listed(history, ["stale"])
+    stale = page_of_changes(history, ["stale"])
     for change in stale.changes:
         closed = ", ".join(change["closed_tables"])
         why = f"{closed} has closed" if closed else "the rules have changed"

@@ -17,9 +17,8 @@ from housebook.language.text import printable
 from housebook.language.words import ENGLISH
 from housebook.present.games.cards import face
 from housebook.server.console.forms import Form
-from housebook.server.console.plots import grouped
 from housebook.server.console.unsent import unsent_form
-from housebook.server.console.wording import as_logged, plain, with_suits
+from housebook.server.console.wording import as_logged, grouped, plain, with_suits
 from housebook.server.context import context_of
 from housebook.server.errors import Wait, status_of
 

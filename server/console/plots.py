@@ -1,12 +1,12 @@
 """Where things go in the console's small plots, which `earnings.html` draws."""
 
-from decimal import Decimal
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from housebook.compliance.monitor.earnings import Account
 from housebook.compliance.result import Return
-from housebook.engine.money import Currency
+from housebook.server.console.wording import amount
+from housebook.server.service import Service
 
 _EDGE = 6  # of a plot that is 100 wide and 100 high, so that no line is cut off
 
@@ -49,11 +49,7 @@ def gauge(row: Return) -> Gauge:
     return Gauge(*(round(_EDGE + (100 - 2 * _EDGE) * (it - low) / width, 1) for it in amounts))
 
 
-def amount(units: float, currency: Currency) -> str:
-    """With its thousands marked, and a minus sign that cannot be missed."""
-    return grouped(currency.text(round(units))).replace("-", "\N{MINUS SIGN}")
-
-
-def grouped(number: int | str) -> str:
-    """A count, or an amount as a reply has it, with its thousands marked."""
-    return f"{Decimal(number):,f}"
+def earnings_values(service: Service) -> dict[str, Any]:
+    """What `earnings.html` needs."""
+    drawing = {"amount": amount, "win_plot": win_plot, "gauge": gauge}
+    return {"overview": service.totals.overview, "catching_up": service.totals.catching_up, **drawing}

@@ -1,10 +1,7 @@
 """Checking a spreadsheet of rounds that were dealt elsewhere."""
 
-import asyncio
-import shutil
 from functools import partial
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -15,8 +12,9 @@ from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES
 from housebook.floor.sheet_recording import RecordOptions
 from housebook.games.table import GAMES, game_of
+from housebook.present.disputes.reconciliation import COLUMN_HINTS, RECORDING_COLUMN_HINTS
 from housebook.reconcile.columns import COLUMNS, RECORDING_COLUMNS
-from housebook.reconcile.report import ImportOptions, mapped_columns
+from housebook.reconcile.report import DECIMAL_MARKS, ImportOptions, mapped_columns
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
 from housebook.server.console import reconcile_job
@@ -26,46 +24,43 @@ from housebook.server.console.pages import page, see
 from housebook.server.context import MAX_UPLOAD_BYTES, call_of, current_user
 from housebook.server.operations import about, sheets
 from housebook.server.replies import download
+from housebook.server.uploads import temporary_copy
 
 router = access.router()
 
 MAX_RESULTS_KEPT = 10  # for each user
 
 _HINTS = {
+    **COLUMN_HINTS,
     "ambiguous_amount": "Choose the decimal mark under “How the file is written”.",
     "ambiguous_date": "Choose the order of dates under “How the file is written”.",
     "bad_card": "If the cards are in another language, choose it under “How the file is written”.",
     "bad_header": "Give your own headings under “How the file is written”.",
-    "exchange_ambiguous": "Say how many in a column called exchanged.",
-    "meter_needed": "Give it in a column called meter.",
 }
 _DAILY = "If the table's numbers start again each day, say so under “Record it in the log”."
-_IRREGULAR = "If it did happen, give the reason in a column called irregular."
 _RECORDING_HINTS = _HINTS | {
-    "ante_outside_limits": _IRREGULAR,
+    **RECORDING_COLUMN_HINTS,
     "differs_from_log": "To leave it as it is recorded and go on, choose that under “Record it in the log”.",
     "number_recorded": _DAILY,
     "number_repeated": _DAILY,
     "other_table": "Give the table's name in the sheet under “Record it in the log”.",
-    "side_bet_outside_limits": _IRREGULAR,
-    "table_suspended": _IRREGULAR,
 }
 
 
-class _Kept(NamedTuple):
-    result: reconcile_job.Reconciled
+class _KeptResult(NamedTuple):
+    result: reconcile_job.ReconcileResult
     typed: list[tuple[str, str]]  # the form, to check another file in the same way
 
 
-def _kept(request: Request) -> dict[str, _Kept]:
+def _kept(request: Request) -> dict[str, _KeptResult]:
     """The user's latest results by id, oldest first. An uploaded file itself is never kept."""
     if not hasattr(request.app.state, "reconciled"):
         request.app.state.reconciled = {}
-    kept: dict[str, _Kept] = request.app.state.reconciled.setdefault(current_user(request)[1], {})
+    kept: dict[str, _KeptResult] = request.app.state.reconciled.setdefault(current_user(request)[1], {})
     return kept
 
 
-def _find(request: Request, id: str) -> _Kept:
+def _find(request: Request, id: str) -> _KeptResult:
     if id not in (kept := _kept(request)):
         raise Refusal(
             "not_found",
@@ -75,14 +70,14 @@ def _find(request: Request, id: str) -> _Kept:
     return kept[id]
 
 
-def _reading(form: Form) -> ImportOptions:
+def _import_options(form: Form) -> ImportOptions:
     names = COLUMNS + RECORDING_COLUMNS * bool(form.given("action"))
     typed = [f"{name}={heading}" for name in names if (heading := form.given(f"column_{name}"))]
     return ImportOptions(
         form.choice("lang", {"": "en"} | {language: language for language in LANGUAGES}),
         mapped_columns(typed + [pair for pair in form.text("columns").split(";") if pair.strip()]),
         form.given("sheet"),
-        form.choice("decimal_mark", {"": None, "point": ".", "comma": ","}),
+        form.choice("decimal_mark", {"": None, **DECIMAL_MARKS}),
         form.choice("dates", {"": None, "day-first": "day-first", "month-first": "month-first"}),
         form.choice("signs", {"": False, "reversed": True}),
     )
@@ -102,27 +97,27 @@ async def reconcile_page(request: Request, id: str = "") -> Response:
 async def reconcile_upload(request: Request) -> Response:
     (service, by), form = current_user(request), await Form.of(request)
     with form:
-        upload, reading = form.file("file"), _reading(form)
-        how = _recording(form)
-        with NamedTemporaryFile(prefix="housebook-") as copy:
-            await asyncio.to_thread(lambda: shutil.copyfileobj(upload.file, copy))
-            copy.flush()
+        upload, import_options = form.file("file"), _import_options(form)
+        record_options = _record_options(form)
+        async with temporary_copy(upload) as copy:
             now = service.calendar.shown(service.floor.journal.now)
-            sent = reconcile_job.Upload(Path(copy.name), str(upload.filename), by, now)
-            if how:
-                result = await _record(request, sent, reading, how)
+            sent = reconcile_job.Upload(copy, str(upload.filename), by, now)
+            if record_options:
+                result = await _record(request, sent, import_options, record_options)
             else:
                 rules = await rules_named(service, form.text("rules"))
-                result = await service.job(reconcile_job.reconcile, rules, sent, reading, _HINTS)
+                result = await service.job(reconcile_job.reconcile, rules, sent, import_options, _HINTS)
         id, kept = uuid4().hex, _kept(request)
-        kept[id] = _Kept(result, [item for item in form.values.multi_items() if isinstance(item[1], str)])
+        kept[id] = _KeptResult(
+            result, [item for item in form.values.multi_items() if isinstance(item[1], str)]
+        )
         if len(kept) > MAX_RESULTS_KEPT:
             del kept[next(iter(kept))]
         return see(f"/reconcile?id={id}")  # an address of its own, to which the browser can go back
     return await _page(request, form)
 
 
-def _recording(form: Form) -> RecordOptions | None:
+def _record_options(form: Form) -> RecordOptions | None:
     if not form.given("action"):
         return None
     if not (table := form.given("table")):
@@ -137,19 +132,24 @@ def _recording(form: Form) -> RecordOptions | None:
 
 
 async def _record(
-    request: Request, sent: reconcile_job.Upload, reading: ImportOptions, how: RecordOptions
-) -> reconcile_job.Reconciled:
+    request: Request, sent: reconcile_job.Upload, import_options: ImportOptions, record_options: RecordOptions
+) -> reconcile_job.ReconcileResult:
     (service, _), call = current_user(request), call_of(request)
-    periods = await sheets.rules_for_recording(call, how.table)
+    periods = await sheets.rules_for_recording(call, record_options.table)
     clock = await about.log_calendar(call)
-    sheet = await service.job(reconcile_job.read_to_record, sent, periods, clock, reading, how)
-    recorded = await sheets.record_sheet(sheet, how, partial(sheets.take_rounds, call))
+    sheet = await service.job(
+        reconcile_job.read_to_record, sent, periods, clock, import_options, record_options
+    )
+    recorded = await sheets.record_sheet(sheet, record_options, partial(sheets.take_rounds, call))
     # Not a job, which could be refused as busy now that the rounds are in the log.
     return await service.in_reader(reconcile_job.result_of, sheet.report, sent, _RECORDING_HINTS, recorded)
 
 
 async def _page(
-    request: Request, sent: Form | None = None, result: reconcile_job.Reconciled | None = None, id: str = ""
+    request: Request,
+    sent: Form | None = None,
+    result: reconcile_job.ReconcileResult | None = None,
+    id: str = "",
 ) -> Response:
     service, _ = current_user(request)
     stored = await service.transact(lambda: dict(service.floor.state.rules))

@@ -25,7 +25,7 @@ class Upload(NamedTuple):
     time: str  # as the operator's calendar shows it
 
 
-class Reconciled(NamedTuple):
+class ReconcileResult(NamedTuple):
     shown: reconciliation.ReconciliationReply  # with only the first findings and notes
     findings: int
     notes: int
@@ -36,7 +36,9 @@ class Reconciled(NamedTuple):
     recording: sheet_recording.RecordingReply | None
 
 
-def reconcile(rules: Rules, upload: Upload, options: ImportOptions, hints: Mapping[str, str]) -> Reconciled:
+def reconcile(
+    rules: Rules, upload: Upload, options: ImportOptions, hints: Mapping[str, str]
+) -> ReconcileResult:
     from housebook.reconcile import check
 
     with upload.copy.open("rb") as opened:
@@ -47,13 +49,13 @@ def read_to_record(
     upload: Upload,
     periods: "list[RulesSince]",
     clock: tuple[str, str],
-    reading: ImportOptions,
-    how: "RecordOptions",
+    import_options: ImportOptions,
+    record_options: "RecordOptions",
 ) -> "ReadSheet":
     from housebook.floor.sheet_rounds import read_sheet
 
     with upload.copy.open("rb") as opened:
-        return read_sheet(opened, upload.name, periods, Calendar(*clock), reading, how)
+        return read_sheet(opened, upload.name, periods, Calendar(*clock), import_options, record_options)
 
 
 def result_of(
@@ -61,13 +63,13 @@ def result_of(
     upload: Upload,
     hints: Mapping[str, str],
     recording: sheet_recording.RecordingReply | None = None,
-) -> Reconciled:
+) -> ReconcileResult:
     reply = reconciliation.report_json(report, hints)
     told = sheet_recording.lines(recording) if recording else []
     with upload.copy.open("rb") as opened:
         sha256 = file_digest(opened, "sha256").hexdigest()
     findings, notes = reply["findings"], reply["notes"]
-    return Reconciled(
+    return ReconcileResult(
         {**reply, "findings": findings[:MAX_FINDINGS_SHOWN], "notes": notes[:MAX_FINDINGS_SHOWN]},
         len(findings),
         len(notes),

@@ -9,7 +9,8 @@ from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page
 from housebook.server.context import call_of, current_user
-from housebook.server.operations.history import ReportRequest, Scope, make_report
+from housebook.server.operations.reports import ReportRequest, make_report
+from housebook.server.operations.scope import Scope
 from housebook.server.replies import download
 from housebook.server.service import Service
 

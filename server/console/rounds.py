@@ -22,19 +22,22 @@ from housebook.floor.recorded_rounds import CorrectedCards, CorrectedSeat
 from housebook.games.table import narrator_of
 from housebook.language.words import ENGLISH
 from housebook.present.disputes import by_hand, found
+from housebook.present.disputes.replay_reply import story_json
+from housebook.present.disputes.search_query import OUTCOMES, read_query
 from housebook.present.disputes.steps import steps
-from housebook.present.disputes.story import story, story_json
+from housebook.present.disputes.story import story
 from housebook.present.disputes.typed_times import times_line
 from housebook.present.office.complaints import CATEGORY_LABELS, standing
 from housebook.server import access, jobs
 from housebook.server.access import READERS, allow
-from housebook.server.console import work
+from housebook.server.console import page_jobs
 from housebook.server.console.changes import propose_adjustment
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
 from housebook.server.operations import complaints, corrections
-from housebook.server.operations.history import Scope, export_round, write_statement
+from housebook.server.operations.disputes import export_round, write_statement
+from housebook.server.operations.scope import Scope
 from housebook.server.replies import download
 from housebook.server.service import Service
 
@@ -52,7 +55,7 @@ _FACTS = ("player", "table", "from", "from_time", "to", "to_time", "weekday", "h
 
 
 def _query(service: Service, form: Form) -> search.Query:
-    return found.read_query(
+    return read_query(
         service.calendar,
         player=form.text("player") or None,  # a reference may really end in a space
         table=form.given("table"),
@@ -76,12 +79,12 @@ async def search_page(request: Request) -> Response:
     with form:
         query, after = _query(service, form), form.given("after")
         if form.text("format") == "csv":
-            sheet = await service.job(work.rounds_csv, logs, query, newest_first)
+            sheet = await service.job(page_jobs.rounds_csv, logs, query, newest_first)
             return download(sheet, "rounds.csv", "text/csv")
         understood = times_line(service.calendar, query.period, query.window)
         results = await service.short_job(jobs.find_rounds, logs, query, PAGE_SEATS, after, newest_first)
         if (player := query.player) and not results["items"]:
-            similar = await service.short_job(work.similar_players, logs, player)
+            similar = await service.short_job(page_jobs.similar_players, logs, player)
     facts = {name: form.text(name) for name in _FACTS if form.text(name)}
     return page(
         request,
@@ -97,7 +100,7 @@ async def search_page(request: Request) -> Response:
         short_origin=found.short_origin,
         tables=await service.history(lambda history: sorted(history.tables)),
         hands=CATEGORIES[::-1],
-        outcomes=found.OUTCOMES,
+        outcomes=OUTCOMES,
     )
 
 

@@ -1,11 +1,13 @@
 """The product's sentences, as a page shows them."""
 
 import re
+from decimal import Decimal
 
 from markupsafe import Markup, escape
 
 from housebook.engine.errors import Refusal, message_of
 from housebook.engine.hints import worded
+from housebook.engine.money import Currency
 from housebook.language.text import printable
 from housebook.server.wording import IN_CONSOLE
 
@@ -48,3 +50,13 @@ def plain(said: str | Refusal) -> Markup:
             "`([^`]+)`", lambda code: str(escape(_PAGES.get(code[1], ""))) or f"<code>{code[1]}</code>", text
         )
     )
+
+
+def amount(units: float, currency: Currency) -> str:
+    """With its thousands marked, and a minus sign that cannot be missed."""
+    return grouped(currency.text(round(units))).replace("-", "\N{MINUS SIGN}")
+
+
+def grouped(number: int | str) -> str:
+    """A count, or an amount as a reply has it, with its thousands marked."""
+    return f"{Decimal(number):,f}"

@@ -21,7 +21,7 @@ class Step(Struct, frozen=True):
     problem: str | None = None
 
 
-class Saved(Struct):
+class SavedProgress(Struct):
     steps: dict[str, Step] = {}
     copies: list[Copy] = []  # the backups that the nightly work made, and so may remove
     good_backup: str | None = None  # the time of the last, whoever asked for it
@@ -29,15 +29,15 @@ class Saved(Struct):
     logs_not_found: list[str] | None = None  # their origins, at the last nightly verification
 
 
-class Progress:
+class NightlyProgress:
     """Losing its file loses nothing else: a night is done again, and older backups are left alone."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._turn = path, threading.Lock()
-        self.saved = Saved()
+        self.saved = SavedProgress()
         self.trouble: str | None = None
         try:
-            self.saved = msgspec.json.decode(path.read_bytes(), type=Saved)
+            self.saved = msgspec.json.decode(path.read_bytes(), type=SavedProgress)
         except (FileNotFoundError, NotADirectoryError):
             pass
         except (OSError, ValueError) as error:

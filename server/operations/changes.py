@@ -8,7 +8,7 @@ from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import WAITING, ChangeRecord
 from housebook.floor.acts import Confirm
 from housebook.floor.inputs import change_id
-from housebook.present.office.listings import ChangeReply, change_json
+from housebook.present.office.changes import ChangeReply, change_json
 from housebook.present.office.proposal import (
     ChangeWithEffectReply,
     ChangeWithWarningsReply,

@@ -11,16 +11,16 @@ from housebook.engine.errors import Refusal
 from housebook.floor import inputs
 from housebook.present.compliance import checks as compliance
 from housebook.present.compliance import register as kept
-from housebook.present.compliance.checks import ComplianceReply, SignOffReply
 from housebook.present.compliance.register import AcknowledgementReply, KeptChecksReply, KeptResultReply
+from housebook.present.compliance.reply import ComplianceReply, SignOffReply, compliance_json, sign_off_json
 from housebook.server import check_runs
 from housebook.server.check_jobs import ComplyRequest, VerifyRequest
-from housebook.server.check_runs import Verified
+from housebook.server.check_runs import VerifyRun
 from housebook.server.operations.base import READERS, Call, maintains, reads
 from housebook.server.operations.local import LocalHost
 
 
-class Complied(NamedTuple):
+class ComplyReply(NamedTuple):
     id: int | None
     reply: ComplianceReply
     page: str | None
@@ -28,7 +28,7 @@ class Complied(NamedTuple):
     no_pack: tuple[str, str] | None  # a refusal's code and message. The result is given all the same
 
 
-def _keeper(call: Call, roles: tuple[Role, ...]) -> str:
+def _signed_in_user(call: Call, roles: tuple[Role, ...]) -> str:
     if isinstance(host := call.host, LocalHost):
         from housebook.floor.check_register import sign_in_beside
 
@@ -39,32 +39,32 @@ def _keeper(call: Call, roles: tuple[Role, ...]) -> str:
 
 
 @maintains(*READERS)
-async def keep_verification(call: Call, asked: VerifyRequest, paths: list[Path]) -> Verified:
-    return await check_runs.verify(call.host, _keeper(call, READERS), asked, paths, call.progress)
+async def keep_verification(call: Call, request: VerifyRequest, paths: list[Path]) -> VerifyRun:
+    return await check_runs.verify(call.host, _signed_in_user(call, READERS), request, paths, call.progress)
 
 
 @maintains(*READERS)
 async def keep_compliance_check(
-    call: Call, asked: ComplyRequest, paths: list[Path], page: bool, pack: bool
-) -> Complied:
-    return await _comply(call, _keeper(call, READERS), asked, paths, page, pack)
+    call: Call, request: ComplyRequest, paths: list[Path], page: bool, pack: bool
+) -> ComplyReply:
+    return await _comply(call, _signed_in_user(call, READERS), request, paths, page, pack)
 
 
 @reads(*READERS)
 async def read_compliance(
-    call: Call, asked: ComplyRequest, paths: list[Path], page: bool, pack: bool
-) -> Complied:
+    call: Call, request: ComplyRequest, paths: list[Path], page: bool, pack: bool
+) -> ComplyReply:
     """For one who has the file and has not signed in, so that nothing is written beside it."""
-    return await _comply(call, call.by, asked, paths, page, pack)
+    return await _comply(call, call.by, request, paths, page, pack)
 
 
 async def _comply(
-    call: Call, by: str, asked: ComplyRequest, paths: list[Path], page: bool, pack: bool
-) -> Complied:
-    made = await check_runs.comply(call.host, by, asked, paths, call.progress, wants_pack=pack)
-    return Complied(
+    call: Call, by: str, request: ComplyRequest, paths: list[Path], page: bool, pack: bool
+) -> ComplyReply:
+    made = await check_runs.comply(call.host, by, request, paths, call.progress, wants_pack=pack)
+    return ComplyReply(
         made.id,
-        compliance.compliance_json(made.answer),
+        compliance_json(made.answer),
         await call.host.short_job(compliance.page, made.shown) if page else None,
         made.pack if pack else None,
         (made.no_pack.code, made.no_pack.message) if made.no_pack else None,
@@ -110,8 +110,8 @@ async def kept_result(call: Call, id: int) -> KeptResultReply:
     return {
         **about,
         "verdicts": result.verdicts or [result.verdict],
-        "compliance": compliance.compliance_json(result),
-        "sign_offs": [compliance.sign_off_json(it, result.period, result.made) for it in signed],
+        "compliance": compliance_json(result),
+        "sign_offs": [sign_off_json(it, result.period, result.made) for it in signed],
     }
 
 
@@ -132,19 +132,19 @@ async def sign_off(
     day: str | None = None,
     request_id: str | None = None,
 ) -> SignOffReply:
-    by, host = _keeper(call, READERS), call.host
+    by, host = _signed_in_user(call, READERS), call.host
     period = host.calendar.period(start, end, day) if start or end or day else None
     record = await host.write(
         host.checks.sign_off, by, id, requirement, inputs.reason(note), period, _request_id(request_id)
     )
-    return compliance.sign_off_json(record.signed, record.signed.period, record.time)
+    return sign_off_json(record.signed, record.signed.period, record.time)
 
 
 @maintains("manager")
 async def acknowledge(
     call: Call, id: int | None, reason: str, request_id: str | None = None
 ) -> AcknowledgementReply:
-    by, host = _keeper(call, ("manager",)), call.host
+    by, host = _signed_in_user(call, ("manager",)), call.host
     record = await host.write(host.checks.acknowledge, by, id, inputs.reason(reason), _request_id(request_id))
     return kept.acknowledgement_json(record)
 

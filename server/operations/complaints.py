@@ -16,7 +16,7 @@ from housebook.present.office.complaints import (
 )
 from housebook.server.operations.base import READERS, Call, reads, writes
 from housebook.server.operations.changes import with_warnings
-from housebook.server.operations.history import Scope
+from housebook.server.operations.scope import Scope
 from housebook.settings import spellings
 
 

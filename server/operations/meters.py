@@ -14,9 +14,9 @@ async def list_meters(call: Call) -> list[MeterReply]:
 
 @writes("manager", "auditor")
 async def propose_meter_change(
-    call: Call, asked: MeterRequest, reason: str, request_id: str | None = None
+    call: Call, request: MeterRequest, reason: str, request_id: str | None = None
 ) -> ChangeWithWarningsReply:
     change = call.host.floor.office.change_meter
     return await with_warnings(
-        call, await call.host.write(change, call.by, asked, reason, request_id=request_id)
+        call, await call.host.write(change, call.by, request, reason, request_id=request_id)
     )

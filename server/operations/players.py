@@ -11,7 +11,7 @@ from housebook.audit.log.findings import Finding
 from housebook.engine.errors import Refusal
 from housebook.present.disputes.found import MatchesReply
 from housebook.server.operations.base import Call
-from housebook.server.operations.history import Scope
+from housebook.server.operations.scope import Scope
 
 RECENT_DAYS = 90  # unless a start or a log is given
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from housebook.audit.chain.gaps import Gap
 from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.server.operations.base import READERS, Call, reads
-from housebook.server.operations.history import Scope
+from housebook.server.operations.scope import Scope
 
 if TYPE_CHECKING:
     from housebook.analysis.rng.battery import Battery

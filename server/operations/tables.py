@@ -3,8 +3,8 @@
 from housebook.audit.controls.history import History, InForce
 from housebook.audit.log.entries import TableStatus
 from housebook.engine.errors import Refusal
-from housebook.present.office.listings import TableReply, TableStatusReply, table_json
 from housebook.present.office.table_history import TableEventReply, TableHistory
+from housebook.present.office.tables import TableReply, TableStatusReply, table_json
 from housebook.reports.cautions import closing_warnings, limits_warnings
 from housebook.server.operations.base import READERS, Call, reads, writes
 

@@ -13,13 +13,13 @@ from housebook.audit.log.cosigned_heads import CosignedHead
 from housebook.audit.log.notes import Signature, split_note
 from housebook.audit.log.policy import Policy, Witness, read_policy
 from housebook.engine.errors import Refusal
+from housebook.server.client import is_loopback
 
 MAX_REPLY_BYTES = 65_536
 MAX_REPLY_SECONDS = 20  # for a whole exchange, however slowly its bytes come
 
 _ATTEMPTS = 3  # a witness that corrects our idea of its size has no cause to do so again
 _SIZE = re.compile(rb"(0|[1-9][0-9]{0,19})\n")
-_LOOPBACK = re.compile(r"localhost|127(\.[0-9]+){3}|::1")
 
 
 class Ahead(Refusal):
@@ -95,7 +95,7 @@ class WitnessClient:
                 headers={"accept-encoding": "identity", "content-type": "text/plain; charset=utf-8"},
                 timeout=None,  # its own is for each read, so an endless reply would never meet it
                 # With a transport of its own it uses no proxy, whose loopback would not be ours.
-                transport=httpx.AsyncHTTPTransport() if _LOOPBACK.fullmatch(self._url.host) else None,
+                transport=httpx.AsyncHTTPTransport() if is_loopback(self._url.host) else None,
             )
             async with (
                 asyncio.timeout(MAX_REPLY_SECONDS),

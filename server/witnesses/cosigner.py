@@ -153,9 +153,8 @@ class Cosigner:
             at = client.witness.key.time_of(signature, offer.signed.text, time.time())
             again = math.inf if offer.final_after is not None and at >= offer.final_after else again
             self._unkept.add(offer)
-            asyncio.get_running_loop().call_later(
-                0.02, self._keep
-            )  # one write for answers that come together
+            # One write for answers that come together.
+            asyncio.get_running_loop().call_later(0.02, self._keep)
         except Ahead as ahead:
             if self._log_has(offer, ahead.size):
                 offer.due[name] = 0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from housebook.language.plurals import counted
 from housebook.present.witnesses import WitnessStatus
 from housebook.server.alerts import Alert
-from housebook.server.metrics import Metrics, Reading
+from housebook.server.metrics import GaugeValue, Metrics
 from housebook.server.witnesses.cosigner import Cosigner
 
 _PAGE = "/evidence#witnesses"
@@ -31,7 +31,9 @@ def alerts(cosigner: Cosigner) -> Iterator[Alert]:
 
 
 def add_gauges(cosigner: Cosigner, metrics: Metrics) -> None:
-    def gauge(name: str, help: str, of: Callable[[WitnessStatus], Reading], label: str | None = None) -> None:
+    def gauge(
+        name: str, help: str, of: Callable[[WitnessStatus], GaugeValue], label: str | None = None
+    ) -> None:
         metrics.gauge(name, help, lambda: of(it) if (it := cosigner.status()) else None, label=label)
 
     gauge(

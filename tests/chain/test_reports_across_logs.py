@@ -13,8 +13,9 @@ from housebook.audit.controls.state import State
 from housebook.compliance.comply import ComplyOptions, comply
 from housebook.compliance.evidence import gather_evidence
 from housebook.compliance.profile import shipped_profile
-from housebook.present.compliance.checks import compliance_json, facts
+from housebook.present.compliance.checks import facts
 from housebook.present.compliance.pack import evidence_pack
+from housebook.present.compliance.reply import compliance_json
 from housebook.present.reports import MEDIA_TYPES, render
 from housebook.reports import NAMES, build
 from support.casino import Casino

@@ -183,7 +183,7 @@ def test_a_service_that_cannot_be_reached_has_changed_nothing():
 
 def test_plain_http_beyond_this_machine_is_warned_of_before_the_password_is_asked_for(served, monkeypatch):
     assert not run("key", "--url", served.url, "--user", "auditor", env=ENV).stderr
-    monkeypatch.setattr(client, "_is_loopback", lambda _: False)
+    monkeypatch.setattr(client, "is_loopback", lambda _: False)
     typed = ("key", "--url", served.url, "--user", "auditor")
     said = run(*typed, input=f"{PASSWORD}\n", env={"NO_PROXY": "*", "no_proxy": "*"}).stderr
     assert 0 <= said.find("not encrypted") < said.find("Password for")

@@ -20,8 +20,8 @@ from housebook.engine.round import Move, Stake
 from housebook.floor.create import create_log
 from housebook.floor.floor import Floor
 from housebook.games.table import game_of
-from housebook.present.compliance.checks import compliance_json
 from housebook.present.compliance.pack import evidence_pack
+from housebook.present.compliance.reply import compliance_json
 from housebook.rules.loader import load_text
 from support.casino import Clock, as_rules, entries_of
 from support.compliance import answers, checked, told

@@ -6,7 +6,8 @@ from housebook.compliance.checks import CHECKS
 from housebook.compliance.profile import schema
 from housebook.floor.floor import Floor
 from housebook.floor.rollover import rollover
-from housebook.present.compliance.checks import compliance_json, limits_line
+from housebook.present.compliance.checks import limits_line
+from housebook.present.compliance.reply import compliance_json
 from support.casino import PASSWORD, Casino, Clock, as_rules
 from support.compliance import answer, answers, checked, profile_file, told
 from support.reports import JACKPOT, report

@@ -2,6 +2,10 @@
 
 import pytest
 
+from housebook.audit.log.findings import Finding
+from housebook.audit.verification.verdict import Verdict
+from housebook.present.verdict import detail_lines
+from housebook.server.console.pages import environment
 from support.casino import Casino
 from support.chains import origin_of, out_of_sight, roll
 from support.commands import run_json
@@ -87,3 +91,13 @@ def test_a_round_of_an_earlier_log_is_adjusted_from_its_own_page(rolled, person)
     assert "7.00 USD to seat 1" in auditor.read("/rounds/main-1", origin=first)
     assert "7.00" in auditor.read("/rounds/main-1/seats/1/statement", origin=first).partition("A1")[2]
     assert "7.00 USD to seat 1" not in auditor.read("/rounds/main-1")
+
+
+@pytest.mark.parametrize(
+    ("origin", "link"), [("old", "/rounds/main-1?origin=old"), ("new", "/rounds/main-1")]
+)
+def test_a_finding_leads_to_the_round_of_its_own_log(origin, link):
+    values = {"created": {"origin": "new"}, "detail_lines": detail_lines}
+    parts = environment().get_template("check_parts.html").make_module(values)
+    verdict = Verdict(log="a.db", origin=origin, findings=[Finding("wrong_payout", 9, "main-1", "No.")])
+    assert f'href="{link}"' in parts.found(verdict)

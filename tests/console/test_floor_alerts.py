@@ -5,7 +5,7 @@ from html import unescape
 
 from housebook.engine.errors import Refusal
 from housebook.server import service as serving
-from housebook.server.console import floor_alerts, tables
+from housebook.server.console import floor, floor_alerts
 from housebook.server.nightly.progress import Step
 from housebook.server.nightly.schedule import Nightly
 from housebook.server.nightly.settings import nightly_settings
@@ -46,7 +46,7 @@ def test_the_services_own_trouble_leads_to_upkeep_which_an_admin_has_too(tmp_pat
 
 def test_every_mispayment_is_reached_however_many_there_are(tmp_path, person, monkeypatch):
     monkeypatch.setattr(floor_alerts, "_SHOWN", 1)
-    monkeypatch.setattr(tables, "PAGE_MISPAYMENTS", 2)
+    monkeypatch.setattr(floor, "PAGE_MISPAYMENTS", 2)
     with Casino(tmp_path) as casino, Served(casino.floor) as served:
         casino.approve_rules("main", by_hand())
         for _ in range(3):
@@ -56,6 +56,7 @@ def test_every_mispayment_is_reached_however_many_there_are(tmp_path, person, mo
         assert "was overpaid by 1,9" in manager.read("/")
         pages = [links(manager, f"/mispayments?skip={skip}") for skip in (0, 2)]
         assert [it for page in pages for it in page.values()] == [f"/rounds/main-{n}" for n in (1, 2, 3)]
+        assert "paid 2000.00" in (found := manager.read("/rounds")) and "after adjustments" not in found
         assert 'href="/mispayments?skip=2"' in manager.get("/mispayments").text
 
 

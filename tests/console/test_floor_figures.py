@@ -22,7 +22,7 @@ from housebook.reports.building import build
 from housebook.reports.period import DamageReport
 from housebook.reports.scan import PeriodScan, parts_of
 from housebook.server import floor_totals
-from housebook.server.console.plots import amount
+from housebook.server.console.wording import amount
 from housebook.server.floor_totals import FloorTotals, count_more
 from support.by_hand import DEALER, FLUSH, JACKPOT, by_hand, pay, record, seat
 from support.casino import Casino, Clock, as_rules

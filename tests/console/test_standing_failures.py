@@ -128,7 +128,7 @@ def test_a_failed_check_outlasts_one_of_another_period_and_the_form_and_files_ke
     assert 'filename="evidence-ukgc_from-2026-03-04_to-2026-03-05.zip"' in saved
     for words in (auditor.words(page), auditor.words(auditor.client.get(link(page, "/compliance/page")))):
         words = words.rpartition("}")[2]  # after the printable page's style
-        assert words.count("Next:") == 6 and "not judged" in words.lower()
+        assert words.count("Next:") == 8 and "not judged" in words.lower()
         assert not re.findall(r"`|\s\(?--[a-z]+|\b(?:warn|fail|least|side)_\w+", words)
 
 

@@ -10,8 +10,8 @@ from housebook.audit.disputes.replay import replay
 from housebook.audit.log.reader import read
 from housebook.engine.cards import PACK
 from housebook.language.words import Words
+from housebook.present.disputes.replay_reply import story_json
 from housebook.present.disputes.statement import statement
-from housebook.present.disputes.story import story_json
 from housebook.present.games.cards import face
 from support import banked
 from support.casino import Casino

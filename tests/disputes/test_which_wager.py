@@ -8,8 +8,8 @@ from housebook.audit.disputes.replay import replay
 from housebook.audit.log.reader import read
 from housebook.engine.round import Move, Stake
 from housebook.language.words import Words
+from housebook.present.disputes.replay_reply import story_json
 from housebook.present.disputes.statement import statement
-from housebook.present.disputes.story import story_json
 from housebook.rules.loader import load_text
 from support.casino import Casino
 from support.commands import run

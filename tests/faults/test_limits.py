@@ -38,7 +38,7 @@ from housebook.floor.floor import Floor
 from housebook.present.compliance import return_plot
 from housebook.present.reports import workbook
 from housebook.server import service
-from housebook.server.console import reconcile_job, work
+from housebook.server.console import page_jobs, reconcile_job
 from support import by_hand, fuzzing, sheets
 from support.casino import PASSWORD, Casino, Clock, as_rules, played
 from support.commands import one_json, run
@@ -694,7 +694,7 @@ TRIALS = {
         far=4,
     ),
     "Seats in the console's CSV of a search": Trial(
-        lambda n: refusal_of(work.rounds_csv, log(n), Query(), False), lowered=20, far=2
+        lambda n: refusal_of(page_jobs.rounds_csv, log(n), Query(), False), lowered=20, far=2
     ),
     "A long job": Trial(job_of("job")),
     "A short job": Trial(job_of("short_job")),

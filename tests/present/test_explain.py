@@ -9,7 +9,7 @@ from housebook.games.caribbean.narrator import CaribbeanNarrator, dealers_call
 from housebook.games.description import explain
 from housebook.language.wagers import meter_balance
 from housebook.language.words import Words
-from housebook.present.games.explain import seat_json
+from housebook.present.games.settlement import seat_json
 from support.rounds import played, rounds, shipped
 
 ROYAL, THREES = "As Ks Qs Js Ts", "3s 3h Kc 8c 2d"

@@ -32,7 +32,7 @@ def test_a_worker_has_lower_priority_and_recovers_from_death_and_from_a_job_with
             with pytest.raises(Refusal, match="ended early"):
                 await worker.run(partial(signal.raise_signal, signal.SIGKILL))
             second = await worker.run(os.getpid)
-            worker.most_seconds = 0.05
+            worker.max_seconds = 0.05
             with pytest.raises(Refusal, match="took over"):
                 await worker.run(partial(time.sleep, 600))
             return first, second
