@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from housebook.analysis import cache
+from housebook.engine.jackpot import settle_jackpot
 from housebook.engine.money import winnings
 from housebook.engine.pays import (
     LeastHand,
@@ -22,7 +23,7 @@ from housebook.engine.pays import (
 from housebook.engine.ranking import BEST_OF, Category, Ranking
 from housebook.engine.round import Meter
 from housebook.engine.rules import MILLION, Deck, Jackpot, Limits, OddsBet
-from housebook.engine.side_bets import SideBetOffer, settle_jackpot, settle_odds_bet
+from housebook.engine.side_bets import SideBetOffer, settle_odds_bet
 
 _STAKES_TRIED = 200  # from the least up, for the one that loses most to rounding
 

@@ -76,7 +76,7 @@ def spelled_out(lines: Mapping[LeastHand, Pay], ranking: Ranking, five_of_a_kind
     }
 
 
-def most_won(lines: Mapping[LeastHand, Pay]) -> int:
+def most_won(lines: Mapping[LeastHand, Pay] | Mapping[Category, Ratio]) -> int:
     """The most that one unit can win, rounded up."""
     odds = (pay for pay in lines.values() if not isinstance(pay, str))
     return max([0, *(-(-won // staked) for won, staked in odds if staked > 0)])

@@ -76,8 +76,3 @@ def odds_faults(path: KeyPath, pays: Mapping[Category, Ratio]) -> Iterator[Fault
             yield Fault(
                 (*path, category), f"both terms of the odds for {category} must be from 1 to {MAX_ODDS}"
             )
-
-
-def top_odds(pays: Mapping[Category, Ratio]) -> int:
-    """The most that one unit can win, rounded up."""
-    return max([1, *(-(-won // staked) for won, staked in pays.values() if staked > 0)])

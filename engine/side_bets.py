@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from housebook.engine.cards import Cards
 from housebook.engine.jackpot import JACKPOT as JACKPOT
-from housebook.engine.jackpot import settle_jackpot as settle_jackpot
+from housebook.engine.jackpot import settle_jackpot
 from housebook.engine.pays import pay_for
 from housebook.engine.ranking import Category, Ranking, category_of, strength_in
 from housebook.engine.round import BOARD, DEALER, Dealt, Meter, MeterMove, Stake, Wager, paid

@@ -46,7 +46,7 @@ from housebook.floor.succession import successor_named
 
 T = TypeVar("T")
 Clock = Callable[[], int]  # milliseconds since 1970
-IdempotencyInput = tuple[str | None, str, *tuple[object, ...]]  # a request id, who asks, and what
+IdempotencyInput = tuple[Any, ...]  # a request id, who asks, and what
 Added = tuple[AnyEntry, bytes]  # with its text
 
 

@@ -18,9 +18,7 @@ class Cost(NamedTuple):
 
     rules: Rules
     edges: dict[int, Edge]  # at the least and the greatest Ante; none if the game has no mathematics
-    side_bets: dict[
-        str, float
-    ]  # the return per unit: of the least stake, and with a jackpot at its reset, at a full table
+    side_bets: dict[str, float]  # per unit of the least stake; a jackpot at its reset, at a full table
     pending: str | None = None  # if the edges are not yet known, those words and the progress
 
 

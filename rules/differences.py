@@ -74,10 +74,8 @@ def differences(before: Rules, after: Rules) -> list[Difference]:
     old, new = _values(before), _values(after)
     _line_up_pays(old, new)
     if before.currency.code == after.currency.code:
-        old["currency", "decimals"], new["currency", "decimals"] = (
-            before.currency.decimals,
-            after.currency.decimals,
-        )
+        old["currency", "decimals"] = before.currency.decimals
+        new["currency", "decimals"] = after.currency.decimals
     topics = {keys: _topic(keys, settings) for keys in new | old}
     order, found = [*settings, *topics.values()], []
     names = list(dict.fromkeys(keys[:2] for keys in topics))

@@ -219,14 +219,7 @@ def _game_named(file: RuleFile) -> str | None:
         for _ in range(MAX_EXTENDS + 1):
             pairs = [pair for layer in layers(compose(file.content, file.label)[0]) for pair in layer]
             said = {key.value: value.value for key, value in reversed(pairs) if isinstance(value.value, str)}
-            game = next(
-                (
-                    name
-                    for name in GAMES
-                    if spellings.bare(name) == spellings.bare(said.get("game", "").strip())
-                ),
-                None,
-            )
+            game = spellings.one_of(said.get("game", ""), GAMES)
             if game or "extends" not in said:
                 break
             file = find_beside(file, said["extends"].strip(), "variant")

@@ -13,14 +13,13 @@ from housebook.engine.errors import Refusal
 from housebook.engine.pays import least_strengths
 from housebook.settings import spellings
 from housebook.settings.problems import Keys, Place, Problem, misspelling_of, quoted
-from housebook.settings.schema import Schema, expanded, expected, explained, types_of, walk
+from housebook.settings.schema import Schema, expanded, expected, explained, has_least_hands, types_of, walk
 from housebook.settings.yaml_nodes import layers, line_of
 
 T = TypeVar("T")
 
 
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,18})(?:\.00?)?")
-_NONE = ("none", "null", "~")
 
 
 class FileType(NamedTuple):
@@ -97,10 +96,6 @@ def _violations(values: dict[str, Any], file_type: FileType) -> Iterator[tuple[l
             yield from (([keys], text) for keys, text in explained(error, path))
 
 
-def _takes_least_hands(part: Schema) -> bool:
-    return bool(part.get("propertyNames", {}).get("$ref") == "#/$defs/least_hand")
-
-
 class _Converter:
     """Turns nodes into the types that the schema expects. What fits none stays as it is, to be reported."""
 
@@ -121,7 +116,7 @@ class _Converter:
             text = " ".join(text.split())
         if "integer" in types and (number := _WHOLE_NUMBER.fullmatch(text)):
             return int(number[1])
-        if "null" in types and "pattern" in part and text.lower() in _NONE:
+        if "null" in types and "pattern" in part and spellings.is_none(text):
             return None
         words = {spellings.bare(word): word for word in part.get("enum", ()) if isinstance(word, str)}
         return words.get(spellings.bare(text), text) if words else text
@@ -147,7 +142,7 @@ class _Converter:
                 inner = part.get("properties", {}).get(key) or part["additionalProperties"]
                 inner = expanded(inner, self.type.schema)
                 if key in lines:
-                    is_alias = written.value != names[key] and _takes_least_hands(part)
+                    is_alias = written.value != names[key] and has_least_hands(part)
                     alias = f": {written.value} and {names[key]} are one least hand" * is_alias
                     message = f"{label} is given twice, first on line {lines[key]}{alias}"
                     self.settings.refuse(here, message, place)
@@ -168,7 +163,7 @@ class _Converter:
         if "enum" in names:
             known = [name for name in names["enum"] if isinstance(name, str)]
             key = written.lstrip("0")
-        elif _takes_least_hands(part):
+        elif has_least_hands(part):
             key, known = spellings.least_hand(written), list(least_strengths("five_card"))
         elif "$ref" in names:
             key = spellings.category(written)

@@ -24,9 +24,7 @@ class RuleWarning(NamedTuple):
 class RuleFormat(ABC, Generic[R]):
     keys: Mapping[str, Schema]  # the JSON Schema of each of the game's own keys
     replaced_whole: tuple[Keys, ...] = ()  # by a file that extends another, and not merged key by key
-    causes: Mapping[
-        str, tuple[Keys, ...]
-    ] = {}  # a fault that is found at one key can have its cause at these
+    causes: Mapping[str, tuple[Keys, ...]] = {}  # a fault at one key can have its cause at these
 
     @abstractmethod
     def build(self, builder: RulesBuilder) -> R: ...

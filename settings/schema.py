@@ -37,6 +37,11 @@ def types_of(part: Schema) -> list[str]:
     return [types] if isinstance(types, str) else types
 
 
+def has_least_hands(part: Schema) -> bool:
+    """Whether it is a paytable whose lines are least hands."""
+    return bool(part.get("propertyNames", {}).get("$ref") == "#/$defs/least_hand")
+
+
 def expected(part: Schema) -> str:
     """What a value must be, such as `a whole number from 1 to 7`."""
     types = types_of(part)

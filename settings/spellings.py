@@ -1,8 +1,9 @@
 """Hands, odds, shares and currencies as people write them. What could be read two ways is refused."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from housebook.engine.currencies import DECIMALS
 from housebook.engine.errors import Refusal
@@ -12,6 +13,8 @@ from housebook.engine.playable import MAX_ODDS
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.rules import MILLION
 from housebook.settings.problems import quoted
+
+T = TypeVar("T", bound=str)
 
 _NUMBER = r"([0-9]{1,12}(?:\.[0-9]{1,12})?)"
 _ODDS = re.compile(rf"{_NUMBER}(?:\s*(:|/|-|to|for)\s*{_NUMBER})?")
@@ -24,6 +27,15 @@ def bare(text: str) -> str:
     """A word without what does not tell it from another: `Ace & King` and `ace_king` are both `aceking`."""
     words = re.split(r"[\s_&-]+", text.casefold())
     return "".join(word or "-" for word in words if len(words) == 1 or word not in ("of", "a", "and"))
+
+
+def is_none(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() in ("none", "null", "~")
+
+
+def one_of(text: str, names: Iterable[T]) -> T | None:
+    """The name that this text spells, if any."""
+    return next((name for name in names if bare(name) == bare(text.strip())), None)
 
 
 _HANDS: dict[str, Category] = {

@@ -1,13 +1,11 @@
 """The values of rules as a rule file spells them, ready to be written as YAML."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from housebook.engine.money import Currency, Ratio
 from housebook.engine.ranking import CATEGORIES, Category
 from housebook.engine.rules import Limits
-
-T = TypeVar("T")
 
 
 class WrittenAmount(str):
@@ -23,8 +21,4 @@ def written_limits(limits: Limits, currency: Currency) -> OneLine:
 
 
 def written_pays(pays: Mapping[Category, Ratio]) -> dict[Category, str]:
-    return {hand: f"{won} to {staked}" for hand, (won, staked) in _from_the_top(pays)}
-
-
-def _from_the_top(by_hand: Mapping[Category, T]) -> list[tuple[Category, T]]:
-    return [(hand, by_hand[hand]) for hand in reversed(CATEGORIES) if hand in by_hand]
+    return {hand: "{} to {}".format(*pays[hand]) for hand in reversed(CATEGORIES) if hand in pays}

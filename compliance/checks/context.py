@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from housebook.audit.chain.reader import Chain, Link
-from housebook.audit.controls.history import History, TableEvent
+from housebook.audit.controls.history import History
+from housebook.audit.controls.table_events import TableEvent
 from housebook.audit.log.reader import Log
 from housebook.audit.log.times import Period
 from housebook.audit.verification.verdict import Verdict

@@ -94,6 +94,11 @@ def winning_bet(rules: CaribbeanRules, bet: int, category: Category) -> Wager:
     return Wager("bet", bet, paid, odds, withheld=won - paid, dropped=dropped)
 
 
+def last_ante_paid_in_full(rules: CaribbeanRules, cap: int, category: Category) -> int:
+    won, staked = rules.paytable.pays[category]
+    return ((cap + 1) * staked - 1) // (won * rules.bet_multiple)  # winnings are rounded down
+
+
 def _side_bets(
     rules: CaribbeanRules, play: RoundState, deal: tuple[Dealt, ...], meter: Meter | None, void: bool
 ) -> tuple[dict[int, list[Wager]], MeterMove | None]:

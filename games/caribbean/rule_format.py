@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from housebook.engine.ranking import Ranking
 from housebook.engine.rules import Paytable
+from housebook.games.caribbean.payouts import last_ante_paid_in_full
 from housebook.games.caribbean.rules import CaribbeanRules, Exchange, winning_categories
 from housebook.settings import dealing, side_bets
 from housebook.settings.builder import RulesBuilder
@@ -83,8 +84,7 @@ def _exchange(builder: RulesBuilder) -> Exchange:
 
 def _cap_bites(rules: CaribbeanRules, cap: int) -> str | None:
     hand = max(reversed(winning_categories(rules)), key=lambda hand: Fraction(*rules.paytable.pays[hand]))
-    won, staked = rules.paytable.pays[hand]
-    first = -(-(cap + 1) * staked // (won * rules.bet_multiple))  # winnings are rounded down
+    first = last_ante_paid_in_full(rules, cap, hand) + 1
     if first > rules.ante.max:
         return None
     text = rules.currency.text

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from housebook.engine.money import MAX_UNITS
+from housebook.engine.pays import most_won
 from housebook.engine.playable import (
     MAX_MULTIPLE,
     Fault,
@@ -12,7 +13,6 @@ from housebook.engine.playable import (
     deck_faults,
     odds_faults,
     range_faults,
-    top_odds,
 )
 from housebook.engine.ranking import Category
 from housebook.engine.rules import CardCounts, Dealing, Paytable, Record, Rules, SideBets
@@ -57,7 +57,7 @@ def caribbean_faults(rules: CaribbeanRules) -> Iterator[Fault]:
             yield Fault(("paytable",), f"the paytable has no pay for {category}{why}")
     yield from odds_faults(("paytable", "pays"), pays)
     fees = rules.exchange.fees.values() if rules.exchange else ()
-    antes = max(rules.bet_multiple * top_odds(pays), *fees, 1)
+    antes = max(rules.bet_multiple * max(1, most_won(pays)), *fees, 1)
     yield from amount_faults(("ante", "max"), rules.ante.max * antes, rules.currency)
     if rules.exchange:
         yield from _exchange(rules, rules.exchange)

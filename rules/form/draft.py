@@ -14,14 +14,11 @@ from housebook.rules.finding import find, shipped
 from housebook.rules.writing import as_yaml
 from housebook.settings import pay_lines, spellings
 from housebook.settings.problems import Keys
-from housebook.settings.schema import Schema, expanded, types_of
+from housebook.settings.schema import Schema, expanded, has_least_hands, types_of
+from housebook.settings.spellings import is_none
 from housebook.settings.yaml_edit import Data, read_data
 
 NONE = "none"
-
-
-def is_none(value: object) -> bool:
-    return isinstance(value, str) and value.strip().lower() in (NONE, "null", "~")
 
 
 def value_at(data: Any, keys: Keys) -> Any:
@@ -33,10 +30,6 @@ def value_at(data: Any, keys: Keys) -> Any:
 def is_table(part: Schema) -> bool:
     """Whether its keys are hands or counts, and not names."""
     return bool({"$ref", "enum"} & set(part.get("propertyNames", ())))
-
-
-def has_least_hands(part: Schema) -> bool:
-    return bool(part.get("propertyNames", {}).get("$ref") == "#/$defs/least_hand")
 
 
 def takes_one_pay(part: Schema) -> bool:
@@ -75,8 +68,7 @@ class Draft:
                 return None
             inherited = deepcopy(shipped_values(parent))
             del inherited["name"], inherited["description"]
-        said = spellings.bare(str(own.get("game", inherited.get("game"))).strip())
-        game = next((name for name in GAMES if spellings.bare(name) == said), None)
+        game = spellings.one_of(str(own.get("game", inherited.get("game"))), GAMES)
         if game is None:
             return None
         draft = cls(text, game, own, inherited, {})

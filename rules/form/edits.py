@@ -9,19 +9,12 @@ from typing import Any
 from housebook.engine.currencies import DECIMALS
 from housebook.engine.pays import ANY_HAND
 from housebook.rules.finding import shipped
-from housebook.rules.form.draft import (
-    NONE,
-    Draft,
-    is_none,
-    shipped_values,
-    stored_key,
-    takes_one_pay,
-    value_at,
-)
+from housebook.rules.form.draft import NONE, Draft, shipped_values, stored_key, takes_one_pay, value_at
 from housebook.rules.form.fields import Field, may_be_none
 from housebook.settings import pay_lines
 from housebook.settings.problems import Keys
 from housebook.settings.schema import Schema, types_of
+from housebook.settings.spellings import is_none
 from housebook.settings.typed_numbers import plain_numbers
 from housebook.settings.yaml_edit import Data, with_data
 
@@ -80,9 +73,8 @@ class Editor:
     def _take_table(self, table: Field, typed: Typed) -> None:
         changes = {row.keys[-1]: self._changed(row, typed) for row in table.children}
         was_added = "" in (value_at(self.draft.values, table.keys) if table.is_given else {}).values()
-        if (was_added and any(row.name in typed for row in table.children)) or set(changes.values()) != {
-            None
-        }:
+        has_changed = set(changes.values()) != {None}
+        if has_changed or (was_added and any(row.name in typed for row in table.children)):
             lines = {
                 row.keys[-1]: row.value if (it := changes[row.keys[-1]]) is None else it
                 for row in table.children

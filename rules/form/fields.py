@@ -11,19 +11,12 @@ from housebook.games.table import GAMES, rule_format_of
 from housebook.language.plurals import counted
 from housebook.language.words import ENGLISH
 from housebook.rules.differences import line_name, setting_at
-from housebook.rules.form.draft import (
-    NONE,
-    Draft,
-    has_least_hands,
-    is_none,
-    is_table,
-    takes_one_pay,
-    value_at,
-)
+from housebook.rules.form.draft import NONE, Draft, is_table, takes_one_pay, value_at
 from housebook.rules.schemas import games_by_key
 from housebook.settings import spellings
 from housebook.settings.problems import Keys
-from housebook.settings.schema import Schema, expanded, types_of
+from housebook.settings.schema import Schema, expanded, has_least_hands, types_of
+from housebook.settings.spellings import is_none
 
 PREFIX = "rule."  # of each field's name
 
@@ -32,6 +25,7 @@ _SELDOM_CHANGED = ("deck", "timeout")  # so they come last
 _SPEAKS_OF_FILES = re.compile(
     r"inherit|replaced whole|unless cards|Stakes count|\bfile\b|[`\[]|own meaning|of your own|rules hash"
 )
+_PLAIN_DECK = {"decks": "1", "jokers": "0", "wild_ranks": []}
 _LANGUAGES = {"en": "English", "de": "German", "es": "Spanish", "uk": "Ukrainian"}
 
 Kind = Literal["text", "choice", "ticks", "table", "group", "named", "yaml"]
@@ -89,10 +83,8 @@ def title_of(values: Any, name: str) -> str:
 
 def ranking_at(draft: Draft, keys: Keys) -> Ranking:
     for length in reversed(range(len(keys))):
-        said = spellings.bare(str(value_at(draft.values, (*keys[:length], "ranking"))))
-        for ranking in RANKINGS:
-            if spellings.bare(ranking) == said:
-                return ranking
+        if ranking := spellings.one_of(str(value_at(draft.values, (*keys[:length], "ranking"))), RANKINGS):
+            return ranking
     return "five_card"
 
 
@@ -167,8 +159,7 @@ def _fill_value(draft: Draft, made: Field, part: Schema, value: str | None) -> N
     # Two names for one hand, such as `pair` and `pair_of_twos`, are one choice.
     same = [str(it) for it in options if spellings.least_hand(str(it)) in (None, it) or it == "ace_king"]
     made.options |= {option: words(option) for option in same}
-    spelled = (it for it in made.options if it and spellings.bare(it) == spellings.bare(made.value.strip()))
-    made.value = next(spelled, made.value)
+    made.value = spellings.one_of(made.value, filter(None, made.options)) or made.value
     made.options.setdefault(made.value, made.value)
 
 
@@ -201,7 +192,7 @@ def _fill_table(draft: Draft, table: Field, part: Schema, given: dict[str, Any])
         lines = usual = [name for name in names["enum"] if isinstance(name, str)]
     else:
         ranking = ranking_at(draft, keys)
-        lines = [it for it in least_strengths(ranking) if stored_line(part, it)]
+        lines = [it for it in least_strengths(ranking) if _is_stored_line(part, it)]
         usual = [hand for hand in lines if hand in CATEGORIES and hand != "five_of_a_kind"]
         deck = value_at(draft.values, ("deck",))
         if isinstance(deck, dict) and any(deck.get(key, it) != it for key, it in _PLAIN_DECK.items()):
@@ -221,10 +212,7 @@ def _fill_table(draft: Draft, table: Field, part: Schema, given: dict[str, Any])
         table.hint += " A hand gets the highest line that it reaches."
 
 
-_PLAIN_DECK = {"decks": "1", "jokers": "0", "wild_ranks": []}
-
-
-def stored_line(part: Schema, hand: str) -> bool:
+def _is_stored_line(part: Schema, hand: str) -> bool:
     return spellings.least_hand(hand) == hand and (has_least_hands(part) or hand in CATEGORIES)
 
 

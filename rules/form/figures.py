@@ -61,9 +61,8 @@ def line_figures(
 ) -> Iterator[tuple[Keys, LineFigures]]:
     """At the least Ante, with best play."""
     maths = maths_of(rules)
-    for keys, (ranking, worths) in (
-        maths.hand_worths(rules, rules.ante.min, progress) if maths else {}
-    ).items():
+    by_table = maths.hand_worths(rules, rules.ante.min, progress) if maths else {}
+    for keys, (ranking, worths) in by_table.items():
         for line, hands in _by_line(tables.get(keys, ()), ranking, worths).items():
             sums = (
                 sum((getattr(it, part) for it in hands), Fraction()) for part in ("comes", "paid", "cost")
@@ -73,14 +72,10 @@ def line_figures(
         if isinstance(offer.terms, Jackpot):
             yield from _jackpot(rules, ("side_bets", name), offer.terms)
             continue
-        counts, least = (
-            least_hand_counts(rules.deck, offer.cards, offer.ranking),
-            least_strengths(offer.ranking),
-        )
+        counts = least_hand_counts(rules.deck, offer.cards, offer.ranking)
+        least, keys = least_strengths(offer.ranking), ("side_bets", name, "pays")
         worths = [HandWorth(least[hand], Fraction(it, sum(counts.values()))) for hand, it in counts.items()]
-        for line, hands in _by_line(
-            tables.get(keys := ("side_bets", name, "pays"), ()), offer.ranking, worths
-        ).items():
+        for line, hands in _by_line(tables.get(keys, ()), offer.ranking, worths).items():
             comes = sum((hand.comes for hand in hands), Fraction())
             yield (*keys, line), LineFigures(comes, None, comes)
 

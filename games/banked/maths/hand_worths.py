@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
-
-from msgspec.structs import replace
 
 from housebook.analysis.side_bets import least_hand_counts
-from housebook.analysis.study import HandWorth, HandWorths, one_more
+from housebook.analysis.study import HandWorth, HandWorths
 from housebook.engine.pays import least_strengths
-from housebook.games.banked.maths.prices import Price, Prices, least_hands, wager_price
+from housebook.games.banked.maths.prices import Price, Prices, least_hands, raised_by_one
 from housebook.games.banked.maths.results import Ending
 from housebook.games.banked.maths.study import BankedStudy
 from housebook.games.banked.rules import PayKey
@@ -37,17 +34,10 @@ def _paid(
     study: BankedStudy, name: str, key: PayKey, showdowns: list[tuple[Ending, int, Price]]
 ) -> Iterator[HandWorth]:
     """Every line is raised at once, since a showdown is paid by only one of them."""
-    cap, before = study.rules.max_payout, replace(study.rules, max_payout=None)
-    lines = {hand: one_more(pay) for hand, pay in before.wagers[name].paytables[key].items()}
-    after = replace(before, wagers=before.wagers | {name: replace(before.wagers[name], **{key: lines})})
-
-    @cache
-    def gain(antes: int, hand: int, outcome: int) -> Price:
-        old, new = (wager_price(it, name, antes, study.ante, hand, outcome) for it in (before, after))
-        return Price(new.won - old.won, new.lost - old.lost)
-
+    rules = study.rules
+    growth = raised_by_one(rules, study.ante, name, key, rules.wagers[name].paytables[key])
     for end, hand, price in showdowns:
-        if (antes := end.position.stakes.get(name)) and any(more := gain(antes, hand, end.outcome)):
+        if (antes := end.position.stakes.get(name)) and any(more := growth(antes, hand, end.outcome)):
             chance = Fraction(end.deals, study.params.deals)
-            cost = Price(price.won + more.won, price.lost + more.lost).net(cap) - price.net(cap)
+            cost = price.gain(more, rules.max_payout)
             yield HandWorth(hand, Fraction(), chance, chance * cost / study.ante)

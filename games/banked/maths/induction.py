@@ -36,13 +36,11 @@ class Solver:
         opening = self._value(0, 0)
         if not self._shape.board:
             opening = [limb.take(showdowns.of_cell) for limb in opening]
-        self.net: int = (
-            sum(  # over all deals, in the unit of the parameters
-                int(np.sum(self._holdings.astype(object) * limb)) << self._bits * place
-                for place, limb in enumerate(opening)
-            )
-            // params.orders
+        total = sum(
+            int(np.sum(self._holdings.astype(object) * limb)) << self._bits * place
+            for place, limb in enumerate(opening)
         )
+        self.net: int = total // params.orders  # over all deals, in the unit of the parameters
 
     @cached_property
     def _holdings(self) -> Ints:

@@ -7,7 +7,7 @@ from housebook.engine.pays import ANY_HAND, LeastHand, PayLines, least_strength,
 from housebook.engine.ranking import RANKINGS
 from housebook.games.banked.payouts import OTHERWISE
 from housebook.games.banked.rules import BankedRules, PayKey
-from housebook.games.banked.terms import terms
+from housebook.games.banked.terms import is_plain, terms
 from housebook.language.figures import chance, decimal, whole
 from housebook.language.sections import Fact, Section, figure_section
 from housebook.language.side_bets import labelled
@@ -44,7 +44,7 @@ def _pay_name(rules: BankedRules, name: str, key: PayKey) -> str:
 
 
 def line_name(rules: BankedRules, name: str, key: PayKey, hand: LeastHand) -> str:
-    plain = list(rules.wagers[name].paytables[key]) == [ANY_HAND]
+    plain = is_plain(rules.wagers[name].paytables[key])
     return f"{_pay_name(rules, name, key)}: {'any hand' if plain else ENGLISH.category(hand).lower()}"
 
 
@@ -54,7 +54,7 @@ def paytable_section(rules: BankedRules) -> Section:
     tables: list[tuple[PayLines, PayKey, str]] = []
     for name in rules.wager_order:
         for key, lines in rules.wagers[name].paytables.items():
-            if list(lines) == [ANY_HAND]:
+            if is_plain(lines):
                 facts.append(Fact(_pay_name(rules, name, key), ENGLISH.pay(lines[ANY_HAND])))
             else:
                 tables.append((lines, key, _pay_name(rules, name, key)))

@@ -1,14 +1,16 @@
 """What each way to end is paid at one Ante. Each wager is priced by the engine's own payout."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from housebook.analysis.study import one_more
 from housebook.engine.pays import ACE_KING, LeastHand, least_strength, least_strengths
 from housebook.engine.ranking import Ranking
 from housebook.games.banked.payouts import dealer_qualifies, pay_showdown
-from housebook.games.banked.rules import BankedRules
+from housebook.games.banked.rules import BankedRules, PayKey
 
 # How the seat's hand compares, against a dealer who qualifies and then against one who does not.
 # With no dealer, every showdown counts as the first.
@@ -36,6 +38,10 @@ class Price(NamedTuple):
     def net(self, cap: int | None) -> int:
         return (self.won if cap is None else min(self.won, cap)) - self.lost
 
+    def gain(self, more: "Price", cap: int | None) -> int:
+        """How far the net rises if `more` is added."""
+        return Price(self.won + more.won, self.lost + more.lost).net(cap) - self.net(cap)
+
 
 def wager_price(rules: BankedRules, name: str, antes: int, ante: int, hand: int, outcome: int) -> Price:
     """For rules without a cap. It is nothing where that least hand and that one of OUTCOMES cannot meet."""
@@ -46,6 +52,23 @@ def wager_price(rules: BankedRules, name: str, antes: int, ante: int, hand: int,
         dealers = [dealer for dealer in compared if dealer_qualifies(rules, dealer) == (outcome < NO_GAME)]
     nets = [it.net for dealer in dealers[:1] for it in pay_showdown(rules, {name: antes}, ante, seat, dealer)]
     return Price(sum(net for net in nets if net > 0), -sum(net for net in nets if net < 0))
+
+
+def raised_by_one(
+    rules: BankedRules, ante: int, name: str, key: PayKey, raised: Iterable[LeastHand]
+) -> Callable[[int, int, int], Price]:
+    """What a wager's price grows by, before any cap, if these lines of a paytable each pay one more."""
+    before = replace(rules, max_payout=None)
+    lines = before.wagers[name].paytables[key]
+    richer = replace(before.wagers[name], **{key: lines | {line: one_more(lines[line]) for line in raised}})
+    after = replace(before, wagers=before.wagers | {name: richer})
+
+    @cache
+    def growth(antes: int, hand: int, outcome: int) -> Price:
+        old, new = (wager_price(it, name, antes, ante, hand, outcome) for it in (before, after))
+        return Price(new.won - old.won, new.lost - old.lost)
+
+    return growth
 
 
 class Prices:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import count, takewhile
 from math import sqrt
 
@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from housebook.analysis.edge import Edge
 from housebook.analysis.strategies import check_name
-from housebook.analysis.study import CapCost, LineWorth, Payout, Study, one_more
+from housebook.analysis.study import CapCost, LineWorth, Payout, Study
 from housebook.engine.pays import LeastHand, from_the_top, line_reached
 from housebook.engine.ranking import category_of
 from housebook.games.banked.maths import par_sheet, solving
 from housebook.games.banked.maths.charts import play_charts
 from housebook.games.banked.maths.parameters import Fold, parameters_of, positions_of
-from housebook.games.banked.maths.prices import Price, Prices, least_hands, wager_price
+from housebook.games.banked.maths.prices import Price, Prices, least_hands, raised_by_one
 from housebook.games.banked.maths.results import Ending, result_lines
 from housebook.games.banked.maths.solving import Advance, part
 from housebook.games.banked.rules import BankedRules, PayKey
@@ -111,22 +111,13 @@ class BankedStudy:
         line: LeastHand,
         priced: dict[tuple[int, int], list[tuple[Ending, Price]]],
     ) -> Fraction:
-        cap, before = self.rules.max_payout, replace(self.rules, max_payout=None)
-        lines = before.wagers[name].paytables[key]
-        richer = replace(before.wagers[name], **{key: lines | {line: one_more(lines[line])}})
-        after, change = replace(before, wagers=before.wagers | {name: richer}), 0
-        paid = {it for it in least_hands(before.ranking) if line_reached(lines, before.ranking, it) == line}
-
-        @cache
-        def gain(antes: int, hand: int, outcome: int) -> Price:
-            old, new = (wager_price(it, name, antes, self.ante, hand, outcome) for it in (before, after))
-            return Price(new.won - old.won, new.lost - old.lost)
-
+        rules, lines = self.rules, self.rules.wagers[name].paytables[key]
+        paid = {it for it in least_hands(rules.ranking) if line_reached(lines, rules.ranking, it) == line}
+        growth, change = raised_by_one(rules, self.ante, name, key, [line]), 0
         for (hand, outcome), ends in priced.items():
             for end, price in ends if hand in paid else ():
-                if (antes := end.position.stakes.get(name)) and any(more := gain(antes, hand, outcome)):
-                    raised = Price(price.won + more.won, price.lost + more.lost)
-                    change += end.deals * (price.net(cap) - raised.net(cap))
+                if (antes := end.position.stakes.get(name)) and any(more := growth(antes, hand, outcome)):
+                    change -= end.deals * price.gain(more, rules.max_payout)
         return Fraction(change, self.params.deals * self.ante)
 
     def cap_costs(self, advance: Advance) -> list[CapCost]:

@@ -78,9 +78,8 @@ def main_wagers(rules: BankedRules, rounds: Sequence[SettledRound]) -> Wagers:
                 own = strength_in(shape.ranking, seat.hand.cards + board)
                 # The dealer's hands from the weakest up, in runs that are paid alike.
                 starts = sorted({0, qualifier, own, own + 1})
-                chances = np.diff([*dealers.searchsorted(np.array(starts, np.int32)), len(dealers)]) / len(
-                    dealers
-                )
+                firsts = dealers.searchsorted(np.array(starts, np.int32))
+                chances = np.diff([*firsts, len(dealers)]) / len(dealers)
                 nets = [net(placed, stake.ante, own, start) for start in starts]
                 ways.append(list(zip(nets, chances.tolist(), strict=True)))
     numbers, antes, wagered, nets_paid = np.array(rows, np.int64).T

@@ -71,6 +71,10 @@ class Ending(NamedTuple):
     outcome: Outcome
     deals: int | float
 
+    def net(self, params: Parameters) -> Fraction:
+        """After any fee."""
+        return params.net(self.category, self.outcome) - params.fee(self.exchanged)
+
 
 class Tally(Struct, frozen=True):
     endings: list[Ending]
@@ -81,9 +85,7 @@ class Tally(Struct, frozen=True):
         return sum((Fraction(end.deals) * value(end) for end in self.endings), Fraction()) / params.deals
 
     def net(self, params: Parameters, power: int = 1) -> Fraction:
-        return self.mean(
-            params, lambda end: (params.net(end.category, end.outcome) - params.fee(end.exchanged)) ** power
-        )
+        return self.mean(params, lambda end: end.net(params) ** power)
 
     def standard_deviation(self, params: Parameters) -> float:
         return sqrt(self.net(params, 2) - self.net(params) ** 2)

@@ -121,9 +121,8 @@ def _distinct_hands(deck: Deck) -> tuple[Ints, Ints, Ints]:
         wilds = 5 - sum(lengths)
         if not 0 <= wilds <= wild_cards or list(lengths) != sorted(lengths, reverse=True):
             continue
-        suits = np.stack(np.meshgrid(*(of_length[length] for length in lengths), indexing="ij"), -1).reshape(
-            -1, 4
-        )
+        grid = np.meshgrid(*(of_length[length] for length in lengths), indexing="ij")
+        suits = np.stack(grid, -1).reshape(-1, 4)
         suits = suits[(suits[:, :-1] >= suits[:, 1:]).all(1)]
         # 24 ways to name the suits, less those that only swap suits holding the same ranks
         alike = np.prod([(suits[:, : suit + 1] == suits[:, [suit]]).sum(1) for suit in range(4)], 0)

@@ -14,7 +14,7 @@ from housebook.engine.round import Outcome
 from housebook.games.caribbean.maths.par_sheet import method_text, par_facts, paytable_section, play_text
 from housebook.games.caribbean.maths.parameters import Ending, Parameters, Tally, parameters_of
 from housebook.games.caribbean.maths.tally import edge_of, tally
-from housebook.games.caribbean.payouts import winning_bet
+from housebook.games.caribbean.payouts import last_ante_paid_in_full, winning_bet
 from housebook.games.caribbean.rules import CaribbeanRules
 from housebook.language.words import ENGLISH
 
@@ -60,10 +60,7 @@ class CaribbeanStudy(Struct, frozen=True):
 
     @property
     def hit_frequency(self) -> Fraction:
-        return self.tally.mean(self.params, lambda end: self._net(end) > 0)
-
-    def _net(self, end: Ending) -> Fraction:
-        return self.params.net(end.category, end.outcome) - self.params.fee(end.exchanged)
+        return self.tally.mean(self.params, lambda end: end.net(self.params) > 0)
 
     def lines(self) -> list[ResultLine]:
         params, wagered = self.params, self.edge.wagered
@@ -118,8 +115,7 @@ class CaribbeanStudy(Struct, frozen=True):
         antes = {rules.ante.min, rules.ante.max, self.ante}
         round_antes = (step * 10**power for power in count() for step in (1, 2, 5))
         antes.update(takewhile(lambda ante: ante < rules.ante.max, round_antes))
-        for won, staked in (rules.paytable.pays[hand] for hand in self._winners()):
-            antes.add(((cap + 1) * staked - 1) // (won * rules.bet_multiple))  # winnings are rounded down
+        antes.update(last_ante_paid_in_full(rules, cap, hand) for hand in self._winners())
         return [self._cap_cost(ante) for ante in sorted(antes) if rules.ante.min <= ante <= rules.ante.max]
 
     def _cap_cost(self, ante: int) -> CapCost:
@@ -128,10 +124,8 @@ class CaribbeanStudy(Struct, frozen=True):
         def edge(params: Parameters) -> Fraction:
             return -(self.tally if keeps_its_play else tally(params, self.strategy)).net(params)
 
-        capped, free = (
-            parameters_of(self.rules, ante),
-            parameters_of(replace(self.rules, max_payout=None), ante),
-        )
+        capped = parameters_of(self.rules, ante)
+        free = parameters_of(replace(self.rules, max_payout=None), ante)
         cut = [
             hand
             for hand in self._winners()
