@@ -18,7 +18,7 @@ TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
 
 def commands_of(text):
     """A page's `sh` blocks, after those of the page that it says it goes on from."""
-    before = re.search(r"go\s+on\s+from\s+\[[^]]+\]\(([\w-]+\.md)\)", text)
+    before = re.search(r"go\s+on\s+from\s+\[[^]]+\]\((?:\.\./)?([\w-]+\.md)\)", text)
     own = "\n".join(re.findall(r"^```sh\n(.*?)^```$", text, re.M | re.S))
     return commands_of(TEXTS[f"docs/{before[1]}"]) + own if before else own
 
