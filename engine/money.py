@@ -21,9 +21,10 @@ class Currency(Struct, frozen=True, forbid_unknown_fields=True):
 
     def text(self, units: int) -> str:
         """5000 cents is `50.00`."""
-        whole, part = divmod(abs(units), 10**self.decimals)
-        sign = "-" if units < 0 else ""
-        return f"{sign}{whole}.{part:0{self.decimals}}" if self.decimals else f"{sign}{whole}"
+        if not (decimals := self.decimals):
+            return str(units)
+        digits = str(units).zfill(decimals + 1 + (units < 0))
+        return f"{digits[:-decimals]}.{digits[-decimals:]}"
 
     def labelled(self, units: int) -> str:
         return f"{self.text(units)} {self.code}"

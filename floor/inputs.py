@@ -10,7 +10,7 @@ from housebook.audit.log.entries import MAX_REASON_CHARACTERS, TABLE_NAME, USER_
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.round import Move, SideBet, Stake
-from housebook.games.table import all_actions
+from housebook.games.table import is_action
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ def stakes(given: Sequence[Stake | TypedStake]) -> tuple[Stake | TypedStake, ...
 
 def move(given: Move) -> Move:
     sound = checked(given, Move)
-    if sound.action not in all_actions():
+    if not is_action(sound.action):
         raise Refusal("bad_value", f"That cannot be logged: no game has the action {sound.action[:40]!r}.")
     return sound
 

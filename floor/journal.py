@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -54,7 +54,25 @@ def system_clock() -> int:
     return time.time_ns() // 1_000_000
 
 
-_Job = tuple[Callable[[], Any], Future[Any]]
+class _OwnAnswer(Generic[T]):
+    """For a caller who makes the commit itself. Nobody waits for it, so it needs none of a Future's locks."""
+
+    _result: T
+    _failure: BaseException | None = None
+
+    def set_result(self, result: T) -> None:
+        self._result = result
+
+    def set_exception(self, failure: BaseException) -> None:
+        self._failure = failure
+
+    def result(self) -> T:
+        if self._failure:
+            raise self._failure
+        return self._result
+
+
+_Job = tuple[Callable[[], Any], Future[Any] | _OwnAnswer[Any]]
 
 # What a journal holds of one log, and gives up for its successor's.
 _OF_ONE_LOG = (
@@ -90,7 +108,7 @@ class Journal:
         self.now_ms, self.now = -1, ""
         self._store: Store | None = None
         self._closed = False
-        self._waiting: deque[_Job] = deque()
+        self._waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
         self._turn = threading.Lock()
         self._worker: int | None = None
         # Told of the entries that are now durable, and of the log's size. It must not block or raise.
@@ -148,18 +166,22 @@ class Journal:
             self._read_clock()
             return work()
         while True:
-            answer = self.enqueue(work)
-            with self._turn:
-                if not answer.done():
-                    self._commit_waiting()
             try:
-                return answer.result()
+                is_busy = self._waiting or self._turn.locked()
+                return self._transact_with_others(work) if is_busy else self.transact_alone(work)
             except Held as held:
                 held.over.result()
 
+    def _transact_with_others(self, work: Callable[[], T]) -> T:
+        answer = self.enqueue(work)
+        with self._turn:
+            if not answer.done():
+                self._commit_waiting()
+        return answer.result()
+
     def transact_alone(self, work: Callable[[], T]) -> T:
         """In a commit that no other work shares."""
-        answer: Future[T] = Future()
+        answer: _OwnAnswer[T] = _OwnAnswer()
         with self._turn:
             self._commit([(work, answer)])
         return answer.result()
@@ -176,10 +198,10 @@ class Journal:
                 self._commit_waiting()
 
     def _commit_waiting(self) -> None:
-        self._commit([self._waiting.popleft() for _ in range(len(self._waiting))])
+        jobs = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        self._commit([(work, answer) for work, answer in jobs if answer.set_running_or_notify_cancel()])
 
     def _commit(self, jobs: list[_Job]) -> None:
-        jobs = [(work, answer) for work, answer in jobs if answer.set_running_or_notify_cancel()]
         outcomes: list[tuple[Any, BaseException | None]] = []
         self._worker = threading.get_ident()
         try:

@@ -78,6 +78,10 @@ def all_actions() -> list[Action]:
     return list(dict.fromkeys(action for parts in GAMES.values() for action in parts.play.actions))
 
 
+def is_action(action: str) -> bool:
+    return any(action in parts.play.actions for parts in GAMES.values())
+
+
 def all_wagers() -> list[WagerName]:
     """Those that games name themselves. Operators name more, as they do side bets."""
     return list(dict.fromkeys(name for parts in GAMES.values() for name in parts.play.wagers))

@@ -54,7 +54,8 @@ class RoundView(View, frozen=True):
 def view(rules: Rules, play: RoundState, deck: Cards, result: Result | None, viewer: int | None) -> View:
     """The round as seat `viewer` sees it, or as the table does if that is None."""
     game, plan, seats = game_of(rules), games.plan(rules, play), []
-    options, face_up = () if result else games.options(rules, play), tuple(plan.face_up(deck).values())
+    options, known = () if result else games.options(rules, play), plan.face_up(deck)
+    face_up = tuple(known.values())
     for seat, stake in enumerate(play.stakes, 1):
         settled = result.seats[seat - 1] if result else None
         visible = seat == viewer or bool(settled and settled.shown)
@@ -83,7 +84,7 @@ def view(rules: Rules, play: RoundState, deck: Cards, result: Result | None, vie
         dealer=result.dealer if result and result.seats[0].outcome != "void" else None,
         seats=tuple(seats),
         exchange_sizes=sizes,
-        board=tuple(filter(None, plan.shown(BOARD, plan.face_up(deck)))),
+        board=tuple(filter(None, plan.shown(BOARD, known))),
         multiples=multiples,
         street=game.street(rules, play) if options else None,
         costs=_costs(rules, play, options, sizes, multiples) if options else {},

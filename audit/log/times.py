@@ -6,6 +6,7 @@ A stamp such as `2026-03-01T22:05:09.120Z` sorts as text in the order of time.
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from housebook.audit.log.zones import load_zone
@@ -28,7 +29,14 @@ def stamp(moment: datetime) -> str:
 
 
 def stamp_ms(milliseconds: int) -> str:
-    return stamp(_EPOCH + milliseconds * _MILLISECOND)
+    minutes, rest = divmod(milliseconds, 60_000)
+    return f"{_minute(minutes)}{rest // 1000:02}.{rest % 1000:03}Z"
+
+
+@lru_cache(maxsize=8)
+def _minute(minutes: int) -> str:
+    """A stamp up to its seconds. The writer reads the clock for every request."""
+    return stamp(_EPOCH + timedelta(minutes=minutes)).removesuffix("00.000Z")
 
 
 def milliseconds(time_stamp: str) -> int:

@@ -1,8 +1,8 @@
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from housebook.audit.log.times import Calendar, Period
+from housebook.audit.log.times import Calendar, Period, stamp, stamp_ms
 from support.refusals import refused
 
 MALTA = Calendar("Europe/Malta", "06:00")
@@ -64,3 +64,8 @@ def test_a_reversed_period_is_refused():
 def test_a_wrong_zone_gets_a_hint():
     with refused("bad_timezone", "Europe/Malta"):
         Calendar("malta")
+
+
+@pytest.mark.parametrize("ms", [-1, 0, 7, 59_999, 60_000, 1_772_406_309_120, 1_798_761_599_999])
+def test_milliseconds_are_stamped_as_their_moment_is(ms):
+    assert stamp_ms(ms) == stamp(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=ms))

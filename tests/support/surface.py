@@ -204,7 +204,9 @@ def json_keys():
             for printed in result.stdout.splitlines():
                 yield from (f"json {label}: {key}" for key in keys_of(json.loads(printed)))
         yield from (f"json mirror: {key}" for key in keys_of(mirrored(Path("open/next.db").resolve())))
-    assert tried | {"mirror"} | NO_KEYS_OF_THEIR_OWN == set(names), f"add to the scenario: {set(names) - tried}"
+    assert tried | {"mirror"} | NO_KEYS_OF_THEIR_OWN == set(names), (
+        f"add to the scenario: {set(names) - tried}"
+    )
 
 
 def mirrored(log):
