@@ -83,7 +83,7 @@ auditor   0 change list
 auditor   0 change list --last 2 --json
 auditor   0 rules show --table vip
 auditor   0 rules diff showdown-five --table vip --json
-manager1  0 table limits vip --min 10 --max 50 --reason Saturday
+manager1  0 table limits vip --min 25 --max 30 --reason Saturday
 manager1  2 table limits vip --max 100000
 manager1  0 table limits vip --reset
 manager1  0 table suspend vip --reason "A complaint"
@@ -138,6 +138,7 @@ auditor   0 complaint list --chain --json
 admin     0 backup -o copy.db
 admin     2 backup -o copy.db
 manager1  2 backup -o other.db
+admin     0 user disable till --reason Replaced
 """
 STEPS = [line.split(maxsplit=2) for line in DAY.strip().splitlines()]
 
@@ -159,8 +160,12 @@ FILES = {
 # What differs between any two runs: the clock, what is drawn at random, and how the log was named.
 _VARYING = re.compile(
     r"20[2-8]\d-\d\d-\d\d[T ][\d:.]+(Z| CES?T)?|hb_\w+|\b[0-9a-f]{12}\b(?!\))|http://[\d.:]+|\S*casino\.db"
-    r"|(\w{4}-){3}\w{4}"
+    r'|(\w{4}-){3}\w{4}|root:?[ ,][0-9a-f]{64}|"root": "\w+"|"last_used": [^,}]+'
 )
+
+# With no service these start no writer, so their sign-in is logged later and the head that they name differs.
+WITH_NO_WRITER = ("verify", "comply", "check sign-off", "check acknowledge", "backup")
+_HEAD = re.compile(r'\d+ entries|"(entries|size)": \d+|[\w+/]{43}=|(?<=  )\d\d(?=   )')
 
 
 class Way:
@@ -173,11 +178,13 @@ class Way:
     def run(self, user, typed):
         env = {"HOUSEBOOK_PASSWORD": PASSWORD, "HOUSEBOOK_NEW_PASSWORD": PASSWORD}
         env |= {"HOUSEBOOK_NEW_SECRET": "A" * 32, "HOUSEBOOK_NEW_CODE": pyotp.TOTP("A" * 32).now()}
-        env["HOUSEBOOK_TOKEN"] = self.tokens.get(user)
-        named = () if user in self.tokens else ("--user", user)
+        env["HOUSEBOOK_TOKEN"] = token = None if typed.startswith(WITH_NO_WRITER) else self.tokens.get(user)
+        named = () if token else ("--user", user)
         with chdir(self.folder):
             done = CliRunner().invoke(main, [*shlex.split(typed), *self.where, *named], env=env)
         said = (_VARYING.sub("~", text) for text in (done.stdout, done.stderr))
+        if typed.startswith((*WITH_NO_WRITER, "check ")):
+            said = (_HEAD.sub("~", text) for text in said)
         outputs = re.findall(r"(?:-o|--csv|--page|--pack) (\S+)", typed)
         return done.exit_code, *said, {name: self._written(name) for name in outputs}
 
@@ -197,12 +204,16 @@ def days(tmp_path_factory):
         casino.floor.office.approve("manager2", "C1")
         casino.floor.staff.assign("admin", "dealer", ["pit"])
         record(casino, table="pit")
-        casino.approve_rules("main", "caribbean-stud")
+        patient = top / "patient.yaml"  # its open round must outlast the day, on any machine
+        patient.write_text(
+            "name: patient\nextends: caribbean-stud\ntimeout: {seconds: 86400, action: fold}\n"
+        )
+        casino.approve_rules("main", patient)
         casino.play(2)
         casino.start()
         token, _ = casino.floor.staff.create_token("admin", "dealer")
-        # Those who only read use tokens: a service logs their password's use, and a file cannot.
-        tokens = {name: casino.floor.staff.create_token("admin", name)[1] for name in ("auditor",)}
+        # A service logs each use of a password, and a command that only reads the files asks for none.
+        tokens = {"auditor": casino.floor.staff.create_token("admin", "auditor")[1]}
     logs = {name: shutil.copytree(top / "alone", top / name) / "casino.db" for name in ("beside", "server")}
     with ExitStack() as running:
         services = {name: running.enter_context(ServerProcess(log)) for name, log in logs.items()}
