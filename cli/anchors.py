@@ -2,7 +2,8 @@
 
 import click
 
-from housebook.cli.office import Office, reads
+from housebook.cli.office import Office
+from housebook.cli.office_options import reads
 from housebook.cli.output import emit
 from housebook.server.operations import anchors
 

@@ -6,7 +6,8 @@ import click
 
 from housebook.audit.controls.proposals import WAITING
 from housebook.cli import auth, options
-from housebook.cli.office import Office, reads, writes
+from housebook.cli.office import Office
+from housebook.cli.office_options import reads, writes
 from housebook.cli.output import listing, localised, say, say_lines
 from housebook.present.office.changes import ChangeReply, change_outcome
 from housebook.present.office.proposal import ChangeWithEffectReply, review_lines

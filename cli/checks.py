@@ -8,7 +8,8 @@ import click
 from housebook.audit.log.files import write_whole
 from housebook.cli import auth, options
 from housebook.cli.comply import show_compliance
-from housebook.cli.office import Office, command, writes
+from housebook.cli.office import Office
+from housebook.cli.office_options import command, writes
 from housebook.cli.output import emit, say, say_lines, say_wrapped, table
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.compliance import register as kept

@@ -4,7 +4,8 @@ import click
 
 from housebook.audit.disputes.complaints import Which
 from housebook.cli import auth, chain_options
-from housebook.cli.office import Office, command, writes
+from housebook.cli.office import Office
+from housebook.cli.office_options import command, writes
 from housebook.cli.output import emit, listing, say_lines
 from housebook.floor.complaints import CATEGORIES, DUE_DAYS, REFERENCE_NOTICE
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE

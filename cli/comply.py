@@ -11,7 +11,8 @@ from housebook.audit.log.files import write_whole
 from housebook.audit.log.times import Calendar
 from housebook.cli import chain_options, options, witness_options
 from housebook.cli.kept_runs import kept_if_signed_in, name_as_typed, say_kept
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, say, say_wrapped, table
 from housebook.compliance.profile import load_profile, schema, shipped_profile, shipped_profiles
 from housebook.engine.errors import Refusal

@@ -6,7 +6,8 @@ import click
 
 from housebook.audit.log.files import write_whole
 from housebook.cli import options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, say, say_lines
 from housebook.compliance.digest import compare, load, take
 from housebook.engine.errors import Refusal

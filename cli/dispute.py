@@ -10,7 +10,8 @@ from housebook.audit.log.entries import read_round_id
 from housebook.audit.log.files import write_whole
 from housebook.audit.log.policy import read_policy
 from housebook.cli import chain_options, options, witness_options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, say, say_toned
 from housebook.engine.notation import Language
 from housebook.present.disputes.dispute_check import checked_json, checked_lines

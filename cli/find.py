@@ -9,7 +9,8 @@ import click
 
 from housebook.audit.log.files import staged_output
 from housebook.cli import chain_options, options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, say, streamed_table
 from housebook.present import spreadsheet
 from housebook.present.disputes import found

@@ -8,7 +8,8 @@ import click
 
 from housebook.audit.log import cosigned_heads
 from housebook.cli import auth, options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, progress, say, say_lines, warn
 from housebook.engine.errors import Refusal
 from housebook.floor import create

@@ -4,7 +4,8 @@ import click
 
 from housebook.cli import auth
 from housebook.cli.changes import show_proposed
-from housebook.cli.office import Office, reads, writes
+from housebook.cli.office import Office
+from housebook.cli.office_options import reads, writes
 from housebook.cli.output import listing
 from housebook.floor.meter_requests import MeterRequest
 from housebook.server.operations import meters

@@ -7,7 +7,8 @@ import click
 
 from housebook.audit.log.files import write_whole
 from housebook.cli import options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.options import hinting
 from housebook.cli.output import emit, progress, say, say_lines
 from housebook.engine.errors import Refusal

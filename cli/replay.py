@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from housebook.cli import chain_options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, say, say_toned
 from housebook.language.sections import Line
 from housebook.server.operations.disputes import replay_rounds

@@ -7,7 +7,8 @@ import click
 
 from housebook.audit.log.files import write_whole
 from housebook.cli import chain_options, options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, say, terminal_width
 from housebook.engine.errors import Refusal
 from housebook.present.reports import MEDIA_TYPES

@@ -11,7 +11,8 @@ from click.core import ParameterSource
 
 from housebook.audit.log.files import staged_output
 from housebook.cli import chain_options, options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, progress, say, say_lines, table
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Deck

@@ -8,7 +8,8 @@ import click
 from housebook.audit.log.entries import read_round_id
 from housebook.cli import auth
 from housebook.cli.find import find
-from housebook.cli.office import Office, writes
+from housebook.cli.office import Office
+from housebook.cli.office_options import writes
 from housebook.cli.output import say_lines
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
 from housebook.floor.recorded_rounds import CorrectedCards, CorrectedSeat

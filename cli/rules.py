@@ -8,7 +8,8 @@ import click
 from click.core import ParameterSource
 
 from housebook.cli import options
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, progress, say, say_lines, table
 from housebook.present.rules.validation import rules_json, shipped_json, validation_json
 from housebook.rules import loader, schemas

@@ -9,7 +9,8 @@ import click
 
 from housebook.audit.log.entries import Role
 from housebook.cli import auth, options
-from housebook.cli.office import Office, command, reads, writes
+from housebook.cli.office import Office
+from housebook.cli.office_options import command, reads, writes
 from housebook.cli.output import emit, listing, say
 from housebook.floor.floor import Floor
 from housebook.floor.succession import newest

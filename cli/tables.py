@@ -6,7 +6,8 @@ import click
 
 from housebook.audit.log.entries import TableStatus
 from housebook.cli import auth, options
-from housebook.cli.office import Office, reads, writes
+from housebook.cli.office import Office
+from housebook.cli.office_options import reads, writes
 from housebook.cli.output import listing, localised, say, warn
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.office.table_history import HISTORY_UNPROVED

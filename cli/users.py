@@ -6,8 +6,9 @@ import click
 
 from housebook.audit.log.entries import Role
 from housebook.cli import auth
-from housebook.cli.office import Office, command, reads, writes
-from housebook.cli.output import listing, say
+from housebook.cli.office import Office
+from housebook.cli.office_options import command, reads, writes
+from housebook.cli.output import listing, warn
 from housebook.present.office.staff import (
     UserReply,
 )
@@ -24,8 +25,8 @@ _tables = click.option(
 
 def _done(office: Office, reply: UserReply, line: str, reason: str | None = None) -> None:
     office.done(reply, line, reason)
-    for warning in () if office.as_json else reply["warnings"]:
-        say(f"Warning: {warning}", colour="yellow", err=True)
+    if not office.as_json:
+        warn(*reply["warnings"], err=True)
 
 
 @click.group()

@@ -13,7 +13,8 @@ from housebook.audit.verification.verify import verify_logs
 from housebook.audit.verification.workers import MAX_JOBS, Processes, Workers
 from housebook.cli import chain_options, options, witness_options
 from housebook.cli.kept_runs import kept_if_signed_in, name_as_typed, say_kept
-from housebook.cli.office import Office, command
+from housebook.cli.office import Office
+from housebook.cli.office_options import command
 from housebook.cli.output import emit, progress, say, say_lines
 from housebook.present.verdict import summary_line, verdict_lines
 from housebook.server.check_jobs import VerifyRequest, paths_of
