@@ -90,6 +90,6 @@ def _is_own_password(state: State, entry: AnyEntry) -> bool:
 
 
 def _is_open_to_the_house(entry: AnyEntry) -> bool:
-    """A new log states its layout straight after entry 0, and after its first admin or what it carries."""
+    # A new log states its layout straight after entry 0, and after its first admin or what it carries.
     is_first_layout = isinstance(entry, kinds.LogUpgraded) and entry.seq <= 2
     return entry.by == HOUSE and (is_first_layout or isinstance(entry, kinds.FactorReset))
