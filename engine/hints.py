@@ -28,6 +28,8 @@ class Hint(Enum):
     GIVE_CURRENCY = "Give it with --currency."
     GIVE_ORIGIN = "Choose one with --origin."
     READ_CHAIN = "`housebook rounds find --chain` shows its log, which --origin then names."
+    GIVE_EACH_LOG = "Give each log with --db, and leave out --later."
+    CHECK_A_COPY = "To check a copy, leave out --user."
     GIVE_OFFSET = "Write {first} or {second}."
     GIVE_KEY = "Give --key, with a copy obtained elsewhere."
     GIVE_ANCHORS = "Give --key and --checkpoint, kept elsewhere."

@@ -4,11 +4,11 @@ Every logged round depends on these exact steps, so they never change. They are 
 because neither `random` nor numpy promises the same shuffle in its next version.
 """
 
+import hmac
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from hashlib import sha256, shake_256
 from struct import Struct
-from typing import Any
 
 from housebook.engine.cards import Cards
 
@@ -21,20 +21,15 @@ def shift_key_from_text(text: str) -> bytes:
 
 
 def round_seed(shift_key: bytes, round_id: str) -> bytes:
-    """HMAC-SHA-256 of the round's id."""
-    keyed_inner, keyed_outer = _keyed(shift_key)
-    inner, outer = keyed_inner.copy(), keyed_outer.copy()
-    inner.update(b"round/v1\n" + round_id.encode())
-    outer.update(inner.digest())
-    seed: bytes = outer.digest()
-    return seed
+    mac = _keyed(shift_key).copy()
+    mac.update(b"round/v1\n" + round_id.encode())
+    return mac.digest()
 
 
 @lru_cache(maxsize=4)
-def _keyed(key: bytes) -> tuple[Any, Any]:
-    """The two hashes of RFC 2104 after their key. Copying them is much quicker than the `hmac` module."""
-    block = (key if len(key) <= 64 else sha256(key).digest()).ljust(64, b"\0")
-    return sha256(bytes(byte ^ 0x36 for byte in block)), sha256(bytes(byte ^ 0x5C for byte in block))
+def _keyed(shift_key: bytes) -> hmac.HMAC:
+    """Setting the key up costs more than using it, and a shift deals many rounds."""
+    return hmac.new(shift_key, digestmod="sha256")
 
 
 def commitment(secret: bytes) -> str:

@@ -42,6 +42,8 @@ IN_CONSOLE = {
     Hint.GIVE_CURRENCY: "Give it under Currency.",
     Hint.GIVE_ORIGIN: "Find it under Rounds, which shows each with its log.",
     Hint.READ_CHAIN: "Find it under Rounds.",
+    Hint.GIVE_EACH_LOG: "",
+    Hint.CHECK_A_COPY: "",
     Hint.GIVE_OFFSET: "Choose a time before or after that hour.",
     Hint.GIVE_KEY: "Give the key too, from a copy obtained elsewhere.",
     Hint.GIVE_ANCHORS: "To prove more, verify it with a key and a checkpoint kept elsewhere.",

@@ -21,7 +21,7 @@ from housebook.audit.log.periods import time_of
 from housebook.audit.log.reader import Log, replaced_while_read
 from housebook.audit.log.times import Calendar, Period
 from housebook.engine.errors import Damage, Refusal, message_of
-from housebook.engine.hints import Hinted
+from housebook.engine.hints import Hint, Hinted
 
 T = TypeVar("T")
 
@@ -242,7 +242,7 @@ def read_chain(logs: Logs | Path, job: Callable[[Chain], T], now: str | None = N
 
 def _followed_by_all(paths: Sequence[Path], later: Sequence[Path]) -> str:
     if len(paths) > 1:
-        raise Refusal("bad_option", "Give each log with --db, and leave out --later.")
+        raise Refusal("bad_option", Hinted("Later logs go with one log only. ", Hint.GIVE_EACH_LOG))
     origin = header_at(paths[0]).origin
     for header in map(header_at, later):
         if origin not in header.earlier:

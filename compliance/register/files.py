@@ -16,6 +16,7 @@ from housebook.audit.log.files import staged
 from housebook.audit.log.notes import MAX_NOTE_BYTES, Signer, Verifier, split_note
 from housebook.compliance.register.records import AnyRecord, from_json, to_json
 from housebook.engine.errors import Damage, Refusal
+from housebook.engine.hints import Hint, Hinted
 
 # Neither can be taken for a checkpoint, which the same key signs.
 _RECORD, _HEAD = "housebook/check-record/1\n", "housebook/check-head/1\n"
@@ -168,11 +169,11 @@ class RegisterFiles:
     def require_original(self) -> None:
         """A record beside a backup would be one that the casino's own register lacks."""
         if (self.folder / _COPY).exists() or (not self.folder.is_dir() and self.signed_head()):
-            raise Refusal(
-                "register_elsewhere",
+            message = (
                 f"The casino's own register of checks is not at {self.folder}, so nothing can be kept there. "
-                "To check a copy, leave out --user. After a restore, start the service once.",
+                "After a restore, start the service once. "
             )
+            raise Refusal("register_elsewhere", Hinted(message, Hint.CHECK_A_COPY))
 
     def adopt(self) -> None:
         """Where a service runs, a register that was restored from its backup is the casino's own."""

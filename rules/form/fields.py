@@ -93,7 +93,7 @@ def _field(draft: Draft, keys: Keys) -> Field:
     types, is_given = types_of(part), value not in (None, {}) and not is_none(value)
     label = _label(draft, keys, part)
     hint = _hint(part)
-    if keys[-1:] == ("label",) or _words(hint) <= _words(label) | {"the", "bet"}:
+    if keys[-1:] == ("label",) or _words(hint) <= _words(f"the {label} bet"):
         hint = ""  # it would say nothing new
     made = Field(keys, "yaml", label, hint, full_label=label, is_given=is_given)
     if is_given and not isinstance(value, dict if "object" in types else list if "array" in types else str):

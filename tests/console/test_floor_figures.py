@@ -262,3 +262,11 @@ def test_a_return_that_luck_does_not_explain_is_urgent(own, dealer, is_urgent):
     totals = FloorTotals(own.floor.journal, own.floor.calendar)
     totals._latest = Follower(own, 10_000).overview()
     assert [(it.level, it.link) for it in totals.alerts()] == [("fail", "/tables/pit#return")] * is_urgent
+
+
+def test_a_step_that_takes_too_long_is_given_up_and_shown(own, monkeypatch):
+    monkeypatch.setattr(floor_totals, "MAX_STEP_SECONDS", 0.001)
+    totals = FloorTotals(own.floor.journal, own.floor.calendar)
+    asyncio.run(totals.refresh())
+    totals.stop()
+    assert totals.overview is None and totals.trouble and list(totals.alerts())

@@ -180,13 +180,13 @@ def test_a_report_comes_in_each_format(person, format):
     assert format == "xlsx" or "As agreed" in reply.text
 
 
-def test_files_of_a_check_that_is_not_the_latest_are_refused(served, person):
+def test_files_of_a_check_that_was_never_run_are_refused(served, person):
     auditor = person("auditor")
     assert auditor.send("/compliance", "/compliance", profile="ukgc", to="2026-02-01").status_code == 200
     assert "UK Gambling Commission" in auditor.read(
         "/compliance/page", run=served.service.checks.standing.latest["ukgc"].id
     )
-    assert auditor.get("/compliance/pack", run="2026-01-01T00:00:00.000Z").status_code == 404
+    assert auditor.get("/compliance/pack", run=99).status_code == 404
 
 
 def test_downloaded_evidence_checks_and_an_altered_copy_does_not(person):

@@ -17,7 +17,8 @@ def asks(tree):
 def test_no_module_outside_games_compares_with_a_games_words():
     exempt = ("housebook.games.", "housebook.audit.disputes.standalone.")
     found = {name: asks(tree) for name, tree in source.modules().items() if not name.startswith(exempt)}
-    assert {name: words for name, words in found.items() if words} == {}
+    buttons = {"housebook.server.console.editor": ["check"]}  # "Check the rules" is no move in a game
+    assert {name: words for name, words in found.items() if words} == buttons
 
 
 def test_such_a_comparison_would_be_found():

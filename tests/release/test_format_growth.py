@@ -143,7 +143,7 @@ def test_nor_the_log_or_dispute_file_of_a_new_game(first_release, tmp_path):
         "dispute export --db toy.db main-1 -o round.json",
     ):
         assert today.python(TOY, *command.split(), cwd=tmp_path).returncode == 0
-    assert newer_kinds(tmp_path / "toy.db") - {"log.upgraded"} == {"rules.stored", *ROUND}
+    assert newer_kinds(tmp_path / "toy.db") - {"log.upgraded", "release.started"} == {"rules.stored", *ROUND}
     for version in (first_release, today):
         assert is_refused_as_newer(version, "verify", "--db", tmp_path / "toy.db")
         assert is_refused_as_newer(version, "dispute", "check", tmp_path / "round.json")

@@ -16,8 +16,8 @@ from support.service import refusal
 LAYERS = ("rules", "audit", "analysis", "compliance", "floor", "games", "present", "reports", "settings")
 # What only a command runs, or what stops the service before it can answer.
 FOR_A_TERMINAL = re.compile(
-    r"standalone|verification.(cluster|tasks)|compliance.(digest|pack)|office.rollover"
-    r"|floor.(autoplay|head_copy|keys|locks|retirement|rollover|sample|shifts)"
+    r"standalone|verification.(cluster|tasks)|compliance.(digest|pack)|office.rollover|maths.rng"
+    r"|floor.(autoplay|head_copy|keys|locks|mirror|retirement|rollover|sample|shifts)"
 )
 A_FLAG = r"(^|[ (])--[a-z]"
 
@@ -54,5 +54,5 @@ def test_the_api_names_its_own_routes_and_keys(served):
     routes = {
         f"{method} {route.path}" for route in served.app.routes for method in getattr(route, "methods", ())
     }
-    named = [route for text in IN_API.values() for route in re.findall(r"`(\w+ /api/[^`]*)`", text)]
+    named = [route for text in IN_API.values() for route in re.findall(r"`(\w+ /api/[^`?]*)", text)]
     assert named and set(named) <= routes

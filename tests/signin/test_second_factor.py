@@ -16,7 +16,7 @@ from housebook.floor import credentials, second_factor
 from housebook.floor.credentials import Credentials
 from housebook.floor.live_rollover import roll_over_live
 from housebook.floor.rollover import rollover
-from housebook.floor.sign_in import LOCK_SECONDS, MAX_GUESSES, Attempt, sign_in
+from housebook.floor.sign_in import LOCK_SECONDS, MAX_GUESSES, MAX_LOCK_SECONDS, Attempt, sign_in
 from support.casino import PASSWORD, Casino, entries_of
 from support.commands import run
 from support.compliance import answer
@@ -97,7 +97,8 @@ def test_of_many_that_open_the_file_with_one_code_just_one_gets_in(casino):
 
 def test_guesses_lock_for_longer_each_time_also_after_a_restart(casino):
     phone = Phone(casino, "manager1")
-    for seconds in (LOCK_SECONDS, 2 * LOCK_SECONDS):
+    lengths = [*(LOCK_SECONDS * 2**doubled for doubled in range(7)), MAX_LOCK_SECONDS, MAX_LOCK_SECONDS]
+    for seconds in lengths:
         for _ in range(MAX_GUESSES):
             with refused("code_wrong"):
                 enter(casino, "guess")
@@ -107,7 +108,7 @@ def test_guesses_lock_for_longer_each_time_also_after_a_restart(casino):
             enter(casino, phone.code())
         casino.clock.advance(1)
     assert enter(casino, phone.code())
-    assert [it.cause for it in logged(casino, LockedOut)] == ["code", "code"]
+    assert [it.cause for it in logged(casino, LockedOut)] == ["code"] * len(lengths)
 
 
 def test_a_full_disk_refuses_a_code_and_not_a_lone_password(casino, monkeypatch):

@@ -8,6 +8,7 @@ from housebook.compliance.digest import take
 from housebook.floor import credentials
 from housebook.floor.live_rollover import roll_over_live
 from housebook.floor.sign_in import LOCK_SECONDS, MAX_GUESSES, QUIET_SECONDS
+from housebook.floor.staff import MAX_LABEL_CHARACTERS
 from housebook.server.sessions import FAILURE_SECONDS
 from housebook.server.token_alerts import token_alerts
 from support.casino import PASSWORD, Casino, entries_of
@@ -28,6 +29,7 @@ def test_a_token_is_warned_of_and_then_refused_by_name(casino, served):
     admin, terms = served.api("admin"), {"user": "dealer", "label": "Pit 1"}
     assert refusal(admin.post("/tokens", json=terms | {"expires": "2026-02-01"}))[1] == "bad_time"
     assert refusal(admin.post("/tokens", json=terms | {"label": "two\nlines"}))[1] == "bad_label"
+    assert refusal(admin.post("/tokens", json=terms | {"label": "x" * (MAX_LABEL_CHARACTERS + 1)}))[0] == 422
     made = ok(admin.post("/tokens", json=terms | {"expires": casino.clock.after(15 * DAY)}))
     dealer = served.client(made["token"], "/api/v1")
     for status, seconds in (("active", 0), ("expiring", 15 * DAY - 1), ("expired", 1)):
