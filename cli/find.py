@@ -60,7 +60,8 @@ def find(
     chain_options.tell_gaps(searched.gaps, alone=searched.alone, as_json=as_json)
     if csv:
         with staged_output(csv) as draft, draft.open("w", encoding=spreadsheet.ENCODING, newline="") as file:
-            spreadsheet.write_csv(file, itertools.chain(found.csv_top(gaps), map(found.csv_row, rows())))
+            seats, damaged = map(found.csv_row, rows()), map(found.csv_damage, searched.findings)
+            spreadsheet.write_csv(file, itertools.chain(found.csv_top(gaps), seats, damaged))
     if as_json:
         # Each line is an answer by itself, so each says what is missing.
         opening = json.dumps({"gaps": as_plain(gaps)})[:-1] + ", " if gaps else "{"

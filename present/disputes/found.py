@@ -128,6 +128,10 @@ def csv_note(text: str, round: str | None = None) -> list[object]:
     return [{"round": round, "notes": text}.get(heading) for heading in CSV_HEADINGS]
 
 
+def csv_damage(finding: Finding) -> list[object]:
+    return csv_note(f"DAMAGED, and might match. {finding.message}", finding.round)
+
+
 def csv_top(gaps: Sequence[Gap]) -> list[Sequence[object]]:
     return [CSV_HEADINGS, *(csv_note(f"INCOMPLETE. {gap.message}") for gap in gaps)]
 

@@ -96,8 +96,7 @@ def rounds_csv(logs: Logs, query: Query, newest_first: bool) -> bytes:
             yield found.csv_row(found.match_json(match, chain.calendar, chain.created.mode))
         if not across_logs.is_proved(chain, query):
             yield found.csv_note(f"UNPROVED. {found.UNPROVED}")
-        for finding in damaged:
-            yield found.csv_note(f"DAMAGED, and might match. {finding.message}", finding.round)
+        yield from map(found.csv_damage, damaged)
 
     return read_chain(logs, lambda chain: csv_bytes(rows(chain)))
 

@@ -38,7 +38,7 @@ def unpacked(pack):
 def test_json_has_each_checks_status_evidence_and_source(db):
     result = one_json("comply", "--db", db, "--profile", "malta")
     assert result["ok"] is True
-    assert result["counts"] == {"fail": 0, "warn": 2, "manual": 2, "pass": 8}
+    assert result["counts"] == {"fail": 0, "warn": 2, "manual": 2, "pass": 10}
     assert all(check["evidence"] and check["clause"] and check["mark"] for check in result["checks"])
     row = result["returns"][0]
     assert (row["wagered"], row["currency"], row["status"]) == ("300.00", "USD", "too_few")
@@ -52,7 +52,7 @@ def test_the_terminal_shows_every_check_and_whose_limits_they_are(db):
     assert "[Malta, Player Protection Directive, art. 22; secondary]" in output
     assert "Housebook's own limits, and no regulator's: a confidence level of 99%" in output
     assert output.endswith(
-        "No check failed: 0 fail, 2 warn, 2 manual, 8 pass. 2 checks had too little to judge."
+        "No check failed: 0 fail, 2 warn, 2 manual, 10 pass. 2 checks had too little to judge."
     )
 
 

@@ -170,6 +170,19 @@ def test_a_round_edited_so_as_not_to_match_is_named_and_the_rest_are_listed(seed
     assert (
         f"{hidden} is left out" in run("rounds", "find", "--db", seeded, "--outcome", "win", status=1).stderr
     )
+    run(
+        "rounds",
+        "find",
+        "--db",
+        seeded,
+        "--outcome",
+        "win",
+        "--csv",
+        sheet := seeded.with_name("wins.csv"),
+        status=1,
+    )
+    last_row = sheet.read_text("utf-8").splitlines()[-1]
+    assert hidden in last_row and "DAMAGED, and might match" in last_row
 
 
 def test_a_doctored_look_up_cannot_give_a_round_to_another_player(seeded):

@@ -625,7 +625,7 @@ TRIALS = {
     ),
     "Tables of one change or one dealer": Trial(dealer_of, far=10),
     "A table's name": Trial(
-        lambda n: writing("play", "--rounds", 1, "--rules", "oasis", "--table", "x" * n), says="up to 31"
+        lambda n: writing("play", "--rounds", 1, "--rules", "oasis", "--table", "x" * n), says="up to 32"
     ),
     "A user's name": Trial(
         lambda n: writing("user", "add", "x" * n, "--role", "auditor", env=NEW_PASSWORD), says="up to 63"

@@ -212,9 +212,10 @@ def test_floor_and_the_metrics_show_how_far_behind_the_quorum_is(house):
     (witness,) = house.witnesses(1)
     house.serve(witness)
     house.served.token("auditor")
+    manager = house.served.browser("manager1")  # now, since a sign-in is an entry too
     house.play_and_wait()
     assert [scraped(house.served)[f"witness_lag_{unit}"] for unit in ("entries", "seconds")] == [0, 0]
-    assert "quorum is" not in house.floor_page()
+    assert "quorum is" not in manager.get("/").text
     witness.misbehave, covered = hanging_up, house.status.entries
     house.casino.clock.advance(-120)
     size = house.play()
@@ -222,7 +223,7 @@ def test_floor_and_the_metrics_show_how_far_behind_the_quorum_is(house):
     figures = scraped(house.served)
     assert (figures["witness_lag_entries"], figures["witness_entries", "w0"]) == (size - covered, covered)
     assert figures["witness_lag_seconds"] >= 120
-    assert f"quorum is {size - covered} entries and 2 minutes behind" in house.floor_page()
+    assert f"quorum is {size - covered} entries and 2 minutes behind" in manager.get("/").text
 
 
 def test_after_a_rollover_the_operator_is_told_to_give_each_witness_the_new_key(house):
