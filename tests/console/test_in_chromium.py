@@ -118,12 +118,13 @@ def test_a_dispute_is_settled_with_no_javascript(casino, signed_in):
     auditor.go_back()
     file = saved(auditor, "Download the dispute file")
     auditor.get_by_text("Propose an adjustment").click()
-    auditor.get_by_label("Seat", exact=True).select_option(label="Seat 1: guest-7")
-    auditor.get_by_label("Amount, in USD").fill("12,50")
-    auditor.get_by_label("Reason").fill("Goodwill")
+    form = auditor.locator("form", has_text="Propose the adjustment")
+    form.get_by_label("Seat", exact=True).select_option(label="Seat 1: guest-7")
+    form.get_by_label("Amount, in USD").fill("12,50")
+    form.get_by_label("Reason").fill("Goodwill")
     press(auditor, "Propose the adjustment")
     expect(auditor.get_by_role("alert")).to_contain_text("is not an amount")
-    auditor.get_by_label("Amount, in USD").fill("12.50")  # the seat and the reason were kept
+    form.get_by_label("Amount, in USD").fill("12.50")  # the seat and the reason were kept
     press(auditor, "Propose the adjustment")
     auditor.get_by_label("Yes, I have read").check()  # it is more than is owed
     press(auditor, "Propose the adjustment")
