@@ -12,7 +12,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	@scripts/get_test_tools.sh
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # The lower bounds in pyproject.toml, in a second environment. TESTS narrows it.
 LOWEST := .venv/lowest/bin

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Any, get_type_hints
 
 import msgspec
 
 from housebook.audit.log.entries import (
     KINDS,
     AnyEntry,
-    ChangeProposed,
     Entry,
     LogCarried,
     LogUpgraded,
+    RoundDecided,
+    RoundSettled,
+    RoundStarted,
     RulesStored,
 )
+from housebook.audit.log.entries.base import Time
 from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.versions import (
     FORMAT_1_ENTRY_BYTES,
@@ -34,7 +38,8 @@ MAX_CARRIED_BYTES = 63 * 2**20
 _decode = msgspec.json.Decoder(AnyEntry).decode
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _CARRIED = re.compile(rb'\{"by":"[^"]*","carried":')
-_WITH_MORE_CHECKS = frozenset({ChangeProposed, LogCarried, RulesStored, LogUpgraded})
+# Most of a log. They hold no other time than their own, apart from when a recorded round was dealt.
+_OF_ROUNDS = frozenset({RoundStarted, RoundDecided, RoundSettled})
 
 
 def decode(text: bytes) -> AnyEntry:
@@ -49,11 +54,13 @@ def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
     """`decode` for many at once, each step over all of them. None if it would refuse any one."""
     try:
         entries: list[AnyEntry] = list(map(_decode, texts)) if max(map(len, texts)) <= MAX_ENTRY_BYTES else []
-        for time in {entry.time for entry in entries}:
+        dealt = {it.by_hand.dealt_at for it in entries if type(it) is RoundStarted and it.by_hand}
+        for time in {entry.time for entry in entries} | dealt:
             datetime.fromisoformat(time)
-        if not _WITH_MORE_CHECKS.isdisjoint(map(type, entries)):
+        if not _OF_ROUNDS.issuperset(map(type, entries)):
             for entry in entries:
-                _check_further(entry)
+                if type(entry) not in _OF_ROUNDS:
+                    _check_further(entry)
     except (ValueError, RecursionError):
         return None
     lines = b"\n".join([*texts, b""])  # canonical JSON has no line break, so each text must match its own
@@ -81,7 +88,9 @@ def _valid(text: bytes) -> AnyEntry:
     try:
         entry: AnyEntry = _decode(text)
         datetime.fromisoformat(entry.time)
-        if type(entry) in _WITH_MORE_CHECKS or entry.v > NEWEST_FORMAT:
+        if type(entry) is RoundStarted and entry.by_hand:
+            datetime.fromisoformat(entry.by_hand.dealt_at)
+        if type(entry) not in _OF_ROUNDS or entry.v > NEWEST_FORMAT:
             _check_further(entry)
     except (ValueError, RecursionError) as error:
         raise Refusal("unreadable_entry", str(error)[:300]) from None
@@ -105,15 +114,20 @@ def _is_beyond_us(entry: Entry) -> bool:
     return entry.v > NEWEST_FORMAT or layout > newest_layout() or any(map(has_newer_semantics, held))
 
 
-def _times_within(entry: Entry) -> Iterator[str]:
-    if isinstance(entry, ChangeProposed) and entry.at:
-        yield entry.at
-    elif isinstance(entry, LogCarried):
-        yield from (started.time for started in entry.left_open)
-        yield from (table.tenure.since for table in entry.carried.tables.values())
-        for change in entry.carried.changes.values():
-            yield from (step.time for step in (change.proposal, change.approval) if step)
-            yield from _times_within(change.proposal)
+def _times_within(value: object) -> Iterator[str]:
+    if isinstance(value, msgspec.Struct):
+        for name in value.__struct_fields__:
+            if part := getattr(value, name):
+                yield from [part] if name in _time_fields(type(value)) else _times_within(part)
+    elif isinstance(value, dict | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _times_within(part)
+
+
+@cache
+def _time_fields(record: type) -> frozenset[str]:
+    hints = get_type_hints(record, include_extras=True)
+    return frozenset(name for name, hint in hints.items() if hint in (Time, Time | None))
 
 
 def loosely(text: bytes) -> dict[str, Any]:

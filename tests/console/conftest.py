@@ -16,8 +16,9 @@ def casino(tmp_path_factory):
         yield casino
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def served(casino):
+    """Not for longer, or its threads would meet the faults that other tests plant in the whole process."""
     with Served(casino.floor) as served:
         yield served
 

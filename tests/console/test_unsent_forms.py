@@ -77,7 +77,11 @@ def test_the_longest_sign_in_ends_in_use_and_nothing_is_done_until_the_form_is_s
 def test_every_form_keeps_what_was_typed_and_acts_on_nothing(casino, served, person):
     nobody, size = person(None), casino.floor.journal.store.size
     posts = [it.path for it in served.app.routes if isinstance(it, GuardedRoute) and "POST" in it.methods]
-    paths = [re.sub("{.*?}", "main", path) for path in posts if not path.startswith(("/api", "/commands", "/login"))]
+    paths = [
+        re.sub("{.*?}", "main", path)
+        for path in posts
+        if not path.startswith(("/api", "/commands", "/login"))
+    ]
     assert len(paths) > 15
     for path in paths:
         reply = nobody.post(path, SUSPEND)

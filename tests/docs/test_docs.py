@@ -30,6 +30,17 @@ LONGEST = [
     for name, script in SCRIPTS.items()
     if not any(other != script and other.startswith(script) for other in SCRIPTS.values())
 ]
+# Each command is a new process, so the quick run takes only the pages on which a user starts.
+GUIDES = (
+    "README",
+    "operators",
+    "managers",
+    "integrators",
+    "auditors",
+    "compliance",
+    "players",
+    "banked-games",
+)
 
 
 def shell(script, folder):
@@ -45,7 +56,10 @@ def shell(script, folder):
     )
 
 
-@pytest.mark.parametrize("name", LONGEST)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=() if PAGES[name].stem in GUIDES else pytest.mark.slow) for name in LONGEST],
+)
 def test_a_pages_commands_run_in_order_in_an_empty_folder(name, tmp_path):
     for tool, works in (
         ("jq", "jq -n 1"),

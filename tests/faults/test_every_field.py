@@ -170,8 +170,8 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
     chains = chain, banked, [test_log]
     for log, earlier in [(log, logs[:index]) for logs in chains for index, log in enumerate(logs)]:
         # Of what the first logs have too, only rounds and their results differ from game to game.
-        skip = {field for field in tried if not field[0].startswith("round.")} if log in banked else ()
-        more_survived, more_tried = survivors(log, earlier, tmp_path, tries, skip)
+        skip = {field for field in tried if not field[0].startswith("round.")} if log in banked else set()
+        more_survived, more_tried = survivors(log, earlier, tmp_path, tries, skip | survived)
         survived, tried = survived | more_survived, tried | more_tried
     assert {kind for kind, _, _ in tried} == set(KINDS.values())
     assert sorted(BANKED_FIELDS - {f"{kind} {field}" for kind, field, _ in tried}) == []

@@ -74,7 +74,7 @@ def test_no_time_anywhere_in_an_entry_can_be_a_day_that_does_not_exist():
                 encoding.decode(changed)
             assert encoding.decode_all([changed]) is None
             tried.add(found[1])
-    assert tried == {b"time", b"at", b"since"}
+    assert tried >= {b"time", b"at", b"since", b"until", b"due", b"dealt_at", b"expires"}
 
 
 def test_a_change_carried_over_under_another_id_is_read_by_every_command():

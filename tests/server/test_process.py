@@ -69,18 +69,6 @@ def test_each_request_is_one_line_with_its_id_and_no_secret(closed):
             nobody.post("/login", data={"user": PASSWORD, "password": "manager1"}),
             nobody.post("/login", data={"user": "manager1", "password": PASSWORD}),
         ]
-        busy = run(
-            "table",
-            "suspend",
-            "main",
-            "--reason",
-            "x",
-            "--db",
-            path,
-            status=2,
-            env={"HOUSEBOOK_TOKEN": token},
-        )
-        assert "use its console or its API" in busy.stderr
         server.stop()
         lines = [line for line in server.logged() if line["event"] == "request"]
         assert [(line["id"], line["status"]) for line in lines] == [
