@@ -67,7 +67,7 @@ def test_a_target_notices_a_planted_fault(name, monkeypatch):
 
 def test_no_time_anywhere_in_an_entry_can_be_a_day_that_does_not_exist():
     tried = set()
-    for text in b"\n".join(fuzzing.log_seeds()).split(b"\n"):
+    for text in fuzzing.entry_texts():
         for found in re.finditer(rb'"(\w+)":"(\d{4}-\d\d-\d\d)T', text):
             changed = text[: found.start(2)] + b"2026-02-30" + text[found.end(2) :]
             with pytest.raises(Refusal, match="out of range"):

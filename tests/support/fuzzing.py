@@ -290,6 +290,10 @@ def _entries(log):
     return [first | {"origin": KEYS.origin, "verifier_key": str(KEYS.signer().verifier)}, *rest]
 
 
+def entry_texts():
+    return [spelled(entry) for log in _logs() for entry in _entries(log)]
+
+
 def log_seeds():
     def is_repetition(entry):
         return entry["kind"] == "round.started" and entry["round"] == "main-5"
