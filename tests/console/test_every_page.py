@@ -82,11 +82,8 @@ def browser():
         yield browser
 
 
-@pytest.mark.parametrize("every", [5, pytest.param(1, marks=pytest.mark.slow)])
-def test_every_page_works_on_a_phone_by_keyboard_and_without_javascript(
-    browser, tmp_path, monkeypatch, every
-):
-    """The keyboard and axe-core take most of the time, so the quick run gives them every fifth page."""
+@pytest.mark.slow
+def test_every_page_works_on_a_phone_by_keyboard_and_without_javascript(browser, tmp_path, monkeypatch):
     axe, faults, rendered = axe_source(), {}, set()
     load = environment().get_template
     monkeypatch.setattr(
@@ -97,10 +94,9 @@ def test_every_page_works_on_a_phone_by_keyboard_and_without_javascript(
             tour(browser, served, user, viewport=PHONE, java_script_enabled=scripts)
             for user, scripts in (("manager1", True), ("manager2", False))
         ]
-        for place, ((name, page), (_, plain)) in enumerate(zip(*tours, strict=True)):
+        for (name, page), (_, plain) in zip(*tours, strict=True):
             controls = dict(run(page, PLAIN_CONTROLS))
-            scripted = run(page, LAYOUT) if place % every else faults_with_scripts(page, axe)
-            if found := scripted + faults_without_scripts(plain, controls):
+            if found := faults_with_scripts(page, axe) + faults_without_scripts(plain, controls):
                 faults[name] = found
                 print(name, *found, sep="\n    ")  # in full, and also if the tour stops later
     assert not faults

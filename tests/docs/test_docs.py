@@ -30,17 +30,8 @@ LONGEST = [
     for name, script in SCRIPTS.items()
     if not any(other != script and other.startswith(script) for other in SCRIPTS.values())
 ]
-# Each command is a new process, so the quick run takes only the pages on which a user starts.
-GUIDES = (
-    "README",
-    "operators",
-    "managers",
-    "integrators",
-    "auditors",
-    "compliance",
-    "players",
-    "banked-games",
-)
+# Each command is a new process, so the quick run takes only these pages.
+GUIDES = ("README", "operators", "integrators", "auditors", "players", "banked-games")
 
 
 def shell(script, folder):

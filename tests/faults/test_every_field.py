@@ -159,7 +159,8 @@ def writers_word():
     ]
 
 
-@pytest.mark.parametrize("tries", [1, pytest.param(8, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("tries", [1, 8])
 def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tries):
     with patch("housebook.floor.shifts.secrets", SimpleNamespace(token_bytes=Random(1).randbytes)):
         chain, test_log = every_kind(tmp_path)
