@@ -225,15 +225,19 @@ def meter_warnings(state: State, after: Rules, replaces: Replaces) -> Iterator[s
     others = [(name, rules) for name, rules in (*now.items(), *coming.items()) if name not in replaces]
     yield from _shared_on_other_terms(after, others)
     taking = {name: after for name in replaces if name in now or name not in state.tables}
-    dropped = [state.rules[old] for old in replaces.values() if old]
+    dropped = [state.stored_rules(old) for old in replaces.values() if old]
     yield from _stranded(state, dropped, (now | coming | taking).values(), "after this change")
 
 
 def _rules_at_tables(state: State) -> tuple[dict[str, Rules], dict[str, Rules]]:
     """Those in force, and those that are scheduled, at the tables that are not closed."""
     closed = {name for name, table in state.tables.items() if table.status == "closed"}
-    now = {name: state.rules[it.tenure.rules] for name, it in state.tables.items() if name not in closed}
-    coming = {name: state.rules[change.rules] for change in state.scheduled() for name in change.replaces}
+    now = {
+        name: state.stored_rules(it.tenure.rules) for name, it in state.tables.items() if name not in closed
+    }
+    coming = {
+        name: state.stored_rules(change.rules) for change in state.scheduled() for name in change.replaces
+    }
     return now, {name: rules for name, rules in coming.items() if name not in closed}
 
 
@@ -275,7 +279,10 @@ def closing_warnings(state: State, table: str) -> list[str]:
     if table not in state.tables:
         return []
     now, coming = _rules_at_tables(state)
-    own = [state.rules[state.tables[table].tenure.rules], *([coming[table]] if table in coming else [])]
+    own = [
+        state.stored_rules(state.tables[table].tenure.rules),
+        *([coming[table]] if table in coming else []),
+    ]
     kept = (rules for name, rules in (now | coming).items() if name != table)
     warnings = list(_stranded(state, own, kept, f"with {table} closed"))
     for made in _waiting_for(state, [table]):

@@ -31,7 +31,7 @@ def standings(history: History) -> dict[str, MeterStatus]:
     resets: dict[str, dict[str, int]] = defaultdict(dict)
     waiting: dict[str, list[str]] = defaultdict(list)
     for name, table in sorted(history.tables.items()):
-        rules = state.rules[table.tenure.rules]
+        rules = state.stored_rules(table.tenure.rules)
         if table.status != "closed" and (terms := games.jackpot(rules)):
             resets[meter_key(rules) or ""][name] = terms.reset
     for change in state.changes.values():
@@ -74,7 +74,7 @@ def meter_change_warnings(history: History, made: MeterProposed) -> Iterator[str
             return
     yield from _repeats(history, made)
     coming = {
-        meter_key(state.rules[change.proposal.rules])
+        meter_key(state.stored_rules(change.proposal.rules))
         for change in state.changes.values()
         if isinstance(change.proposal, ChangeProposed)
     }

@@ -33,7 +33,8 @@ from housebook.audit.log.entries import (
     table_of,
 )
 from housebook.audit.log.versions import NEWEST_FORMAT, version_of, version_of_rules
-from housebook.engine.errors import Refusal
+from housebook.engine.errors import Damage, Refusal
+from housebook.engine.hints import Hint, Hinted
 from housebook.engine.round import Meter, RoundState
 from housebook.engine.rules import Rules
 
@@ -116,6 +117,13 @@ class State(Struct):
     @property
     def is_test(self) -> bool:
         return self.created is not None and self.created.mode == "test"
+
+    def stored_rules(self, digest: str) -> Rules:
+        """For a reader. A log that fails its controls may name rules that it never stored."""
+        if digest not in self.rules:
+            message = f"The log holds no rules with the hash {digest[:64]}. "
+            raise Damage("unknown_rules", Hinted(message, Hint.VERIFY_TO_SEE_ALL))
+        return self.rules[digest]
 
     def version_for(self, entry: AnyEntry) -> int:
         """The `v` that an entry must have as the next one."""

@@ -6,17 +6,31 @@ from string import ascii_letters
 
 import pytest
 
+from housebook.audit.chain import places
 from housebook.audit.disputes import dispute_file
 from housebook.audit.disputes.standalone import check_dispute
-from housebook.audit.log import encoding
+from housebook.audit.feed import chain as feed
+from housebook.audit.log import cosigned_heads, encoding
+from housebook.audit.log.cosignatures import WitnessKey
+from housebook.audit.log.entries import KINDS
 from housebook.audit.log.notes import MAX_NOTE_BYTES
+from housebook.audit.log.policy import Policy
+from housebook.compliance.register.files import RegisterFiles
 from housebook.engine import notation
 from housebook.engine.errors import Refusal
+from housebook.floor import head_copy, sheet_rounds
+from housebook.floor.credentials import Credentials
+from housebook.floor.mirror.copy import Copy
+from housebook.floor.retirement import Retirement
+from housebook.games import by_hand
+from housebook.games.table import GAMES
 from housebook.reconcile import payouts, seats
 from housebook.rules import loader
-from support import fuzzing
+from housebook.rules.form.draft import Draft
 from support.forgery import spelled
-from support.fuzzing import READERS, TARGETS, Mutator, reshaped
+from support.fuzzing import disputes, logs, typed
+from support.fuzzing.mutations import Mutator, reshaped
+from support.fuzzing.targets import TARGETS
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -24,11 +38,21 @@ def test_a_target_holds_on_its_seeds_and_on_some_changes_to_them(name):
     target, mutator = TARGETS[name], Mutator(0)
     seeds = target.seeds()
     for seed in seeds:
-        (target.run if name == "values" else target.check)(seed)  # a time is refused as a checkpoint
-    changed = {reshaped(target, mutator, seeds[at % len(seeds)]) for at in range(3 if name == "log" else 12)}
+        # A time is refused as a checkpoint, and a writer is refused beside a later head.
+        (target.run if name in ("values", "side_files") else target.check)(seed)
+    count = 3 if name in ("log", "recording", "form") else 12
+    changed = {reshaped(target, mutator, mutator.random.choice(seeds)) for _ in range(count)}
     assert changed - {None, *seeds}
     for data in changed - {None}:
         target.run(data)
+
+
+def test_the_seeds_hold_every_kind_of_entry_and_every_game():
+    entries = list(map(json.loads, logs.entry_texts()))
+    assert {entry["kind"] for entry in entries} >= set(KINDS.values())
+    in_disputes = [json.loads(json.loads(file)["rules"]) for file in disputes.dispute_seeds()]
+    assert {rules["game"] for rules in in_disputes} == set(GAMES)
+    assert {rules.get("dealt") for rules in in_disputes} == {None, "by_hand"}
 
 
 def crash(*_):
@@ -49,13 +73,36 @@ PLANTED = {
     ),
     "workbook": (seats, "letters", lambda _: crash),
     "profile": ("housebook.compliance.profile", "_automatic", lambda _: crash),
-    "values": (fuzzing, "read_amount", lambda real: lambda *args: real(*args) + 1),
+    "values": (typed, "read_amount", lambda real: lambda *args: real(*args) + 1),
+    "witnesses policy": (
+        Policy,
+        "quorum_time",
+        lambda _: lambda _self, times: max(times.values(), default=0),
+    ),
+    "witnesses note": (WitnessKey, "time_of", lambda _: lambda *_: 1),
+    "witnesses cosigned": (cosigned_heads, "worth_keeping", lambda real: lambda heads: real(heads[:-1])),
+    "witnesses replies": (WitnessKey, "time_of", lambda _: lambda *_: 1),
+    "followers replies": (Copy, "commit", lambda real: lambda self, _note, sealed: real(self, "", sealed)),
+    "followers cursor": (feed, "holds", lambda _: lambda *_: False),
+    "side_files passwords": (Credentials, "matches", lambda _: lambda *_: True),
+    "side_files head": (head_copy, "lost_head", lambda _: lambda *_: None),
+    "side_files marker": (Retirement, "marker", lambda _: lambda _: None),
+    "side_files list": (places, "note_earlier_log", lambda _: lambda *_: None),
+    "side_files register": (RegisterFiles, "_ids", lambda real: lambda self: {*sorted(real(self))[:4]}),
+    "recording requests": (by_hand, "known_upcard", lambda _: lambda *_: "As"),
+    "recording sheet": (sheet_rounds, "_text", lambda real: lambda money, units: real(money, 2 * units)),
+    "form": (Draft, "_merged", lambda real: lambda self, below, above, keys: real(self, above, below, keys)),
 }
 
 
-@pytest.mark.parametrize("name", TARGETS)
-def test_a_target_notices_a_planted_fault(name, monkeypatch):
-    seeds, (owner, function, spoil) = TARGETS[name].seeds(), PLANTED[name]
+def test_a_fault_is_planted_for_every_target():
+    assert {planted.split()[0] for planted in PLANTED} == set(TARGETS)
+
+
+@pytest.mark.parametrize("planted", PLANTED)
+def test_a_target_notices_a_planted_fault(planted, monkeypatch):
+    (name, _, reader), (owner, function, spoil) = planted.partition(" "), PLANTED[planted]
+    seeds = [seed for seed in TARGETS[name].seeds() if seed.startswith(reader.encode())]
     if isinstance(owner, str):
         monkeypatch.setattr(f"{owner}.{function}", spoil(None))
     else:
@@ -67,7 +114,7 @@ def test_a_target_notices_a_planted_fault(name, monkeypatch):
 
 def test_no_time_anywhere_in_an_entry_can_be_a_day_that_does_not_exist():
     tried = set()
-    for text in fuzzing.entry_texts():
+    for text in logs.entry_texts():
         for found in re.finditer(rb'"(\w+)":"(\d{4}-\d\d-\d\d)T', text):
             changed = text[: found.start(2)] + b"2026-02-30" + text[found.end(2) :]
             with pytest.raises(Refusal, match="out of range"):
@@ -78,11 +125,17 @@ def test_no_time_anywhere_in_an_entry_can_be_a_day_that_does_not_exist():
 
 
 def test_a_change_carried_over_under_another_id_is_read_by_every_command():
-    entries = list(map(json.loads, fuzzing.log_seeds()[1].split(b"\n")))
+    entries = list(map(json.loads, logs.log_seeds()[1].split(b"\n")))
     changes = entries[1]["carried"]["changes"]
     changes["C77"] = changes.pop(next(name for name in changes if name.startswith("C")))
     del changes["C77"]["proposal"]["at"]
-    fuzzing.check_log(b"\n".join(map(spelled, entries)), READERS)
+    logs.check_log(b"\n".join(map(spelled, entries)), logs.READERS)
+
+
+def test_meters_of_a_log_that_never_stored_a_tables_rules_are_refused_in_words():
+    entries = map(json.loads, logs.log_seeds()[3].split(b"\n"))
+    lacking = [it | {"rules": "0" * 64} if it["kind"] == "rules.stored" else it for it in entries]
+    logs.check_log(b"\n".join(map(spelled, lacking)), ["meter list", "change show A1"])
 
 
 def with_spare_bits_set(line):
@@ -104,21 +157,21 @@ def with_spare_bits_set(line):
     ],
 )
 def test_both_checkers_judge_a_further_signature_alike(line, passes):
-    file = json.loads(fuzzing.dispute_seeds()[0])
+    file = json.loads(disputes.dispute_seeds()[0])
     file["head"] += line(file["head"].splitlines()[-1]) + "\n"
-    fuzzing.check_dispute_file(content := json.dumps(file).encode())
+    disputes.check_dispute_file(content := json.dumps(file).encode())
     assert dispute_file.check(content).ok == passes
 
 
 def test_half_a_surrogate_pair_anywhere_in_a_dispute_file_leaves_a_verdict_that_can_be_shown():
-    file = json.loads(fuzzing.dispute_seeds()[0])
+    file = json.loads(disputes.dispute_seeds()[0])
     entries = [[{"entry": "\ud800", "proof": []}], [{"entry": "", "proof": ["\ud800"]}], [{"\ud800": 1}]]
     for change in [*({key: "main\ud800"} for key in (*file, "\ud800")), *({"entries": e} for e in entries)]:
-        fuzzing.check_dispute_file(json.dumps(file | change).encode())
+        disputes.check_dispute_file(json.dumps(file | change).encode())
 
 
 def test_the_script_does_not_deal_to_more_seats_than_a_table_has():
-    rules, first, start, *rest = fuzzing.signed_dispute_seeds()[0].split(b"\n")
+    rules, first, start, *rest = disputes.signed_dispute_seeds()[0].split(b"\n")
     crowded = spelled(json.loads(start) | {"seats": [0] * 100_000})
     with pytest.raises(ValueError, match="more seats"):
-        check_dispute.check(json.loads(fuzzing.signed(rules, first, crowded, *rest)), None)
+        check_dispute.check(json.loads(disputes.signed(rules, first, crowded, *rest)), None)

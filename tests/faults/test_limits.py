@@ -39,10 +39,10 @@ from housebook.present.compliance import return_plot
 from housebook.present.reports import workbook
 from housebook.server import service
 from housebook.server.console import page_jobs, reconcile_job
-from support import by_hand, fuzzing, sheets
+from support import by_hand, sheets
 from support.casino import PASSWORD, Casino, Clock, as_rules, played
 from support.commands import one_json, run
-from support.forgery import forging, keys_of, tamper, unguarded
+from support.forgery import forging, keys_of, spelled, tamper, unguarded
 from support.limits import ROOT, Row, Trial, constants_in_the_code, failures, rows, try_row, value_of
 from support.rule_files import PAYTABLE, variant
 from support.service import Served
@@ -177,7 +177,7 @@ def entry_of(n):
         stored = next(entry for entry in entries if entry["kind"] == "rules.stored")
         source = {key: stored[key] for key in ("time", "by", "v", "rules")}
         source |= {"kind": "rules.source", "seq": len(entries), "files": [{"name": "", "text": ""}]}
-        source["files"][0]["text"] = "x" * (n - len(fuzzing.spelled(source)))
+        source["files"][0]["text"] = "x" * (n - len(spelled(source)))
         entries.append(source)
     return cli("verify", "--db", path)
 

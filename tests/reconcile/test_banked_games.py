@@ -4,14 +4,12 @@ from random import Random
 
 import pytest
 
-from housebook import games
 from housebook.engine.errors import Refusal
-from housebook.engine.round import Meter
 from support import banked
 from support.casino import as_rules
 from support.commands import one_json
 from support.rule_files import rules_of
-from support.sheets import as_csv, checked, codes
+from support.sheets import as_csv, checked, codes, table
 
 HOLDEM = ["round", "ante", "player", "dealer", "board", "decision", "net"]
 ULTIMATE = "ultimate-texas-holdem"
@@ -26,47 +24,20 @@ def found(rules, header, *rows, **reading):
     return codes(checked([header, *rows], rules, **reading))
 
 
-def dealt_rows(rules, chance, rounds):
-    """Whole tables played through the engine, as a row for each seat."""
-    text, offers = rules.currency.text, games.side_bets(rules)
-    for round in range(rounds):
-        play = games.start(rules, banked.random_stakes(chance, rules, chance.randint(1, rules.seats)))
-        while play.turn is not None:
-            play = games.decide(rules, play, banked.random_move(chance, rules, play))
-        result = games.settle(rules, play, banked.rich_deck(chance, play.dealt), Meter(2_000_000, 0))
-        meter = result.meter and text(result.meter.before.amount + result.meter.contributions)
-        for number, (stake, seat) in enumerate(zip(play.stakes, result.seats, strict=True), 1):
-            staked = {wager.name: text(wager.stake) for wager in seat.wagers}
-            yield {
-                **{f"{name} stake": staked.get(name, "") for name in (*rules.wagers, *offers)},
-                **{"round": round, "seat": number, "ante": text(stake.ante), "meter": meter or ""},
-                "player": " ".join(seat.hand.cards),
-                "dealer": " ".join(result.dealer.cards) if result.dealer else "Anna",
-                "board": " ".join(result.board),
-                "decision": ", ".join(move.word for move in play.moves if move.seat == number),
-                "net": text(seat.net),
-            }
-
-
-def sheet(rows, without=()):
-    header = [column for column in rows[0] if column not in without]
-    return [header, *([row[column] for column in header] for row in rows)]
-
-
 @pytest.mark.parametrize("game", [*banked.SHIPPED, *range(25)])
 def test_whole_tables_reconcile_by_decisions_or_by_stakes_and_one_unit_more_does_not(game):
     chance = Random(game)
     rules = as_rules(game) if isinstance(game, str) else banked.rules_from(banked.describe(chance))
-    rows = list(dealt_rows(rules, chance, 12))
+    rows = list(banked.dealt_rows(rules, chance, 12))
     chance.shuffle(rows)
     for without in (), [f"{name} stake" for name in rules.wagers]:
-        report = checked(sheet(rows, without), rules)
+        report = checked(table(rows, without), rules)
         assert (codes(report), report.rounds, report.checked) == ([], 12, len(rows))
     # Stakes cannot always tell a check from a fold, and then the row is unreadable.
-    unread = {code for _, code in codes(checked(sheet(rows, ["decision"]), rules))}
+    unread = {code for _, code in codes(checked(table(rows, ["decision"]), rules))}
     assert unread <= (set() if isinstance(game, str) else {"bad_decision", "missing_value"})
     rows[5]["net"] = rules.currency.text(rules.currency.units(rows[5]["net"]) + 1)
-    assert [(it.row, it.code) for it in checked(sheet(rows), rules).findings] == [(7, "overpaid")]
+    assert [(it.row, it.code) for it in checked(table(rows), rules).findings] == [(7, "overpaid")]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import yaml
 
 from housebook import games
 from housebook.engine.cards import PACK
-from housebook.engine.round import Move, Stake
+from housebook.engine.round import Meter, Move, Stake
 from housebook.games.table import game_of
 from housebook.rules.loader import load_text
 from support import literal_banked
@@ -145,3 +145,25 @@ def rich_deck(chance, size):
     favoured = chance.choice(["", "", "TJQKA", "A2345", "789", "s", "sh"])
     deck.sort(key=lambda card: not set(card) & set(favoured))
     return tuple(chance.sample(deck[:size], size))
+
+
+def dealt_rows(rules, chance, rounds):
+    """Whole tables played through the engine, as a row for each seat."""
+    text, offers = rules.currency.text, games.side_bets(rules)
+    for round in range(rounds):
+        play = games.start(rules, random_stakes(chance, rules, chance.randint(1, rules.seats)))
+        while play.turn is not None:
+            play = games.decide(rules, play, random_move(chance, rules, play))
+        result = games.settle(rules, play, rich_deck(chance, play.dealt), Meter(2_000_000, 0))
+        meter = result.meter and text(result.meter.before.amount + result.meter.contributions)
+        for number, (stake, seat) in enumerate(zip(play.stakes, result.seats, strict=True), 1):
+            staked = {wager.name: text(wager.stake) for wager in seat.wagers}
+            yield {
+                **{f"{name} stake": staked.get(name, "") for name in (*rules.wagers, *offers)},
+                **{"round": round, "seat": number, "ante": text(stake.ante), "meter": meter or ""},
+                "player": " ".join(seat.hand.cards),
+                "dealer": " ".join(result.dealer.cards) if result.dealer else "Anna",
+                "board": " ".join(result.board),
+                "decision": ", ".join(move.word for move in play.moves if move.seat == number),
+                "net": text(seat.net),
+            }

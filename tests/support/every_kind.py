@@ -31,11 +31,11 @@ paytable:
 SIDE_BETS = {"jackpot": 100, "five_plus_one": 100}
 
 
-def every_kind(folder):
+def every_kind(folder, more_rounds=25):
     """casino.db is closed in good order. next.db is restored from a backup, and last.db follows that."""
     with Casino(folder) as casino:
         _office(casino)
-        _tables(casino)
+        _tables(casino, more_rounds)
         casino.floor.office.adjust("auditor", "main-1", 1, "5", "Goodwill", player_note="Sorry")
         casino.floor.office.approve("manager2", "A1", "Agreed")
         casino.floor.office.adjust("auditor", "main-2", 1, "-1", "Still waiting")
@@ -140,7 +140,7 @@ def _complaints(casino):
     complaints.decide("auditor", "K2", "upheld", "It hung", "3")
 
 
-def _tables(casino):
+def _tables(casino, more_rounds):
     tables = casino.floor.tables
     stakes = [Stake("p1", 500, SIDE_BETS), Stake("p2", 700, SIDE_BETS)]
     seen = tables.next_round("dealer", "main")
@@ -154,4 +154,4 @@ def _tables(casino):
     tables.decide("dealer", casino.start("cards"), Move(1, "call", show=True))
     tables.decide("dealer", "cards-1", Move(2, "call"))
     casino.reopen()
-    casino.play(25, stakes=stakes, player="always-bet")
+    casino.play(more_rounds, stakes=stakes, player="always-bet")

@@ -21,6 +21,12 @@ ROWS = [
 ]
 
 
+def table(rows, without=()):
+    """Of rows that are dicts: their header, and then their cells."""
+    header = [column for column in rows[0] if column not in without]
+    return [header, *([row[column] for column in header] for row in rows)]
+
+
 def as_csv(rows, separator=",", encoding="utf-8", **dialect):
     text = io.StringIO(newline="")
     csv.writer(text, delimiter=separator, **dialect).writerows(rows)
