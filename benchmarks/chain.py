@@ -11,7 +11,7 @@ from figures import Figure, fastest, run, show
 from logs import FIRST_DAY, ROUNDS_A_DAY, scratch
 
 from housebook.audit.chain.reader import Chain, Logs, read_chain
-from housebook.audit.disputes import across_logs
+from housebook.audit.disputes import chain_search
 from housebook.audit.log.entries import TESTER
 from housebook.audit.log.times import milliseconds
 from housebook.engine.round import Stake
@@ -48,8 +48,8 @@ def casino(name: str, rounds_a_day: int, rolls_over: bool) -> tuple[Path, ...]:
 
 def find(day: str, expected: int, chain: Chain) -> None:
     query = read_query(chain.calendar, player="p1", day=day)
-    found = [match_json(match, chain.calendar, "test") for match in across_logs.matches(chain, query, [])]
-    if len(found) != expected or across_logs.gaps_of(chain, query):
+    found = [match_json(match, chain.calendar, "test") for match in chain_search.matches(chain, query, [])]
+    if len(found) != expected or chain_search.gaps_of(chain, query):
         raise RuntimeError(f"{len(found)} rounds were found, and not {expected}")
 
 

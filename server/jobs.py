@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from housebook.audit.chain.reader import Chain, Logs, read_chain
-from housebook.audit.disputes import across_logs
+from housebook.audit.disputes import chain_search
 from housebook.audit.disputes.search import Query
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules
@@ -62,9 +62,9 @@ def analyze_rules(rules: Rules, ante: str | None, strategy: str) -> StudyReply:
 
 def find_rounds(logs: Logs, query: Query, limit: int, after: str | None, newest_first: bool) -> MatchesReply:
     def look(chain: Chain) -> MatchesReply:
-        page = across_logs.page(chain, query, limit, after, newest_first=newest_first)
+        page = chain_search.page(chain, query, limit, after, newest_first=newest_first)
         return {
-            "gaps": across_logs.gaps_of(chain, query),
+            "gaps": chain_search.gaps_of(chain, query),
             "logs": [] if chain.alone else [link.span for link in chain.covering(query.period)],
             "items": [match_json(match, chain.calendar, chain.created.mode) for match in page.matches],
             "next": page.next,

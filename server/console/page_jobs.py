@@ -6,7 +6,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple, TypeVar
 
 from housebook.audit.chain.reader import Chain, Logs, read_chain
-from housebook.audit.disputes import across_logs, dispute_file
+from housebook.audit.disputes import chain_search, dispute_file
 from housebook.audit.disputes.search import Query
 from housebook.audit.log import anchors
 from housebook.audit.log.findings import Finding
@@ -83,18 +83,18 @@ def digest_file(path: Path) -> bytes:
 
 
 def similar_players(logs: Logs, player: str) -> list[str]:
-    return read_chain(logs, lambda chain: across_logs.similar_players(chain, player)) or []
+    return read_chain(logs, lambda chain: chain_search.similar_players(chain, player)) or []
 
 
 def rounds_csv(logs: Logs, query: Query, newest_first: bool) -> bytes:
     def rows(chain: Chain) -> Iterator[Sequence[object]]:
         damaged: list[Finding] = []
-        yield from found.csv_top(across_logs.gaps_of(chain, query))
-        for count, match in enumerate(across_logs.matches(chain, query, damaged, newest_first=newest_first)):
+        yield from found.csv_top(chain_search.gaps_of(chain, query))
+        for count, match in enumerate(chain_search.matches(chain, query, damaged, newest_first=newest_first)):
             if count == MAX_CSV_SEATS:
                 raise Refusal("too_many_rows", f"Over {count:,} seats match. Choose a shorter period.")
             yield found.csv_row(found.match_json(match, chain.calendar, chain.created.mode))
-        if not across_logs.is_proved(chain, query):
+        if not chain_search.is_proved(chain, query):
             yield found.csv_note(f"UNPROVED. {found.UNPROVED}")
         yield from map(found.csv_damage, damaged)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from housebook.audit.chain.gaps import Gap
 from housebook.audit.chain.reader import Chain, Logs, LogSpan, read_chain
-from housebook.audit.disputes import across_logs
+from housebook.audit.disputes import chain_search
 from housebook.audit.disputes.search import Query
 from housebook.audit.log.entries import LogCreated
 from housebook.audit.log.findings import Finding
@@ -47,15 +47,15 @@ def _find_into(file: Path, logs: Logs, facts: dict[str, str | None], last: int |
         calendar, created = chain.calendar, chain.created
         query, findings, count = read_query(calendar, **facts), list[Finding](), 0
         with file.open("w", encoding="ascii") as spool:
-            for match in islice(across_logs.matches(chain, query, findings, newest_first=bool(last)), last):
+            for match in islice(chain_search.matches(chain, query, findings, newest_first=bool(last)), last):
                 print(json.dumps(found.match_json(match, calendar, created.mode)), file=spool)
                 count += 1
-        similar, proved = None, across_logs.is_proved(chain, query)
+        similar, proved = None, chain_search.is_proved(chain, query)
         if query.player is not None and not count and not findings:
-            similar = across_logs.similar_players(chain, query.player)
-            proved = proved if similar is None else across_logs.is_proved(chain, Query(player=query.player))
+            similar = chain_search.similar_players(chain, query.player)
+            proved = proved if similar is None else chain_search.is_proved(chain, Query(player=query.player))
         spans = [] if chain.alone else [link.span for link in chain.covering(query.period)]
-        gaps, times = across_logs.gaps_of(chain, query), times_line(calendar, query.period, query.window)
+        gaps, times = chain_search.gaps_of(chain, query), times_line(calendar, query.period, query.window)
         return SearchSummary(created, chain.alone, spans, gaps, count, findings, times, similar, proved)
 
     return read_chain(logs, job)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from housebook.audit.chain.reader import read_chain
 from housebook.audit.controls import signed_state, snapshots
-from housebook.audit.disputes import across_logs, search
+from housebook.audit.disputes import chain_search, search
 from housebook.audit.log.entries import TESTER
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.verify import verify
@@ -166,7 +166,7 @@ def test_a_search_that_rests_on_the_index_of_players_says_so(log, monkeypatch):
     )
     monkeypatch.setattr(search, "READ_FOR_A_PLAYER_UP_TO", 100)
     assert "unproved" in answer(log, "rounds find --player p1").stderr
-    assert not read_chain(log, lambda chain: across_logs.page(chain, search.Query(player="p1"), 5)).proved
+    assert not read_chain(log, lambda chain: chain_search.page(chain, search.Query(player="p1"), 5)).proved
 
 
 @pytest.mark.parametrize("hiding", ["deleted", "nulled"])

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from housebook.audit.chain.reader import Logs, read_chain
-from housebook.audit.disputes import across_logs
+from housebook.audit.disputes import chain_search
 from housebook.audit.disputes.search import Query
 from housebook.audit.log.access import OpenFiles
 from housebook.audit.log.times import Period
@@ -13,7 +13,7 @@ def test_a_repeated_search_of_one_logs_period_opens_no_other_old_log(three, monk
     def find(chain):
         query = Query(period=Period(*chain.links[0].header.span))
         # No later log adjusts these two.
-        latest = islice(across_logs.matches(chain, query, [], newest_first=True), 2)
+        latest = islice(chain_search.matches(chain, query, [], newest_first=True), 2)
         return [match.started.round for match in latest]
 
     logs, opened, open_file = Logs(tuple(three.paths)), set(), OpenFiles.open

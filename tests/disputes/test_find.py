@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from housebook.audit.chain.reader import read_chain
-from housebook.audit.disputes import across_logs, search
+from housebook.audit.disputes import chain_search, search
 from housebook.engine.errors import Damage, Refusal
 from support.casino import Clock, played
 from support.commands import run, run_json
@@ -144,11 +144,11 @@ def test_pages_join_up_with_no_seat_lost_or_repeated(harbour, query, newest_firs
     def job(chain):
         paged, after = [], None
         while True:
-            page = across_logs.page(chain, query, 7, after, newest_first=newest_first)
+            page = chain_search.page(chain, query, 7, after, newest_first=newest_first)
             assert page.matches
             paged += page.matches
             if not (after := page.next):
-                return paged, list(across_logs.matches(chain, query, [], newest_first=newest_first))
+                return paged, list(chain_search.matches(chain, query, [], newest_first=newest_first))
 
     paged, whole = read_chain(harbour, job)
     order = [match.started.seq for match in whole]
@@ -158,7 +158,7 @@ def test_pages_join_up_with_no_seat_lost_or_repeated(harbour, query, newest_firs
 
 def test_a_bad_cursor_is_refused(harbour):
     with pytest.raises(Refusal, match="not a cursor"):
-        read_chain(harbour, lambda chain: across_logs.page(chain, search.Query(), 5, "1; DROP"))
+        read_chain(harbour, lambda chain: chain_search.page(chain, search.Query(), 5, "1; DROP"))
 
 
 def test_a_round_edited_so_as_not_to_match_is_named_and_the_rest_are_listed(seeded):
@@ -194,7 +194,7 @@ def test_a_search_gives_up_on_a_log_that_is_damaged_throughout(seeded, monkeypat
     monkeypatch.setattr(search, "MAX_DAMAGED", 10)
     tamper(seeded, "UPDATE entries SET entry = entry || ' ' WHERE kind = 'round.started'")
     with pytest.raises(Damage):
-        read_chain(seeded, lambda chain: across_logs.page(chain, search.Query(), 5))
+        read_chain(seeded, lambda chain: chain_search.page(chain, search.Query(), 5))
 
 
 @pytest.mark.parametrize(
