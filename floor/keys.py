@@ -81,7 +81,7 @@ class Keys(msgspec.Struct, frozen=True, omit_defaults=True):
         except FileNotFoundError:
             raise Refusal(
                 "key_missing",
-                f"The log's private key is not at {path}. Name it with --key-file. "
+                f"The log's private key is not at {path}. Name it with --key-file or HOUSEBOOK_KEY_FILE. "
                 "If it is lost, start a new log from this one with `housebook rollover`.",
             ) from None
         except ValueError:

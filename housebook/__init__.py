@@ -5,10 +5,22 @@ Everything in the subpackages is private, and may change in any release.
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every command
 if TYPE_CHECKING:
-    from housebook._embedding import Dealer, connect, open_log, replay, verify
+    from housebook._checking import replay, verify
+    from housebook._dealer import Dealer
+    from housebook._held_log import open_log
+    from housebook._service_connection import connect
     from housebook.engine.errors import Refusal
 
 __all__ = ["Dealer", "Refusal", "connect", "open_log", "replay", "verify"]
+
+_MODULES = {
+    "Dealer": "_dealer",
+    "Refusal": "engine.errors",
+    "connect": "_service_connection",
+    "open_log": "_held_log",
+    "replay": "_checking",
+    "verify": "_checking",
+}
 
 
 def __getattr__(name: str) -> object:
@@ -17,7 +29,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'housebook' has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module("housebook._embedding"), name)
+    return getattr(import_module(f"housebook.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

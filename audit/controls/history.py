@@ -244,7 +244,10 @@ class History:
 
     def require_round(self, round_id: str) -> None:
         if not_open(self.state, round_id).code == "no_such_round":
-            message = Hinted(f"This log has no round {round_id[:60]!r}. ", Hint.FIND_ROUND)
+            after = (
+                ("It was rolled over. ", Hint.READ_CHAIN) if self.state.successor_key else (Hint.FIND_ROUND,)
+            )
+            message = Hinted(f"This log has no round {round_id[:60]!r}. ", *after)
             raise Refusal("no_such_round", message)
         table, _, number = round_id.rpartition("-")
         if int(number) <= self.state.rounds_before.get(table, 0):

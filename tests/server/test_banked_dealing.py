@@ -107,7 +107,7 @@ def test_a_round_goes_on_after_a_restart_and_a_void_shows_no_more_than_was_seen(
         with pytest.raises(housebook.Refusal) as conflict:
             dealer.decide(round, 1, "raise", multiple=2, request_id="d")
         assert conflict.value.code == "request_conflict"
-        dealer._tables.void("tester", round, "It hung")
+        dealer._backend.floor.tables.void("tester", round, "It hung")
         voided = dealer.view(round, 1)
     assert (len(voided["board"]), cards_in(voided)) == (1, cards_in(first))
     (seat,) = voided["seats"]

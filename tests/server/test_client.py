@@ -1,6 +1,5 @@
 """`housebook.connect`, and the client that it shares with the commands."""
 
-import inspect
 import socket
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from decimal import Decimal
 import pytest
 
 import housebook
+from housebook._held_log import HeldLog
 from housebook.audit.log.entries import RoundStarted
 from housebook.server.client import MAX_SHORT_REPLY_BYTES, Client
 from support.by_hand import by_hand
@@ -16,6 +16,7 @@ from support.casino import entries_of
 from support.refusals import refused
 from support.service import Served
 from support.stand_ins import answering, losing, proxy_to
+from support.wallets import wallet_token
 
 SEAT = {"player": "p1", "ante": "10.00"}
 
@@ -31,7 +32,7 @@ def starts(live):
 
 
 def test_a_connected_dealer_answers_as_an_embedded_one_does(live, served):
-    embedded = housebook.Dealer(live.floor, served.token("dealer"))
+    embedded = housebook.Dealer(HeldLog(live.floor, served.token("dealer")))
     with housebook.connect(f"{served.url}/", token=served.token("dealer")) as dealer:
         seen = dealer.next_round("main")
         assert seen == embedded.next_round("main") and dealer.open_round("main") is None
@@ -76,16 +77,14 @@ def test_a_round_dealt_by_hand_is_recorded_over_http_as_it_is_in_place(live, ser
                 dealer.record_round("pit", seats, dealer="3s 3h Kd 8c 2d", number=7, request_id="1"),
                 dealer.record_paid("pit-1", [{"seat": 1, "paid": Decimal(40)}], request_id="2"),
             )
-            for dealer in (connected, housebook.Dealer(live.floor, served.token("dealer")))
+            for dealer in (connected, housebook.Dealer(HeldLog(live.floor, served.token("dealer"))))
         )
     assert over_http == in_place and over_http[0]["seats"][0]["net"] == "50.00"
 
 
-def test_every_method_of_a_dealer_has_its_own_form_over_http(served):
-    with housebook.connect(served.url, token=served.token("dealer")) as dealer:
-        for name, method in vars(housebook.Dealer).items():
-            if not name.startswith("_"):
-                assert inspect.signature(vars(type(dealer))[name]) == inspect.signature(method), name
+def test_a_wallets_token_is_told_that_it_cannot_deal(live, served):
+    with refused("wrong_role", "a wallet's token.*Give a dealer's"):
+        housebook.connect(served.url, token=wallet_token(live))
 
 
 def test_a_lost_reply_is_asked_for_again_and_deals_once(live, served):

@@ -52,7 +52,7 @@ def test_a_token_expires_under_a_program_that_has_the_log_open(casino):
     casino.close()
     with housebook.open_log(casino.path, token=token) as dealer:
         assert dealer.open_round("main") is None
-        dealer._floor.journal.clock = lambda: 4 * 10**12
+        dealer._backend.floor.journal.clock = lambda: 4 * 10**12
         with refused("token_expired"):
             dealer.open_round("main")
 
