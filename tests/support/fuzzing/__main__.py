@@ -10,6 +10,7 @@ Seeds are the product's own output, and most mutations keep to the structure, to
 
 import argparse
 import gc
+import logging
 import os
 import re
 import sys
@@ -84,6 +85,7 @@ if __name__ == "__main__":
     options, statuses = parser.parse_args(), []
     if options.again:
         sys.exit(TARGETS[options.again.name.partition("-")[0]].run(options.again.read_bytes()))
+    logging.disable()  # the product warns of many an input
     scratch()  # made here, so that it is removed here
     for name in options.targets or TARGETS:
         TARGETS[name].seeds()

@@ -54,7 +54,7 @@ def sure(work, *args):
     try:
         return work(*args)
     except Refusal as refusal:
-        raise AssertionError(f"{work.__name__} refused: {refusal}") from None
+        raise AssertionError(f"{getattr(work, '__name__', work)} refused: {refusal}") from None
 
 
 @cache

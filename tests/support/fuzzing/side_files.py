@@ -138,7 +138,7 @@ def check_list(data):
     found = list(places.candidates(root / "now/casino.db"))
     assert len(set(found)) == len(found) and all(it.is_file() and it.suffix != ".db-wal" for it in found)
     sure(places.note_earlier_log, root / "now/casino.db", root / "other/last.db")
-    assert set(sure(lambda: set(places.candidates(root / "now/casino.db")))) >= {
+    assert sure(set, places.candidates(root / "now/casino.db")) >= {
         *found,
         root / "other/last.db",
     }

@@ -109,7 +109,8 @@ def check_cosigned_file(data):
     assert (verdict.ok, verdict.witnessed_entries) == (bool(sizes), max(sizes, default=0))
     sure(cosigned_heads.keep, log, [_cosigned(notes[-1], "w1", "w2")])
     after = sure(verify, log, key, (), None, witnessing)
-    assert after.ok and after.witnessed_entries == after.entries, "a new cosigned head was not kept"
+    if sum(it.head.size > after.entries for it in kept) < 2:  # two that claim to be larger take its place
+        assert after.ok and after.witnessed_entries == after.entries, "a new cosigned head was not kept"
 
 
 def check_replies(data):
