@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import msgspec
-
 from housebook.audit.chain.earlier_logs import EarlierLogs
 from housebook.audit.chain.reader import Logs, read_chain
 from housebook.audit.controls import snapshots
@@ -114,8 +112,8 @@ def _keys(path: Path, key_file: Path) -> Keys:
     try:
         verifier = read(path, lambda log: Verifier.parse(log.created.verifier_key))
     except Refusal:
-        with suppress(OSError, ValueError):
-            return msgspec.json.decode(key_file.read_bytes(), type=Keys)
+        with suppress(OSError, Refusal):
+            return Keys.read(key_file)
         raise
     return Keys.load(key_file, verifier)
 

@@ -105,7 +105,7 @@ class Credentials:
             hashes = msgspec.json.decode(self.path.read_bytes(), type=Hashes)
         except FileNotFoundError:
             return deepcopy(self.hashes)
-        except ValueError:
+        except (ValueError, RecursionError):
             raise Refusal("bad_credentials_file", f"{self.path} is damaged. {_IF_LOST}") from None
         if hashes.origin != self.hashes.origin:
             message = f"{self.path} belongs to {hashes.origin}, not to {self.hashes.origin}."

@@ -84,7 +84,7 @@ class Keys(msgspec.Struct, frozen=True, omit_defaults=True):
                 f"The log's private key is not at {path}. Name it with --key-file or HOUSEBOOK_KEY_FILE. "
                 "If it is lost, start a new log from this one with `housebook rollover`.",
             ) from None
-        except ValueError:
+        except (ValueError, RecursionError):
             raise Refusal(
                 "wrong_key", f"{path} is not a private key file. Name one with --key-file."
             ) from None

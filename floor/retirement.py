@@ -126,7 +126,7 @@ class Retirement:
         content = marker.read_bytes()
         try:
             return msgspec.json.decode(content, type=_Retired).successors
-        except ValueError:  # release 1.0 wrote the successor's origin alone
+        except (ValueError, RecursionError):  # release 1.0 wrote the successor's origin alone
             named = content.decode(errors="replace").strip()[:200]
             return {} if named == self.origin or marker not in self._own else {self.origin: _Successor(named)}
 

@@ -39,7 +39,7 @@ def announced(log: Path) -> Address | None:
         return None
     try:
         return msgspec.json.decode(_file(log).read_bytes(), type=Address)
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return None
 
 

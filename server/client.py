@@ -130,7 +130,7 @@ class Client:
                     raise self._refused(response)
                 try:
                     return receive(response.iter_bytes())
-                except ValueError as error:
+                except (ValueError, RecursionError) as error:
                     message = f"The reply from {self.url} cannot be read: {error}."
                     raise _FailedAttempt(Refusal("bad_reply", message), may_have_acted=True) from None
         except httpx.RequestError as error:
@@ -143,7 +143,7 @@ class Client:
 
     def _refused(self, response: httpx.Response) -> _FailedAttempt:
         status, body = response.status_code, short_body(response)
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             error = msgspec.json.decode(body, type=_ErrorBody).error
             if DAMAGE_HEADER in response.headers:
                 return _FailedAttempt(Damage(error.code, error.message))

@@ -1,11 +1,10 @@
 """Where a log's other logs may be: in its folder, and wherever that folder's `earlier-logs.txt` says."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from housebook.audit.log.files import staged
 from housebook.engine.errors import Refusal
@@ -41,7 +40,8 @@ def note_earlier_log(new: Path, old: Path) -> None:
     folder = new.resolve().parent
     lines = [*_text(folder / LIST_NAME).splitlines(), str(old.resolve()), ""]
     with staged(folder / LIST_NAME, replace=True) as draft:
-        draft.write_bytes("\n".join(lines).encode(errors="replace"))
+        # With a NUL at its start, the file would be read as UTF-16.
+        draft.write_bytes("\n".join(lines).replace("\0", "?").encode(errors="replace"))
 
 
 def _is(test: Callable[[Path], bool], path: Path) -> bool:
@@ -73,7 +73,13 @@ def _text(file: Path) -> str:
         raise Refusal("cannot_read", f"{file} cannot be read: {error.strerror}.") from None
     if len(raw) > MAX_LIST_BYTES:
         raise Refusal("file_too_large", f"{file} is over the limit of {MAX_LIST_BYTES // 2**20} MiB.")
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in raw:
-            return raw.decode("utf-8-sig")
-    return str(from_bytes(raw, cp_isolation=["utf_16", "cp1252"], threshold=1.0).best() or "")
+    if not (encoding := json.detect_encoding(raw)).startswith("utf-8"):
+        return raw.decode(encoding, errors="replace")
+    return "\n".join(map(_line, raw.splitlines()))  # one by one, so that a damaged line costs no other
+
+
+def _line(raw: bytes) -> str:
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", errors="replace")

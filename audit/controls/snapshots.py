@@ -60,7 +60,7 @@ class StoredSnapshot(NamedTuple):
             if len(text) > MAX_STATE_BYTES:
                 raise ValueError(f"it unpacks to over the limit of {MAX_STATE_BYTES} bytes")
             snapshot = msgspec.json.decode(text, type=Snapshot)
-        except (ValueError, zlib.error) as error:
+        except (ValueError, RecursionError, zlib.error) as error:
             if title not in _TITLES[:RELEASED_FORMAT]:  # a later version may have added to the open format
                 return None
             raise Refusal("bad_snapshot", f"it cannot be read: {error}") from None

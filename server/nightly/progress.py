@@ -40,7 +40,7 @@ class NightlyProgress:
             self.saved = msgspec.json.decode(path.read_bytes(), type=SavedProgress)
         except (FileNotFoundError, NotADirectoryError):
             pass
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             logger().warning("nightly_progress_lost", path=str(path), error=str(error))
 
     def note_backup(self, began: str, refusal: Refusal | None) -> None:

@@ -138,6 +138,22 @@ def test_meters_of_a_log_that_never_stored_a_tables_rules_are_refused_in_words()
     logs.check_log(b"\n".join(map(spelled, lacking)), ["meter list", "change show A1"])
 
 
+@pytest.mark.parametrize("reader", ["passwords", "key", "marker", "progress"])
+def test_a_file_beside_the_log_that_is_nested_too_deeply_is_only_damaged(reader):
+    TARGETS["side_files"].run(reader.encode() + b'\n{"deep":' + b"[" * 1500 + b"]" * 1500 + b"}")
+
+
+@pytest.mark.parametrize("damage", [b"\0" * 7, b"\x81\x8d\n", b"\xff\0\xd8"])
+def test_a_damaged_line_in_the_list_of_earlier_logs_costs_no_other(tmp_path, damage):
+    new, listed, old = files = [tmp_path / name / "casino.db" for name in ("new", "é", "old")]
+    for log in files:
+        log.parent.mkdir()
+        log.touch()
+    new.with_name(places.LIST_NAME).write_bytes("../é\n".encode() + damage)
+    places.note_earlier_log(new, old)
+    assert set(places.candidates(new)) == {new.resolve(), listed.resolve(), old.resolve()}
+
+
 def with_spare_bits_set(line):
     alphabet = ascii_letters.swapcase() + "0123456789+/"
     return f"{line[:-2]}{alphabet[alphabet.index(line[-2]) + 1]}="
