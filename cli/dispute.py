@@ -105,10 +105,16 @@ def _write(output: Path, made: RoundFile, as_json: bool) -> None:
 
 @dispute.command()
 @click.argument("file", type=options.FILE)
-@click.option("--key", type=options.FILE, help="The log's verifier key, obtained elsewhere than from FILE.")
+@click.option(
+    "--key",
+    "keys",
+    type=options.FILE,
+    multiple=True,
+    help="The log's verifier key, obtained elsewhere than from FILE. Repeat it for each log of a chain.",
+)
 @witness_options.policy
 @options.as_json
-def check(file: Path, key: Path | None, policy_file: Path | None, as_json: bool) -> None:
+def check(file: Path, keys: tuple[Path, ...], policy_file: Path | None, as_json: bool) -> None:
     """Check a dispute file's signature and proofs, and replay its round. No log is needed.
 
     \b
@@ -116,7 +122,7 @@ def check(file: Path, key: Path | None, policy_file: Path | None, as_json: bool)
       housebook dispute check main-7.json --key casino.pub
     """
     policy = read_policy(policy_file) if policy_file else None
-    checked = dispute_files.check_file(file, read_key(key) if key else None, policy)
+    checked = dispute_files.check_file(file, list(map(read_key, keys)), policy)
     if as_json:
         emit(checked_json(checked))
     else:

@@ -6,6 +6,7 @@ The format is stored, so it never changes. docs/reference/dispute-file.md descri
 import json
 import time
 from collections import Counter
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -107,19 +108,19 @@ def awaits_witnesses(log: Log, content: bytes) -> bool:
     return not check(content).cosigners and cosigned_heads.covering(log, 0) is not None
 
 
-def check_file(path: Path, key: Verifier | None = None, policy: Policy | None = None) -> DisputeResult:
+def check_file(path: Path, keys: Sequence[Verifier] = (), policy: Policy | None = None) -> DisputeResult:
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     try:
-        return check(content, key, policy)
+        return check(content, keys, policy)
     except Refusal as refusal:
         raise at_place(str(path), refusal) from None
 
 
-def check(content: bytes, key: Verifier | None = None, policy: Policy | None = None) -> DisputeResult:
+def check(content: bytes, keys: Sequence[Verifier] = (), policy: Policy | None = None) -> DisputeResult:
     """Needs no log. What is no dispute file is refused, and one that was altered gets findings."""
     file = _parse(content)
-    checked = _check_round(file, key)
+    checked = _check_round(file, keys)
     if policy and checked.verifier:
         _check_witnesses(checked, checked.verifier, file.head, policy)
     return checked
@@ -137,11 +138,11 @@ def _check_witnesses(checked: DisputeResult, verifier: Verifier, note: str, poli
         checked.flag("no_quorum", f"The file's head lacks the quorum: it is cosigned by {by}.{rejected}")
 
 
-def _check_round(file: DisputeFile, key: Verifier | None) -> DisputeResult:
+def _check_round(file: DisputeFile, keys: Sequence[Verifier]) -> DisputeResult:
     # JSON can spell half a surrogate pair, which no page can hold.
     checked = DisputeResult(round=file.round[:60].encode(errors="backslashreplace").decode())
     texts = [proved.entry.encode(errors="surrogatepass") for proved in file.entries]
-    _check_head(checked, file.head, texts[0], key)
+    _check_head(checked, file.head, texts[0], keys)
     if checked.head is None:
         return checked
     entries = [_signed(checked, checked.head, *pair) for pair in zip(texts, file.entries, strict=True)]
@@ -201,14 +202,18 @@ def _not_a_dispute_file(why: str) -> Refusal:
     )
 
 
-def _check_head(checked: DisputeResult, note: str, first: bytes, key: Verifier | None) -> None:
+def _check_head(checked: DisputeResult, note: str, first: bytes, keys: Sequence[Verifier]) -> None:
     try:
         verifier = Verifier.parse(str(loosely(first).get("verifier_key")))
     except (Refusal, UnicodeError):
         checked.flag("bad_first_entry", "The file does not begin with entry 0, which names the verifier key.")
         return
-    if key and key != verifier:
-        checked.flag("wrong_key", f"The file names the key {str(verifier)[:300]}, not the one given: {key}.")
+    if keys and verifier not in keys:
+        given = " or ".join(map(str, keys))
+        message = f"The file names the key {str(verifier)[:300]}, not the one given: {given}."
+        if all(key.name != verifier.name for key in keys):
+            message += " That is another log, and each rollover makes a new one, with its own key."
+        checked.flag("wrong_key", message)
         return
     try:
         head = open_checkpoint(note, verifier)
@@ -220,7 +225,7 @@ def _check_head(checked: DisputeResult, note: str, first: bytes, key: Verifier |
     if note != join_note(text, signatures):
         checked.flag("bad_signature", "The signed head is not valid: a signature is not spelled as written.")
         return
-    checked.verifier, checked.head, checked.anchored = verifier, head, key is not None
+    checked.verifier, checked.head, checked.anchored = verifier, head, bool(keys)
     checked.cosigners = sorted({signature.name for signature in signatures} - {verifier.name})
 
 

@@ -15,7 +15,6 @@ from msgspec import Meta, Struct
 from housebook.audit.chain.earlier_logs import EarlierLog, EarlierLogs
 from housebook.audit.controls.snapshots import StoredSnapshot
 from housebook.audit.log import cosigned_heads
-from housebook.audit.log.access import path_of
 from housebook.audit.log.entries import Follows, Origin
 from housebook.audit.log.notes import Head
 from housebook.audit.log.reader import Log, read
@@ -44,6 +43,10 @@ class Cover(Struct, kw_only=True):
     snapshot: StoredSnapshot | None = None  # the one after the last entry, if there is one
     sealed: dict[Size, Annotated[bytes, Meta(max_length=256)]] = {}  # unrevealed keys, by shift
     cosigned: Annotated[list[str], Meta(max_length=100 * cosigned_heads.MAX_COSIGNED_HEADS)] = []
+
+    @property
+    def has_successor(self) -> bool:
+        return self.origin != self.logs[-1]
 
 
 class Excerpt(NamedTuple):
@@ -74,12 +77,15 @@ class Excerpt(NamedTuple):
 
 def excerpt_of(path: Path, origin: str | None, start: int, end: int | None = None) -> Excerpt:
     """From the log `origin` of the chain that ends at `path`. If it has none, from the start of the last."""
+    # Before the log is opened, since a mirror takes a cosigned head beyond the log's own for a cut tail.
+    cosigned = _cosigned(path)
 
     def in_last(log: Log) -> Excerpt | list[str]:
         logs = [*log.earlier_logs, log.verifier.name]
         if origin in logs[:-1]:
             return logs
-        return _cut(log, logs, log.note, *((start, end) if origin in (None, logs[-1]) else (0, 2)))
+        span = (start, end) if origin in (None, logs[-1]) else (0, 2)
+        return _cut(log, logs, log.note, cosigned, *span)
 
     if isinstance(logs := read(path, in_last), Excerpt):
         return logs
@@ -98,7 +104,7 @@ def _in_earlier(path: Path, logs: list[str], origin: str, start: int, end: int |
         return Excerpt(Cover(logs=logs, origin=origin, head=follows.head, start=start))
     if not earlier:
         raise _missing(origin)
-    return earlier.read(lambda log: _cut(log, logs, follows.head, start, end))
+    return earlier.read(lambda log: _cut(log, logs, follows.head, _cosigned(earlier.path), start, end))
 
 
 @lru_cache(maxsize=16)
@@ -120,10 +126,13 @@ def _missing(origin: str) -> Refusal:
     return Refusal("log_missing", f"The service cannot find its earlier log {origin}. It must be put back.")
 
 
-def _cut(log: Log, logs: list[str], note: str, start: int, end: int | None) -> Excerpt:
+def _cosigned(path: Path) -> list[str]:
+    return [kept.note for kept in cosigned_heads.load_if_sound(path)]
+
+
+def _cut(log: Log, logs: list[str], note: str, cosigned: list[str], start: int, end: int | None) -> Excerpt:
     size, db = Head.in_note(note).size, log.db
-    cover = Cover(logs=logs, origin=log.verifier.name, head=note, start=start)
-    cover.cosigned = [kept.note for kept in cosigned_heads.load_if_sound(path_of(db))]
+    cover = Cover(logs=logs, origin=log.verifier.name, head=note, start=start, cosigned=cosigned)
     if start > size:
         return Excerpt(cover)
     cover.sealed = dict(db.execute("SELECT shift, sealed FROM shift_keys WHERE typeof(sealed) = 'blob'"))

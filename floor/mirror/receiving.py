@@ -109,7 +109,7 @@ class Receiver:
         if head.size <= copy.size and copy.log.root_at(head.size) != head.root:
             self._fork(excerpt, head.size)
         if head.size < copy.size:
-            self.stop(excerpt, shortfall(head, copy.size, has_successor=cover.origin != cover.logs[-1]))
+            self.stop(excerpt, shortfall(head, copy.size, has_successor=cover.has_successor))
         tree = merkle.Frontier(copy.size, self._peaks)
         tree.extend(leaves)
         proof = cover.proof if leaves else cover.start_proof
@@ -133,14 +133,22 @@ class Receiver:
         self.stop(excerpt, Finding("two_histories", None, None, message), other_head=other_head)
 
     def _hold_to_cosigned(self, excerpt: Excerpt) -> None:
-        """The key signed these heads too. One that is larger than the copy may just be newer."""
-        for note in excerpt.cover.cosigned:
+        """The key signed these heads too, and before the service's own.
+
+        One between the copy and the service's head waits for a later reply.
+        """
+        cover = excerpt.cover
+        own = Head.in_note(cover.head)
+        for note in cover.cosigned:
             try:
                 head = open_checkpoint(note, self.copy.key)
             except Refusal:
                 continue
             if head.size <= self.copy.size and self.copy.log.root_at(head.size) != head.root:
                 self._fork(excerpt, head.size, note)
+            if head.size > own.size:
+                finding = shortfall(own, head.size, has_successor=cover.has_successor, by_witnesses=True)
+                self.stop(excerpt, finding, other_head=note)
 
     def _sound_snapshot(self, excerpt: Excerpt) -> StoredSnapshot | None:
         stored, end = excerpt.cover.snapshot, self.copy.size + len(excerpt.cover.lengths)
@@ -179,9 +187,10 @@ class Receiver:
         self._cosigned = notes
 
 
-def shortfall(head: Head, size: int, *, has_successor: bool) -> Finding:
-    """The copy has `size` entries, and the casino says that the log ends at `head`, before that."""
-    lost = f"Entries {head.size} to {size - 1} of {head.origin}, which the copy holds,"
+def shortfall(head: Head, size: int, *, has_successor: bool, by_witnesses: bool = False) -> Finding:
+    """The log once had `size` entries, and the casino says that it ends at `head`, before that."""
+    known = "which the casino signed for its witnesses" if by_witnesses else "which the copy holds"
+    lost = f"Entries {head.size} to {size - 1} of {head.origin}, {known},"
     if has_successor:
         return Finding("tail_dropped", head.size, None, f"{lost} were not carried over to its successor.")
     return Finding("tail_cut", head.size, None, f"{lost} are gone from the service's log.")

@@ -19,8 +19,8 @@ from housebook.present.pages import render
 SCRIPTS = (
     *("findings", "json", "shapes", "bytes", "shake256", "signatures"),
     *("cards", "ranking", "wagers", "side_bets", "playable", "caribbean", "showdown", "banked"),
-    *("format", "by_hand", "standing", "replay", "check"),
-    *("words", "elements", "show_round", "show_rules", "show_report", "main"),
+    *("format", "by_hand", "standing", "replay", "check", "pasted"),
+    *("elements", "words", "show_round", "show_rules", "show_report", "main"),
 )
 LANGUAGE_NAMES = {"en": "English", "de": "Deutsch", "es": "Español", "uk": "Українська"}
 

@@ -58,8 +58,8 @@ def read_anchors(
 def check_dispute_file(
     file: UploadedFile, keys: Sequence[UploadedFile], policy: Policy | None
 ) -> dict[str, Any]:
-    key = keys[0].read_with(anchors.read_key) if keys else None
-    checked = file.read_with(lambda path: dispute_file.check_file(path, key, policy))
+    verifiers = [key.read_with(anchors.read_key) for key in keys]
+    checked = file.read_with(lambda path: dispute_file.check_file(path, verifiers, policy))
     lines = list(checked_lines(checked))
     return {"round": checked.round, "ok": checked.ok, "anchored": checked.anchored, "lines": lines}
 

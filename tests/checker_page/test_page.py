@@ -61,8 +61,9 @@ def test_without_a_key_it_says_so_until_one_is_pasted(page):
     page.click("#key-label")
     for key, said in (
         (f" {SIGNER.verifier}\n", "This round checks out"),
-        (str(SIGNER.verifier)[:-1], "That is not a key"),
-        (str(Signer("other", bytes(32)).verifier), "names another key"),
+        (str(SIGNER.verifier)[:-1], "cut short or mistyped"),
+        (str(Signer("other", bytes(32)).verifier), "a new key with each new log"),
+        (str(Signer(SIGNER.verifier.name, bytes(range(1, 33))).verifier), "names another key"),
     ):
         page.fill("#key", key)
         assert said in page.inner_text(".verdict")
@@ -109,6 +110,23 @@ def test_a_meter_that_the_round_opened_is_said_to_stand_at_its_reset(page):
     assert replayed.result.meter.new
     reset = replayed.rules.currency.labelled(replayed.rules.side_bets.jackpot.reset)
     assert f"really stood at {reset}." in choose(page, file)[1]
+
+
+def test_a_player_is_shown_their_client_seed_and_that_a_voids_cause_is_not_proved(page):
+    told = {}
+    for void in (0, 1):
+        entries = next(
+            made
+            for seed in range(50)
+            if (made := random_round(Random(seed), RULES, seats=1, void=void))[0].get("client_seed")
+            and (made[-1]["kind"] == "round.voided") == void
+        )
+        verdict, told[void] = choose(page, signed_file(RULES, entries))
+        assert verdict == "passed" and "Client seed" in told[void] and "that you chose after" in told[void]
+        assert page.inner_text("dd bdi") == entries[0]["client_seed"]
+        assert ("voided" in page.inner_text(".verdict")) == void
+        assert "what you remember" in page.inner_text(".verdict")
+    assert ["good cause" in told[void] for void in (0, 1)] == [False, True]
 
 
 def test_nothing_is_said_to_be_owed_when_the_shuffle_is_in_doubt(page):
@@ -268,6 +286,8 @@ def test_a_file_passes_however_it_was_saved_and_what_is_none_is_refused_with_the
     }.items():
         verdict, said = choose(page, spoiled)
         assert (verdict, cause in said, "Proved" in said) == ("cannot", True, False), said
+        assert ("not a whole" in said) == (cause in ("cut short", "line 1, column 1", "more text")), said
+    assert "another kind of file" in choose(page, b"<!doctype html><title>Statement</title>")[1]
 
 
 def test_a_files_text_stays_text(page):

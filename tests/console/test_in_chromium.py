@@ -131,7 +131,7 @@ def test_a_dispute_is_settled_with_no_javascript(casino, signed_in):
     change = auditor.url
 
     follow(auditor, "Evidence")
-    checked = dispute_file.check(file, Verifier.parse(saved(auditor, "Download the key").decode().strip()))
+    checked = dispute_file.check(file, [Verifier.parse(saved(auditor, "Download the key").decode().strip())])
     assert (checked.ok, checked.anchored, checked.round) == (True, True, view.round)
 
     manager = signed_in("manager1", java_script_enabled=False)

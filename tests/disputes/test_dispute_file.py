@@ -199,6 +199,16 @@ def test_a_log_signed_again_with_another_key_passes_only_without_the_real_key(ha
     assert (codes(file, "--key", key), standalone(file, "--key", key)) == ({"wrong_key"}, 1)
 
 
+def test_a_file_passes_under_any_one_of_a_chains_keys(harbour, tmp_path):
+    own, other = tmp_path / "own.pub", tmp_path / "other.pub"
+    own.write_text(run("key", "--db", harbour).stdout)
+    other.write_text(str(Signer("housebook/other", bytes(32)).verifier))
+    file = exported(harbour, "main-41")
+    for keys in ((own, other), (other, own)):
+        assert one_json("dispute", "check", file, "--key", keys[0], "--key", keys[1])["anchored"]
+    assert "rollover" in run("dispute", "check", file, "--key", other, status=1).stdout
+
+
 FORGERIES = {
     "payout": ("round.settled", lambda it: it["result"]["seats"][0].update(net=1), "payout_mismatch", 0),
     "card": ("round.settled", lambda it: it["result"]["deal"][1]["cards"].reverse(), "card_mismatch", 1),

@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 from housebook.audit.controls import snapshots
-from housebook.audit.log import merkle
+from housebook.audit.log import cosigned_heads, merkle
 from housebook.audit.log.notes import open_checkpoint
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine import shuffle
 from housebook.engine.errors import Damage, Refusal
 from housebook.floor.keys import Keys
+from housebook.floor.mirror import excerpts
 from housebook.floor.mirror.excerpts import excerpt_of
 from support import forgery
 from support.casino import Clock, played
@@ -22,6 +23,12 @@ from support.chains import back_up, roll
 from support.commands import run
 from support.forgery import documents, first, forging, keys_of, sign_as, tamper
 from support.mirrors import Files, answering, codes, contents, key_file, key_of, mirrored
+from support.witness import Cosigning
+
+
+def cosigned(path):
+    note = read(path, lambda log: log.note)
+    return note + Cosigning("witness").line(note)
 
 
 def proof_of(status):
@@ -94,6 +101,35 @@ def test_a_cosigned_head_that_the_entries_do_not_fit_is_a_fork(path, copy, copie
     statuses = mirrored(path, copy, source=Files(path, with_other))
     assert codes(statuses) == {"two_histories"} and contents(copy) == before
     assert proof_of(statuses[-1])["cosigned_head"] == other
+
+
+@pytest.mark.parametrize("has_successor", [False, True])
+@pytest.mark.parametrize("copied_before", [False, True])
+def test_a_cosigned_head_beyond_the_services_own_shows_entries_that_the_copy_never_got(
+    path, copy, copied_before, has_successor
+):
+    longer = cosigned(played(twin_of(path), rounds=1))
+    assert not copied_before or mirrored(path, copy)[-1].ok
+    cosigned_heads.keep(path, [longer])
+    if has_successor:
+        run("rollover", "--db", path, "--to", path.with_name("next.db"))
+    statuses = mirrored(path.with_name("next.db") if has_successor else path, copy, path)
+    assert codes(statuses) == {"tail_dropped" if has_successor else "tail_cut"}
+    assert "witnesses" in statuses[-1].findings[0].message
+    assert proof_of(statuses[-1])["cosigned_head"] == longer
+
+
+def test_a_head_that_is_cosigned_while_the_service_answers_is_no_finding(path, copy, monkeypatch):
+    newer, cut = cosigned(played(twin_of(path), rounds=1)), excerpts._cut
+
+    def cut_late(*arguments):
+        cosigned_heads.keep(path, [newer])
+        excerpt = cut(*arguments)
+        cosigned_heads.save(path, [])
+        return excerpt
+
+    monkeypatch.setattr(excerpts, "_cut", cut_late)
+    assert mirrored(path, copy)[-1].ok
 
 
 def test_a_log_that_shrank_is_a_finding_with_exit_1(path, copy):

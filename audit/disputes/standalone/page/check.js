@@ -7,13 +7,12 @@ const CLOCK_SKEW_SECONDS = 300;
 /**
  * `trust` is what was obtained elsewhere than from the file: `keys`, of which the log's must be one if there
  * are any, and `policy`, which is null or a C2SP policy's `logs`, `witnesses`, `groups` and `quorum`.
- * The report's `verdict` is `passed`, `failed` or `cannot`.
- * Its other parts are set once they are known to be signed.
+ * The report's `verdict` is `passed`, `failed` or `cannot`. Its other parts are set once they are known to
+ * be signed. Call `requireWebCrypto` first.
  */
 async function checkDisputeFile(bytes, trust) {
   const report = emptyReport();
   try {
-    await requireWebCrypto();
     const file = readDisputeFile(bytes);
     await checkSignature(report, file, trust);
     if (trust.policy?.quorum) await checkWitnesses(report, trust.policy);
@@ -39,20 +38,29 @@ async function checkDisputeFile(bytes, trust) {
 
 const emptyReport = () => ({ findings: [], checked: new Set(), cosigners: new Map() });
 
+const ANOTHER_KIND = N_(
+  "This is another kind of file. A statement, a picture or a zip cannot be checked. The name of a dispute file usually ends in .json.",
+);
+
 function readDisputeFile(bytes) {
-  if (bytes.length > MAX_FILE_BYTES) {
-    throw new CannotCheck("not_a_dispute_file", N_("This file is over 1 MiB, which no dispute file is."));
-  }
+  if (bytes.length > MAX_FILE_BYTES)
+    throw new CannotCheck("not_a_dispute_file", ANOTHER_KIND, "it is over 1 MiB");
+  let mayBeOne = !bytes.length; // rather than the wrong file altogether
   try {
-    const fields = parseJson(decodeText(bytes));
-    if (!(fields instanceof Map) || fields.get("format") !== "housebook-dispute") {
-      throw new Malformed('it does not say "format": "housebook-dispute"');
-    }
+    const text = decodeText(bytes);
+    mayBeOne ||= /^\s*\{/.test(text) || text.includes("housebook-dispute");
+    const fields = parseJson(text);
+    mayBeOne = fields instanceof Map && fields.get("format") === "housebook-dispute";
+    if (!mayBeOne) throw new Malformed('it does not say "format": "housebook-dispute"');
     const version = fields.get("version");
     if (typeof version === "bigint" && version > 1n) throw notKnown(`the file has version ${version}`);
     return DISPUTE_FILE(fields, "file");
   } catch (error) {
-    throw error instanceof Malformed ? notADisputeFile(error.message) : error;
+    if (!(error instanceof Malformed)) throw error;
+    const message = mayBeOne
+      ? N_("This is not a whole dispute file. Ask the casino for it again, and do not edit it.")
+      : ANOTHER_KIND;
+    throw new CannotCheck("not_a_dispute_file", message, error.message);
   }
 }
 
@@ -75,13 +83,13 @@ async function checkSignature(report, file, { keys, policy }) {
   if (!key) throw new Finding("signature", "bad_first_entry", NO_FIRST_ENTRY);
   const lists = { wrong_key: keys, log_not_in_policy: policy?.logs ?? [] };
   for (const [code, trusted] of Object.entries(lists)) {
-    if (trusted.length && !trusted.includes(key.text)) {
-      throw new Finding(
-        "signature",
-        code,
-        N_("The file names another key than the one that this page was given."),
-      );
-    }
+    if (!trusted.length || trusted.includes(key.text)) continue;
+    const message = trusted.some((text) => text.startsWith(`${key.name}+`))
+      ? N_("The file names another key than the one that this page was given.")
+      : N_(
+          "This page was not given the key that the file names. A casino gets a new key with each new log, so first ask whoever gave you the key or this page whether they have another.",
+        );
+    throw new Finding("signature", code, message);
   }
   const head = await openHead(file.head, key);
   if (!head) throw new Finding("signature", "bad_signature", N_("The signature is not valid."));

@@ -1,6 +1,8 @@
 // Building the page. Text only ever becomes a text node, so nothing in a file can become markup.
 "use strict";
 
+const byId = (id) => document.getElementById(id);
+
 /**
  * `what` is a tag with any classes, such as `p.note`. Children may be nested in lists, and empty
  * ones are skipped.
@@ -32,7 +34,7 @@ function facts(pairs) {
 function drawCard(card) {
   const { faces } = SETTINGS.languages[language];
   const [kind, corner, name] = Object.hasOwn(faces, card) ? faces[card] : faces.back;
-  const drawn = document.getElementById("cards").content.querySelector(`.card-${kind}`).cloneNode(true);
+  const drawn = byId("cards").content.querySelector(`.card-${kind}`).cloneNode(true);
   drawn.setAttribute("aria-label", name);
   if (corner) drawn.querySelector("text").textContent = corner;
   return drawn;

@@ -20,11 +20,6 @@ class CannotCheck extends Error {
   }
 }
 
-function notADisputeFile(detail) {
-  const message = N_("This is not a whole dispute file. Ask the casino for it again, and do not edit it.");
-  return new CannotCheck("not_a_dispute_file", message, detail);
-}
-
 function notKnown(detail) {
   const message = N_("The file has rules or entries that this page does not know. Ask for a newer page.");
   return new CannotCheck("newer_format", message, detail);

@@ -120,7 +120,7 @@ const BY_HAND = record({
 });
 const MISDEAL = oneOf("exposed_card", "wrong_count", "wrong_order", "foul_deck", "shuffler_fault", "other");
 const CHANGE_ID = matching("a proposal's id", /^[CA][1-9][0-9]{0,14}$/);
-const METER_NAME = matching("a meter's name", /^[a-z][a-z0-9_-]{0,31}$/);
+const NAMED_METER = { name: matching("a meter's name", METER_NAME) };
 const SEAT_AMOUNT = record({
   seat: integer(1, 7),
   player: TEXT,
@@ -128,9 +128,9 @@ const SEAT_AMOUNT = record({
   reference: optional(TEXT),
   paid: optional(AMOUNT),
 });
-const METER_SHIFT = record({ name: METER_NAME, amount: AMOUNT, reserve: AMOUNT });
+const METER_SHIFT = record({ ...NAMED_METER, amount: AMOUNT, reserve: AMOUNT });
 const METER_CHANGES = optional(
-  listOf(record({ name: METER_NAME, before: optional(METER), after: optional(METER) })),
+  listOf(record({ ...NAMED_METER, before: optional(METER), after: optional(METER) })),
   [],
 );
 const SEQUEL = {

@@ -106,8 +106,8 @@ function byCodePoint(one, other) {
 }
 
 /**
- * A file's text, as an editor may have saved it: UTF-8, UTF-16 or UTF-32, with or without a byte-
- * order mark.
+ * A file's text, as an editor may have saved it: UTF-8, UTF-16 or UTF-32, with or without a
+ * byte-order mark.
  */
 function decodeText(bytes) {
   const [a, b, c, d] = bytes;

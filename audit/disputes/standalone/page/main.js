@@ -1,11 +1,10 @@
 // The page's controls. The file is read on this device, and the page's content policy forbids any request.
 "use strict";
 
-const byId = (id) => document.getElementById(id);
 const isKeyFixed = SETTINGS.trust.keys.length > 0 || SETTINGS.trust.policy?.logs.length > 0;
 
 let chosenFile = null;
-let shownReport = null;
+let shown = {}; // as `examine` gives it
 let checksBegun = 0;
 
 function show() {
@@ -19,39 +18,62 @@ function show() {
     ),
     "file-label": chosenFile ? _("Choose another file") : _("Choose the dispute file"),
     "file-name": chosenFile ? printable(chosenFile.name) : "",
-    "key-label": _("The casino's key, if you got it from somewhere else"),
+    "key-label": _("Paste the casino's key and witness policy, if you got them from somewhere else"),
+    "key-read": pastedWords(shown),
     "key-fixed": isKeyFixed
       ? _("The casino's key is fixed in this page, so trust the page only as far as whoever gave it to you.")
       : "",
   };
   for (const [id, text] of Object.entries(texts)) byId(id).textContent = text;
-  byId("report").replaceChildren(element("div", shownReport && showReport(shownReport)));
+  byId("report").replaceChildren(element("div", shown.report && showReport(shown.report)));
 }
 
-async function reportOn(file, typedKey) {
-  const cannot = (...why) => ({ ...emptyReport(), verdict: "cannot", obstacle: new CannotCheck(...why) });
+/** What is pasted adds to what is fixed in the page, and never replaces it. */
+async function trustWith(text) {
+  if (isKeyFixed) return SETTINGS.trust;
+  const { keys, policy } = await readPasted(text);
+  if (policy && SETTINGS.trust.policy) {
+    throw new CannotCheck("bad_policy", N_("This page has its own witness policy. Paste only the key."));
+  }
+  return { keys, policy: policy ?? SETTINGS.trust.policy };
+}
+
+/** The `report` on the file, if one is chosen, and the `trust` that it used or else the `fault` in that. */
+async function examine(file, pasted) {
+  const cannot = (obstacle) => ({ ...emptyReport(), verdict: "cannot", obstacle });
+  let trust;
   try {
     await requireWebCrypto();
-    if (!file) return null;
-    if (typedKey && !(await parseKey(typedKey, LOG_KEY))) {
-      return cannot("bad_key", N_("That is not a key. Paste the whole line, or leave the box empty."));
-    }
+    trust = await trustWith(pasted);
+    if (!file) return { trust };
     // One byte past the limit is enough to refuse a file, however large it is.
     const bytes = new Uint8Array(await file.slice(0, MAX_FILE_BYTES + 1).arrayBuffer());
-    return await checkDisputeFile(bytes, typedKey ? { ...SETTINGS.trust, keys: [typedKey] } : SETTINGS.trust);
+    return { trust, report: await checkDisputeFile(bytes, trust) };
   } catch (error) {
-    if (error instanceof CannotCheck) return cannot(error.code, error.message);
-    return cannot("unreadable", N_("The file cannot be opened. Choose it again."), String(error));
+    if (["bad_key", "bad_policy"].includes(error.code))
+      return { fault: error, report: file && cannot(error) };
+    if (error instanceof CannotCheck) return { report: cannot(error) };
+    const message = N_("The file cannot be opened. Choose it again.");
+    return { trust, report: cannot(new CannotCheck("unreadable", message, String(error))) };
   }
+}
+
+function pastedWords({ trust, fault }) {
+  if (fault) return _(fault.message);
+  if (!trust || !byId("key").value.trim()) return "";
+  return _("Keys of the casino: {keys}. Witnesses: {witnesses}.", {
+    keys: new Set([...trust.keys, ...(trust.policy?.logs ?? [])]).size,
+    witnesses: trust.policy?.witnesses.length ?? 0,
+  });
 }
 
 async function checkChosenFile() {
   const thisCheck = ++checksBegun;
-  shownReport = null; // an earlier file's verdict must never stand beside this one's name
+  shown = {}; // an earlier file's verdict must never stand beside this one's name
   show();
-  const report = await reportOn(chosenFile, isKeyFixed ? "" : byId("key").value.trim());
+  const examined = await examine(chosenFile, byId("key").value);
   if (thisCheck !== checksBegun) return;
-  shownReport = report;
+  shown = examined;
   show();
 }
 

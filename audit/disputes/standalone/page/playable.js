@@ -4,6 +4,7 @@
 const MAX_UNITS = 10n ** 14n;
 const MAX_MULTIPLE = 100;
 const WAGER_NAME = /^[a-z0-9][a-z0-9_-]{0,31}$/;
+const METER_NAME = /^[a-z][a-z0-9_-]{0,31}$/;
 const PLAIN_DECK = { decks: 1, jokers: 0, wild_ranks: [] };
 
 class Unplayable extends Error {}
@@ -13,7 +14,6 @@ function need(condition, key) {
 }
 
 const within = (value, least, most) => least <= value && value <= most;
-const isOdds = (pay) => typeof pay !== "string";
 const isAmount = (amount) => within(amount, 1n, MAX_UNITS);
 
 function checkTable(rules, game) {
@@ -106,7 +106,7 @@ function checkSideBets(rules, dealt, taken) {
 }
 
 function checkJackpot(terms, deck, key) {
-  need(/^[a-z][a-z0-9_-]{0,31}$/.test(terms.meter), `${key}.meter`);
+  need(METER_NAME.test(terms.meter), `${key}.meter`);
   need([terms.stake, terms.reset, ...terms.envy.values()].every(isAmount), key);
   need(within(terms.contribution_millionths, 0n, MILLION), `${key}.contribution`);
   need(within(terms.reserve_millionths, 0n, MILLION - terms.contribution_millionths), `${key}.reserve`);

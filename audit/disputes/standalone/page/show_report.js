@@ -14,9 +14,9 @@ const STEP_WORDS = {
 };
 const STEP_WORDS_BY_HAND = {
   ...STEP_WORDS,
-  play: [N_("Stakes and decisions"), N_("The rules offer every bet and decision.")],
-  cards: [N_("The cards"), N_("The deck can hold the recorded cards.")],
-  payout: [N_("The payout"), N_("What is recorded as due is what the rules give for these cards.")],
+  play: [STEP_WORDS.play[0], N_("The rules offer every bet and decision.")],
+  cards: [STEP_WORDS.cards[0], N_("The deck can hold the recorded cards.")],
+  payout: [STEP_WORDS.payout[0], N_("What is recorded as due is what the rules give for these cards.")],
   shuffle: [N_("The shuffle")],
 };
 const STATES = {
@@ -69,8 +69,14 @@ function showVerdict(report) {
             )
           : _("The cards and the recorded payouts follow the rules in the file."),
       ),
+      paragraph(report.round.isVoid && _("The round was voided.")),
       debts,
       paragraph(anchored ? _("It is signed with the key that this page was given.") : ownKey),
+      paragraph(
+        _(
+          "Now compare the cards, stakes and decisions below with what you remember, and read what this file cannot prove.",
+        ),
+      ),
     ],
     failed: () => [
       element("h2", _("This file does not pass")),
@@ -133,15 +139,16 @@ function showSteps(report) {
 const findingWords = (findings) => [...new Set(findings.map(({ message, values }) => _(message, values)))];
 
 function unproved(report) {
-  const { anchored, standing, result, rules } = report;
+  const { anchored, standing, result, rules, round, start } = report;
   const { meter } = result;
   const amount = meter && money(rules, meter.new ? rules.side_bets.jackpot.reset : meter.before.amount);
   return [
     !anchored &&
-      _("That the key is the casino's. Compare its fingerprint, below, with one that you got elsewhere."),
+      _("That the key is the casino's. Ask its regulator for the key, and paste it at the top of this page."),
     stateOf(report, "witnesses") !== "proved" &&
       _("That the casino keeps only one version of its log. Only enough witnesses can show that."),
     _("That these rules were approved, and were the ones shown at the table."),
+    round.isVoid && _("That the casino had good cause to void the round."),
     amount &&
       _(
         "That the jackpot meter really stood at {amount}. That is the casino's word, and any prize is worked out from it.",
@@ -153,10 +160,15 @@ function unproved(report) {
       ),
     standing && _("That this table really deals by hand. If you saw no physical cards, tell the regulator."),
     standing && _("That the file holds every later payment and correction."),
-    !standing &&
+    !standing && [
       _(
         "That the casino did not pick this shuffle from among many. An auditor can check that in the whole log.",
       ),
+      start.client_seed &&
+        ` ${_(
+          "It could not have, if the client seed is one that you chose after it showed you the commitment that is under Technical details.",
+        )}`,
+    ],
     _("That the stakes, decisions and times are what really happened. Compare them with what you remember."),
     _("That the money reached the player, or that no later adjustment changed it."),
   ];

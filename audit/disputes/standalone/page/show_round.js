@@ -25,6 +25,7 @@ function showHand({ rules, result, round }, caption, hand) {
 
 /** Against the dealer's hand, or at a showdown, a loser's against the winner's. */
 function whyWords({ rules, result: { dealer, seats } }, { hand, outcome }) {
+  if (outcome === "no_game") return _("The dealer does not qualify.");
   const winner = rules.game === "showdown" && seats.find((other) => other.outcome === "win");
   const rival = dealer ?? (outcome === "lose" && winner.hand);
   return rival && ["win", "lose", "push"].includes(outcome) && comparisonWords(hand.strength, rival.strength);
@@ -33,6 +34,7 @@ function whyWords({ rules, result: { dealer, seats } }, { hand, outcome }) {
 function showRound(report) {
   const { round, result, recorded, standing, start, end, created, rules } = report;
   const board = firstDealt(result.deal, BOARD);
+  const clientSeed = printable(start.client_seed, MAX_CLIENT_SEED_BYTES);
   const unqualified = !round.isVoid && result.dealer?.category && !dealerQualifies(rules, result.dealer);
   return [
     section(
@@ -41,6 +43,7 @@ function showRound(report) {
         [_("Operator"), printable(created.operator)],
         [_("Game"), printable(rules.name)],
         [_("Time"), localTime(dealtAt(start))],
+        clientSeed && [_("Client seed"), element("bdi", clientSeed)],
       ]),
       round.isVoid && element("p.note", _("The round was voided.")),
       end.misdeal && element("p", _("Misdeal: {kind}.", { kind: _(MISDEAL_WORDS[end.misdeal]) })),
@@ -87,8 +90,8 @@ function showSeat(report, seat) {
         .map(decisionWords)
         .join(" "),
     ),
-    element("p.why", whyWords(report, result.seats[seat - 1])),
-    list("ul.wagers", wagers.map(row)),
+    element("p", whyWords(report, result.seats[seat - 1])),
+    list("ul", wagers.map(row)),
     facts([
       [_("Outcome"), _(OUTCOME_WORDS[outcome])],
       [_("Net by the rules"), element("strong.net", gain(rules, net))],

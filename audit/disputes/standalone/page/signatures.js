@@ -11,7 +11,7 @@ async function parseKey(text, type) {
   const key = name && fromBase64(encoded);
   if (!key || key.length !== 33 || key[0] !== type) return null;
   if (toHex(await sha256(utf8(`${name}\n`), key)).slice(0, 8) !== id) return null;
-  return { text, name, id, publicKey: key.slice(1), fingerprint: toHex(await sha256(utf8(text))) };
+  return { text, type, name, id, publicKey: key.slice(1), fingerprint: toHex(await sha256(utf8(text))) };
 }
 
 /** A note's text and its signatures, none of them checked. Null if it is no note. */

@@ -49,7 +49,7 @@ class Standing {
   }
 
   follow(entry) {
-    const isDecision = ["change.approved", "change.rejected", "change.cancelled"].includes(entry.kind);
+    const isDecision = entry.kind.startsWith("change.");
     const add = {
       "round.paid": this.addPayment,
       "prize.proposed": this.addPrize,

@@ -2,8 +2,8 @@
 "use strict";
 
 const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0n);
-const lesser = (one, other) => (one < other ? one : other);
 const greatest = (amounts) => amounts.reduce((most, amount) => (amount > most ? amount : most));
+const isOdds = (pay) => typeof pay !== "string";
 const gcd = (one, other) => (other ? gcd(other, one % other) : one);
 
 /** The quotient rounded down, and the rest. BigInt's own division rounds towards zero. */
@@ -19,7 +19,7 @@ function wager(name, stake, net, more = {}) {
 
 /** A stake settled at one pay: odds, `push` or `lost`. A win is rounded down. */
 function paid(name, stake, pay, category = null) {
-  if (typeof pay === "string") return wager(name, stake, pay === "lost" ? -stake : 0n, { category });
+  if (!isOdds(pay)) return wager(name, stake, pay === "lost" ? -stake : 0n, { category });
   const [won, rest] = divide(stake * pay[0], pay[1]);
   const common = gcd(rest, pay[1]);
   return wager(name, stake, won, {
@@ -46,7 +46,7 @@ function capped(wagers, cap) {
   let excess = cap === null ? 0n : sum(wins.map(({ net }) => net)) - cap;
   for (const win of wins) {
     if (excess <= 0n) break;
-    win.withheld = lesser(excess, win.net);
+    win.withheld = excess < win.net ? excess : win.net;
     win.net -= win.withheld;
     excess -= win.withheld;
   }

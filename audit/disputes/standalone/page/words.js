@@ -2,7 +2,7 @@
 "use strict";
 
 /** What `housebook dispute checker` fixed in this page: `trust`, and for each language its words. */
-const SETTINGS = JSON.parse(document.getElementById("settings").textContent);
+const SETTINGS = JSON.parse(byId("settings").textContent);
 
 let language = "en";
 
