@@ -4,7 +4,9 @@ It needs only Python, and a token of a user with the role `wallet`:
 
     HOUSEBOOK_TOKEN=hb_... python3 wallet.py http://127.0.0.1:8000 wallet.sqlite
 
-With `--once`, it stops when it has caught up, and prints each balance.
+With `--once`, it stops when it has caught up, and prints each balance. Its status is 1 while the table
+`to_review` has a row. Delete a row once it is dealt with. To read a gap again, first copy the row's
+`cursor` to the table `place`.
 """
 
 import argparse
@@ -27,7 +29,7 @@ CREATE TABLE IF NOT EXISTS place (one INTEGER PRIMARY KEY, cursor TEXT);
 CREATE TABLE IF NOT EXISTS movements (id TEXT PRIMARY KEY, origin, round, seat, player, json TEXT);
 CREATE INDEX IF NOT EXISTS movements_by_seat ON movements (origin, round, seat);
 CREATE TABLE IF NOT EXISTS balances (player TEXT, currency TEXT, amount TEXT, PRIMARY KEY (player, currency));
-CREATE TABLE IF NOT EXISTS to_review (id TEXT PRIMARY KEY REFERENCES movements);
+CREATE TABLE IF NOT EXISTS to_review (id TEXT PRIMARY KEY REFERENCES movements, cursor TEXT);
 """
 
 
@@ -50,7 +52,7 @@ def apply(db, movement):
     if not db.execute("INSERT OR IGNORE INTO movements VALUES (?, ?, ?, ?, ?, ?)", row).rowcount:
         return
     if movement["kind"] == "gap" or player is None:
-        db.execute("INSERT INTO to_review VALUES (?)", [movement["id"]])
+        db.execute("INSERT INTO to_review VALUES (?, (SELECT cursor FROM place))", [movement["id"]])
         print("For a person to review:", json.dumps(movement), file=sys.stderr)
     elif not recorded:
         account = player, movement["currency"]
@@ -95,6 +97,8 @@ def main():
     follow(db, arguments.url, token, arguments.once)
     for player, currency, amount in db.execute("SELECT * FROM balances ORDER BY player, currency"):
         print(json.dumps({"player": player, "currency": currency, "amount": amount}))
+    if waiting := value(db, "SELECT count(*) FROM to_review"):
+        sys.exit(f"These balances may be wrong: the table to_review holds {waiting} for a person to review.")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """The application: the routes behind the guard, the clock that runs beside them, and errors as replies."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 from urllib.parse import quote
 
 from fastapi import FastAPI
@@ -99,10 +100,21 @@ async def _http_error(request: Request, error: HTTPException) -> Response:
     return response
 
 
+def _fault_text(fault: Mapping[str, Any]) -> str:
+    kind, given = fault["type"], fault.get("input")
+    if kind == "extra_forbidden":
+        return "This name is not known here. /openapi.json lists those that are"
+    if kind == "string_type" and type(given) in (int, float):
+        return "Write it as a string in quotes, not as a number"
+    if kind.endswith("_type") and given is None:
+        return "It cannot be null. If it is optional, leave it out"
+    return str(fault["msg"])
+
+
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
     """Names each place and its fault, and never the value, which may be a password."""
     faults = [
-        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))[:100]}: {fault['msg']}."
+        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))[:100]}: {_fault_text(fault)}."
         for fault in error.errors()[:MAX_FAULTS_NAMED]
     ]
     return refused(request, Refusal("invalid_request", " ".join(faults)))

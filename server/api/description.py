@@ -24,6 +24,8 @@ Deal rounds into a signed log, and run the back office over it.
 - An error is `{"error": {"code", "message"}}`. Go by the code.
 - Replies may gain keys, so ignore those that you do not know.
 """
+# The ending of a reply's class, and the module that a generic type's name takes from its argument.
+_PRIVATE_IN_NAMES = re.compile(r"(?<=[a-z])Reply(?![a-z])|(?<=_)housebook\.[a-z_.]+")
 
 
 def file_reply(description: str, *media_types: str) -> dict[int | str, dict[str, Any]]:
@@ -60,7 +62,7 @@ def describe(routes: Sequence[BaseRoute]) -> dict[str, Any]:
 def _reply_schemas(types: Sequence[Any]) -> tuple[dict[Any, Any], dict[str, Any]]:
     """A reference to each type's schema, and the schemas by name."""
     found = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
-    references, schemas = json.loads(re.sub(r"(?<=[a-z])Reply(?![a-z])", "", json.dumps(found)))
+    references, schemas = json.loads(_PRIVATE_IN_NAMES.sub("", json.dumps(found)))
     for schema in schemas.values():
         for name, field in schema.get("properties", {}).items():
             if "default" in field:  # a struct sends those too

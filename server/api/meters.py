@@ -32,7 +32,7 @@ class Opening(MeterChange):
     reserve: Amount | None = None
 
 
-class Correction(MeterChange):
+class MeterCorrection(MeterChange):
     """Each amount is added. Below zero, it is taken away."""
 
     amount: Amount | None = None
@@ -64,7 +64,7 @@ async def open_meter(request: Request, meter: MeterName, body: Opening) -> Chang
 
 @router.post("/meters/{meter}/correct")
 @allow(*meters.propose_meter_change.roles)
-async def correct_meter(request: Request, meter: MeterName, body: Correction) -> ChangeWithWarningsReply:
+async def correct_meter(request: Request, meter: MeterName, body: MeterCorrection) -> ChangeWithWarningsReply:
     """Propose to add to a meter or its reserve, or to take from them."""
     return await _propose(request, "correct", meter, body)
 

@@ -10,7 +10,8 @@ import pytest
 from housebook.audit.verification.verify import verify_logs
 from housebook.floor.journal import system_clock
 from housebook.rules.loader import load, shipped_variants
-from support.busy_floor import BusyFloor, GameServer, Wallet
+from support.busy_floor import BusyFloor, GameServer, HandDealtTable, Wallet
+from support.by_hand import by_hand
 from support.casino import Casino, signed_in
 from support.commands import one_json
 from support.rule_files import rules_of
@@ -18,6 +19,7 @@ from support.service import ServerProcess, ok
 from support.wallets import drain, wallet_token
 
 TABLES = [f"t{number}" for number in range(50)]
+DEALT_BY_HAND = 5
 # The report works out each game's return.
 QUICK_TO_ANALYSE = ("caribbean-stud-progressive", "showdown-five", "three-card-poker", "let-it-ride")
 
@@ -32,7 +34,9 @@ def totals(items):
 def opened(folder, names):
     """Returns the floor, and tokens by user."""
     variants = [rules for name in names if not (rules := load(name).rules).by_hand]
-    tables = list(map(GameServer, TABLES, cycle(variants)))
+    tables = list(map(GameServer, TABLES[:-DEALT_BY_HAND], cycle(variants)))
+    # They share their jackpot with the seeded tables of that game.
+    tables += [HandDealtTable(it, by_hand("caribbean-stud-progressive")) for it in TABLES[-DEALT_BY_HAND:]]
     assert len({rules.game for rules in variants}) >= 3
     with Casino(folder, clock=system_clock) as casino:
         for table in tables:
@@ -109,7 +113,11 @@ def test_the_wallets_total_is_the_house_win_and_adjustments_apart_from_the_gap(
     (gap,) = [item for item in held if item["kind"] == "gap"]
     moved = [item for item in held if item is not gap]
     assert [item for item in moved if item["id"] in logged] == [item for item in feed if item["id"] in logged]
-    assert totals(balances) == totals(moved) and floor.wallet.kills >= 4 * kills
+    in_chips = [it for it in moved if it["round"].rpartition("-")[0] in TABLES[-DEALT_BY_HAND:]]
+    assert in_chips == [it for it in moved if it["recorded"]]
+    assert len({it["origin"] for it in in_chips}) == 3
+    assert totals(balances) == totals(it for it in moved if not it["recorded"])
+    assert floor.wallet.kills >= 4 * kills
     assert {item["kind"] for item in moved} == {"stake", "payout", "refund", "adjustment"}
 
     lost = [item for item in moved if item["id"] not in logged]

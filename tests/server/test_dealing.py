@@ -75,6 +75,19 @@ def test_the_same_request_sent_many_times_at_once_is_done_once(casino, served):
     assert (len(logged(casino, RoundStarted)), len(logged(casino, RoundDecided))) == (1, 1)
 
 
+def test_a_key_or_a_value_that_does_not_fit_is_told_how_to_mend_it(served):
+    dealer, seat = served.api("dealer"), {"player": "p1", "ante": "5"}
+    for body, said in [
+        (
+            {"seats": [seat | {"ante": 12.5}]},
+            "seats.0.ante: Write it as a string in quotes, not as a number.",
+        ),
+        ({"seats": [seat | {"seat": 3}]}, "seats.0.seat: This name is not known here."),
+        ({"seats": [seat | {"side_bets": None}]}, "seats.0.side_bets: It cannot be null."),
+    ]:
+        assert dealer.post(START, json=body).json()["error"]["message"].startswith(said)
+
+
 def test_what_a_table_gets_wrong_has_its_own_code_and_logs_nothing(casino, served):
     dealer = served.api("dealer")
     ok(dealer.get("/tables/main/next"))

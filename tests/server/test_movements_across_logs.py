@@ -208,3 +208,27 @@ def test_the_example_wallet_does_not_pay_chips_again_when_the_rounds_log_is_away
     assert {player: Decimal(it["amount"]) for player, it in paid().items()} == {
         "p1": Decimal(before["p1"]["amount"]) + 4
     }
+
+
+def test_the_example_wallet_does_not_pass_off_balances_as_whole_after_a_gap(casino, tmp_path):
+    env = os.environ | {"HOUSEBOOK_TOKEN": wallet_token(casino), "no_proxy": "127.0.0.1"}
+    file = tmp_path / "wallet.sqlite"
+
+    def once():
+        with Served(casino.floor) as served:
+            command = [sys.executable, WALLET, served.url, file, "--once"]
+            return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+
+    casino.play(1)
+    assert once().returncode == 0
+    casino.play(2)
+    old = roll_over(casino, "next.db")
+    away = old.rename(old.with_suffix(".away"))
+    for _ in range(2):  # also when the gap came in an earlier run
+        done = once()
+        assert done.returncode == 1 and "to_review" in done.stderr
+    away.rename(old)
+    with closing(sqlite3.connect(file)) as db:
+        db.executescript("UPDATE place SET cursor = (SELECT cursor FROM to_review); DELETE FROM to_review")
+    done = once()
+    assert (done.returncode, Decimal(json.loads(done.stdout)["amount"])) == (0, sum(owed(old).values()))

@@ -136,6 +136,11 @@ def test_no_reply_holds_an_open_rounds_seed_or_a_hidden_card(casino, served, cli
     casino.finish(round)
 
 
+def test_no_schema_is_named_after_a_module_since_generated_clients_take_those_names(served):
+    names = ok(served.client().get("/openapi.json"))["components"]["schemas"]
+    assert "View" in names and [name for name in names if "housebook" in name] == []
+
+
 def test_a_tour_of_every_route_gets_the_replies_that_are_described(casino, served, clients, tmp_path):
     description, visited = ok(served.client().get("/openapi.json")), set()
 

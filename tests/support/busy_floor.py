@@ -10,6 +10,7 @@ import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from decimal import Decimal
 from pathlib import Path
 from random import Random
 
@@ -17,6 +18,7 @@ import httpx
 
 from housebook import games
 from housebook.games.rounds import min_seats
+from support.by_hand import JACKPOT, seat
 from support.service import ServerProcess, eventually, ok
 
 WALLET = Path(__file__).parents[2] / "examples" / "wallet.py"
@@ -33,8 +35,11 @@ class GameServer:
     def step(self, client):
         self.unanswered = self.unanswered or self._next_request()
         view = ok(client.post(self.unanswered[0], json=self.unanswered[1]))
-        self.view, self.unanswered = view if view["status"] == "open" else None, None
+        self.view, self.unanswered = view if self._goes_on(view) else None, None
         self.rounds += self.view is None
+
+    def _goes_on(self, view):
+        return view["status"] == "open"
 
     def _next_request(self):
         random, view, body = self.random, self.view, {"request_id": str(uuid.uuid4())}
@@ -57,6 +62,27 @@ class GameServer:
         return f"/rounds/{view['round']}/decisions", body
 
 
+class HandDealtTable(GameServer):
+    """Caribbean stud with physical cards. It records a round, and then says what one seat really got."""
+
+    def _goes_on(self, view):
+        return view["status"] == "settled" and view["seats"][0]["paid"] is None
+
+    def _next_request(self):
+        random, body = self.random, {"request_id": str(uuid.uuid4())}
+        if self.view:
+            paid = Decimal(self.view["seats"][0]["due"]) + random.choice([-2, 3])
+            return f"/rounds/{self.view['round']}/paid", body | {"seats": [{"seat": 1, "paid": str(paid)}]}
+        cards = random.sample([rank + suit for rank in "23456789TJQKA" for suit in "cdhs"], 15)
+        seats = [
+            seat(hand, [random.choice(["bet", "fold"])], f"p{random.randrange(40)}", side_bets=JACKPOT)
+            for hand in (cards[:5], cards[5:10])
+        ]
+        body |= {"seats": seats, "dealer": cards[10:], "number": body["request_id"]}
+        body |= {"misdeal": "exposed_card"} if random.random() < 0.15 else {}
+        return f"/tables/{self.table}/recorded-rounds", body
+
+
 class Wallet:
     def __init__(self, file, token):
         self.file, self.kills = file, 0
@@ -73,8 +99,10 @@ class Wallet:
 
     def catch_up(self, url):
         """Returns each player's balances."""
-        printed = subprocess.check_output([sys.executable, WALLET, url, self.file, "--once"], env=self._env)
-        return list(map(json.loads, printed.splitlines()))
+        command = [sys.executable, WALLET, url, self.file, "--once"]
+        done = subprocess.run(command, env=self._env, capture_output=True, check=False)
+        assert done.returncode == any(it["kind"] == "gap" for it in self.movements()), done.stderr
+        return list(map(json.loads, done.stdout.splitlines()))
 
     def movements(self):
         with closing(sqlite3.connect(self.file)) as db:
