@@ -1,4 +1,4 @@
-"""What people type: cards, times, amounts, keys and checkpoints."""
+"""What people type: cards, times, amounts, keys, checkpoints and searches."""
 
 from contextlib import suppress
 
@@ -10,15 +10,16 @@ from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
 from housebook.engine.ranking import strength
 from housebook.engine.rules import Deck
+from housebook.present.disputes.typed_times import read_times, times_line
 from housebook.reconcile.amounts import read_amount
-from support.fuzzing.base import KEYS, Target, saved, sure
+from support.fuzzing.base import KEYS, Target, grouped, saved, sure, text_of
 from support.fuzzing.mutations import Mutator
 
 
 def check_cards(data):
     for language in notation.LANGUAGES:
         with suppress(Refusal):
-            cards = notation.read_hand(data.decode(errors="surrogateescape"), language)
+            cards = notation.read_hand(text_of(data), language)
             assert sure(notation.read_hand, notation.write_cards(cards, language), language) == cards
             notation.check_deck(Deck(8, 16, ()), [cards], language)
             assert strength(cards, ("2",)) == strength(cards[::-1], ("2",)) >= strength(cards, ())
@@ -26,7 +27,7 @@ def check_cards(data):
 
 def check_values(data):
     """Times, amounts, keys and checkpoints, as people type them."""
-    text = data.decode(errors="surrogateescape")
+    text = text_of(data)
     for calendar in Calendar("Europe/Malta", "06:00"), Calendar("Pacific/Apia"):
         with suppress(Refusal):
             moment = calendar.moment(text, day_end=True)
@@ -44,6 +45,27 @@ def check_values(data):
     assert sure(anchors.checkpoint_from, note) == note
 
 
+def check_search(data):
+    """A search's start, end, day and weekday, a line each."""
+    start, end, day, weekday, *_ = [line or None for line in text_of(data).split("\n")] + [None] * 3
+    for calendar in Calendar("Europe/Malta", "06:00"), Calendar("Pacific/Apia"):
+        with suppress(Refusal):
+            period, window = read_times(calendar, start, end, day, weekday)
+            assert period.bounds[0] < period.bounds[1]
+            assert times_line(calendar, period, window) or not (any(period) or window)
+            assert sure(calendar.period, *period) == period
+
+
+def search_seeds():
+    searches = (
+        "18:00\n02:00\n\ntuesdays",
+        "23:30\n01:00\nlast friday night",
+        "2026-10-24 22:00\n2:15",
+        "9:00\ntoday",
+    )
+    return [text.encode() for text in searches]
+
+
 def card_seeds():
     hands = [("As", "Td", "JK", "2c", "5h"), ("Kh", "Kd", "9s", "9c", "7d", "Qh", "Jc")]
     written = [notation.write_cards(hand, language) for hand in hands for language in ("en", "de", "es")]
@@ -57,4 +79,7 @@ def value_seeds():
 
 
 CARDS = Target(check_cards, card_seeds, Mutator.words)
-VALUES = Target(check_values, value_seeds, Mutator.words)
+VALUES = grouped(
+    value=Target(check_values, value_seeds, Mutator.words),
+    search=Target(check_search, search_seeds, Mutator.words),
+)
