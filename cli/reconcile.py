@@ -14,7 +14,6 @@ from housebook.cli.output import emit, progress, say, say_lines
 from housebook.engine.errors import Refusal
 from housebook.engine.notation import Language
 from housebook.present.disputes import reconciliation, sheet_recording
-from housebook.present.disputes.reconciliation import COLUMN_HINTS, RECORDING_COLUMN_HINTS
 from housebook.present.spreadsheet import csv_bytes
 from housebook.reconcile import check
 from housebook.reconcile.dates import DateOrder
@@ -25,24 +24,6 @@ if TYPE_CHECKING:
     from msgspec import Raw
 
     from housebook.floor.sheet_recording import Outcome, RecordOptions
-
-_HINTS = {
-    **COLUMN_HINTS,
-    "ambiguous_amount": "Say which with --decimal-mark point or comma.",
-    "ambiguous_date": "Say which with --dates day-first or month-first.",
-    "bad_card": "Choose it with --lang.",
-    "bad_header": "Map a heading with --column, as in --column net=Result.",
-    "wrong_currency": "If the table plays in that currency, give --rules that are in it.",
-}
-_DAILY = "If the table's numbers start again each day, give --daily-numbers."
-_RECORDING_HINTS = _HINTS | {
-    **RECORDING_COLUMN_HINTS,
-    "differs_from_log": "To leave it as it is recorded and go on, give --skip-differing.",
-    "number_recorded": _DAILY,
-    "number_repeated": _DAILY,
-    "other_table": "Give the sheet's name for the table with --sheet-table.",
-    "wrong_currency": "",
-}
 
 
 @click.command()
@@ -117,7 +98,8 @@ def reconcile(
         )
     if table is not None and not office.has_log:
         raise click.UsageError("--record needs a log. Name it with --db, or its service with --url.")
-    rules, hints = (None, _RECORDING_HINTS) if source is None else (loader.load(source).rules, _HINTS)
+    rules = None if source is None else loader.load(source).rules
+    hints = reconciliation.hints_by_code({}, recording=rules is None)
     columns = mapped_columns(mapped)
     if output and output.exists() and file.exists() and output.samefile(file):
         raise Refusal("file_exists", f"{output} is the file to check. Choose another name for the findings.")

@@ -41,6 +41,14 @@ class Hint(Enum):
     KEY_FORM = "as `housebook key` prints it"
     PUBLIC_KEY = "which `housebook key` prints"
     CHECKPOINT_FORM = "Use what `housebook checkpoint` printed."
+    SHEET_DECIMAL_MARK = "Say which with --decimal-mark point or comma."
+    SHEET_DATES = "Say which with --dates day-first or month-first."
+    SHEET_LANGUAGE = "Choose it with --lang."
+    SHEET_HEADINGS = "Map a heading with --column, as in --column net=Result."
+    SHEET_CURRENCY = "If the table plays in that currency, give --rules that are in it."
+    SHEET_SKIP = "To leave it as it is recorded and go on, give --skip-differing."
+    SHEET_DAILY_NUMBERS = "If the table's numbers start again each day, give --daily-numbers."
+    SHEET_TABLE = "Give the sheet's name for the table with --sheet-table."
 
 
 class Hinted(str):

@@ -9,7 +9,7 @@ from housebook.audit.controls.complaints import require_open
 from housebook.audit.controls.state import refuse
 from housebook.audit.disputes.complaints import ComplaintRecord, read_complaint
 from housebook.audit.log import entries as kinds
-from housebook.audit.log.entries import MAX_REASON_CHARACTERS, AnyEntry, Header
+from housebook.audit.log.entries import COMPLAINT_ID, MAX_REASON_CHARACTERS, AnyEntry, Header
 from housebook.audit.log.times import Calendar
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
@@ -27,7 +27,7 @@ REFERENCE_NOTICE = (
 
 
 def complaint_id(typed: str) -> str:
-    if not re.fullmatch("K[1-9][0-9]{0,14}", name := typed.strip().upper()):
+    if not re.fullmatch(COMPLAINT_ID, name := typed.strip().upper()):
         raise Refusal("no_such_complaint", f"{typed[:20]!r} is no complaint's id. Those are like K1.")
     return name
 
@@ -74,7 +74,7 @@ class Complaints:
             return [
                 kinds.ComplaintOpened(
                     **header,
-                    complaint=f"K{state.complaints_made + 1}",
+                    complaint=state.next_complaint,
                     round=round_id,
                     seat=seat,
                     origin=earlier,

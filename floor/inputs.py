@@ -1,8 +1,9 @@
 """What people and programs hand to the floor, checked so that a refusal can name the cause."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -51,12 +52,16 @@ def move(given: Move) -> Move:
     return sound
 
 
+_decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
+
+
 def checked(value: object, kind: type[T]) -> T:
     """Python does not enforce annotations, and a float or a string must never pass for money."""
     try:
-        return msgspec.json.decode(msgspec.json.encode(value), type=kind)
+        sound: T = _decoder(kind).decode(msgspec.json.encode(value))
     except (ValueError, TypeError, OverflowError) as error:
         raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
+    return sound
 
 
 def reason(text: str) -> str:

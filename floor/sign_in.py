@@ -62,12 +62,12 @@ def _signed_in(
     attempt = attempt._replace(name=name)
 
     def judge(hashes: Hashes) -> Refusal | None:
-        book = _Book(hashes, state, attempt, now_ms)
+        signing_in = _SigningIn(hashes, state, attempt, now_ms)
         try:
             if attempt.way == "files":
-                book.check_password(is_right)
+                signing_in.check_password(is_right)
             if needs_code:
-                book.signed_in(book.check_code())
+                signing_in.signed_in(signing_in.check_code())
         except Refusal as refusal:  # the count of guesses must still be written
             return refusal
         return None
@@ -104,7 +104,7 @@ def note_lockout(
     if user and not user.disabled and state.layout >= ACCESS_LAYOUT:
         _judged(
             credentials,
-            lambda hashes: _Book(hashes, state, attempt, now_ms).locked_out("password", until_ms),
+            lambda hashes: _SigningIn(hashes, state, attempt, now_ms).locked_out("password", until_ms),
             must_write=False,
         )
 
@@ -113,7 +113,7 @@ def _wrong_password() -> Refusal:
     return Refusal("sign_in_failed", "The user name or password is wrong, or the user is disabled.")
 
 
-class _Book:
+class _SigningIn:
     """One attempt, against the password file while it is locked."""
 
     def __init__(self, hashes: Hashes, state: State, attempt: Attempt, now_ms: int) -> None:

@@ -16,6 +16,7 @@ from housebook.audit.log.entries import AnyEntry, LogUpgraded, RoundStarted
 from housebook.audit.log.merkle import Frontier, leaf_hash
 from housebook.audit.log.notes import Head, Signer
 from housebook.audit.log.reader import Log
+from housebook.floor.inserts import EntryRow, insert
 from housebook.floor.recent_requests import RecentRequests
 
 
@@ -54,7 +55,7 @@ class Store:
         note_path(self.db, path)
         self._signer, self._frontier = signer, frontier
         self.size = self._signed_size = frontier.size
-        self._rows: list[tuple[object, ...]] = []
+        self._rows: list[EntryRow] = []
         self._leaves: list[bytes] = []
         self._players: list[tuple[int, str]] = []
         self._requests: RecentRequests | None = None  # read when the first id is looked up
@@ -87,7 +88,7 @@ class Store:
     def append(self, entry: AnyEntry, text: bytes) -> None:
         leaf = leaf_hash(text)
         self._leaves.append(leaf)
-        self._rows.append((self.size, text.decode(), leaf, *layout.columns(entry)))
+        self._rows.append((self.size, text, leaf, *layout.columns(entry)))
         if type(entry) is RoundStarted:
             self._players += layout.player_rows(entry)
         elif type(entry) is LogUpgraded:  # the file changes in the transaction of the entry that says so
@@ -123,11 +124,7 @@ class Store:
         # sqlite-utils' own transactions are deferred, so appends begin and commit here.
         if not connection.in_transaction:
             connection.execute("BEGIN IMMEDIATE")
-        connection.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", self._rows)
-        if self._players:
-            connection.executemany("INSERT OR REPLACE INTO players VALUES (?, ?)", self._players)
-        if nodes := self._frontier.extend(self._leaves, layout.BLOCK_LEVEL):
-            connection.executemany("INSERT OR REPLACE INTO tree VALUES (?, ?, ?)", nodes)
+        insert(connection, self._rows, self._players, self._frontier.extend(self._leaves, layout.BLOCK_LEVEL))
         for statement in self._statements:
             connection.execute(*statement)
         self._rows, self._leaves, self._players, self._statements = [], [], [], []

@@ -1,7 +1,6 @@
 """Complaints that were open at any time in a period, each as it stood when the period ended."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from housebook.audit.controls.complaints import closed_at, moved_by
 from housebook.audit.controls.state import State
@@ -31,8 +30,7 @@ class ComplaintsBuilder(ReportBuilder):
 
     def _note(self, complaint: Complaint) -> None:
         opened = complaint.opened
-        named = replace(opened, origin=opened.origin or self.scan.origin)
-        self._seen[opened.complaint, opened.time] = replace(complaint, opened=named)
+        self._seen[opened.complaint, opened.time] = complaint.opened_in(self.scan.origin)
 
     def log_changed(self, before: State, joined: bool) -> None:
         self._take_over()

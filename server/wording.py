@@ -2,6 +2,9 @@
 
 from housebook.engine.hints import Hint
 
+_OF_THE_FILE = "under “How the file is written”"
+_OF_RECORDING = "under “Record it in the log”"
+
 IN_API = {
     Hint.SIGN_IN: "Sign in, or send a token as `Authorization: Bearer TOKEN`.",
     Hint.VERIFY: "Run `POST /api/v1/verify`.",
@@ -55,4 +58,12 @@ IN_CONSOLE = {
     Hint.KEY_FORM: "as the Evidence page gives it",
     Hint.PUBLIC_KEY: "as the Evidence page gives it",
     Hint.CHECKPOINT_FORM: "Use a checkpoint as it was downloaded.",
+    Hint.SHEET_DECIMAL_MARK: f"Choose the decimal mark {_OF_THE_FILE}.",
+    Hint.SHEET_DATES: f"Choose the order of dates {_OF_THE_FILE}.",
+    Hint.SHEET_LANGUAGE: f"If the cards are in another language, choose it {_OF_THE_FILE}.",
+    Hint.SHEET_HEADINGS: f"Give your own headings {_OF_THE_FILE}.",
+    Hint.SHEET_CURRENCY: "",
+    Hint.SHEET_SKIP: f"To leave it as it is recorded and go on, choose that {_OF_RECORDING}.",
+    Hint.SHEET_DAILY_NUMBERS: f"If the table's numbers start again each day, say so {_OF_RECORDING}.",
+    Hint.SHEET_TABLE: f"Give the table's name in the sheet {_OF_RECORDING}.",
 }

@@ -78,7 +78,7 @@ def follow(state: State, entry: AnyEntry) -> None:
 
 
 def opened(state: State, entry: ComplaintOpened, flag: OnViolation) -> None:
-    if entry.complaint != (due := f"K{state.complaints_made + 1}"):
+    if entry.complaint != (due := state.next_complaint):
         flag("complaint_number", f"The next complaint is {due}, not {entry.complaint}.")
     state.check_round(entry.round, entry.origin, flag)
     if entry.due <= entry.time:

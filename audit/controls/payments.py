@@ -114,13 +114,10 @@ def paid(state: State, entry: RoundPaid, flag: OnViolation) -> None:
 
 
 def _require_round(state: State, entry: RoundPaid | CorrectionProposed, flag: OnViolation) -> None:
-    table, _, number = entry.round.rpartition("-")
-    if entry.origin is not None and entry.origin not in state.earlier_logs:
-        flag("unknown_origin", f"This log does not follow {entry.origin}.")
-    if table not in state.hand_tables:
+    if table_of(entry.round) in state.hand_tables:
+        state.check_round(entry.round, entry.origin, flag)
+    else:
         flag("wrong_dealing", f"{entry.round} was not dealt by hand.")
-    elif entry.origin is None and int(number) > state.rounds.get(table, 0):
-        flag("no_such_round", f"This log has no round {entry.round}.")
 
 
 def meters_after(state: State, made: RoundProposal, approved: bool) -> tuple[MeterChange, ...]:

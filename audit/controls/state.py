@@ -32,7 +32,7 @@ from housebook.audit.log.entries import (
     User,
     table_of,
 )
-from housebook.audit.log.versions import NEWEST_FORMAT, version_of, version_of_rules
+from housebook.audit.log.versions import VERSION_OF, version_of_rules
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
 from housebook.engine.round import Meter, RoundState
@@ -115,6 +115,10 @@ class State(Struct):
         return state
 
     @property
+    def origin(self) -> str | None:
+        return self.created.origin if self.created else None
+
+    @property
     def is_test(self) -> bool:
         return self.created is not None and self.created.mode == "test"
 
@@ -127,22 +131,21 @@ class State(Struct):
 
     def version_for(self, entry: AnyEntry) -> int:
         """The `v` that an entry must have as the next one."""
-        if self.format == 1:  # so far, no rules can be newer than that
-            return version_of(entry)
+        own = VERSION_OF[type(entry)](entry)
+        if self.format <= own:  # so far, no rules can be newer than that
+            return own
         if type(entry) is RoundStarted:
             digest = entry.rules
         elif type(entry) is RoundDecided or type(entry) is RoundSettled or type(entry) is RoundVoided:
             round = self.open_rounds.get(table_of(entry.round))
             if round is None or round.started.by_hand:
                 # After a start that is at fault, this must be a finding and not pass for a later format.
-                return max(version_of(entry), round.started.v if round else min(entry.v, self.format))
+                return max(own, round.started.v if round else min(entry.v, self.format))
             digest = round.started.rules
         else:
-            return version_of(entry)
-        of_rules = version_of_rules(self.rules[digest]) if digest in self.rules else 1
-        if of_rules < NEWEST_FORMAT and (own := version_of(entry)) > of_rules:
             return own
-        return of_rules
+        rules = self.rules.get(digest)
+        return of_rules if rules is not None and (of_rules := version_of_rules(rules)) > own else own
 
     def versioned(self, entry: AnyEntry) -> AnyEntry:
         version = self.version_for(entry)
@@ -162,6 +165,10 @@ class State(Struct):
     def next_adjustment(self) -> str:
         """The id of the next proposal that is no rule change."""
         return f"A{self.adjustments_made + 1}"
+
+    @property
+    def next_complaint(self) -> str:
+        return f"K{self.complaints_made + 1}"
 
     def check_adjustment_id(self, change: str, flag: OnViolation) -> None:
         if change != self.next_adjustment:
@@ -208,18 +215,13 @@ class State(Struct):
             rules={digest: rules for digest, rules in self.rules.items() if digest in needed},
             hand_tables=dict(self.hand_tables),
             balances={seat_key(it.round, it.seat, it.origin): it for it in self._balances_with_origin()},
-            complaints={name: self._naming_its_log(it) for name, it in self.complaints.items()},
+            complaints={name: it.opened_in(self.origin) for name, it in self.complaints.items()},
             complaints_made=self.complaints_made,
         )
 
     def _balances_with_origin(self) -> list[Balance]:
         """With those of adjustments alone, since a later payment or correction may show what they settled."""
-        own = self.created.origin if self.created else None
-        return [replace(it, origin=it.origin or own) for it in self.balances.values()]
-
-    def _naming_its_log(self, complaint: Complaint) -> Complaint:
-        origin = complaint.opened.origin or (self.created.origin if self.created else None)
-        return replace(complaint, opened=replace(complaint.opened, origin=origin))
+        return [replace(it, origin=it.origin or self.origin) for it in self.balances.values()]
 
     def _with_origin(self, change: Change) -> Change:
         """Rounds may be numbered anew in the next log, so an adjustment must say whose round it means."""

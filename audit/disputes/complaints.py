@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from housebook.audit.chain.reader import Chain, Link
 from housebook.audit.controls.complaints import awaited, is_overdue, with_answer, with_ruling
@@ -48,7 +47,7 @@ def read_complaint(history: History, name: str, lost_from: int | None = None) ->
     began, last = log.carried if first == 1 else log.entry(first), max([first, *later])
     complaint = began.carried.complaints.get(name) if isinstance(began, LogCarried) else None
     if isinstance(began, ComplaintOpened):
-        complaint = Complaint(replace(began, origin=began.origin or log.verifier.name))
+        complaint = Complaint(began).opened_in(log.verifier.name)
     if complaint is None:
         raise Damage("snapshot_mismatch", Hinted(f"{name} is not where the snapshot has it. ", Hint.VERIFY))
     for entry in (None, *map(log.entry, later)):

@@ -1,10 +1,8 @@
 """Entries as canonical JSON (RFC 8785, without floats), and back. Each entry has one spelling."""
 
 import re
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from functools import cache
-from typing import Any, get_type_hints
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
@@ -19,8 +17,8 @@ from housebook.audit.log.entries import (
     RoundStarted,
     RulesStored,
 )
-from housebook.audit.log.entries.base import Time
 from housebook.audit.log.layouts import newest_layout
+from housebook.audit.log.patterns import check_patterns
 from housebook.audit.log.versions import (
     FORMAT_1_ENTRY_BYTES,
     NEWEST_FORMAT,
@@ -38,7 +36,7 @@ MAX_CARRIED_BYTES = 63 * 2**20
 _decode = msgspec.json.Decoder(AnyEntry).decode
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _CARRIED = re.compile(rb'\{"by":"[^"]*","carried":')
-# Most of a log. They hold no other time than their own, apart from when a recorded round was dealt.
+# Most of a log. They hold neither rules nor a layout.
 _OF_ROUNDS = frozenset({RoundStarted, RoundDecided, RoundSettled})
 
 
@@ -54,14 +52,10 @@ def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
     """`decode` for many at once, each step over all of them. None if it would refuse any one."""
     try:
         entries: list[AnyEntry] = list(map(_decode, texts)) if max(map(len, texts)) <= MAX_ENTRY_BYTES else []
-        dealt = {it.by_hand.dealt_at for it in entries if type(it) is RoundStarted and it.by_hand}
-        for time in {entry.time for entry in entries} | dealt:
-            datetime.fromisoformat(time)
-        if not _OF_ROUNDS.issuperset(map(type, entries)):
-            for entry in entries:
-                if type(entry) not in _OF_ROUNDS:
-                    _check_further(entry)
+        check_patterns(entries)
     except (ValueError, RecursionError):
+        return None
+    if not _OF_ROUNDS.issuperset(map(type, entries)) and any(map(_is_beyond_us, entries)):
         return None
     lines = b"\n".join([*texts, b""])  # canonical JSON has no line break, so each text must match its own
     has_nul = b"\\" in lines and any(map(_NUL.search, texts))
@@ -87,23 +81,14 @@ def _valid(text: bytes) -> AnyEntry:
             raise Refusal("unreadable_entry", f"it is over the limit of {limit} bytes")
     try:
         entry: AnyEntry = _decode(text)
-        datetime.fromisoformat(entry.time)
-        if type(entry) is RoundStarted and entry.by_hand:
-            datetime.fromisoformat(entry.by_hand.dealt_at)
-        if type(entry) not in _OF_ROUNDS or entry.v > NEWEST_FORMAT:
-            _check_further(entry)
+        check_patterns((entry,))
+        if (type(entry) not in _OF_ROUNDS or entry.v > NEWEST_FORMAT) and _is_beyond_us(entry):
+            raise ValueError("it needs a later version of Housebook")
     except (ValueError, RecursionError) as error:
         raise Refusal("unreadable_entry", str(error)[:300]) from None
     if b"\\" in text and _NUL.search(text):
         raise Refusal("unreadable_entry", "it holds a NUL character")
     return entry
-
-
-def _check_further(entry: Entry) -> None:
-    for time in _times_within(entry):  # a time's pattern lets 30 February through
-        datetime.fromisoformat(time)
-    if _is_beyond_us(entry):
-        raise ValueError("it needs a later version of Housebook")
 
 
 def _is_beyond_us(entry: Entry) -> bool:
@@ -112,22 +97,6 @@ def _is_beyond_us(entry: Entry) -> bool:
     held += entry.carried.rules.values() if isinstance(entry, LogCarried) else ()
     layout = entry.layout if isinstance(entry, LogUpgraded) else 1
     return entry.v > NEWEST_FORMAT or layout > newest_layout() or any(map(has_newer_semantics, held))
-
-
-def _times_within(value: object) -> Iterator[str]:
-    if isinstance(value, msgspec.Struct):
-        for name in value.__struct_fields__:
-            if part := getattr(value, name):
-                yield from [part] if name in _time_fields(type(value)) else _times_within(part)
-    elif isinstance(value, dict | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _times_within(part)
-
-
-@cache
-def _time_fields(record: type) -> frozenset[str]:
-    hints = get_type_hints(record, include_extras=True)
-    return frozenset(name for name, hint in hints.items() if hint in (Time, Time | None))
 
 
 def loosely(text: bytes) -> dict[str, Any]:

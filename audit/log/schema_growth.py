@@ -1,34 +1,35 @@
-"""Which values of today's types an older JSON Schema would reject.
+"""Which is the oldest of several JSON Schemas that takes a value of today's types.
 
-The two schemas are compared once. What is left to test for each value is only where they differ, so a
-kind of entry that has not grown costs nothing. Every entry is tested, so the differences are compiled into
-one Python function, made from these two schemas and never from a log.
+Each is compared with today's schema once. What is left to test for each value is only where they differ, so
+a kind of entry that has not grown costs nothing. Every entry is tested, so the differences are compiled into
+one Python function, made from these schemas and never from a log.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
 
 Schema = dict[str, Any]
-IsNew = Callable[[Any], bool]
-Source = list[str]  # lines that return True if a value is new; none if it never is
+Source = list[str]  # lines that return if a value is new; none if it never is
 
 _NOTES = ("title", "description", "default", "discriminator", "examples")
 _NESTED = ("items", "additionalProperties", "propertyNames")
-_NEW = ["return True"]
+_NEW = ["return later"]
 
 
-def growth(kind: type, older: Schema) -> IsNew | None:
-    """A test of a `kind` value: whether `older` rejects it. None if it takes every one."""
-    today = msgspec.json.schema(kind)
-    if not (source := _Comparison(today["$defs"], older["$defs"]).test(today, older, "value")):
-        return None
+def oldest_taking(kind: type, schemas: Sequence[Schema]) -> Callable[[Any], int]:
+    """Numbers `schemas` from 1, and gives the next number if none takes it. Each must widen the last."""
+    today, source = msgspec.json.schema(kind), ["return 1"]
+    for later, older in enumerate(schemas, 2):
+        if not (test := _Comparison(today["$defs"], older["$defs"]).test(today, older, "value")):
+            break
+        source = [f"later = {later}", *test, *source]
     names: dict[str, Any] = {"tag_of": _tag_of, "breaks": _breaks}
-    exec("\n".join(_under("def test(value)", [*source, "return False"])), names)
-    test: IsNew = names["test"]
-    return test
+    exec("\n".join(_under("def oldest(value)", source)), names)
+    oldest: Callable[[Any], int] = names["oldest"]
+    return oldest
 
 
 def _tag(part: Schema) -> tuple[str, object]:

@@ -5,12 +5,13 @@ next format, so a new field, kind, role, action, wager, game or semantics needs 
 """
 
 import json
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from housebook.audit.log.entries import Entry, LogCarried
-from housebook.audit.log.schema_growth import IsNew, growth
+from housebook.audit.log.schema_growth import oldest_taking
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, canonical_json
 from housebook.games.table import game_of
@@ -28,32 +29,30 @@ def _released(number: int) -> dict[str, Any]:
     return schema
 
 
-_TESTS: dict[type, list[IsNew]] = {}
+def _of_rules(schema: dict[str, Any]) -> dict[str, Any]:
+    return {**schema["$defs"]["RulesStored"]["properties"]["document"], "$defs": schema["$defs"]}
 
 
-def _tests_for(kind: type) -> list[IsNew]:
-    """From format 1: whether a value is beyond that format. Up to one that takes all."""
-    tests = []
-    for number in range(1, NEWEST_FORMAT):
-        schema = _released(number)
+class _VersionsByKind(dict[type, Callable[[Any], int]]):
+    def __missing__(self, kind: type) -> Callable[[Any], int]:
+        schemas = [_released(number) for number in range(1, NEWEST_FORMAT)]
         if issubclass(kind, Rules):
-            schema = schema["$defs"]["RulesStored"]["properties"]["document"] | {"$defs": schema["$defs"]}
-        if (test := growth(kind, schema)) is None:
-            break
-        tests.append(test)
-    return _TESTS.setdefault(kind, tests)
+            schemas = list(map(_of_rules, schemas))
+        by_shape = oldest_taking(kind, schemas)
+
+        def by_size_too(entry: LogCarried) -> int:
+            version = by_shape(entry)
+            return 2 if version == 1 and len(canonical_json(entry)) > FORMAT_1_ENTRY_BYTES else version
+
+        return self.setdefault(kind, by_size_too if kind is LogCarried else by_shape)
+
+
+VERSION_OF = _VersionsByKind()
 
 
 def version_of(value: Entry | Rules) -> int:
     """By its own content. A round's entries also need the version of its rules: see `State.version_for`."""
-    version, kind = 1, type(value)
-    for is_beyond in _TESTS[kind] if kind in _TESTS else _tests_for(kind):
-        if not is_beyond(value):
-            break
-        version += 1
-    if kind is LogCarried and version == 1 and len(canonical_json(value)) > FORMAT_1_ENTRY_BYTES:
-        return 2
-    return version
+    return VERSION_OF[type(value)](value)
 
 
 def version_of_rules(rules: Rules) -> int:

@@ -18,6 +18,7 @@ from housebook.audit.log.notes import Head, Verifier
 from housebook.audit.log.reader import Log, read
 from housebook.audit.verification.increments import check_against_earlier, check_increment
 from housebook.audit.verification.segments import SegmentResult
+from housebook.floor.inserts import EntryRow, insert
 from housebook.floor.locks import sole_writer
 from housebook.floor.mirror.places import mark
 from housebook.floor.new_log import claiming
@@ -68,7 +69,7 @@ class Copy:
         return part
 
     def _insert(self, texts: Sequence[bytes], leaves: Sequence[bytes]) -> None:
-        connection, rows, players = self._db.conn, list[tuple[object, ...]](), list[tuple[int, str]]()
+        connection, rows, players = self._db.conn, list[EntryRow](), list[tuple[int, str]]()
         for seq, (text, leaf) in enumerate(zip(texts, leaves, strict=True), self.size):
             try:
                 entry = _decode(text)
@@ -81,10 +82,7 @@ class Copy:
             elif type(entry) is LogUpgraded and layout.number_of(self._db) < entry.layout <= newest_layout():
                 for statement in layout.upgrade_statements(layout.number_of(self._db), entry.layout):
                     connection.execute(statement)
-        connection.executemany("INSERT INTO entries VALUES (?, CAST(? AS TEXT), ?, ?, ?, ?, ?)", rows)
-        connection.executemany("INSERT OR REPLACE INTO players VALUES (?, ?)", players)
-        nodes = self.frontier.extend(leaves, layout.BLOCK_LEVEL)
-        connection.executemany("INSERT OR REPLACE INTO tree VALUES (?, ?, ?)", nodes)
+        insert(connection, rows, players, self.frontier.extend(leaves, layout.BLOCK_LEVEL))
 
     def commit(self, note: str, sealed: Mapping[int, bytes]) -> list[int]:
         """`note` signs exactly the entries so far. Returns the unrevealed shifts that have no sealed key."""

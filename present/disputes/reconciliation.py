@@ -6,6 +6,7 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
+from housebook.engine.hints import Hint, Hinted, worded
 from housebook.engine.rules import rules_hash
 from housebook.games.description import explain
 from housebook.language.plurals import counted
@@ -19,14 +20,31 @@ CSV_COLUMNS = (
 )
 
 # By a finding's code. These answers lie in the sheet itself, so a command and a page word them alike.
-COLUMN_HINTS = {
+# What to do about a finding or a refusal, by its code.
+_HINTS: dict[str, str | Hint] = {
+    "ambiguous_amount": Hint.SHEET_DECIMAL_MARK,
+    "ambiguous_date": Hint.SHEET_DATES,
+    "bad_card": Hint.SHEET_LANGUAGE,
+    "bad_header": Hint.SHEET_HEADINGS,
     "exchange_ambiguous": "Say how many in a column called exchanged.",
     "meter_needed": "Give it in a column called meter.",
 }
-RECORDING_COLUMN_HINTS = dict.fromkeys(
-    ("ante_outside_limits", "side_bet_outside_limits", "table_suspended"),
-    "If it did happen, give the reason in a column called irregular.",
-)
+_WHEN_CHECKING: dict[str, str | Hint] = {"wrong_currency": Hint.SHEET_CURRENCY}
+_WHEN_RECORDING: dict[str, str | Hint] = {
+    **dict.fromkeys(
+        ("ante_outside_limits", "side_bet_outside_limits", "table_suspended"),
+        "If it did happen, give the reason in a column called irregular.",
+    ),
+    "differs_from_log": Hint.SHEET_SKIP,
+    "number_recorded": Hint.SHEET_DAILY_NUMBERS,
+    "number_repeated": Hint.SHEET_DAILY_NUMBERS,
+    "other_table": Hint.SHEET_TABLE,
+}
+
+
+def hints_by_code(wording: Mapping[Hint, str], *, recording: bool) -> dict[str, str]:
+    hints = _HINTS | (_WHEN_RECORDING if recording else _WHEN_CHECKING)
+    return {code: text for code, hint in hints.items() if (text := worded(Hinted(hint), wording))}
 
 
 class RowFindingReply(TypedDict):

@@ -12,7 +12,7 @@ from housebook.engine.errors import Refusal
 from housebook.engine.notation import LANGUAGES
 from housebook.floor.sheet_recording import RecordOptions
 from housebook.games.table import GAMES, game_of
-from housebook.present.disputes.reconciliation import COLUMN_HINTS, RECORDING_COLUMN_HINTS
+from housebook.present.disputes.reconciliation import hints_by_code
 from housebook.reconcile.columns import COLUMNS, RECORDING_COLUMNS
 from housebook.reconcile.report import DECIMAL_MARKS, ImportOptions, mapped_columns
 from housebook.server import access, jobs
@@ -25,26 +25,14 @@ from housebook.server.context import MAX_UPLOAD_BYTES, call_of, current_user
 from housebook.server.operations import about, sheets
 from housebook.server.replies import download
 from housebook.server.uploads import temporary_copy
+from housebook.server.wording import IN_CONSOLE
 
 router = access.router()
 
 MAX_RESULTS_KEPT = 10  # for each user
 
-_HINTS = {
-    **COLUMN_HINTS,
-    "ambiguous_amount": "Choose the decimal mark under “How the file is written”.",
-    "ambiguous_date": "Choose the order of dates under “How the file is written”.",
-    "bad_card": "If the cards are in another language, choose it under “How the file is written”.",
-    "bad_header": "Give your own headings under “How the file is written”.",
-}
-_DAILY = "If the table's numbers start again each day, say so under “Record it in the log”."
-_RECORDING_HINTS = _HINTS | {
-    **RECORDING_COLUMN_HINTS,
-    "differs_from_log": "To leave it as it is recorded and go on, choose that under “Record it in the log”.",
-    "number_recorded": _DAILY,
-    "number_repeated": _DAILY,
-    "other_table": "Give the table's name in the sheet under “Record it in the log”.",
-}
+_HINTS = hints_by_code(IN_CONSOLE, recording=False)
+_RECORDING_HINTS = hints_by_code(IN_CONSOLE, recording=True)
 
 
 class _KeptResult(NamedTuple):

@@ -231,6 +231,18 @@ def test_all_that_is_pending_survives_a_rollover(casino, live):
         assert [it.code for it in verify_logs([old, casino.path])[1].findings] == ["payout_mismatch"]
 
 
+def test_a_payment_for_a_round_of_an_earlier_log_must_name_that_log(casino):
+    record(casino)
+    casino.path = casino.path.with_name("next.db")
+    roll_over_live(casino.floor, "admin", casino.path)
+    pay(casino, "main-1", "70")
+    casino.close()
+    with forging(casino.path) as entries:
+        del first(entries, "round.paid")["origin"]
+    assert "no_such_round" in {finding.code for finding in verify(casino.path).findings}
+    assert code_of(casino.reopen) == "no_such_round"
+
+
 def test_an_adjustment_made_ahead_of_its_correction_still_counts_after_a_rollover(casino):
     record(casino, seat(paid="50"))
     adjust(casino, "20")

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from msgspec.structs import replace
+
 from housebook.audit.log.entries.base import (
     CASE_REFERENCE,
     ChangeId,
@@ -16,7 +18,9 @@ from housebook.audit.log.entries.base import (
 from housebook.audit.log.entries.proposals import AdjustmentProposed, Decision
 from housebook.engine.rules import Record
 
-ComplaintId = Annotated[str, matching("K[1-9][0-9]{0,14}")]
+COMPLAINT_ID = "K[1-9][0-9]{0,14}"
+
+ComplaintId = Annotated[str, matching(COMPLAINT_ID)]
 ComplaintCategory = Literal[
     "payout", "cards", "decision", "stake", "interrupted", "fairness", "rules", "other"
 ]
@@ -54,6 +58,10 @@ class Ruling(Record, frozen=True):
 class Complaint(Record, frozen=True):
     opened: ComplaintOpened
     rulings: tuple[Ruling, ...] = ()
+
+    def opened_in(self, origin: str | None) -> "Complaint":
+        """Naming its round's log, which is the one that it was opened in unless it says otherwise."""
+        return replace(self, opened=replace(self.opened, origin=self.opened.origin or origin))
 
 
 ComplaintEntry = ComplaintOpened | ComplaintDecided

@@ -7,6 +7,9 @@ from msgspec import Meta
 
 from housebook.audit.log.entries.base import (
     Amount,
+    BulkHex,
+    BulkRoundId,
+    BulkTime,
     Count,
     Entry,
     Hex,
@@ -34,7 +37,7 @@ class Irregularity(Record, frozen=True):
 class ByHand(Record, frozen=True):
     """What the table says of a round that it dealt with physical cards."""
 
-    dealt_at: Time
+    dealt_at: BulkTime
     number: Label | None = None  # the table's own
     croupier: Label | None = None
     boxes: tuple[Box | None, ...] = ()  # by seat
@@ -44,10 +47,10 @@ class ByHand(Record, frozen=True):
 class RoundStarted(Entry, frozen=True, kw_only=True, tag="round.started"):
     """The stakes are down and the cards are dealt. No card is named but the upcard."""
 
-    round: RoundId
+    round: BulkRoundId
     shift: Count = 0
     rules: str
-    commitment: Hex | None = None
+    commitment: BulkHex | None = None
     seats: tuple[Stake, ...]
     positions: tuple[int, ...]
     upcard: str | None = None
@@ -83,7 +86,7 @@ class RoundSettled(Entry, frozen=True, kw_only=True, tag="round.settled"):
 
     round: str
     prev: Count
-    seed: Hex | None = None  # none at a table that is dealt by hand
+    seed: BulkHex | None = None  # none at a table that is dealt by hand
     result: Result
     paid: tuple[Amount | None, ...] = ()  # there, each seat's net as it was really paid, if that was said
 
