@@ -2,6 +2,7 @@
 
 import click
 
+from housebook.cli import chain_options
 from housebook.cli.office import Office
 from housebook.cli.office_options import reads
 from housebook.cli.output import emit
@@ -9,15 +10,16 @@ from housebook.server.operations import anchors
 
 
 @click.command()
+@chain_options.origin
 @reads
-def key(office: Office) -> None:
+def key(office: Office, origin: str | None) -> None:
     """Print the log's verifier key. It is public: give it to auditors, for `verify --key`.
 
     \b
     Example:
       housebook key --db casino.db > casino.pub
     """
-    reply = office.run(anchors.verifier_key)
+    reply = office.run(anchors.verifier_key, origin)
     if office.as_json:
         emit(reply)
     else:

@@ -8,6 +8,10 @@ from housebook.audit.chain.gaps import Gap
 from housebook.cli import options
 from housebook.cli.output import emit, say
 
+_FOUND_BY_CHAIN = (
+    "Give each log with --db, or use --chain: it looks beside the log, and where earlier-logs.txt there says."
+)
+
 whole = click.option(
     "--chain",
     is_flag=True,
@@ -28,8 +32,9 @@ def tell_gaps(gaps: Sequence[Gap], *, alone: bool = False, as_json: bool = False
     elif gaps:
         for gap in gaps:
             say(gap.message if alone else f"INCOMPLETE: {gap.message}", colour="yellow", err=alone or err)
-        if alone and any(gap.kind == "log_missing" for gap in gaps):
-            say("To read every log of the casino, add --chain.", colour="yellow", err=True)
+        if any(gap.kind == "log_missing" for gap in gaps):
+            advice = "To read every log of the casino, add --chain." if alone else _FOUND_BY_CHAIN
+            say(advice, colour="yellow", err=True)
 
 
 def warn_of_later_logs(gaps: Sequence[Gap]) -> None:

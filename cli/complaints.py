@@ -9,7 +9,12 @@ from housebook.cli.office_options import command, writes
 from housebook.cli.output import emit, listing, say_lines
 from housebook.floor.complaints import CATEGORIES, DUE_DAYS, REFERENCE_NOTICE
 from housebook.floor.inputs import PLAYER_NOTE_NOTICE
-from housebook.present.office.complaints import ComplaintReply, complaint_lines, standing
+from housebook.present.office.complaints import (
+    ComplaintReply,
+    ComplaintWithWarningsReply,
+    complaint_lines,
+    standing,
+)
 from housebook.server.operations import complaints
 from housebook.server.operations.scope import Scope
 
@@ -30,6 +35,12 @@ def _show(office: Office, found: ComplaintReply, reason: str | None = None) -> N
     lines = [""] if office.as_json else list(complaint_lines(found, office.calendar.shown))
     say_lines(lines[:-1])
     office.done(found, lines[-1], reason)
+
+
+def _show_with_warnings(office: Office, found: ComplaintWithWarningsReply, reason: str | None = None) -> None:
+    if not office.as_json:
+        say_lines(f"Warning: {warning}" for warning in found["warnings"])
+    _show(office, found, reason)
 
 
 @complaint.command("open")
@@ -65,7 +76,7 @@ def open_complaint(
     opened = office.run(
         complaints.open_complaint, round_id, seat, category, due, reference, origin, office.request_id
     )
-    _show(office, opened)
+    _show_with_warnings(office, opened)
 
 
 @complaint.command()
@@ -113,9 +124,7 @@ def decide(
         currency,
         office.request_id,
     )
-    if not office.as_json:
-        say_lines(f"Warning: {warning}" for warning in found["warnings"])
-    _show(office, found, reason)
+    _show_with_warnings(office, found, reason)
 
 
 @complaint.command()

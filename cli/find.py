@@ -1,6 +1,5 @@
 """`housebook rounds find`."""
 
-import itertools
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -28,6 +27,7 @@ Rows = Callable[[], Iterator[found.MatchReply]]
 @chain_options.origin
 @click.option("--player", help="The player's reference, exactly as it was logged.")
 @click.option("--table", help="The table's name.")
+@click.option("--number", help="A table's own number for a round that it dealt by hand.")
 @click.option("--from", "start", metavar="TIME", help="Rounds that started at this time or later.")
 @click.option("--to", "end", metavar="TIME", help="Rounds that started before it. A bare date is included.")
 @click.option("--day", metavar="DATE", help="A gaming day: 2026-03-01, today, yesterday or a weekday.")
@@ -47,7 +47,7 @@ def find(
     Example:
       housebook rounds find --db casino.db --player p1 --day tuesday --hand flush
       housebook rounds find --db casino.db --weekday tuesday --from 18:00 --to 02:00
-      housebook rounds find --db casino.db --chain --player p1
+      housebook rounds find --db casino.db --chain --table pit --number 4711
     """
     options.check_ending(csv, ".csv")
     searched, spool = office.run(find_every_round, Scope(chain, origin), facts, last)
@@ -60,8 +60,7 @@ def find(
     chain_options.tell_gaps(searched.gaps, alone=searched.alone, as_json=as_json)
     if csv:
         with staged_output(csv) as draft, draft.open("w", encoding=spreadsheet.ENCODING, newline="") as file:
-            seats, damaged = map(found.csv_row, rows()), map(found.csv_damage, searched.findings)
-            spreadsheet.write_csv(file, itertools.chain(found.csv_top(gaps), seats, damaged))
+            spreadsheet.write_csv(file, found.csv_rows(gaps, rows(), searched.findings, searched.proved))
     if as_json:
         # Each line is an answer by itself, so each says what is missing.
         opening = json.dumps({"gaps": as_plain(gaps)})[:-1] + ", " if gaps else "{"

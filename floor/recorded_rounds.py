@@ -49,9 +49,10 @@ class RecordedRound(Struct, frozen=True, gc=False, forbid_unknown_fields=True, o
     reason: str | None = None  # for a misdeal
 
 
-class PaidSeat(Struct, frozen=True, forbid_unknown_fields=True):
+class PaidSeat(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     seat: int
     paid: str
+    confirmed: bool = False  # it was really paid, however unlikely that is
 
 
 class CorrectedSeat(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -106,8 +107,3 @@ def label(value: str | int | None, what: str) -> str | None:
     if not (0 < len(text := str(value).strip()) <= MAX_PLAYER_CHARACTERS and text.isprintable()):
         raise Refusal("bad_reference", f"{what} has 1 to {MAX_PLAYER_CHARACTERS} printable characters.")
     return text
-
-
-def without_zeros(number: str) -> str:
-    """A spreadsheet drops the zeros of 007, so that is the same number as 7."""
-    return (number.lstrip("0") or "0") if number.isdecimal() else number

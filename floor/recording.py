@@ -13,6 +13,7 @@ from housebook.audit.controls.rounds import opening_play
 from housebook.audit.controls.standing import Standing
 from housebook.audit.controls.state import meter_key, refuse
 from housebook.audit.disputes.recorded_view import RecordedView, recorded_view
+from housebook.audit.disputes.table_numbers import without_zeros
 from housebook.audit.log.entries import (
     HOUSE,
     AnyEntry,
@@ -39,9 +40,10 @@ from housebook.floor import inputs
 from housebook.floor.dealing import apply_due_changes
 from housebook.floor.journal import Journal
 from housebook.floor.meter_decimals import MeterDecimals
-from housebook.floor.recorded_rounds import RecordedRound, cards_of, label, read_seat, without_zeros
+from housebook.floor.recorded_rounds import RecordedRound, cards_of, label, read_seat
 from housebook.floor.round_numbers import RoundNumbers
 from housebook.floor.sequels import view_of
+from housebook.floor.unlikely_payments import require_likely
 from housebook.games import by_hand
 
 CLOCK_TOLERANCE_MS = 5000  # a table's clock may be this far ahead, and its round is then dated now
@@ -146,6 +148,10 @@ class Recording:
             _require_countable(rules, result)
         if irregular:
             details = replace(details, irregular=irregular)
+        else:
+            for seat, (settled, net) in enumerate(zip(result.seats, paid, strict=True), 1):
+                if net is not None:
+                    require_likely(seat, settled, net, rules.currency, "give a reason in `irregular`")
         paid = paid if paid.count(None) < len(paid) else ()
         return CheckedRound(rules, then.tenure, details, play, result, paid, _misdeal_reason(given))
 

@@ -17,6 +17,7 @@ from housebook.engine.round import BOARD, DEALER, Result
 from housebook.floor import inputs
 from housebook.floor.journal import Journal
 from housebook.floor.recorded_rounds import CorrectedCards, PaidSeat, cards_of, reading
+from housebook.floor.unlikely_payments import require_likely
 from housebook.games.by_hand import whose
 
 
@@ -78,8 +79,12 @@ def record_paid(
                 paid[seat.seat] = money.units(seat.paid)
         if not 0 < len(paid) == len(sound):
             raise Refusal("bad_value", "Name one or more seats, each of them once.")
-        header = journal.header(by, request)
-        made = RoundPaid(**header, round=round_id, origin=origin, money=money, seats=standing.payment(paid))
+        amounts = standing.payment(paid)
+        for at in (seat.seat for seat in sound if not seat.confirmed):
+            require_likely(at, standing.result.seats[at - 1], paid[at], money, "give `confirmed` as true")
+        made = RoundPaid(
+            **journal.header(by, request), round=round_id, origin=origin, money=money, seats=amounts
+        )
         journal.add(entry := journal.state.versioned(made))
         return view_of(journal, entry)
 

@@ -41,6 +41,7 @@ class SheetRound(Struct, frozen=True, gc=False, array_like=True):
     other_numbers: tuple[str, ...]  # under which it may have been recorded
     sheet: str | None
     rows: tuple[int, ...]  # by seat
+    is_mispaid: bool = False
 
 
 class Obstacle(Struct, frozen=True):
@@ -111,17 +112,15 @@ def take_batch(floor: Floor, by: str, table: str, batch: msgspec.Raw, *, write: 
         if not write:
             for one in new:
                 try:
-                    _rehearse(recording, table, one.round)
+                    _rehearse(recording, table, one)
                     outcome.new += 1
                 except Refusal as refusal:
-                    outcome.obstacles.append(
-                        _obstacle(one, refusal.code, refusal.message.removesuffix(IRREGULAR_ADVICE))
-                    )
+                    outcome.obstacles.append(_refused(one, refusal))
             return outcome
         proposed = journal.state.adjustments_made
         for one, made in zip(new, recording.record_many(by, table, [it.round for it in new]), strict=True):
             if isinstance(made, Refusal):
-                outcome.obstacles.append(_obstacle(one, made.code, made.message))
+                outcome.obstacles.append(_refused(one, made))
             else:
                 outcome.new, outcome.first, outcome.last = outcome.new + 1, outcome.first or made, made
         for number in range(proposed + 1, journal.state.adjustments_made + 1):
@@ -165,12 +164,13 @@ def _not_in_the_log(
             outcome.obstacles.append(_obstacle(one, code, message, seat))
 
 
-def _rehearse(recording: Recording, table: str, given: RecordedRound) -> None:
+def _rehearse(recording: Recording, table: str, one: SheetRound) -> None:
     """Refuse what writing it would. Reconciling has judged a plain round by all but its table's state."""
+    given = one.round
     then, _, _ = recording.admit(table, given)
     if not given.dealt_at:  # it is dated now, but an earlier log may have it
         recording.numbers.require_new(table, str(given.number), None)
-    is_plain = not (given.misdeal or given.irregular) and not any(
+    is_plain = not (given.misdeal or given.irregular or one.is_mispaid) and not any(
         seat.side_bets or seat.after_exchange or not seat.cards for seat in given.seats
     )
     if then.status != "open" or then.ante or not is_plain:
@@ -180,6 +180,13 @@ def _rehearse(recording: Recording, table: str, given: RecordedRound) -> None:
 def _is_near(given: RecordedRound, logged: LoggedRound) -> bool:
     then = milliseconds(logged.started.dealt_at)
     return not given.dealt_at or abs(milliseconds(given.dealt_at) - then) < _SAME_ROUND_MS
+
+
+def _refused(one: SheetRound, refusal: Refusal) -> Obstacle:
+    """At the row of the seat that it begins with, or else at the first."""
+    message = refusal.message.removesuffix(IRREGULAR_ADVICE)
+    seat = next((at for at in range(len(one.rows)) if message.startswith(f"Seat {at + 1}")), 0)
+    return _obstacle(one, refusal.code, message, seat)
 
 
 def _obstacle(one: SheetRound, code: str, message: str, seat: int = 0) -> Obstacle:

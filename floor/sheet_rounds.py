@@ -1,7 +1,6 @@
 """A spreadsheet made ready to record: reconciled under its table's rules, and its rows joined into rounds."""
 
 import io
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
@@ -10,13 +9,14 @@ from typing import IO, NamedTuple
 import msgspec
 
 from housebook import games
+from housebook.audit.disputes import table_numbers
 from housebook.audit.log.times import Calendar
 from housebook.engine.cards import UNKNOWN
 from housebook.engine.errors import Refusal, at_place
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules, rules_hash
 from housebook.engine.side_bets import JACKPOT
-from housebook.floor.recorded_rounds import ANONYMOUS, RecordedRound, RecordedSeat, without_zeros
+from housebook.floor.recorded_rounds import ANONYMOUS, RecordedRound, RecordedSeat
 from housebook.floor.sheet_recording import BATCH_ROUNDS, RecordOptions, RulesSince, SheetRound
 from housebook.reconcile import dates
 from housebook.reconcile.cells import Place
@@ -25,8 +25,8 @@ from housebook.reconcile.gathering import Gathering, Selection
 from housebook.reconcile.report import ImportOptions, Report
 from housebook.reconcile.seats import SeatRow
 
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(\1[0-9]{3})*")
-_MAY_STAND = ("overpaid", "underpaid", "irregular")
+_MISPAID = ("overpaid", "underpaid")
+_MAY_STAND = (*_MISPAID, "irregular")
 
 _text = lru_cache(4096)(Currency.text)  # amounts come again and again
 
@@ -113,6 +113,7 @@ def _timed(gathering: Gathering, report: Report, calendar: Calendar) -> Iterator
 def _made_ready(report: Report, dealt: list[_Dealt], calendar: Calendar, options: RecordOptions) -> ReadSheet:
     ready: dict[object, SheetRound] = {}
     irregular = set[tuple[str | None, int]]()
+    mispaid = {(finding.sheet, finding.row) for finding in report.findings if finding.code in _MISPAID}
     for one in sorted(dealt, key=lambda one: (one.time or "9", len(one.rows[0].round), one.rows[0].round)):
         first = one.rows[0]
         try:
@@ -120,6 +121,8 @@ def _made_ready(report: Report, dealt: list[_Dealt], calendar: Calendar, options
         except Refusal as refusal:
             report.findings.append(first.finding(refusal.code, refusal.message))
             continue
+        if mispaid and any(row.place in mispaid for row in one.rows):
+            made = msgspec.structs.replace(made, is_mispaid=True)
         if (earlier := ready.setdefault(str(made.round.number).casefold(), made)) is not made:
             sheet = f" of {earlier.sheet!r}" * (earlier.sheet is not None)
             message = f"Another round has this number, in row {earlier.rows[0]}{sheet}."
@@ -176,10 +179,10 @@ def _sheet_round(dealt: _Dealt, calendar: Calendar, is_daily: bool) -> SheetRoun
         )
         for row in rows
     ]
-    plain = _as_any_program_saves(written)
+    plain = table_numbers.plain(written)
     number, others = plain, [written] * (written != plain)
     if time:
-        daily = f"{calendar.gaming_day(time)}/{plain}"
+        daily = table_numbers.daily(calendar.gaming_day(time), plain)
         number, others = (daily, [plain, *others]) if is_daily else (plain, [*others, daily])
     elif is_daily and not first.has_times:
         raise Refusal("missing_value", "Numbers that start again each day need a date and a time.")
@@ -194,8 +197,3 @@ def _sheet_round(dealt: _Dealt, calendar: Calendar, is_daily: bool) -> SheetRoun
         misdeal,  # type: ignore[arg-type]  # checked as the batch is decoded
     )
     return SheetRound(given, tuple(others), first.place.sheet, tuple([row.place.row for row in rows]))
-
-
-def _as_any_program_saves(number: str) -> str:
-    """A spreadsheet may show 4711 as 4,711."""
-    return re.sub(r"\D", "", number) if _GROUPED.fullmatch(number) else without_zeros(number)

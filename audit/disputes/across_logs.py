@@ -75,6 +75,13 @@ def earlier_round(origin: str | None, round_id: str, chain: Chain) -> RoundRecor
 
 def replays(chain: Chain, round_id: str) -> list[tuple[Link, Replay]]:
     """The round of that id in each log that has one, oldest first."""
+    if round_id.isdecimal():
+        message = Hinted(
+            f"{round_id[:60]!r} is no round's id, such as main-7. ",
+            "If it is a table's own number for a round, search by that. ",
+            Hint.FIND_ROUND,
+        )
+        raise Refusal("no_such_round", message)
     named = chain.newest if chain.alone else chain.chosen
     links = [named] if named else [link for link in chain.links if may_hold(link, round_id)]
     if not links:

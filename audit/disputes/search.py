@@ -9,7 +9,7 @@ from msgspec import Struct
 from housebook.audit.controls.history import History
 from housebook.audit.controls.payments import paid_at_once
 from housebook.audit.controls.proposals import Adjustment, adjustments_among
-from housebook.audit.disputes import round_starts
+from housebook.audit.disputes import round_starts, table_numbers
 from housebook.audit.disputes.recorded_view import sound_standing
 from housebook.audit.disputes.replay import replay_alone
 from housebook.audit.disputes.round_starts import Start, proved_start
@@ -31,6 +31,7 @@ MAX_DAMAGED = 100  # rounds that a search passes over before it gives up
 # A search for a player reads up to this many entries. Beyond that it uses the index of players, and says so.
 READ_FOR_A_PLAYER_UP_TO = 100_000
 
+_BY_HAND = b'"by_hand":{'
 _SUGGESTED = 5  # references
 _CURSOR = re.compile(r"([0-9]{1,16})\.([1-9])")
 
@@ -40,6 +41,7 @@ class Query(Struct, frozen=True, kw_only=True):
 
     player: str | None = None  # exactly as it was logged
     table: str | None = None
+    number: str | None = None  # a table's own, for a round that it dealt by hand
     period: Period = Period()  # when the round started, or was dealt by hand
     window: TimeWindow | None = None  # likewise, by weekday and hour
     hand: Category | None = None  # after any exchange
@@ -84,7 +86,7 @@ def search(
     """Matching seats, in the order in which their rounds started. Damaged rounds go into `findings`."""
     history = History(log)
     from_seq, from_seat = _read_cursor(after) if after is not None else (None, 0)
-    may_start = _sieve(player=query.player)
+    may_start = _sieve(player=query.player, holding=_BY_HAND if query.number is not None else b"")
     for start in _starts(history, query, from_seq, newest_first):
         if isinstance(start, Finding):
             _note(findings, start)
@@ -139,6 +141,10 @@ def _matches(history: History, query: Query, start: Start, first_seat: int) -> I
         or (query.among is not None and table_of(started.round) not in query.among)
     ):
         return
+    if query.number is not None:
+        number = started.by_hand.number if started.by_hand else None
+        if number is None or not table_numbers.fits(query.number, number):
+            return
     if query.window and not query.window.holds(log.calendar, started.dealt_at):
         return
     last = _end_of(log, started.round)
@@ -225,7 +231,8 @@ def _read_cursor(cursor: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _sieve(**facts: str | None) -> Callable[[bytes], bool]:
+def _sieve(holding: bytes = b"", **facts: str | None) -> Callable[[bytes], bool]:
     """An entry has one spelling, so most can be passed over without being decoded."""
     needed = [canonical_json({key: value})[1:-1] for key, value in facts.items() if value]
+    needed += [holding] if holding else []
     return lambda text: all(map(text.__contains__, needed))

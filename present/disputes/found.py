@@ -1,6 +1,6 @@
 """The matches of a search for rounds, as replies and as rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, TypedDict
 
 from msgspec import Meta
@@ -22,7 +22,7 @@ from housebook.present.replies import AmountText, PageReply, RoundStatus
 TABLE_HEADINGS = ("Round", "Time", "Gaming day", "Seat", "Player", "Hand", "Outcome", "Net", "Notes")
 CSV_HEADINGS = (
     *("round", "time", "local_time", "day", "table", "seat", "player", "category", "outcome"),
-    *("net", "adjusted", "currency", "mode", "notes", "weekday", "origin"),
+    *("net", "adjusted", "currency", "mode", "notes", "weekday", "origin", "number", "box", "paid"),
 )
 
 UNPROVED = (
@@ -54,6 +54,8 @@ class MatchReply(TypedDict):
     paid: Annotated[
         AmountText | None, Meta(description="If so, the net as it was really paid, as far as is known.")
     ]
+    number: Annotated[str | None, Meta(description="The table's own for the round, if it gave one.")]
+    box: Annotated[int | None, Meta(description="The seat's place at that table, if it gave one.")]
     void_reason: str | None
     adjustments: list[RoundAdjustmentReply]
     origin: Annotated[str, Meta(description="The log that holds the round.")]
@@ -74,7 +76,7 @@ class MatchesReply(PageReply[MatchReply]):
 def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
     """`net` is as it was recorded, and `adjusted` is the sum of the approved adjustments beside it."""
     started, settled, currency = match.started, match.settled, match.rules.currency
-    day = calendar.gaming_day(started.dealt_at)
+    day, by_hand = calendar.gaming_day(started.dealt_at), started.by_hand
     adjusted = sum(made.amount for made, _ in approved(match.adjustments, currency))
     return {
         "round": started.round,
@@ -95,8 +97,10 @@ def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
         else None,
         "currency": currency.code,
         "mode": mode,
-        "recorded": started.by_hand is not None,
+        "recorded": by_hand is not None,
         "paid": None if match.paid is None else currency.text(match.paid),
+        "number": by_hand.number if by_hand else None,
+        "box": by_hand.boxes[match.seat - 1] if by_hand and match.seat <= len(by_hand.boxes) else None,
         "void_reason": match.ended.reason if isinstance(match.ended, RoundVoided) else None,
         "adjustments": [adjustment_json(*adjustment) for adjustment in match.adjustments],
         "origin": match.origin,
@@ -105,8 +109,10 @@ def match_json(match: Match, calendar: Calendar, mode: Mode) -> MatchReply:
 
 
 def notes(found: MatchReply) -> str:
-    """The void and the adjustments of a `match_json`, in a few words."""
+    """The void, the table's own details and the adjustments of a `match_json`, in a few words."""
     said = [f"void: {found['void_reason']}"] if found["void_reason"] else []
+    if known_as := [f"{key} {it}" for key, it in (("number", found["number"]), ("box", found["box"])) if it]:
+        said.append(", ".join(known_as))
     if found["recorded"]:
         said += ["dealt by hand", *[f"paid {found['paid']}"] * (found["paid"] != found["net"])]
     said += [f"adjustment {it['id']} of {it['amount']}, {it['status']}" for it in found["adjustments"]]
@@ -121,19 +127,6 @@ def short_origin(origin: str) -> str:
 def log_line(log: LogSpan, calendar: Calendar) -> str:
     until = f" to {calendar.shown(log.end)}" if log.end else ""
     return f"Log {log.origin}: from {calendar.shown(log.start)}{until}"
-
-
-def csv_note(text: str, round: str | None = None) -> list[object]:
-    """A row under CSV_HEADINGS that is no match."""
-    return [{"round": round, "notes": text}.get(heading) for heading in CSV_HEADINGS]
-
-
-def csv_damage(finding: Finding) -> list[object]:
-    return csv_note(f"DAMAGED, and might match. {finding.message}", finding.round)
-
-
-def csv_top(gaps: Sequence[Gap]) -> list[Sequence[object]]:
-    return [CSV_HEADINGS, *(csv_note(f"INCOMPLETE. {gap.message}") for gap in gaps)]
 
 
 def table_row(found: MatchReply, calendar: Calendar) -> list[str]:
@@ -151,7 +144,19 @@ def table_row(found: MatchReply, calendar: Calendar) -> list[str]:
     ]
 
 
-def csv_row(found: MatchReply) -> list[object]:
-    """A `match_json` under CSV_HEADINGS."""
-    row: dict[str, object] = {**found, "outcome": found["outcome"] or "open", "notes": notes(found)}
-    return [row[heading] for heading in CSV_HEADINGS]
+def csv_rows(
+    gaps: Sequence[Gap], seats: Iterable[MatchReply], damaged: Sequence[Finding], proved: bool
+) -> Iterator[Sequence[object]]:
+    """A whole file, which says what it may leave out. `damaged` may be filled as `seats` is read."""
+    yield CSV_HEADINGS
+    yield from (_csv_note(f"INCOMPLETE. {gap.message}") for gap in gaps)
+    for found in seats:
+        row: dict[str, object] = {**found, "outcome": found["outcome"] or "open", "notes": notes(found)}
+        yield [row[heading] for heading in CSV_HEADINGS]
+    if not proved:
+        yield _csv_note(f"UNPROVED. {UNPROVED}")
+    yield from (_csv_note(f"DAMAGED, and might match. {it.message}", it.round) for it in damaged)
+
+
+def _csv_note(text: str, round: str | None = None) -> list[object]:
+    return [{"round": round, "notes": text}.get(heading) for heading in CSV_HEADINGS]

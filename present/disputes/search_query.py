@@ -26,6 +26,7 @@ def read_query(
     *,
     player: str | None = None,
     table: str | None = None,
+    number: str | None = None,
     start: str | None = None,
     end: str | None = None,
     day: str | None = None,
@@ -38,6 +39,7 @@ def read_query(
     return Query(
         player=player,
         table=None if table is None else table.strip().lower(),
+        number=number,
         period=period,
         window=window,
         hand=None if hand is None else _category(hand.strip()),

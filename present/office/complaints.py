@@ -74,7 +74,12 @@ class ComplaintReply(TypedDict):
 
 
 class ComplaintWithWarningsReply(ComplaintReply):
-    warnings: Annotated[list[str], Meta(description="About its adjustment, as the approver will see them.")]
+    warnings: Annotated[
+        list[str],
+        Meta(
+            description="That its round could not be checked, or what an approver of its adjustment will see."
+        ),
+    ]
 
 
 class ComplaintsReply(PageReply[ComplaintReply]):

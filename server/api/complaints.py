@@ -52,7 +52,7 @@ class ComplaintQuery(Filters):
 
 @router.post("/rounds/{round}/complaints")
 @allow(*complaints.open_complaint.roles)
-async def open_complaint(request: Request, round: RoundId, body: NewComplaint) -> ComplaintReply:
+async def open_complaint(request: Request, round: RoundId, body: NewComplaint) -> ComplaintWithWarningsReply:
     """Record that a player disputes a seat. What they wrote stays out of the log, which cannot forget."""
     return await complaints.open_complaint(call_of(request), round, **body.model_dump())
 

@@ -18,6 +18,7 @@ from housebook.server.api.requests import Body, InChain, Period
 from housebook.server.check_jobs import ComplyRequest, VerifyRequest
 from housebook.server.context import call_of, current_user
 from housebook.server.operations.anchors import signed_head
+from housebook.server.operations.anchors import verifier_key as key_of_log
 from housebook.server.operations.reports import ReportRequest, make_report
 from housebook.server.replies import download
 
@@ -55,8 +56,13 @@ _NO_ANCHORS = Anchors()
 
 @router.get("/key")
 @allow(*STAFF)
-async def verifier_key(request: Request) -> KeyReply:
-    """The log's public key, to hand to auditors."""
+async def verifier_key(
+    request: Request,
+    origin: Annotated[str | None, Query(max_length=200, description="That of this earlier log.")] = None,
+) -> KeyReply:
+    """The log's public key, to hand to auditors. Each log of a chain has its own."""
+    if origin is not None:
+        return await key_of_log(call_of(request), origin)
     service, _ = current_user(request)
     return key_json(service.floor.journal.keys.signer().verifier)
 

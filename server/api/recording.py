@@ -59,6 +59,9 @@ class Recording(Write):
 class SeatPaid(Body):
     seat: int = Field(ge=1, le=7)
     paid: Amount
+    confirmed: bool = Field(
+        default=False, description="It was really paid, though it is an `unlikely_payment`."
+    )
 
 
 class Payment(Write):
@@ -94,7 +97,7 @@ async def record_round(request: Request, table: TableName, recording: Recording)
 async def record_payment(request: Request, round: RoundId, payment: Payment) -> ViewReply:
     """Say what seats of a recorded round were really paid: each one's net, once."""
     service, by = current_user(request)
-    seats = [PaidSeat(seat.seat, seat.paid) for seat in payment.seats]
+    seats = [PaidSeat(seat.seat, seat.paid, seat.confirmed) for seat in payment.seats]
     view = await service.transact(
         lambda: record_paid(service.floor.journal, by, round, seats, request_id=payment.request_id)
     )

@@ -30,6 +30,7 @@ class Search(InChain, Period, Paging):
     weekday: str | None = Field(default=None, description="Every such gaming day, such as `tuesday`.")
     player: str | None = Field(default=None, description="The reference, exactly as it was logged.")
     table: str | None = None
+    number: str | None = Field(default=None, description="A table's own, for a round that it dealt by hand.")
     hand: str | None = Field(default=None, description="The category after any exchange, such as `flush`.")
     outcome: str | None = Field(default=None, description=f"One of {', '.join(OUTCOMES)}.")
     order: Literal["oldest", "newest"] = "oldest"

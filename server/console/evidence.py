@@ -13,6 +13,7 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.compliance.register.records import Verification
 from housebook.engine.errors import Damage, Refusal
 from housebook.present.disputes.checker_page import plain_checker_page
+from housebook.present.disputes.found import short_origin
 from housebook.present.verdict import detail_lines
 from housebook.server import access, check_runs
 from housebook.server.access import READERS, allow
@@ -21,7 +22,7 @@ from housebook.server.console import page_jobs
 from housebook.server.console.forms import Form
 from housebook.server.console.pages import page, see
 from housebook.server.context import call_of, current_user
-from housebook.server.operations.anchors import signed_head
+from housebook.server.operations.anchors import signed_head, verifier_key
 from housebook.server.replies import download
 from housebook.server.service import Service
 
@@ -114,7 +115,10 @@ async def check_dispute_file(request: Request) -> Response:
 
 @router.get("/evidence/key")
 @allow("admin", *READERS)
-async def save_key(request: Request) -> Response:
+async def save_key(request: Request, origin: str | None = None) -> Response:
+    if origin is not None:
+        key = (await verifier_key(call_of(request), origin))["key"]
+        return download(f"{key}\n", f"verifier-{short_origin(key)}.pub", "text/plain")
     service, _ = current_user(request)
     return download(f"{service.floor.journal.keys.signer().verifier}\n", "verifier.pub", "text/plain")
 

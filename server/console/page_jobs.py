@@ -87,18 +87,18 @@ def similar_players(logs: Logs, player: str) -> list[str]:
 
 
 def rounds_csv(logs: Logs, query: Query, newest_first: bool) -> bytes:
-    def rows(chain: Chain) -> Iterator[Sequence[object]]:
-        damaged: list[Finding] = []
-        yield from found.csv_top(chain_search.gaps_of(chain, query))
+    def seats(chain: Chain, damaged: list[Finding]) -> Iterator[found.MatchReply]:
         for count, match in enumerate(chain_search.matches(chain, query, damaged, newest_first=newest_first)):
             if count == MAX_CSV_SEATS:
                 raise Refusal("too_many_rows", f"Over {count:,} seats match. Choose a shorter period.")
-            yield found.csv_row(found.match_json(match, chain.calendar, chain.created.mode))
-        if not chain_search.is_proved(chain, query):
-            yield found.csv_note(f"UNPROVED. {found.UNPROVED}")
-        yield from map(found.csv_damage, damaged)
+            yield found.match_json(match, chain.calendar, chain.created.mode)
 
-    return read_chain(logs, lambda chain: csv_bytes(rows(chain)))
+    def sheet(chain: Chain) -> bytes:
+        damaged: list[Finding] = []
+        gaps, proved = chain_search.gaps_of(chain, query), chain_search.is_proved(chain, query)
+        return csv_bytes(found.csv_rows(gaps, seats(chain, damaged), damaged, proved))
+
+    return read_chain(logs, sheet)
 
 
 def return_plot(whole: Return, narrow: bool) -> str:

@@ -1,5 +1,6 @@
 """Finding a round, replaying it, and what settles a dispute over it."""
 
+import re
 from contextlib import suppress
 from functools import partial
 from importlib.resources import files
@@ -51,7 +52,19 @@ _COMPLAINING = {
     "days": DUE_DAYS,
     "reference_notice": REFERENCE_NOTICE,
 }
-_FACTS = ("player", "table", "from", "from_time", "to", "to_time", "weekday", "hand", "outcome", "order")
+_FACTS = (
+    "player",
+    "table",
+    "number",
+    "from",
+    "from_time",
+    "to",
+    "to_time",
+    "weekday",
+    "hand",
+    "outcome",
+    "order",
+)
 
 
 def _query(service: Service, form: Form) -> search.Query:
@@ -59,6 +72,7 @@ def _query(service: Service, form: Form) -> search.Query:
         service.calendar,
         player=form.text("player") or None,  # a reference may really end in a space
         table=form.given("table"),
+        number=form.given("number"),
         start=f"{form.text('from')} {form.text('from_time')}".strip() or None,
         end=f"{form.text('to')} {form.text('to_time')}".strip() or None,
         weekday=form.given("weekday"),
@@ -72,6 +86,8 @@ def _query(service: Service, form: Form) -> search.Query:
 async def search_page(request: Request) -> Response:
     (service, _), form = current_user(request), await Form.of(request)
     if round := form.given("round"):
+        if service.floor.state.hand_tables and not re.fullmatch(".+-[0-9]+", read_round_id(round)):
+            return see(f"/rounds?{urlencode({'number': round})}")
         everywhere = "?chain=true" * bool(service.floor.state.earlier_logs)
         return see(f"/rounds/{quote(read_round_id(round), safe='')}{everywhere}")
     logs = Logs.of(service.path, whole=True)

@@ -1,11 +1,15 @@
 """Complaints: opened on a seat of a round, and upheld or rejected."""
 
-from housebook.audit.chain.reader import Chain, read_chain
+from contextlib import suppress
+
+from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.audit.controls.complaints import awaited
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.disputes import complaints
+from housebook.audit.disputes.across_logs import earlier_round
 from housebook.audit.disputes.complaints import Which
 from housebook.audit.log.entries import ComplaintOutcome, read_round_id
+from housebook.engine.errors import Refusal
 from housebook.floor.acts import Confirm
 from housebook.floor.complaints import complaint_id
 from housebook.present.office.complaints import (
@@ -30,13 +34,26 @@ async def open_complaint(
     reference: str | None = None,
     origin: str | None = None,
     request_id: str | None = None,
-) -> ComplaintReply:
+) -> ComplaintWithWarningsReply:
     opening, name = call.host.floor.complaints.open, read_round_id(round)
-    return complaint_json(
-        await call.host.write(
-            opening, call.by, name, seat, category, due, reference, origin, request_id=request_id
-        )
+    record = await call.host.write(
+        opening, call.by, name, seat, category, due, reference, origin, request_id=request_id
     )
+    found = complaint_json(record)
+    return {**found, "warnings": await _unchecked(call, found) if origin else []}
+
+
+async def _unchecked(call: Call, found: ComplaintReply) -> list[str]:
+    """A complaint is taken even if its round's log cannot be read. After the write, nothing is refused."""
+    name, origin = found["round"], found["origin"]
+    with suppress(Refusal):
+        logs = Logs.of(call.host.path, whole=True)
+        if await call.host.in_reader(read_chain, logs, lambda it: bool(earlier_round(origin, name, it))):
+            return []
+    return [
+        f"{name} could not be checked, since the log {origin} is missing, cut short or damaged. "
+        "It may have no such round or seat"
+    ]
 
 
 @writes("manager", "auditor")

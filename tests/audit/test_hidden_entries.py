@@ -166,6 +166,8 @@ def test_a_search_that_rests_on_the_index_of_players_says_so(log, monkeypatch):
     )
     monkeypatch.setattr(search, "READ_FOR_A_PLAYER_UP_TO", 100)
     assert "unproved" in answer(log, "rounds find --player p1").stderr
+    run("rounds", "find", "--db", log, "--player", "p1", "--csv", sheet := log.with_name("found.csv"))
+    assert "UNPROVED" in sheet.read_text("utf-8")
     assert not read_chain(log, lambda chain: chain_search.page(chain, search.Query(player="p1"), 5)).proved
 
 

@@ -374,3 +374,12 @@ def test_a_batch_with_a_time_that_is_no_stamp_is_refused_and_fails_no_other_requ
         take_batch(pit.floor, "manager1", "main", batch, write=True)
     journal.flush()
     assert (refused.value.code, other.result()) == ("invalid_request", "answered")
+
+
+def test_a_slipped_decimal_point_stops_the_file_at_its_row_unless_it_has_a_reason(pit):
+    rows = [row(1), row(2, box=5, net="5000"), row(2, box=2, player=FLUSH, net="110")]
+    for options in ((), ("--dry-run",)):
+        done = recorded(pit, rows, *options, status=2)
+        assert done["findings"] == [(3, "overpaid"), (3, "unlikely_payment")] and not starts(pit.path)
+    rows[1]["irregular"] = "Wrong chips"
+    assert recorded(pit, rows, status=1)["new"] == 2
