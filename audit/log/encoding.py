@@ -55,7 +55,7 @@ def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
         check_patterns(entries)
     except (ValueError, RecursionError):
         return None
-    if not _OF_ROUNDS.issuperset(map(type, entries)) and any(map(_is_beyond_us, entries)):
+    if any(map(_is_beyond_us, [it for it in entries if type(it) not in _OF_ROUNDS or it.v > NEWEST_FORMAT])):
         return None
     lines = b"\n".join([*texts, b""])  # canonical JSON has no line break, so each text must match its own
     has_nul = b"\\" in lines and any(map(_NUL.search, texts))

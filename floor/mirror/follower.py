@@ -7,8 +7,8 @@ from typing import Protocol
 from msgspec import Struct
 
 from housebook.audit.log import merkle
-from housebook.audit.log.encoding import decode, is_newer, loosely
-from housebook.audit.log.entries import LogCreated
+from housebook.audit.log.encoding import decode, decode_all, is_newer, loosely
+from housebook.audit.log.entries import LogCarried, LogCreated
 from housebook.audit.log.findings import Finding
 from housebook.audit.log.notes import Verifier, open_checkpoint, origin_of_key
 from housebook.audit.log.reader import read
@@ -189,9 +189,14 @@ class _Follower:
 
     def _successor(self, receiver: Receiver) -> tuple[Verifier, Excerpt]:
         copy = receiver.copy
-        excerpt = self._fetch(self._logs[self._logs.index(copy.key.name) + 1], 0)
+        named, later = copy.state.successor_key, self._logs[self._logs.index(copy.key.name) + 1 :]
+        # Nothing signs the list of logs, so its order must not count against the casino.
+        origin = origin_of_key(named) if named and origin_of_key(named) in later else later[0]
+        excerpt = self._fetch(origin, 0)
         key, created = _beginning(excerpt)
-        follows, named = created.follows, copy.state.successor_key
+        follows = created.follows
+        if follows and follows.origin != copy.key.name and copy.key.name in _earlier_logs(excerpt):
+            raise Refusal("bad_reply", f"The service's list of logs leaves out {follows.origin}.")
         head = head_in(follows.head if follows else None)
         finding = None
         if named not in (None, str(key)):
@@ -234,6 +239,12 @@ def _beginning(excerpt: Excerpt) -> tuple[Verifier, LogCreated]:
             raise newer_format(0) from None
         raise Damage(refusal.code, f"The start of {cover.origin} is not sound: {refusal}.") from None
     return key, created
+
+
+def _earlier_logs(excerpt: Excerpt) -> tuple[str, ...]:
+    """As the start of a successor names them."""
+    second = decode_all(excerpt.texts()[1:2]) or [None]
+    return second[0].carried.earlier_logs if isinstance(second[0], LogCarried) else ()
 
 
 def _sum(one: Increment, other: Increment) -> Increment:

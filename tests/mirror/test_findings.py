@@ -3,6 +3,7 @@
 import json
 import shutil
 from base64 import b64decode
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -348,3 +349,19 @@ def test_an_approved_adjustment_of_no_round_of_an_earlier_log_is_a_finding(live,
 def test_a_clock_that_steps_back_is_only_a_warning(path, copy):
     (status,) = mirrored(played(path, rounds=1, clock=Clock("2025-01-01T00:00:00.000Z")), copy)
     assert status.ok and [it.code for it in status.warnings] == ["clock_stepped_back"]
+
+
+@pytest.mark.parametrize("order", [(0, 0, 1, 2), (0, 2, 1, 2), (0, 2)])
+def test_a_list_of_logs_that_was_altered_on_the_way_proves_nothing(live, copy, order):
+    old = live.path
+    mirrored(old, copy)
+    roll(live, old.with_name("next.db"))
+    last = roll(live, old.with_name("last.db"))
+
+    def shuffled(excerpt):
+        excerpt.cover.logs = [excerpt.cover.logs[place] for place in order]
+        return excerpt
+
+    with suppress(Refusal):
+        assert not codes(mirrored(last, copy, old, source=Files(last, shuffled)))
+    assert [status.ok for status in mirrored(last, copy, old)][-1]
