@@ -27,6 +27,7 @@ lowest: .venv/installed
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	@$(BIN)/python scripts/link_typing.py
 	$(BIN)/mypy
 	cd .venv/typing && ../bin/lint-imports --no-cache --no-logo ../../pyproject.toml
 
