@@ -1,5 +1,6 @@
 """`housebook check`: the verifications and compliance checks that were kept."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
@@ -10,7 +11,8 @@ from housebook.cli import auth, options
 from housebook.cli.comply import show_compliance
 from housebook.cli.office import Office
 from housebook.cli.office_options import command, writes
-from housebook.cli.output import emit, say, say_lines, say_wrapped, table
+from housebook.cli.output import emit, say, say_lines, say_wrapped, table, warn
+from housebook.engine.errors import Refusal
 from housebook.floor.inputs import REASON_NOTICE
 from housebook.present.compliance import register as kept
 from housebook.present.compliance.checks import sign_off_line
@@ -125,6 +127,14 @@ def pack(office: Office, id: int, output: Path) -> None:
     options.check_outputs([output], office.paths)
     write_whole(output, office.run(checks.kept_pack, id))
     office.done({"id": id, "file": str(output)}, f"Wrote {output}.")
+    if not office.as_json:
+        with suppress(Refusal):  # of the result's file. The pack itself is as it was signed
+            reply = office.run(checks.kept_result, id)
+            if later := sorted(
+                {it["requirement"] for it in reply["sign_offs"] if it["time"] > reply["time"]}
+            ):
+                made = f"This pack was made before the sign-off of {', '.join(later)}."
+                warn(f"{made} For one that shows it, run `housebook comply` again with --pack.", err=True)
 
 
 @check.command("sign-off")

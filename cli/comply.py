@@ -134,7 +134,9 @@ def show_compliance(reply: "ComplianceReply") -> None:
         say(f"{name + ':':17}{value}")
     say()
     for check in reply["checks"]:
-        say(f"{check['status'].upper():8}{check['title']}", colour=_COLOURS[check["status"]], bold=True)
+        label = compliance.status_label(check)
+        title = check["title"] + f" ({label})" * (label != check["status"])
+        say(f"{check['status'].upper():8}{title}", colour=_COLOURS[check["status"]], bold=True)
         for line in compliance.check_lines(check):
             say_wrapped(line, 100, _INDENT, hanging=2 * line.startswith("- "))
         for signed in check["sign_offs"]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,11 +21,11 @@ def kept_if_signed_in(
 ) -> T:
     """`keep` is given the logs that were typed, which need not be the one that a service is on."""
     is_required = office.url is not None or office.user is not None
-    served = [path for path in office.paths if announced(path) and writer_is_running(path)]
+    served = list(filter(_is_served, office.paths))
     if not (is_required or (by_token and served and os.environ.get("HOUSEBOOK_TOKEN"))):
         return only_read()
     paths = list(office.paths)
-    office.paths = served or _newest(paths)
+    office.paths = served or _served_successor(paths, office.key_file) or _newest(paths)
     try:
         return keep(paths)
     except Refusal as refusal:
@@ -45,6 +46,21 @@ def name_as_typed(office: Office, verdicts: Iterable[Verdict]) -> None:
     typed = {str(path.absolute()): str(path) for path in office.paths}
     for verdict in verdicts:
         verdict.log = verdict.log and typed.get(verdict.log, verdict.log)
+
+
+def _is_served(path: Path) -> bool:
+    return bool(announced(path)) and writer_is_running(path)
+
+
+def _served_successor(paths: list[Path], key_file: Path | None) -> list[Path]:
+    """A service that has rolled over still holds the register, and the users as they are now."""
+    from housebook.floor.succession import newest
+
+    for path in paths:
+        with suppress(Refusal):
+            if _is_served(later := newest(path, key_file).log):
+                return [later]
+    return []
 
 
 def _newest(paths: list[Path]) -> list[Path]:

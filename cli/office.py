@@ -179,8 +179,16 @@ class Office:
     @contextmanager
     def progress(self, label: str) -> Iterator[None]:
         """A bar while operations run. A service does not say how far it is, so then the bar only pulses."""
+        from housebook.analysis.announcing import slow_work_announced
+
+        def tell(game: str) -> None:
+            if sys.stderr.isatty():
+                say(
+                    f"Working out the exact figures of {game}. Later runs take them from the cache.", err=True
+                )
+
         try:
-            with output.progress(label) as self._progress:
+            with output.progress(label) as self._progress, slow_work_announced(tell):
                 yield
         finally:
             self._progress = None

@@ -65,9 +65,10 @@ def report(
     """
     as_json = office.as_json
     format, width = _format(output, chosen, as_json), None if output else terminal_width()
-    made = office.run(
-        make_report, Scope(chain, origin), ReportRequest(name, format, start, end, day, table, width)
-    )
+    with office.progress("Making the report"):
+        made = office.run(
+            make_report, Scope(chain, origin), ReportRequest(name, format, start, end, day, table, width)
+        )
     if output is None:
         click.echo(made.content, nl=False)
     else:

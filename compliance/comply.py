@@ -20,7 +20,7 @@ from housebook.audit.verification.verdict import Verdict
 from housebook.audit.verification.verify import Progress, verify_logs
 from housebook.audit.verification.witnessing import Witnessing
 from housebook.compliance.chain_verdicts import links_to_verify
-from housebook.compliance.checks import CHECKS, by_hand
+from housebook.compliance.checks import CHECKS, UNLISTED
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.next_steps import next_step
 from housebook.compliance.period_stats import PeriodStats, noting_failure
@@ -43,7 +43,7 @@ class ComplyOptions(NamedTuple):
     witnessing: Witnessing | None = None
 
 
-_CHECKS = CHECKS | {by_hand.REQUIREMENT.id: by_hand.irregular_rounds}  # with one that no profile lists
+_CHECKS = CHECKS | {id: it.judge for id, it in UNLISTED.items()}
 
 
 def comply(logs: Logs | Path, options: ComplyOptions, progress: Progress | None = None) -> Compliance:
@@ -98,19 +98,27 @@ def _checked(context: CheckContext, profile: Profile, reached: Callable[[int], N
     verified = context.verdict.ok
     if context.opened:
         wanted = [requirement.id for requirement in profile.requirements]
-        context.stats.gather(context.parts, context.period, wanted, verified, reached)
+        context.stats.gather(context.parts, context.period, context.now, wanted, verified, reached)
     automatic, manual = (
         [it for it in profile.requirements if (it.how is None) == kind] for kind in (True, False)
     )
-    requirements = [*automatic, *[by_hand.REQUIREMENT] * bool(context.stats.recorded), *manual]
+    unlisted = [
+        Requirement(id=id, title=it.title, clause="Part of every profile", mark="own")
+        for id, it in UNLISTED.items()
+        if it.applies(context.stats)
+    ]
+    requirements = [*automatic, *unlisted, *manual]
     checks = [Check(requirement, _answer(context, requirement)) for requirement in requirements]
     operator, key, head, rules = None, None, None, {}
+    gaps = []
     # Of a damaged log, whatever can still be read. The checks have said what cannot.
     with noting_failure(verified, lambda _: None):
         newest = context.newest_verified
         key, head = str(newest.verifier), newest.note
         operator = newest.created.operator
         rules = {digest: context.rules(digest) for digest in context.rules_hashes}
+    with noting_failure(verified, lambda _: None):
+        gaps = context.gaps
     is_chain = context.opened is not None and not context.opened.alone
     return Compliance(
         profile=profile,
@@ -126,7 +134,7 @@ def _checked(context: CheckContext, profile: Profile, reached: Callable[[int], N
         rules=rules,
         checks=checks,
         returns=context.returns,
-        gaps=context.chain.gaps(context.period) if is_chain else [],
+        gaps=gaps,
         verdicts=context.verdicts if is_chain else [],
     )
 

@@ -32,6 +32,8 @@ _STEPS = {
     "open_rounds": ("Finish or void each round, or adjust one that an earlier log left open.",) * 2,
     "voids": ("Ask whoever ordered the voids why, and record the answer.",) * 2,
     "irregular_rounds": ("Ask the pit why each round was let stand, and record the answer.",) * 2,
+    "mispayments": ("Settle each by adjustment. The surveillance report says who dealt it.",) * 2,
+    "overdue_complaints": ("Decide each that is not closed, and record why it took so long.",) * 2,
     "releases": (
         "Confirm that each release was approved, and list its digest in the profile.",
         "Find out who installed that code, and compare the installed files with `housebook digest`.",

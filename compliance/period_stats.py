@@ -11,13 +11,15 @@ from itertools import islice
 from housebook.analysis.rng.battery import Battery
 from housebook.audit.controls.state import State
 from housebook.audit.log.entries import RoundVoided, table_of
-from housebook.audit.log.times import Calendar, Period, now
+from housebook.audit.log.times import Calendar, Period
 from housebook.compliance import shuffle
 from housebook.compliance.meters import Meters
 from housebook.compliance.monitor.totals import Monitor
 from housebook.engine.errors import Refusal, message_of
+from housebook.reports.complaints import Complaints, ComplaintsBuilder
 from housebook.reports.period import DamageReport
 from housebook.reports.scan import EndedRound, Part, PeriodScan
+from housebook.reports.surveillance import Surveillance, SurveillanceBuilder
 
 Batch = Sequence[EndedRound]
 
@@ -51,6 +53,7 @@ class PeriodStats:
         self.breaches: Counter[str] = Counter()  # by kind
         self.first_irregular: list[str] = []
         self.battery, self.monitor, self.meters = Battery(), Monitor(), Meters()
+        self.surveillance, self.complaints = Surveillance(), Complaints()
         self.state = State()  # as it stood when the period ended
         self.failures: dict[str, str] = {}
 
@@ -58,18 +61,20 @@ class PeriodStats:
         self,
         logs: Sequence[Part],
         period: Period,
+        now: str,
         wanted: Collection[str],
         verified: bool,
         reached: Callable[[int], None],
     ) -> None:
         parts = {"shuffle": self._add_cards, "return_monitor": self._add_wagers, "jackpot": self._add_meters}
         readers = [*parts, "approved_rules", "least_return", "voids", "open_rounds", "shift_restarts"]
-        readers.append("irregular_rounds")
+        readers += ["irregular_rounds", "mispayments", "overdue_complaints"]
         with noting_failure(verified, lambda why: self.failures.update(dict.fromkeys(readers, why))):
             damage = DamageReport()
-            scan = PeriodScan(logs, self.calendar, period, None, now(), damage)
+            scan = PeriodScan(logs, self.calendar, period, None, now, damage)
             self.state, done = scan.state, 0
-            for rounds in scan.rounds_by_log([self.meters.listener(scan)]):
+            surveillance, complaints = SurveillanceBuilder(scan), ComplaintsBuilder(scan)
+            for rounds in scan.rounds_by_log([self.meters.listener(scan), surveillance, complaints]):
                 self.state, self.monitor.origin = scan.state, scan.origin
                 while batch := list(islice(rounds, _BATCH)):
                     self._count(batch)
@@ -79,6 +84,7 @@ class PeriodStats:
                     reached(done + batch[-1][2].seq)
                 self.meters.catch_up()
                 done += scan.entries.end
+            self.surveillance, self.complaints = surveillance.figures(), complaints.figures()
             damage.require_none("rounds may be missing", but=("schema_changed", "index_mismatch"))
 
     def _count(self, batch: Batch) -> None:

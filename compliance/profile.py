@@ -54,6 +54,10 @@ class Requirement(Struct, frozen=True, kw_only=True):
     def share(self, limit: str) -> Fraction:
         return _number(self.limits[limit]) / 100
 
+    def chances(self) -> tuple[float, float]:
+        """Of a statistical check: with which honest play gets a warning, and with which it fails."""
+        return float(1 - self.share("level")), 1 / self.limits["fail_one_in"]
+
 
 class Profile(Struct, frozen=True):
     name: str
@@ -122,6 +126,11 @@ def _parse(content: bytes, file: str, shipped: bool) -> Profile:
     return Profile(
         name, document.get("title", name), document.get("description"), shipped, text, requirements
     )
+
+
+def with_default_limits(id: str) -> Requirement:
+    """An automatic check, as a profile that sets none of its limits would ask for it."""
+    return _automatic(id, {"clause": "Housebook's own", "mark": "own"})
 
 
 def _automatic(id: str, said: dict[str, Any]) -> Requirement:

@@ -127,8 +127,8 @@ class Compliance(Struct, frozen=True, kw_only=True):
     rules: dict[str, AnyRules]  # those in force in the period, by hash
     checks: list[Check]
     returns: list[Return]
-    gaps: list[Gap] = []  # in the period, if a chain was checked
-    verdicts: list[Verdict] = []  # likewise, of each log, oldest first. `verdict` sums them
+    gaps: list[Gap] = []  # in the period
+    verdicts: list[Verdict] = []  # if a chain was checked: of each log, oldest first. `verdict` sums them
     sign_offs: list[SignOff] = []  # from the register of checks
 
     @property

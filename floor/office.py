@@ -22,7 +22,7 @@ from housebook.floor.meter_decimals import MeterDecimals
 from housebook.floor.meter_requests import MeterRequest, meter_proposal
 from housebook.floor.recorded_rounds import CorrectedCards
 from housebook.floor.sequels import correction
-from housebook.reports.cautions import closes_every_table, closing_warnings
+from housebook.reports.table_warnings import closes_every_table, closing_warnings
 
 Sources = Sequence[tuple[str, str]]  # the name and text of each YAML file
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from housebook import games
+from housebook.analysis.announcing import announcer
 from housebook.analysis.background import NotYetKnown, attempt
 from housebook.analysis.edge import DEFAULT_SEED, NEAR_BEST_ALLOWANCE, Edge, Progress
 from housebook.analysis.maths import Maths
@@ -66,7 +67,7 @@ def house_edge(
     progress: Progress | None = None,
 ) -> Edge:
     """`ante` is in the currency's smallest unit. `seed` and `quick` matter only to an estimate."""
-    return require_maths(rules, ante).edge(rules, ante, strategy, seed, quick, progress)
+    return require_maths(rules, ante).edge(rules, ante, strategy, seed, quick, progress or _announcer(rules))
 
 
 def known_edges(rules: Rules, antes: Iterable[int], seconds: float = 0) -> dict[int, Edge]:
@@ -86,6 +87,10 @@ def known_edges(rules: Rules, antes: Iterable[int], seconds: float = 0) -> dict[
 def _is_slow(rules: Rules) -> bool:
     maths = maths_of(rules)
     return maths is not None and maths.is_slow(rules)
+
+
+def _announcer(rules: Rules) -> Progress | None:
+    return announcer(rules.name) if _is_slow(rules) else None
 
 
 def known_study(rules: Rules, ante: int | None, strategy: str) -> Study:
@@ -132,7 +137,7 @@ def study(
     maths = require_maths(rules, ante)
     if not 1 <= seats <= rules.seats:
         raise Refusal("bad_seats", f"{rules.name} has from 1 to {rules.seats} seats in play, not {seats}.")
-    main = maths.study(rules, ante, strategy, seed, progress)
+    main = maths.study(rules, ante, strategy, seed, progress or _announcer(rules))
     side_bets = [_side_bet_study(rules, name, offer, seats) for name, offer in games.side_bets(rules).items()]
     return replace(main, side_bets=side_bets, side_bet_warnings=list(_side_bet_warnings(rules)))
 

@@ -1,17 +1,13 @@
-"""What would make a careful person say no: to an adjustment, to a rule change, or to closing a table."""
+"""What would make a careful person say no to a proposal, and the account of the seat that it adjusts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from msgspec.structs import asdict
-
-from housebook import games
 from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.audit.controls.history import History
 from housebook.audit.controls.office_index import seat_key
 from housebook.audit.controls.proposals import ChangeRecord, adjustments_among
-from housebook.audit.controls.state import State, meter_key
 from housebook.audit.disputes import owed
 from housebook.audit.disputes.across_logs import adjustments_in, follow_sequels, gaps_after, may_hold, merged
 from housebook.audit.disputes.replay import Replay, replay_alone
@@ -19,14 +15,12 @@ from housebook.audit.log.access import path_of
 from housebook.audit.log.entries import AdjustmentProposed, ChangeProposed, MeterProposed, RoundVoided
 from housebook.engine.errors import Refusal
 from housebook.engine.money import Currency
-from housebook.engine.rules import Rules
+from housebook.language.plurals import first_few
 from housebook.reports.meters import MeterEffect, meter_change_warnings, meter_effects
 from housebook.reports.recorded import for_approver
-
-Replaces = Mapping[str, str | None]  # each table, with the hash of the rules that it has now, if any
+from housebook.reports.table_warnings import rule_change_warnings
 
 OTHERS_SHOWN = 20  # of a seat's adjustments, the latest
-_NAMED = 5  # in one sentence
 
 
 class SeatAccount(NamedTuple):
@@ -56,7 +50,7 @@ def cautions(history: History, record: ChangeRecord, *, all_others: bool = False
         if isinstance(made, AdjustmentProposed):
             found = _of_adjustment(history, record, made, all_others)
         elif isinstance(made, ChangeProposed):
-            found = Cautions(list(_of_rule_change(history, record, made)))
+            found = Cautions(list(rule_change_warnings(history, record, made)))
         elif isinstance(made, MeterProposed):
             warnings = meter_change_warnings(history, made) if record.is_waiting else ()
             found = Cautions(list(warnings), meters=meter_effects(history, record, made))
@@ -70,9 +64,6 @@ def cautions(history: History, record: ChangeRecord, *, all_others: bool = False
     if record.status == "pending" and record.across_gap:
         found.warnings.append("this came across a gap in the log, where it may have been decided already")
     return found
-
-
-# Adjustments
 
 
 def _of_adjustment(history: History, record: ChangeRecord, made: AdjustmentProposed, every: bool) -> Cautions:
@@ -169,7 +160,7 @@ def _account(
 
 def _repeats(made: AdjustmentProposed, others: list[ChangeRecord]) -> Iterator[str]:
     def listed(records: list[ChangeRecord]) -> str:
-        return _some(f"{it.proposal.change} ({it.status})" for it in records)
+        return first_few(f"{it.proposal.change} ({it.status})" for it in records)
 
     same = [it for it in others if getattr(it.proposal, "amount", None) == made.amount]
     if same:
@@ -185,136 +176,3 @@ def _beyond_what_is_owed(made: AdjustmentProposed, account: SeatAccount) -> Iter
     does = f"pays {money(made.amount)}" if made.amount > 0 else f"takes back {money(-made.amount)}"
     stands = f"was overpaid by {money(-due)}" if due < 0 else f"is owed {money(due) if due else 'nothing'}"
     yield f"this {does}, which is more than is owed: by replay, the seat {stands}"
-
-
-# Rule changes
-
-
-def _of_rule_change(history: History, record: ChangeRecord, made: ChangeProposed) -> Iterator[str]:
-    state, shown = history.state, history.log.calendar.shown
-    if record.closed_tables:
-        yield f"{_some(record.closed_tables)} closed after this was proposed, and will not take these rules"
-    if record.status == "pending":
-        if made.at and made.at <= history.now:
-            yield f"its time, {shown(made.at)}, has passed, so it takes effect as soon as it is approved"
-        if ahead := {it.change for name in made.replaces if (it := history.scheduled.get(name))}:
-            yield f"{_some(sorted(ahead))} is scheduled for the same table, and would have to be cancelled"
-        rivals = (it.change for it in _waiting_for(state, made.replaces) if it.change != made.change)
-        if rival := _some(name for name in rivals if history.status(name) == "pending"):
-            yield f"{rival} is also proposed for the same table, and only one can take effect"
-    for name in made.replaces if record.is_waiting else ():
-        if (table := history.table(name)) and table.ante and table.status != "closed":
-            antes = table.ante.labelled(history.rules(table.tenure.rules).currency)
-            yield f"{name} has its Antes narrowed to {antes}, which ends when this takes effect"
-    # These speak of the floor as it is now, so not of a change that has been and gone.
-    in_force = (table.tenure.change for name in made.replaces if (table := state.tables.get(name)))
-    if record.is_waiting or made.change in in_force:
-        yield from meter_warnings(state, history.rules(made.rules), made.replaces)
-
-
-def _waiting_for(state: State, tables: Iterable[str]) -> Iterator[ChangeProposed]:
-    named = set(tables)
-    for change in state.changes.values():
-        if isinstance(made := change.proposal, ChangeProposed) and not named.isdisjoint(made.replaces):
-            yield made
-
-
-def meter_warnings(state: State, after: Rules, replaces: Replaces) -> Iterator[str]:
-    """Tables share a jackpot meter by its name."""
-    now, coming = _rules_at_tables(state)
-    others = [(name, rules) for name, rules in (*now.items(), *coming.items()) if name not in replaces]
-    yield from _shared_on_other_terms(after, others)
-    taking = {name: after for name in replaces if name in now or name not in state.tables}
-    dropped = [state.stored_rules(old) for old in replaces.values() if old]
-    yield from _stranded(state, dropped, (now | coming | taking).values(), "after this change")
-
-
-def _rules_at_tables(state: State) -> tuple[dict[str, Rules], dict[str, Rules]]:
-    """Those in force, and those that are scheduled, at the tables that are not closed."""
-    closed = {name for name, table in state.tables.items() if table.status == "closed"}
-    now = {
-        name: state.stored_rules(it.tenure.rules) for name, it in state.tables.items() if name not in closed
-    }
-    coming = {
-        name: state.stored_rules(change.rules) for change in state.scheduled() for name in change.replaces
-    }
-    return now, {name: rules for name, rules in coming.items() if name not in closed}
-
-
-def _stranded(state: State, dropped: Iterable[Rules], kept: Iterable[Rules], when: str) -> Iterator[str]:
-    in_play = set(map(meter_key, kept))
-    for key, rules in {meter_key(rules): rules for rules in dropped}.items():
-        meter, jackpot = state.meters.get(key or ""), games.jackpot(rules)
-        if meter and jackpot and key not in in_play and (meter.amount or meter.reserve):
-            money = rules.currency.labelled
-            held = money(meter.amount) + (f" with {money(meter.reserve)} in reserve" if meter.reserve else "")
-            yield f"the meter {jackpot.meter} holds {held}, and {when} no table plays for it"
-
-
-def _shared_on_other_terms(after: Rules, others: list[tuple[str, Rules]]) -> Iterator[str]:
-    for name, rules in others:
-        if (
-            (ours := games.jackpot(after))
-            and (theirs := games.jackpot(rules))
-            and meter_key(rules) == meter_key(after)
-        ):
-            terms = [
-                term.removesuffix("_millionths")
-                for term, value in asdict(ours).items()
-                if value != getattr(theirs, term)
-            ]
-            if rules.deck != after.deck:
-                terms.append("deck")
-            if terms:
-                yield (
-                    f"the meter {ours.meter} is shared with {name}, where these differ: {', '.join(terms)}. "
-                    "For a jackpot of its own, give the meter another name"
-                )
-
-
-# Closing a table
-
-
-def closing_warnings(state: State, table: str) -> list[str]:
-    if table not in state.tables:
-        return []
-    now, coming = _rules_at_tables(state)
-    own = [
-        state.stored_rules(state.tables[table].tenure.rules),
-        *([coming[table]] if table in coming else []),
-    ]
-    kept = (rules for name, rules in (now | coming).items() if name != table)
-    warnings = list(_stranded(state, own, kept, f"with {table} closed"))
-    for made in _waiting_for(state, [table]):
-        if not state.changes[made.change].approval:
-            warnings.append(f"{made.change} names {table}, so it can never be approved once that is closed")
-        elif closes_every_table(state, made, table):
-            warnings.append(f"{made.change} is scheduled for {table}, and closing the table cancels it")
-        else:
-            warnings.append(
-                f"{made.change} is scheduled for {table}, and takes effect only at its other tables"
-            )
-    return warnings
-
-
-def closes_every_table(state: State, made: ChangeProposed, closing: str) -> bool:
-    """Whether a change is left with no table, once `closing` is closed too."""
-    closed = (
-        name == closing or (name in state.tables and state.tables[name].status == "closed")
-        for name in made.replaces
-    )
-    return closing in made.replaces and all(closed)
-
-
-def _some(names: Iterable[str]) -> str:
-    first = list(islice(names, _NAMED + 1))
-    return ", ".join(first[:_NAMED]) + " and others" * (len(first) > _NAMED)
-
-
-def limits_warnings(history: History, name: str) -> list[str]:
-    """What will undo a table's narrowed Antes."""
-    table, coming = history.table(name), history.scheduled.get(name)
-    if not (table and table.ante and coming):
-        return []
-    when = history.log.calendar.shown(coming.at or history.now)
-    return [f"{coming.change} takes effect at {when}, and its rules' own Antes then replace these"]

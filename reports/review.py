@@ -10,7 +10,8 @@ from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.log.entries import ChangeProposed
 from housebook.audit.log.reader import Log, read
 from housebook.engine.rules import Rules
-from housebook.reports.cautions import Cautions, Replaces, cautions, meter_warnings
+from housebook.reports.cautions import Cautions, cautions
+from housebook.reports.table_warnings import Replaces, meter_warnings
 from housebook.rules.costs import Comparison, compare_rules
 from housebook.rules.loader import validate_text
 from housebook.rules.writing import as_yaml

@@ -74,6 +74,7 @@ async def comply(
         raise
     register, shown, failures = host.checks if by else _register_if_any(host), result, []
     if register:
+        await host.write(register.catch_up)
         result = replace(result, sign_offs=register.standing.signed_for(result.profile, result.period))
         # Its own verification may clear a failure, which must then not be on its pack.
         failures = register.failures_after(anchors, result.verdicts or [result.verdict])

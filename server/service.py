@@ -44,6 +44,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 TICK_SECONDS = 0.25
+REGISTER_SECONDS = 1  # between looks for checks that another process kept
 RETRY_SECONDS = 2  # between ticks while the log cannot be written
 MAX_JOB_SECONDS = 3600
 MAX_SHORT_JOB_SECONDS = 120
@@ -208,10 +209,17 @@ class Service:
                 await asyncio.wrap_future(self._rollovers.submit(merge_wal, self._closed_log))
             await asyncio.sleep(RETRY_SECONDS if self.trouble else TICK_SECONDS)
 
+    async def follow_register(self) -> None:
+        """Until cancelled. Floor and the metrics read only memory, and a command may keep a check too."""
+        while True:
+            await asyncio.sleep(REGISTER_SECONDS)
+            await asyncio.to_thread(self.checks.catch_up)
+
     async def run_in_background(self) -> None:
         """Until cancelled."""
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.keep_time())
+            tasks.create_task(self.follow_register())
             tasks.create_task(self.totals.keep_running())
             if self.nightly:
                 tasks.create_task(self.nightly.keep_running())

@@ -13,6 +13,8 @@ from housebook.server.nightly.schedule import RETRY_SECONDS, Nightly
 if TYPE_CHECKING:
     from housebook.server.service import Service
 
+_TOLD_FROM_THE_LOG = ("mispayments", "overdue_complaints")  # Floor has each of these as it stands now
+
 
 def alerts(service: "Service") -> Iterator[Alert]:
     if service.trouble:
@@ -56,12 +58,18 @@ def _of_checks(service: "Service") -> Iterator[Alert]:
         (it.status, it.id, it.evidence): (run, it)
         for run in latest.values()
         for it in run.concerns
-        if it.status == "warn" or run.id not in standing.acknowledgements
+        if it.id not in _TOLD_FROM_THE_LOG
+        and (it.status == "warn" or run.id not in standing.acknowledgements)
     }
     for run, it in concerns.values():
         yield Alert(
             "fail" if it.status == "fail" else "warn",
-            Hinted("Failed" if it.status == "fail" else "Warning", f": {it.title}. ", it.evidence),
+            Hinted(
+                "Failed" if it.status == "fail" else "Warning",
+                f": {it.title}. ",
+                it.evidence,
+                f" Profile: {run.profile.title}.",
+            ),
             it.next_step or "See the result.",
             f"/compliance?run={run.id}#{it.id}",
         )

@@ -18,17 +18,12 @@ from housebook.language.plurals import counted
 _NO_SPREAD = 0.5  # a standard deviation, in the currency's smallest unit, below which luck played no part
 
 
-def _chances(requirement: Requirement) -> tuple[float, float]:
-    """With which honest play gets a warning, and with which it fails."""
-    return float(1 - requirement.share("level")), 1 / requirement.limits["fail_one_in"]
-
-
 def _now_and_then(warn_chance: float) -> str:
     return f"Honest play does this in at most 1 check in {1 / warn_chance:,.0f}."
 
 
 def shuffle(context: CheckContext, requirement: Requirement) -> CheckResult:
-    warn_chance, fail_chance = _chances(requirement)
+    warn_chance, fail_chance = requirement.chances()
     verdict = context.stats.battery.verdict(warn_chance)
     details = [
         f"{TESTS[test.name]}: p = {test.p_value:.3g}{', rejected' * (test.status == 'fail')}."
@@ -60,7 +55,7 @@ def shuffle(context: CheckContext, requirement: Requirement) -> CheckResult:
 
 
 def return_monitor(context: CheckContext, requirement: Requirement) -> CheckResult:
-    warn_chance, fail_chance = _chances(requirement)
+    warn_chance, fail_chance = requirement.chances()
     rows = judge(context.stats.monitor, warn_chance, fail_chance, requirement.limits["least_rounds"])
     theory: dict[tuple[str, str], float | None] = {}
     for digest, rules in context.stats.monitor.rules.items():
@@ -97,7 +92,7 @@ def return_monitor(context: CheckContext, requirement: Requirement) -> CheckResu
 
 
 def _judged(requirement: Requirement, rows: list[Return], played: list[Rules]) -> CheckResult:
-    warn_chance, least = _chances(requirement)[0], requirement.limits["least_rounds"]
+    warn_chance, least = requirement.chances()[0], requirement.limits["least_rounds"]
     if not rows:
         if played and all(game_of(rules).pays_whole_pot for rules in played):
             return CheckResult(

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+from housebook.audit.chain.gaps import Gap
 from housebook.audit.chain.reader import Chain, Link
 from housebook.audit.controls.history import History
 from housebook.audit.controls.table_events import TableEvent
@@ -48,6 +49,16 @@ class CheckContext:
     def links(self) -> list[Link]:
         """Those of the period."""
         return self.chain.covering(self.period)
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """A job that still names last year's log must not find a quiet day in it."""
+        chain, (start, end) = self.chain, self.period
+        if not chain.alone:
+            return chain.gaps(self.period)
+        # It was asked for by itself, so with no period it is the period.
+        asked = Period(start or (None if end else self.logs[0].created.time), end or self.now)
+        return [gap for gap in chain.gaps(asked) if gap.kind == "log_missing"]
 
     def counted(self, link: Link) -> Log:
         return VerifiedLog(link.log.db, link.cut) if self.verdict.ok else link.counted()

@@ -12,7 +12,6 @@ from housebook.audit.disputes.across_logs import adjustments_in
 from housebook.audit.log import times
 from housebook.audit.log.entries import RoundStarted, ShiftStarted
 from housebook.audit.log.findings import in_log
-from housebook.audit.log.times import Period
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.meters import account_lines
 from housebook.compliance.profile import Requirement
@@ -22,6 +21,7 @@ from housebook.engine.money import Currency
 from housebook.language.plurals import counted
 
 _NO_PLAY = "Nothing to judge: no round ended in the period."
+_READ_THE_CHAIN = "Check again with the option `chain`, which reads the casino's other logs too."
 _WITNESS_DOUBTS = ("witnessed_long_ago", "handover_not_witnessed", "no_witness_asked")
 
 
@@ -40,7 +40,8 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
             is_doubt = warning.code in _WITNESS_DOUBTS or (happened and context.period.holds(happened))
             (doubts if is_doubt else notes).append(said.message)
     logs, entries = len(context.verified), sum(own.entries for own in context.verdicts)
-    whole = "The whole log is as it was signed" if logs == 1 else f"All {logs} logs are as they were signed"
+    several = "Both logs" if logs == 2 else f"All {logs} logs"
+    whole = "The whole log is as it was signed" if logs == 1 else f"{several} are as they were signed"
     evidence = (
         f"{whole}: {counted(entries, 'entry', 'entries')} and "
         f"{counted(verdict.rounds, 'round')}. Every round that has ended replays exactly."
@@ -66,17 +67,14 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
         anchors.append(f"For the {by_hand} dealt by hand, the payout is proved and the shuffle is not.")
     if verdict.unrevealed_rounds:
         anchors.append(f"The shift key of {counted(verdict.unrevealed_rounds, 'round')} is not yet revealed.")
-    return CheckResult("warn" if doubts else "pass", evidence, [*some(doubts), *anchors, *some(notes)])
+    details = [*some(doubts), *anchors, *some(notes)]
+    step = _READ_THE_CHAIN if context.chain.alone and context.gaps else ""
+    return CheckResult("warn" if doubts else "pass", evidence, details, next_step=step)
 
 
 def _play_elsewhere(context: CheckContext) -> Iterator[str]:
-    """A job that still names last year's log must not find a quiet day in it."""
     chain, (start, end), first = context.chain, context.period, context.logs[0].created
-    if chain.alone:  # it was asked for by itself, so with no period it is the period
-        gaps = chain.gaps(Period(start or (None if end else first.time), end or context.now))
-        yield from (gap.message for gap in gaps if gap.kind == "log_missing")
-    else:
-        yield from (gap.message for gap in chain.gaps(context.period))
+    yield from (gap.message for gap in context.gaps)
     if not first.follows and end and end <= first.time:
         yield f"The period ends before this log begins, at {chain.calendar.shown(first.time)}."
     if start and start > context.now:
@@ -84,8 +82,8 @@ def _play_elsewhere(context: CheckContext) -> Iterator[str]:
 
 
 def live_log(context: CheckContext, requirement: Requirement) -> CheckResult:
-    created = context.log.created
-    if created.mode == "live":
+    created = context.logs[0].created
+    if all(log.created.mode == "live" for log in context.logs):
         return CheckResult("pass", f"Created as a live log on {context.log.calendar.shown(created.time)}.")
     return CheckResult(
         "fail", "This is a test log. It allows chosen seeds, automatic players and unapproved rules."

@@ -11,6 +11,7 @@ from housebook.audit.chain.gaps import Gap
 from housebook.compliance.monitor.alerts import judge_groups
 from housebook.compliance.monitor.running import DAYS, RunningTotals, TableDay, WagerSums
 from housebook.compliance.monitor.totals import Group, Totals
+from housebook.compliance.profile import with_default_limits
 from housebook.compliance.result import Return
 from housebook.engine.money import Currency
 from housebook.engine.rules import Rules
@@ -18,8 +19,7 @@ from housebook.games.description import MAIN, wager_label
 from housebook.games.returns import TheoreticalReturn
 from housebook.games.table import game_of
 
-# The return monitor's defaults.
-LEVEL, FAIL_CHANCE, LEAST_ROUNDS = 0.99, 1e-6, 1000
+MONITOR = with_default_limits("return_monitor")
 
 Theory = Mapping[str, list[TheoreticalReturn]]  # by the rules' hash, as far as it is known
 
@@ -121,7 +121,7 @@ def _returns(
                     why_not[group] = "the whole pot is paid out" if is_pot else "the game is not analysed"
     returns, unjudged = defaultdict[str, list[Return]](list), defaultdict[str, list[str]](list)
     judged = {group: it for group, it in groups.items() if group not in why_not}
-    for row in judge_groups(judged, rules, 1 - LEVEL, FAIL_CHANCE, LEAST_ROUNDS):
+    for row in judge_groups(judged, rules, *MONITOR.chances(), MONITOR.limits["least_rounds"]):
         returns[row.table or ""].append(row)
     for group, why in why_not.items():
         held = rules[group.rules]

@@ -60,9 +60,12 @@ class RegisterFiles:
     def path(self, id: int, ending: str) -> Path:
         return self.folder / f"{id:06}.{ending}"
 
+    def head_notes(self) -> list[bytes]:
+        return [_read(path) for path in self._heads if os.access(path, os.R_OK)]
+
     def signed_head(self) -> RegisterHead | None:
         """The latest of the copies that a key of the casino has signed."""
-        texts = filter(None, (self._opened(_read(path)) for path in self._heads if os.access(path, os.R_OK)))
+        texts = filter(None, map(self._opened, self.head_notes()))
         return max(
             (from_json(it[len(_HEAD) :], RegisterHead) for it in texts if it.startswith(_HEAD)), default=None
         )

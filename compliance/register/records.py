@@ -65,18 +65,26 @@ class Verification(Record, frozen=True, kw_only=True, tag="verify"):
     logs: list[CheckedLog]  # the newest last
     rounds: int
     anchors: frozenset[str]  # digests of the keys, checkpoints and policy that it was held to
+    unsound_files: frozenset[str] = frozenset()  # the whole paths of those that did not verify
+    answers_for: frozenset[str] = frozenset()  # the files that it read, and unsound ones that had gone
 
     def is_held_to_as_much_as(self, other: "Verification") -> bool:
-        """Sound logs count too, since a fault at a rollover shows only beside the log on its other side."""
+        """Sound logs count too, since a fault at a rollover shows only beside the log on its other side.
+
+        A sound copy says nothing of a damaged file that is still in its place.
+        """
         as_many = {log.origin for log in self.logs} >= {log.origin for log in other.logs}
-        return as_many and self.anchors >= other.anchors
+        return as_many and self.anchors >= other.anchors and self.answers_for >= other.unsound_files
 
     def verifies_as_much_as(self, failed: "Verification") -> bool:
         """A backup that ends before the log that failed says nothing of the rest."""
-        return self.is_held_to_as_much_as(failed) and all(
-            any(log.origin == unsound.origin and log.entries >= unsound.entries for log in self.logs)
-            for unsound in failed.logs
-            if not unsound.ok
+        unsound = [log for log in failed.logs if not log.ok]
+        return self.is_held_to_as_much_as(failed) and self.reads_as_far_as(unsound)
+
+    def reads_as_far_as(self, others: Iterable[CheckedLog]) -> bool:
+        return all(
+            any(log.origin == other.origin and log.entries >= other.entries for log in self.logs)
+            for other in others
         )
 
 

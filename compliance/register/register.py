@@ -1,5 +1,6 @@
 """Keeping a check, signing one off, and answering a failure."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -34,6 +35,7 @@ from housebook.compliance.result import STATUSES, Compliance, SignOff
 from housebook.engine.errors import Damage, Refusal
 
 R = TypeVar("R", Verification, ComplianceCheck, SignedOff, Acknowledged)
+Run = TypeVar("Run", bound=Verification)
 Said = TypeVar("Said", SignedOff, Acknowledged)
 
 _LONG_TEXT = 1000  # characters. A record only sums up, and its result has the whole
@@ -51,6 +53,7 @@ class Register:
         self.head, self._head_is_missing = RegisterHead(), False
         self._unwritten: dict[int, tuple[bytes, dict[str, bytes]]] = {}
         self._turn = threading.RLock()
+        self._heads_seen: list[bytes] = []
         self.audit(hash_files=False)
 
     def audit(self, *, hash_files: bool = True) -> None:
@@ -70,6 +73,14 @@ class Register:
                 standing.add(record)
             self.standing, self.damage = standing, found.damage
             self.head, self._head_is_missing = found.head, found.head_is_missing
+
+    def catch_up(self) -> None:
+        """With what another process has kept, as a command does that is given a backup."""
+        with self._turn, suppress(OSError):
+            if (heads := self.files.head_notes()) != self._heads_seen:
+                if (self.files.signed_head() or RegisterHead()) > self.head:
+                    self.audit(hash_files=False)
+                self._heads_seen = heads
 
     def confirm(self, records: Sequence[AnyRecord]) -> None:
         """For a list, whose cost must not grow with the register while that is sound."""
@@ -121,6 +132,7 @@ class Register:
         logs = [CheckedLog(it.origin or "", it.entries, it.root, it.ok) for it in verdicts]
         ok = all(it.ok for it in verdicts)
         run = Verification(time="", by="", ok=ok, verified=ok, logs=logs, rounds=0, anchors=digests(anchors))
+        run = self._with_files(run, verdicts)
         return [it for it in self.standing.failed_verifications if not (ok and run.verifies_as_much_as(it))]
 
     def keep_verification(
@@ -131,7 +143,7 @@ class Register:
         record = Verification(
             time=began, by=by, ok=ok, verified=ok, logs=logs, rounds=rounds, anchors=digests(anchors)
         )
-        return self._append(record, {RESULT: to_json(list(verdicts)).encode()})
+        return self._append(self._with_files(record, verdicts), {RESULT: to_json(list(verdicts)).encode()})
 
     def keep_compliance_check(
         self, by: str, began: str, anchors: Iterable[str], result: Compliance, pack: bytes | None
@@ -155,19 +167,28 @@ class Register:
             counts={status: result.count(status) for status in STATUSES},
             concerns=concerns,
         )
+        record = self._with_files(record, result.verdicts or [result.verdict])
         return self._append(record, {RESULT: to_json(result).encode()} | ({PACK: pack} if pack else {}))
+
+    def _with_files(self, run: Run, verdicts: Sequence[Verdict]) -> Run:
+        files = {os.path.realpath(it.log): it.ok for it in verdicts if it.log}
+        failures = (*self.standing.failed_verifications, *self.standing.failed_checks)
+        gone = {path for failed in failures for path in failed.unsound_files if not os.path.lexists(path)}
+        unsound = frozenset(path for path, ok in files.items() if not ok)
+        return replace(run, unsound_files=unsound, answers_for=frozenset({*files, *gone}))
 
     def _logs(self, verdicts: Sequence[Verdict]) -> list[CheckedLog]:
         """A log too damaged to name itself is the one whose key is at hand, or else one that is lacking."""
         own, named = self._signer().verifier.name, {None, *(it.origin for it in verdicts)}
         lacking = next((it for it in (own, *(it.follows for it in verdicts)) if it not in named), None) or own
         logs = [CheckedLog(it.origin or lacking, it.entries, it.root, it.ok) for it in verdicts if it.log]
-        return sorted(logs, key=lambda log: log.origin == own)
+        followed = {it.follows for it in verdicts}
+        return sorted(logs, key=lambda log: (log.origin not in followed, log.origin == own))
 
     def sign_off(
         self, by: str, check: int, requirement: str, note: str, period: Period | None, request_id: str | None
     ) -> SignedOff:
-        """For the profile of a kept check, and by default its period. An open end stops at the signing."""
+        """For the profile of a kept check, and by default its period. It stops at the signing."""
         run, now = self.check(check), times.now()
         if not isinstance(run, ComplianceCheck):
             raise Refusal("not_manual", f"Check {check} is a verification, and has nothing to sign off.")
@@ -182,7 +203,7 @@ class Register:
             now = earlier.time if earlier else now
             if start and start >= now:
                 raise Refusal("bad_period", "That period has not begun, so it cannot be signed off.")
-            period = Period(start, end or now)
+            period = Period(start, min(end or now, now))
             what = SignOff(
                 profile.name, profile.shipped, item.id, item.title, item.clause, how, period, by, now, note
             )
@@ -223,9 +244,7 @@ class Register:
     def _append(self, record: R, contents: dict[str, bytes], *, may_wait: bool = True) -> R:
         """A check that cannot be written waits in memory, so that a full disk hides no failure."""
         with self._turn, self.files.locked():
-            with suppress(OSError):
-                if (self.files.signed_head() or RegisterHead()) > self.head:  # another process has kept one
-                    self.audit(hash_files=False)
+            self.catch_up()
             record = replace(
                 record,
                 id=self.head.id + 1,

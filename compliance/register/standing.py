@@ -55,7 +55,10 @@ class Standing:
         label, failed = run.profile.label, self.failed_checks
         self.latest = {key: it for key, it in self.latest.items() if key != label} | {label: run}
         if run.ok:
-            self.failed_checks = [it for it in failed if not run.checks_as_much_as(it)]
+            # A shorter backup may lack the very rounds that failed.
+            self.failed_checks = [
+                it for it in failed if not (run.checks_as_much_as(it) and run.reads_as_far_as(it.logs))
+            ]
         else:
             others = [it for it in failed if not (run.checks_as_much_as(it) and it.checks_as_much_as(run))]
             self.failed_checks = [run, *others]

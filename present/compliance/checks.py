@@ -1,12 +1,11 @@
 """The result of `comply` in words: lines for a terminal, and a printable page."""
 
-import re
 from functools import partial
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from housebook.audit.log.times import Calendar
 from housebook.audit.log.zones import zone_label
@@ -44,9 +43,9 @@ _LIMITS = {
     "warn_minutes": "warns after {:,} minutes",
     "fail_minutes": "fails after {:,} minutes",
     "warn_share": "warns above {} of rounds",
-    "warn_count": "a warning needs {:,} voids",
+    "warn_count": "a warning needs {:,} or more",
     "fail_share": "fails above {} of rounds",
-    "fail_count": "a failure needs {:,} voids",
+    "fail_count": "a failure needs {:,} or more",
     "warn_per_day": "warns above {:,} a day",
     "fail_per_day": "fails above {:,} a day",
 }
@@ -97,6 +96,7 @@ def period_words(period: PeriodReply, calendar: Calendar, whole: str = "the whol
 def facts(reply: ComplianceReply) -> list[tuple[str, str]]:
     shown, verdict, profile = Calendar(reply["timezone"]).shown, reply["verify"], reply["profile"]
     mode = {"live": "live", "test": "A TEST LOG", None: "unknown"}[verdict.mode]
+    is_running = (reply["period"]["to"] or "") > reply["made"]
     known = [
         *(("INCOMPLETE", gap.message) for gap in reply["gaps"]),
         ("Profile", profile["title"] + ("" if profile["shipped"] else " (the operator's own file)")),
@@ -112,7 +112,7 @@ def facts(reply: ComplianceReply) -> list[tuple[str, str]]:
             for it in reply["logs"]
             if it.origin not in (None, verdict.origin)
         ),
-        ("Period", period_text(reply)),
+        ("Period", period_text(reply) + ", which had not ended" * is_running),
         ("Time zone", zone_label(reply["timezone"])),
         (
             "Rounds",
@@ -189,8 +189,7 @@ def return_plot(rows: list[Return]) -> Markup:
 
 
 def _prose(text: str) -> Markup:
-    """A command between backticks is set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(worded(text, _ON_PAPER))))))
+    return pages.with_code(printable(worded(text, _ON_PAPER)))
 
 
 def page(result: Compliance) -> str:

@@ -19,6 +19,7 @@ from housebook.present.maths import par_sheet
 from housebook.present.replies import as_plain
 from housebook.present.reports import render
 from housebook.reports import NAMES
+from housebook.rules.writing import as_yaml
 
 MANIFEST = "SHA256SUMS"
 
@@ -28,6 +29,7 @@ compliance.html, .json  the result of each check, with its evidence
 profile.yaml            the profile that the log was checked against
 reports/                for the period: {", ".join(NAMES)}
 rules/                  each rules document in force in the period; its SHA-256 is its hash in the log
+rule-files/             the same rules as YAML, from which `housebook analyze` works the PAR sheet out again
 par-sheets/             the mathematics of each of those that is played against the house
 head.checkpoint         the signed head that the result and every report rest on
 verifier.pub            the key that the log names for itself
@@ -40,9 +42,12 @@ To check that no file has changed since the pack was made:
     sha256sum -c SHA256SUMS
 
 The manifest is not signed, so keep a digest of the whole zip elsewhere. To check a copy of the log against
-this pack, once you have compared the key with one that you were given earlier:
-
-    housebook verify --db LOG --key verifier.pub --checkpoint head.checkpoint
+this pack, compare the key with one that you were given earlier, and run the command below.
+"""
+_VERIFY = "    housebook verify --db LOG --key verifier.pub --checkpoint head.checkpoint"
+_OF_A_CHAIN = """\
+The key and the head are those of the log named first, which vouches for the earlier ones. Give that log as
+LOG, with the others in its folder. An earlier log's key, if that is what you hold, will do for --key.
 """
 
 
@@ -76,6 +81,7 @@ def _files(evidence: Evidence, earlier_checks: bytes | None) -> Iterator[tuple[s
     for rules_hash, rules in result.rules.items():
         name = f"{re.sub('[^A-Za-z0-9_]+', '-', rules.name).strip('-')[:40] or 'rules'}-{rules_hash[:12]}"
         yield f"rules/{name}.json", canonical_json(rules)
+        yield f"rule-files/{name}.yaml", as_yaml(rules).encode()
         if study := evidence.studies.get(rules_hash):
             yield f"par-sheets/{name}.html", par_sheet.page_of(study).encode()
             yield f"par-sheets/{name}.csv", par_sheet.csv_of(study)
@@ -97,11 +103,12 @@ def _readme(reply: ComplianceReply) -> str:
     signed = (it for check in reply["checks"] for it in check["sign_offs"])
     notes += [f"{it['title']}: {compliance.sign_off_line(it, calendar)}" for it in signed]
     facts = [f"{name + ':':17}{printable(value)}" for name, value in compliance.facts(reply)]
+    verify = f"{_OF_A_CHAIN}\n{_VERIFY} --chain\n" if reply["logs"][1:] else f"\n{_VERIFY}\n"
     return "\n\n".join(
         [
             "Evidence pack",
             "\n".join(facts),
             *(textwrap.fill(printable(note), 105) for note in notes),
-            _CONTENTS,
+            _CONTENTS + verify,
         ]
     )

@@ -80,7 +80,7 @@ class ReturnReply(TypedDict):
 
 
 class ComplianceReply(TypedDict):
-    gaps: Annotated[list[Gap], Meta(description="What is missing from the period, if a chain was checked.")]
+    gaps: Annotated[list[Gap], Meta(description="What is missing from the period.")]
     ok: bool
     profile: ProfileReply
     operator: str | None
@@ -139,13 +139,13 @@ def _check_json(check: Check, result: Compliance) -> CheckReply:
         "sign_offs": [
             sign_off_json(it, result.period, result.made)
             for it in result.sign_offs
-            if it.requirement == requirement.id
+            if it.requirement == requirement.id and requirement.how
         ],
     }
 
 
 def sign_off_json(signed: SignOff, checked: Period, made: str) -> SignOffReply:
-    """A check with an open end reaches to when it was `made`."""
+    """A check reaches no further than when it was `made`."""
     return {
         "profile": signed.profile,
         "requirement": signed.requirement,
@@ -153,7 +153,7 @@ def sign_off_json(signed: SignOff, checked: Period, made: str) -> SignOffReply:
         "clause": signed.clause,
         "how": signed.how,
         "period": {"from": signed.period.start, "to": signed.period.end},
-        "covers_period": signed.period.covers(Period(checked.start, checked.end or made)),
+        "covers_period": signed.period.covers(Period(checked.start, min(checked.end or made, made))),
         "by": signed.by,
         "time": signed.time,
         "note": signed.note,

@@ -43,7 +43,14 @@ def render(report: Report, format: str, *, width: int | None = None) -> bytes:
 def _page(document: Document) -> str:
     from housebook.present import pages
 
-    return pages.render("report.html", report=document, cells=cells, printable=printable, css_text=_css_text)
+    return pages.render(
+        "report.html",
+        report=document,
+        cells=cells,
+        printable=printable,
+        with_code=pages.with_code,
+        css_text=_css_text,
+    )
 
 
 def _css_text(text: str) -> str:

@@ -6,10 +6,10 @@ from fastapi import Request, Response
 
 from housebook.audit.controls.history import History
 from housebook.audit.log.entries import TableStatus
-from housebook.compliance.monitor.earnings import LEVEL
+from housebook.compliance.monitor.earnings import MONITOR
 from housebook.present.office.table_history import HISTORY_UNPROVED, TableHistory
 from housebook.present.office.tables import table_json
-from housebook.reports.cautions import closing_warnings, limits_warnings
+from housebook.reports.table_warnings import closing_warnings, limits_warnings
 from housebook.server import access
 from housebook.server.access import READERS, allow
 from housebook.server.console.forms import Form
@@ -56,7 +56,7 @@ async def _table_page(request: Request, name: str, sent: Form | None = None, ski
         "table.html",
         sent,
         dealers=dealers,
-        level=LEVEL,
+        level=float(MONITOR.share("level")),
         **earnings_values(service),
         **await service.history(look),
     )

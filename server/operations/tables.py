@@ -5,7 +5,7 @@ from housebook.audit.log.entries import TableStatus
 from housebook.engine.errors import Refusal
 from housebook.present.office.table_history import TableEventReply, TableHistory
 from housebook.present.office.tables import TableReply, TableStatusReply, table_json
-from housebook.reports.cautions import closing_warnings, limits_warnings
+from housebook.reports.table_warnings import closing_warnings, limits_warnings
 from housebook.server.operations.base import READERS, Call, reads, writes
 
 

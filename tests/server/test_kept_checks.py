@@ -18,7 +18,7 @@ from support.casino import Casino, signed_in
 from support.commands import one_json, run
 from support.compliance import checked
 from support.forgery import tamper
-from support.service import Served, ok, refusal, scraped
+from support.service import Served, eventually, ok, refusal, scraped
 
 ALTER = "UPDATE entries SET entry = replace(entry, '\"p1\"', '\"p9\"') WHERE kind = 'round.started'"
 NOW = "2026-03-01T12:00:00.000Z"
@@ -276,3 +276,79 @@ def test_an_earlier_log_that_cannot_name_itself_is_not_cleared_by_the_current_on
         assert len(register.standing.failed_verifications) == 1
     register.keep_verification("auditor", NOW, (), [Verdict(log="a", origin="old", ok=True), current])
     assert register.standing.failed_verifications == []
+
+
+def test_a_sound_copy_clears_a_failure_only_once_it_has_taken_the_damaged_files_place(casino):
+    casino.play(3)
+    casino.close()
+    copy = shutil.copy(casino.path, casino.path.with_name("copy.db"))
+    tamper(casino.path, ALTER)
+
+    def stands_after_verifying(path, status=0):
+        as_user(
+            "auditor", "verify", "--db", path, "--key-file", casino.path.with_suffix(".key"), status=status
+        )
+        return register_beside(casino.path, None).standing.stands(1)
+
+    assert stands_after_verifying(casino.path, status=1)
+    assert stands_after_verifying(copy)
+    casino.path.rename(casino.path.with_name("damaged"))
+    assert not stands_after_verifying(shutil.copy(copy, casino.path))
+
+
+def test_a_damaged_copy_that_is_gone_is_cleared_by_the_log_itself(casino, tmp_path):
+    register, copy = register_of(casino.floor.journal), tmp_path / "copy.db"
+    copy.touch()
+    register.keep_verification("auditor", NOW, (), [Verdict(log=str(copy))])
+    keep(register)
+    assert register.standing.stands(1)
+    copy.unlink()
+    keep(register)
+    assert not register.standing.stands(1)
+
+
+def test_a_backup_from_before_the_voids_does_not_clear_the_check_that_they_failed(casino):
+    casino.play(3)
+    register, before = register_of(casino.floor.journal), checked(casino.path, "ukgc")
+    for _ in range(10):
+        casino.floor.tables.void("manager1", casino.start(), "The cards fell")
+    for result in (checked(casino.path, "ukgc"), before):
+        register.keep_compliance_check("auditor", NOW, (), result, None)
+    assert before.ok and register.standing.stands(1)
+
+
+def test_a_check_that_names_a_rolled_over_log_is_kept_by_the_service_under_the_newest_head(casino, served):
+    old, keys = casino.path, casino.path.with_suffix(".key")
+    roll_over_live(casino.floor, "admin")
+    as_user("auditor", "verify", "--db", old, "--chain")
+    assert [it.by for it in served.service.checks.standing.checks] == ["auditor"]
+    verdicts = served.service.checks.verdicts(served.service.checks.check(1))
+    run = register_beside(old, keys).keep_verification("auditor", NOW, (), verdicts)  # as with no service
+    assert run.logs[-1].origin == casino.floor.journal.keys.origin
+
+
+@pytest.mark.slow
+def test_the_service_learns_of_a_failure_that_a_command_kept_beside_it(casino, served):
+    beside, auditor = register_beside(casino.path, None), served.api("auditor")
+    keep(beside, False, "k")
+    pack = ZipFile(BytesIO(auditor.post("/comply/pack", json={"profile": "malta"}).content))
+    assert [it["id"] for it in json.loads(pack.read("earlier-checks.json"))["failures"]] == [1]
+    failed = keep(beside, False, "d")
+    eventually(lambda: served.service.checks.standing.stands(failed.id))
+
+
+def test_a_sign_off_covers_no_play_that_is_still_to_come_and_an_older_pack_says_it_lacks_it(casino, tmp_path):
+    casino.close()
+    as_user("auditor", "comply", "--db", casino.path, "--profile", "malta", "--to", "2099-01-01")
+    signing = ("check", "sign-off", "1", "rng_review", "--note", "Lab", "--db", casino.path, "--json")
+    signed = json.loads(as_user("auditor", *signing).stdout)
+    assert signed["period"]["to"] == signed["time"]
+    assert one_json("check", "show", "1", "--db", casino.path)["sign_offs"][0]["covers_period"]
+    fetched = run("check", "pack", "1", "--db", casino.path, "-o", tmp_path / "pack.zip")
+    assert "made before the sign-off of rng_review" in fetched.stderr
+
+
+def test_floor_names_the_profile_whose_limit_was_missed(casino, served):
+    casino.approve_rules("main", "caribbean-stud-progressive")
+    served.service.checks.keep_compliance_check("auditor", NOW, (), checked(casino.path, "malta"), None)
+    assert "Profile: Malta." in served.browser("auditor").get("/").text
