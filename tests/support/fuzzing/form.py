@@ -70,8 +70,10 @@ def check_form(data):
         assert _edited(filled.text, sent) == filled.text, "an untouched form changes the text"
     if filled.checked.ok and (rules := filled.checked.rules):
         # The same boxes over the resolved rules: any that shows something else then changes them.
-        if (again := _edited(resolved := loader.as_yaml(rules), sent)) != resolved:
-            assert rules_hash(sure(loader.load_text, again, _FILE).rules) == rules_hash(rules), "other rules"
+        again = _edited(resolved := loader.as_yaml(rules), sent)
+        assert again == resolved or rules_hash(sure(loader.load_text, again, _FILE).rules) == rules_hash(
+            rules
+        )
 
 
 def reshape(mutator, data):
