@@ -1,10 +1,11 @@
 """Where a log's other logs may be: in its folder, and wherever that folder's `earlier-logs.txt` says."""
 
-import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from housebook.audit.log.files import staged
 from housebook.engine.errors import Refusal
@@ -40,8 +41,7 @@ def note_earlier_log(new: Path, old: Path) -> None:
     folder = new.resolve().parent
     lines = [*_text(folder / LIST_NAME).splitlines(), str(old.resolve()), ""]
     with staged(folder / LIST_NAME, replace=True) as draft:
-        # With a NUL at its start, the file would be read as UTF-16.
-        draft.write_bytes("\n".join(lines).replace("\0", "?").encode(errors="replace"))
+        draft.write_bytes("\n".join(lines).encode(errors="replace"))
 
 
 def _is(test: Callable[[Path], bool], path: Path) -> bool:
@@ -59,7 +59,7 @@ def _contents(folder: Path) -> list[Path]:
 def _listed(folder: Path) -> Iterator[Path]:
     for line in _text(folder / LIST_NAME).splitlines():
         name = line.strip().strip("\"'\ufeff")
-        if name and not name.startswith("#") and "\0" not in name:
+        if name and not name.startswith("#"):
             yield Path(os.path.realpath(folder / name))
 
 
@@ -73,13 +73,7 @@ def _text(file: Path) -> str:
         raise Refusal("cannot_read", f"{file} cannot be read: {error.strerror}.") from None
     if len(raw) > MAX_LIST_BYTES:
         raise Refusal("file_too_large", f"{file} is over the limit of {MAX_LIST_BYTES // 2**20} MiB.")
-    if not (encoding := json.detect_encoding(raw)).startswith("utf-8"):
-        return raw.decode(encoding, errors="replace")
-    return "\n".join(map(_line, raw.splitlines()))  # one by one, so that a damaged line costs no other
-
-
-def _line(raw: bytes) -> str:
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    read = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if read is None or "\0" in str(read):  # taken for empty, it would be overwritten at the next rollover
+        raise Refusal("cannot_read", f"{file} is not plain text. Mend it, and save it as UTF-8.")
+    return str(read)

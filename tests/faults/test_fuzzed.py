@@ -144,14 +144,15 @@ def test_a_file_beside_the_log_that_is_nested_too_deeply_is_only_damaged(reader)
 
 
 @pytest.mark.parametrize("damage", [b"\0" * 7, b"\x81\x8d\n", b"\xff\0\xd8"])
-def test_a_damaged_line_in_the_list_of_earlier_logs_costs_no_other(tmp_path, damage):
-    new, listed, old = files = [tmp_path / name / "casino.db" for name in ("new", "é", "old")]
+def test_a_damaged_list_of_earlier_logs_is_refused_and_never_overwritten(tmp_path, damage):
+    new, old = files = [tmp_path / name / "casino.db" for name in ("new", "old")]
     for log in files:
         log.parent.mkdir()
         log.touch()
-    new.with_name(places.LIST_NAME).write_bytes("../é\n".encode() + damage)
-    places.note_earlier_log(new, old)
-    assert set(places.candidates(new)) == {new.resolve(), listed.resolve(), old.resolve()}
+    (listed := new.with_name(places.LIST_NAME)).write_bytes(content := "../é\n".encode() + damage)
+    with pytest.raises(Refusal, match="not plain text"):
+        places.note_earlier_log(new, old)
+    assert listed.read_bytes() == content
 
 
 def with_spare_bits_set(line):
