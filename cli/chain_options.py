@@ -9,7 +9,7 @@ from housebook.cli import options
 from housebook.cli.output import emit, say
 
 _FOUND_BY_CHAIN = (
-    "Give each log with --db, or use --chain: it looks beside the log, and where earlier-logs.txt there says."
+    "If a log was moved, list its folder in earlier-logs.txt, beside the newest log. --chain then finds it."
 )
 
 whole = click.option(
