@@ -1,6 +1,7 @@
 """Who a command acts as. Every command signs in here, to a log's own files or to a service."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -41,10 +42,37 @@ def reason(*, required: bool) -> Callable[[Command], Command]:
     return click.option("--reason", required=required, metavar="TEXT", help=f"Why. {REASON_NOTICE}")
 
 
+def _has_terminal() -> bool:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY))
+    except OSError:
+        return bool(sys.stdin and sys.stdin.isatty())
+    return True
+
+
+def _piped(prompt: str, confirm: bool) -> str:
+    """With no terminal nothing is echoed, though getpass would warn that it may be."""
+
+    def line(asked: str) -> str:
+        click.echo(f"{asked}: ", err=True)
+        for text in sys.stdin or ():
+            if secret := text.removesuffix("\n"):
+                return secret
+        raise click.Abort
+
+    while True:
+        secret = line(prompt)
+        if not confirm or line("Repeat for confirmation") == secret:
+            return secret
+        click.echo("Error: The two entered values do not match.", err=True)
+
+
 def _secret(variable: str, prompt: str, *, confirm: bool = False) -> str:
     if secret := os.environ.get(variable):
         return secret
     try:
+        if not _has_terminal():
+            return _piped(prompt, confirm)
         return str(click.prompt(prompt, hide_input=True, confirmation_prompt=confirm, err=True))
     except click.Abort:
         raise Refusal("password_needed", f"No password was typed. Type one, or set {variable}.") from None

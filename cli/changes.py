@@ -181,3 +181,5 @@ def list_changes(office: Office, waiting: bool, last: int | None) -> None:
     ]
     keys = ("id", "status", "summary", "proposed", "proposed_by", "approved_by", "in_force_from", "reason")
     listing(found if as_json else shown, keys, as_json, "There are none.")
+    if not waiting:
+        office.note_earlier_logs()

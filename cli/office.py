@@ -18,6 +18,7 @@ import click
 from housebook.cli import auth, output
 from housebook.cli.output import emit, say, warn
 from housebook.engine.errors import Refusal
+from housebook.engine.hints import Hint, Hinted
 from housebook.server.errors import OutcomeUnknown
 
 if TYPE_CHECKING:
@@ -87,6 +88,16 @@ class Office:
             if isinstance(last := read(self.paths[0], lambda log: log.entry(log.head.size - 1)), LogClosed):
                 successor = origin_of_key(last.successor_key)
                 self._warn(f"{self.paths[0]} was rolled over. What happened since is in {successor}.")
+
+    def note_earlier_logs(self) -> None:
+        """After a list that holds only this log's part of the casino's history."""
+        from housebook.server.operations import about
+
+        if not self.as_json and (began := self.run(about.rolled_over_at)):
+            note = (
+                f"What was decided before the rollover at {self.calendar.shown(began)} is in earlier logs. "
+            )
+            say(Hinted(note, Hint.REPORT_EVENTS), err=True)
 
     def _warn(self, warning: str) -> None:
         if self.as_json:

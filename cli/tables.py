@@ -91,7 +91,10 @@ def history(office: Office, name: str | None, last: int | None) -> None:
     )
     if any(row["narrowed"] for row in found):
         keys = (*keys[:3], "antes", *keys[3:])
+    if any(row["approved_by"] not in (None, row["by"]) for row in found):
+        keys = (*keys[:-2], "approved_by", *keys[-2:])
     listing(found if as_json else shown, keys if name else ("table", *keys), as_json, "There are no tables.")
+    office.note_earlier_logs()
     if not all(row["proved"] for row in found):
         say(f"Unproved: {HISTORY_UNPROVED}", colour="yellow", err=True)
 

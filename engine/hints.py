@@ -13,6 +13,7 @@ class Hint(Enum):
     VERIFY_LISTS_FINDINGS = "`housebook verify` lists every finding."
     VERIFY_CHECKS_METER = "`housebook verify` checks it."
     LIST_CHANGES = "See `housebook change list`."
+    REPORT_EVENTS = "`housebook report events --chain` covers every log."
     LIST_TOKENS = "See `housebook token list`."
     LIST_RULES = "`housebook rules list` shows what is shipped."
     PROPOSE_CHANGE = "See `housebook change propose`."

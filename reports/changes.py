@@ -1,6 +1,7 @@
 """Rule changes: who asked, who agreed, when, why, and the rules before and after."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import State
@@ -69,6 +70,7 @@ class ChangesBuilder(ReportBuilder):
         self._proposals = MovedProposals(scan, ChangeProposed)
         self._unapproved: list[Unapproved] = []
         self._limits: list[LimitsChange] = []
+        self._passed_over: set[tuple[str | None, str]] = set()
 
     def log_changed(self, before: State, joined: bool) -> None:
         self._proposals.log_changed()
@@ -86,9 +88,22 @@ class ChangesBuilder(ReportBuilder):
         elif self.scan.covers(after.since, table):
             add_row(self._unapproved, Unapproved(table, after, by))
 
+    def passed_over(self, table: str, after: Tenure) -> None:
+        self._passed_over.add((after.change, table))
+        self._proposals.took_effect(after.change or "", after.since)
+
+    def _at_its_tables(self, made: ChangeProposed) -> ChangeProposed:
+        """Without those that closed before its time, unless that is all of them."""
+        taken = {
+            name: old for name, old in made.replaces.items() if (made.change, name) not in self._passed_over
+        }
+        return replace(made, replaces=taken or made.replaces)
+
     def figures(self) -> Changes:
         changes = [
-            (it.proposal, it) for it in self._proposals.in_order() if isinstance(it.proposal, ChangeProposed)
+            (self._at_its_tables(it.proposal), it)
+            for it in self._proposals.in_order()
+            if isinstance(it.proposal, ChangeProposed)
         ]
         named = [(made.rules, *made.replaces.values()) for made, _ in changes]
         named += [(one.tenure.rules, one.tenure.replaced) for one in self._unapproved]

@@ -49,6 +49,9 @@ class ReportBuilder:
     def new_rules(self, table: str, before: Table | None, after: Tenure, by: str) -> None:
         """Rules took effect, at `after.since`."""
 
+    def passed_over(self, table: str, after: Tenure) -> None:
+        """A scheduled change came due, and names this table, which had closed."""
+
     def clock_went_back(self, before: str, entry: AnyEntry) -> None:
         """An entry is dated earlier than the one that it follows."""
 
@@ -195,8 +198,10 @@ class PeriodScan:
 
     def _tell_new_rules(self, before: dict[str, Table], by: str, builders: Sequence[ReportBuilder]) -> None:
         for name, table in self.state.tables.items():
-            if table is not before.get(name):
-                for builder in builders:
+            for builder in builders if table is not before.get(name) else ():
+                if table.status == "closed" and table.tenure.change:
+                    builder.passed_over(name, table.tenure)
+                else:
                     builder.new_rules(name, before.get(name), table.tenure, table.tenure.approved_by or by)
 
     def about(self, round_id: str, origin: str | None) -> list[AnyEntry]:

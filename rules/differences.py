@@ -1,6 +1,6 @@
 """What differs between two sets of house rules, a sentence for each value."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -96,6 +96,18 @@ def differences(before: Rules, after: Rules) -> list[Difference]:
             key = ".".join(keys).removesuffix(f".{EVERY_HAND}")
             found.append(Difference(key, _plain(was), _plain(now), _sentence(setting, keys, *said)))
     return found
+
+
+def summary(before: Rules, after: Rules, changes: Iterable[Difference]) -> list[str]:
+    """Their sentences, with just one for a wager or a side bet that is removed whole."""
+    old, new = as_settings(before), as_settings(after)
+    gone = {
+        f"{group}.{name}": f"The {name} {noun} is removed."
+        for group, noun in (("wagers", "wager"), ("side_bets", "side bet"))
+        for name in old.get(group, {})
+        if name not in new.get(group, {})
+    }
+    return list(dict.fromkeys(gone.get(".".join(it.key.split(".")[:2]), it.sentence) for it in changes))
 
 
 def setting_at(game: str, keys: Keys) -> Setting | None:

@@ -24,6 +24,7 @@ class ChainHeader(NamedTuple):
     last_time: str | None  # None if the last entry is damaged
     successor_key: str | None
     span: tuple[str, str]  # the earliest and the latest time of its entries, since a clock can step back
+    took_over_open_rounds: bool
 
     @property
     def origin(self) -> str:
@@ -75,6 +76,7 @@ def header_of(path: Path, log: Log) -> ChainHeader:
     times = [created.time, last.time if last else "9", *(it for it in indexed if isinstance(it, str))]
     successor_key = last.successor_key if isinstance(last, LogClosed) else None
     span = min(times), max(times)
+    last_time, left_open = last.time if last else None, bool(log.carried and log.carried.left_open)
     return ChainHeader(
-        path, created, log.head, earlier, taken_over, lost, last.time if last else None, successor_key, span
+        path, created, log.head, earlier, taken_over, lost, last_time, successor_key, span, left_open
     )

@@ -202,7 +202,7 @@ class History:
 
     def change(self, change_id: str) -> ChangeRecord:
         if change_id not in self.index.proposals:
-            raise Refusal("no_such_change", Hinted(f"This log has no {change_id[:20]}. ", Hint.LIST_CHANGES))
+            raise Refusal("no_such_change", self._not_here(change_id))
         record = read_proposal(self.log, self.index, change_id)
         record.status = self.status(change_id)
         if isinstance(proposal := record.proposal, ChangeProposed):
@@ -211,6 +211,13 @@ class History:
             elif record.is_waiting:
                 record.closed_tables = closed_tables(self.state, proposal)
         return record
+
+    def _not_here(self, change_id: str) -> str:
+        made = {"C": self.state.changes_made, "A": self.state.adjustments_made}.get(change_id[:1], 0)
+        number = change_id[1:20]
+        if self.state.earlier_logs and number.isdecimal() and 0 < int(number) <= made:
+            return Hinted(f"{change_id[:20]} was decided in an earlier log. ", Hint.REPORT_EVENTS)
+        return Hinted(f"This log has no {change_id[:20]}. ", Hint.LIST_CHANGES)
 
     def change_ids(
         self, *statuses: ChangeStatus, after: str | None = None, newest_first: bool = False

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from housebook.audit.controls import snapshots
-from housebook.audit.controls.history import SEATS
 from housebook.audit.controls.meters import currencies_of, held
 from housebook.audit.controls.state import State, meter_key
-from housebook.audit.disputes.across_logs import adjustments_in
+from housebook.audit.disputes.left_open import unsettled
 from housebook.audit.log import times
 from housebook.audit.log.entries import RoundStarted, ShiftStarted
 from housebook.audit.log.findings import in_log
@@ -67,6 +66,8 @@ def integrity(context: CheckContext, requirement: Requirement) -> CheckResult:
         anchors.append(f"For the {by_hand} dealt by hand, the payout is proved and the shuffle is not.")
     if verdict.unrevealed_rounds:
         anchors.append(f"The shift key of {counted(verdict.unrevealed_rounds, 'round')} is not yet revealed.")
+    if doubts:  # Floor shows the evidence alone, which must say what the warning is for
+        evidence = Hinted(doubts[0], " ", evidence)
     details = [*some(doubts), *anchors, *some(notes)]
     step = _READ_THE_CHAIN if context.chain.alone and context.gaps else ""
     return CheckResult("warn" if doubts else "pass", evidence, details, next_step=step)
@@ -172,18 +173,10 @@ def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
 
 
 def _left_at_restores(context: CheckContext) -> Iterator[tuple[RoundStarted, str]]:
-    """Each with its log. Any log since may hold the adjustment that settles it."""
     chain, end = context.chain, context.period.bounds[1]
-    for link in [*context.links, *chain.after(context.links[-1])[:1]]:
-        carried, follows = link.log.carried, link.log.created.follows
-        if not (carried and follows) or (chain.alone and carried.time >= end):
-            continue
-        for started in carried.left_open:
-            made = (
-                adjustments_in(it, follows.origin, started.round, SEATS) for it in (link, *chain.after(link))
-            )
-            if started.time < end and not any(it.status == "approved" for some in made for it in some):
-                yield started, follows.origin
+    links = [*context.links, *chain.after(context.links[-1])[:1]]
+    begun = (link for link in links if not chain.alone or link.log.created.time < end)
+    return ((started, origin) for started, origin in unsettled(chain, begun) if started.time < end)
 
 
 def voids(context: CheckContext, requirement: Requirement) -> CheckResult:

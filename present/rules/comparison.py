@@ -14,7 +14,7 @@ from housebook.games.table import game_of
 from housebook.language.plurals import counted
 from housebook.present.replies import AmountText, SidesReply
 from housebook.rules.costs import Comparison, Cost
-from housebook.rules.differences import Difference
+from housebook.rules.differences import Difference, summary
 
 T = TypeVar("T")
 
@@ -43,6 +43,9 @@ class EdgesReply(TypedDict):
 class ComparisonReply(TypedDict):
     hash: SidesReply[str | None]
     changes: list[Difference]
+    summary: Annotated[
+        list[str], Meta(description="The changes in words. A bet that is removed has one line.")
+    ]
     house_edge: EdgesReply
     side_bet_return: SidesReply[dict[str, float] | None]
     side_bet_labels: dict[str, str]
@@ -66,6 +69,7 @@ def comparison_json(comparison: Comparison, *, new: bool = False) -> ComparisonR
     return {
         "hash": sides(lambda cost: rules_hash(cost.rules)),
         "changes": comparison.changes,
+        "summary": summary(before.rules, after.rules, comparison.changes),
         "house_edge": {
             "before": least["before"]["house_edge"] if least["before"] else None,
             "after": least["after"]["house_edge"] if least["after"] else None,
@@ -117,7 +121,7 @@ def edge_at_text(at: EdgeAtReply | None, if_none: str) -> str:
 
 
 def comparison_lines(reply: ComparisonReply) -> list[str]:
-    changes = [change.sentence for change in reply["changes"]] or ["Nothing changes: the hash is the same."]
+    changes = reply["summary"] or ["Nothing changes: the hash is the same."]
     return [*changes, "", *_edge_lines(reply), *(f"Warning: {warning}" for warning in reply["warnings"])]
 
 

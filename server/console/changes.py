@@ -53,14 +53,23 @@ async def changes_page(request: Request, skip: int = 0, skip_waiting: int = 0) -
 
 async def _changes_page(request: Request, skip: int, skip_waiting: int, sent: Form | None = None) -> Response:
     service, _ = current_user(request)
-    waiting, decided = await service.history(
+    began, waiting, decided = await service.history(
         lambda history: (
+            history.log.created.time,
             page_of_changes(history, WAITING, skip_waiting),
             page_of_changes(history, _DECIDED, skip),
         )
     )
     earlier_logs = service.floor.state.earlier_logs[::-1]
-    return page(request, "changes.html", sent, waiting=waiting, decided=decided, earlier_logs=earlier_logs)
+    return page(
+        request,
+        "changes.html",
+        sent,
+        waiting=waiting,
+        decided=decided,
+        earlier_logs=earlier_logs,
+        began=began,
+    )
 
 
 @router.get("/changes/{id}")

@@ -1,15 +1,20 @@
 """What the log itself shows to need a person."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 from textwrap import shorten
 from urllib.parse import urlencode
 
+from housebook.audit.chain.reader import Chain, Logs, read_chain
 from housebook.audit.controls.complaints import awaited, is_overdue, status_of
 from housebook.audit.controls.history import History
 from housebook.audit.disputes import complaints
+from housebook.audit.disputes.left_open import unsettled
 from housebook.audit.log import times
+from housebook.audit.log.access import path_of
 from housebook.audit.log.entries import Balance, ChangeProposed, PrizeProposed, table_of
+from housebook.engine.errors import Refusal, message_of
+from housebook.engine.hints import Hinted
 from housebook.language.plurals import counted
 from housebook.present.office.changes import change_summary
 from housebook.reports.recorded import round_proposal_summary
@@ -36,15 +41,26 @@ def _long_open_rounds(history: History) -> Iterator[Alert]:
 
 
 def _rounds_left_open(history: History) -> Iterator[Alert]:
-    carried = history.log.carried
-    unsettled = [
-        left.round
-        for left in (carried.left_open if carried else ())
-        if not any(it.approved for it in history.adjustments(left.round, history.state.earlier_logs[-1]))
-    ]
-    if unsettled:
-        problem = f"The log before this one left {', '.join(unsettled)} open."
-        yield Alert("warn", problem, "Settle by adjustment.", "/changes#earlier")
+    """A log lists only those of the log before it, so the older ones are looked up in the chain."""
+
+    def look(chain: Chain) -> list[Alert]:
+        links = [link for link in chain.links if link.header.took_over_open_rounds]
+        missing = {*chain.newest.header.earlier} - {link.origin for link in chain.links}
+        line, alerts = chain.newest.header.line, []
+        for origin, found in groupby(unsettled(chain, links), key=lambda it: it[1]):
+            problem = f"The earlier log {origin} left {', '.join(it.round for it, _ in found)} open."
+            if not missing.isdisjoint(line[line.index(origin) + 1 :]):
+                problem += " A log since then was not found, and may hold an adjustment."
+            alerts.append(Alert("warn", problem, "Settle by adjustment.", "/changes#earlier"))
+        return alerts
+
+    path, earlier = path_of(history.log.db), history.state.earlier_logs
+    try:
+        yield from read_chain(Logs.of(path, whole=len(earlier) > 1), look, history.now) if earlier else ()
+    except Refusal as refusal:  # the rest of Floor needs no earlier log
+        problem = Hinted("Earlier logs could not be searched for rounds left open. ", message_of(refusal))
+        yield Alert("warn", problem, "Verify the log.", "/evidence")
+        yield from read_chain(path, look, history.now)
 
 
 def _stale_proposals(history: History) -> Iterator[Alert]:

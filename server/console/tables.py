@@ -36,13 +36,15 @@ async def _table_page(request: Request, name: str, sent: Form | None = None, ski
     def look(history: History) -> dict[str, Any]:
         events, now = TableHistory(history, name), history.table(name)
         replaced = now.tenure.replaced if now else None
-        end = max(len(events) - skip, 0)
+        end, carried = max(len(events) - skip, 0), history.log.carried
         return {
             "events": events[max(end - PAGE_EVENTS, 0) : end][::-1],
             "newer": max(min(skip, len(events)) - PAGE_EVENTS, 0) if skip else None,
             "older": skip + PAGE_EVENTS if end > PAGE_EVENTS else None,
             "unproved": HISTORY_UNPROVED if history.index.unproved_before else None,
             "table": table_json(history, name),
+            "rounds_here": len(history.round_numbers(name)),
+            "carried": history.log.created.time if carried and name in carried.carried.tables else None,
             "closing_warnings": closing_warnings(history.state, name),
             "limits_warnings": limits_warnings(history, name),
             "rules": history.rules(now.tenure.rules) if now else None,

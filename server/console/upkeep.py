@@ -47,4 +47,6 @@ def _status(nightly: Nightly, step: str) -> tuple[str, str]:
         return "fail", "Failed"
     if nightly.overdue_since(step):
         return "warn", "Overdue"
+    if nightly.is_first_day and step.startswith("check of"):
+        return "info", "No day to check yet"
     return ("info", "Due") if nightly.first_day(step) else ("pass", "Done")

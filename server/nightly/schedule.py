@@ -62,6 +62,13 @@ class Nightly:
         return self._service.calendar.gaming_day(due) - _DAY
 
     @property
+    def is_first_day(self) -> bool:
+        """The casino was founded after the last day that has ended, so there is no day to check yet."""
+        created = self._service.floor.state.created
+        ended = self._service.calendar.day_start(self.last_day + _DAY)
+        return bool(created and not created.follows and ended <= created.time)
+
+    @property
     def _policy(self) -> str | None:
         return self._service.cosigner.policy.text if self._service.cosigner else None
 
@@ -161,6 +168,8 @@ class Nightly:
         self._progress.saved.logs_not_found = [origin for origin in earlier if origin not in found]
 
     async def _check(self, profile: Profile, first: date, last: date) -> None:
+        if self.is_first_day:
+            return
         own, policy = None if profile.shipped else profile.text, self._policy
         asked = ComplyRequest(profile.name, str(first), str(last), own_profile=own, chain=True, policy=policy)
         if failure := (await check_runs.comply(self._service, HOUSE, asked)).no_pack:

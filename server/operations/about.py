@@ -12,6 +12,12 @@ async def log_calendar(call: Call) -> tuple[str, str]:
     return await call.host.read(lambda log: (log.created.timezone, log.created.day_starts))
 
 
+@reads(*STAFF)
+async def rolled_over_at(call: Call) -> str | None:
+    """When this log took over from an earlier one, if it did."""
+    return await call.host.read(lambda log: log.created.time if log.created.follows else None)
+
+
 @writes(*EVERYONE)
 async def require_role(call: Call, roles: tuple[Role, ...]) -> None:
     """Sign in and refuse now, before a person types or reads something in vain. It changes nothing."""

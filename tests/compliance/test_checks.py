@@ -178,6 +178,7 @@ def test_a_tail_cut_off_fails_only_against_a_checkpoint(casino, tmp_path):
 def test_a_clock_that_stepped_back_is_a_warning_for_that_day_only(casino):
     casino.play(2, every=-30)
     assert answer(casino.path, "integrity", day="2026-03-01").status == "warn"
+    assert "clock" in answer(casino.path, "integrity", day="2026-03-01").evidence  # all that Floor shows
     assert answer(casino.path, "integrity", day="2026-03-02").status == "pass"
 
 

@@ -222,3 +222,25 @@ def test_a_rollback_points_to_the_scheduled_change_that_is_in_its_way(live):
 def test_a_time_that_has_passed_is_told_on_the_casinos_clock(live):
     with pytest.raises(Refusal, match="2026-03-01 06:00:00 CET has passed"):
         propose(live, at="2026-03-01T05:00:00.000Z")
+
+
+def test_no_report_has_a_schedule_take_effect_at_a_table_that_had_closed(live):
+    office = live.floor.office
+    live.approve_rules("shut")
+    made = office.propose("manager1", OASIS, (), ["main", "shut"], "Later", live.clock.after(3600))
+    office.approve("manager2", made.proposal.change)
+    office.set_status("manager1", "shut", "closed", "The end")
+    live.clock.advance(7200)
+    live.floor.tick()
+    for name in ("events", "performance"):
+        sections = one_json("report", name, "--db", live.path)["sections"]
+        rows = [
+            str(row)
+            for it in sections.values()
+            for row in it["rows"]
+            if "proposed" not in str(row.get("kind"))
+        ]
+        taking = [row for row in rows if "oasis" in row and "change.approved" not in row]
+        assert any("main" in row for row in taking) and not any("shut" in row for row in taking)
+    last = one_json("report", "changes", "--db", live.path)["sections"]["changes"]["rows"][-1]
+    assert (last["status"], last["tables"]) == ("applied", ["main"])

@@ -4,8 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from housebook.engine.money import Currency
-from housebook.rules.differences import differences
+from housebook.rules.differences import differences, summary
 from housebook.rules.loader import load, shipped_variants
+from support.commands import one_json, run
 from support.rule_files import PAYTABLE, in_place, rules_of
 
 
@@ -76,3 +77,20 @@ def test_any_two_shipped_games_differ_by_more_than_their_names():
 )
 def test_whatever_changes_the_hash_is_listed(change):
     assert differences(rules_of(), replace(rules_of(), **change))
+
+
+def test_a_bet_that_is_removed_whole_is_one_line_and_keeps_its_values_in_json(tmp_path):
+    plain = tmp_path / "plain.yaml"
+    plain.write_text(
+        "name: three-card-poker\nextends: three-card-poker\nwagers: {ante: {bonus: none}}\n"
+        "side_bets: {pair_plus: none}\n"
+    )
+    said = run("rules", "diff", "three-card-poker", plain).stdout
+    assert said.count("pair_plus") == 1 and "The pair_plus side bet is removed.\n" in said
+    assert "The ante wager's bonus for a straight is removed; it was 1-to-1." in said
+    keys = [it["key"] for it in one_json("rules", "diff", "three-card-poker", plain)["changes"]]
+    assert "side_bets.pair_plus.pays.flush" in keys
+
+    before, after = (rules_of(it, "ultimate-texas-holdem") for it in ("", "wagers: {blind: none}"))
+    assert summary(before, after, differences(before, after)) == ["The blind wager is removed."]
+    assert len(summary(after, before, differences(after, before))) > 6  # an approver must see each new pay

@@ -231,3 +231,12 @@ def test_serve_does_the_work_by_itself(casino, tmp_path):
         assert "housebook_backup_ok 1.0" in client.get("/metrics").text
         assert served.stop() == 0
     assert verify(next(tmp_path.glob("safe/*.db"))).ok
+
+
+def test_no_day_from_before_the_casino_was_founded_is_checked(casino):
+    with closing(Nights(casino, profiles=["malta"])) as nights:
+        nights.after(0)
+        assert not nights.service.checks.standing.latest
+        nights.after(DAY)
+        period = nights.service.checks.standing.latest["malta"].period
+        assert period == ("2026-03-01T05:00:00.000Z", "2026-03-02T05:00:00.000Z")
