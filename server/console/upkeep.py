@@ -47,6 +47,6 @@ def _status(nightly: Nightly, step: str) -> tuple[str, str]:
         return "fail", "Failed"
     if nightly.overdue_since(step):
         return "warn", "Overdue"
-    if nightly.is_first_day and step.startswith("check of"):
+    if step.startswith("check of") and nightly.is_before_founding(nightly.last_day):
         return "info", "No day to check yet"
     return ("info", "Due") if nightly.first_day(step) else ("pass", "Done")

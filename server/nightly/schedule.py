@@ -61,11 +61,10 @@ class Nightly:
         due = self._nights.day_start(self._nights.gaming_day(self._now()))
         return self._service.calendar.gaming_day(due) - _DAY
 
-    @property
-    def is_first_day(self) -> bool:
-        """The casino was founded after the last day that has ended, so there is no day to check yet."""
+    def is_before_founding(self, day: date) -> bool:
+        """Such a day has nothing to check."""
         created = self._service.floor.state.created
-        ended = self._service.calendar.day_start(self.last_day + _DAY)
+        ended = self._service.calendar.day_start(day + _DAY)
         return bool(created and not created.follows and ended <= created.time)
 
     @property
@@ -168,7 +167,7 @@ class Nightly:
         self._progress.saved.logs_not_found = [origin for origin in earlier if origin not in found]
 
     async def _check(self, profile: Profile, first: date, last: date) -> None:
-        if self.is_first_day:
+        if self.is_before_founding(last):
             return
         own, policy = None if profile.shipped else profile.text, self._policy
         asked = ComplyRequest(profile.name, str(first), str(last), own_profile=own, chain=True, policy=policy)

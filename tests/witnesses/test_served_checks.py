@@ -36,7 +36,8 @@ def night(casino, policy, step):
         service.job, service.cosigner = in_place, SimpleNamespace(policy=policy_from(policy.read_text()))
         nightly = Nightly(service, nightly_settings("06:30", 2, ["malta"], None))
         before = len(service.checks.standing.checks)
-        asyncio.run(nightly.steps[step](nightly.last_day, nightly.last_day))
+        today = service.calendar.gaming_day(service.now)
+        asyncio.run(nightly.steps[step](today, today))
         runs = service.checks.standing.checks[before:]
         return [(run.verified, len(run.logs), bool(run.anchors)) for run in runs], bool(
             service.checks.standing.failed_verifications
