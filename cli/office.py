@@ -19,6 +19,7 @@ from housebook.cli import auth, output
 from housebook.cli.output import emit, say, warn
 from housebook.engine.errors import Refusal
 from housebook.engine.hints import Hint, Hinted
+from housebook.language.text import printable
 from housebook.server.errors import OutcomeUnknown
 
 if TYPE_CHECKING:
@@ -193,10 +194,9 @@ class Office:
         from housebook.analysis.announcing import slow_work_announced
 
         def tell(game: str) -> None:
-            if sys.stderr.isatty():
-                say(
-                    f"Working out the exact figures of {game}. Later runs take them from the cache.", err=True
-                )
+            if sys.stderr.isatty():  # through `sys.stderr` itself, which the bar makes room for
+                said = f"Working out the exact figures of {printable(game)}."
+                sys.stderr.write(f"{said} Later runs take them from the cache.\n")
 
         try:
             with output.progress(label) as self._progress, slow_work_announced(tell):
