@@ -11,7 +11,7 @@ IN_API = {
     Hint.VERIFY_TO_SEE_ALL: "Run `POST /api/v1/verify` to see all of the damage.",
     Hint.ENROL: "Enrol in the console, or with `housebook second-factor enrol`.",
     Hint.CHOOSE_FOR_TOKENS: "Say which with `tokens`: `keep` or `revoke`.",
-    Hint.REPORT_EVENTS: "The report `events`, from `GET /api/v1/reports/{name}?chain=true`, covers every log.",
+    Hint.REPORT_EVENTS: "The report `events` at `GET /api/v1/reports/{name}?chain=true` covers every log.",
     Hint.LIST_CHANGES: "See `GET /api/v1/changes`.",
     Hint.LIST_TOKENS: "See `GET /api/v1/tokens`.",
     Hint.LIST_RULES: "`GET /api/v1/rules/shipped` shows what is shipped.",
