@@ -8,7 +8,7 @@ from housebook import games
 from housebook.audit.controls.history import History
 from housebook.audit.controls.proposals import ChangeRecord
 from housebook.audit.controls.state import State, meter_key
-from housebook.audit.log.entries import ChangeProposed
+from housebook.audit.log.entries import ChangeProposed, MeterProposed
 from housebook.engine.rules import Rules
 from housebook.language.plurals import first_few
 
@@ -51,9 +51,19 @@ def meter_warnings(state: State, after: Rules, replaces: Replaces) -> Iterator[s
     now, coming = _rules_at_tables(state)
     others = [(name, rules) for name, rules in (*now.items(), *coming.items()) if name not in replaces]
     yield from _shared_on_other_terms(after, others)
+    yield from _opening_balance_waits(state, meter_key(after))
     taking = {name: after for name in replaces if name in now or name not in state.tables}
     dropped = [state.stored_rules(old) for old in replaces.values() if old]
     yield from _stranded(state, dropped, (now | coming | taking).values(), "after this change")
+
+
+def _opening_balance_waits(state: State, key: str | None) -> Iterator[str]:
+    for change in () if key in state.meters else state.changes.values():
+        if isinstance(made := change.proposal, MeterProposed) and made.action == "open" and key in made.keys:
+            yield (
+                f"{made.change}, the opening balance of the meter {made.meter}, still waits. Approve it "
+                "first: one jackpot bet would start the meter at its reset, and the balance would be refused"
+            )
 
 
 def _rules_at_tables(state: State) -> tuple[dict[str, Rules], dict[str, Rules]]:
