@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 import rule_reference
 
-from housebook.audit.log.encoding import schemas
 from housebook.audit.log.entries import KINDS, Entry
+from housebook.audit.log.versions import schemas
 from housebook.cli.main import main
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"

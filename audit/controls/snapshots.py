@@ -17,7 +17,7 @@ from housebook.audit.log import layout, merkle
 from housebook.audit.log.encoding import decode, decode_all, is_newer
 from housebook.audit.log.notes import Head, Signer, Verifier
 from housebook.audit.log.reader import Log, Row
-from housebook.audit.log.versions import NEWEST_FORMAT, RELEASED_FORMAT, newer_format
+from housebook.audit.log.versions import RELEASED_FORMAT, knows_format, newer_format
 from housebook.engine.errors import Damage, Refusal
 from housebook.engine.hints import Hint, Hinted
 
@@ -30,7 +30,7 @@ _BATCH = 128  # entries
 _TITLE = "housebook snapshot"
 # The number is the highest `v` among the entries before it, so that an older version passes over a state
 # that it could misread, and meets those entries instead.
-_TITLES = [f"{_TITLE} {number}" for number in range(1, NEWEST_FORMAT + 1)]
+_FORMATS = {f"{_TITLE} {number}": number for number in range(1, RELEASED_FORMAT + 2)}
 
 
 class Snapshot(msgspec.Struct):
@@ -53,7 +53,7 @@ class StoredSnapshot(NamedTuple):
         title, _, rest = verifier.open(self.note).partition("\n")
         if not title.startswith(_TITLE) or rest != _statement(self.size, self.packed):
             raise Refusal("bad_snapshot", "it is not the snapshot that was signed")
-        if title not in _TITLES:
+        if title not in _FORMATS or not knows_format(_FORMATS[title]):
             return None
         try:
             text = zlib.decompressobj().decompress(self.packed, MAX_STATE_BYTES + 1)
@@ -61,7 +61,7 @@ class StoredSnapshot(NamedTuple):
                 raise ValueError(f"it unpacks to over the limit of {MAX_STATE_BYTES} bytes")
             snapshot = msgspec.json.decode(text, type=Snapshot)
         except (ValueError, RecursionError, zlib.error) as error:
-            if title not in _TITLES[:RELEASED_FORMAT]:  # a later version may have added to the open format
+            if _FORMATS[title] > RELEASED_FORMAT:  # a later version may have added to the open format
                 return None
             raise Refusal("bad_snapshot", f"it cannot be read: {error}") from None
         if not 0 < snapshot.size == self.size or len(snapshot.peaks) != self.size.bit_count():

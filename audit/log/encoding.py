@@ -21,13 +21,12 @@ from housebook.audit.log.layouts import newest_layout
 from housebook.audit.log.patterns import check_patterns
 from housebook.audit.log.versions import (
     FORMAT_1_ENTRY_BYTES,
-    NEWEST_FORMAT,
     RELEASED_FORMAT,
     has_newer_semantics,
+    knows_format,
 )
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import canonical_json, canonical_lines
-from housebook.games.table import GAMES, all_actions
 
 MAX_ENTRY_BYTES = FORMAT_1_ENTRY_BYTES
 # Release 1.0 can fetch a row of up to 64 MiB. It would take a larger one for damage, not for a newer format.
@@ -55,7 +54,8 @@ def decode_all(texts: Sequence[bytes]) -> list[AnyEntry] | None:
         check_patterns(entries)
     except (ValueError, RecursionError):
         return None
-    if any(map(_is_beyond_us, [it for it in entries if type(it) not in _OF_ROUNDS or it.v > NEWEST_FORMAT])):
+    unusual = [it for it in entries if type(it) not in _OF_ROUNDS or it.v > RELEASED_FORMAT]
+    if any(map(_is_beyond_us, unusual)):
         return None
     lines = b"\n".join([*texts, b""])  # canonical JSON has no line break, so each text must match its own
     has_nul = b"\\" in lines and any(map(_NUL.search, texts))
@@ -82,7 +82,7 @@ def _valid(text: bytes) -> AnyEntry:
     try:
         entry: AnyEntry = _decode(text)
         check_patterns((entry,))
-        if (type(entry) not in _OF_ROUNDS or entry.v > NEWEST_FORMAT) and _is_beyond_us(entry):
+        if (type(entry) not in _OF_ROUNDS or entry.v > RELEASED_FORMAT) and _is_beyond_us(entry):
             raise ValueError("it needs a later version of Housebook")
     except (ValueError, RecursionError) as error:
         raise Refusal("unreadable_entry", str(error)[:300]) from None
@@ -96,7 +96,7 @@ def _is_beyond_us(entry: Entry) -> bool:
     held = [entry.document] if isinstance(entry, RulesStored) else []
     held += entry.carried.rules.values() if isinstance(entry, LogCarried) else ()
     layout = entry.layout if isinstance(entry, LogUpgraded) else 1
-    return entry.v > NEWEST_FORMAT or layout > newest_layout() or any(map(has_newer_semantics, held))
+    return not knows_format(entry.v) or layout > newest_layout() or any(map(has_newer_semantics, held))
 
 
 def loosely(text: bytes) -> dict[str, Any]:
@@ -118,19 +118,3 @@ def is_newer(text: bytes) -> bool:
         return _is_beyond_us(_decode(text))
     except (ValueError, RecursionError):
         return False
-
-
-def schemas() -> dict[str, Any]:
-    """The published JSON Schema: one definition for each kind of entry. A release freezes it in formats/."""
-    schema = msgspec.json.schema(AnyEntry)
-    types = schema["$defs"]
-    # The types take any text or number here, and the games narrow it.
-    actions = {action for parts in GAMES.values() for action in parts.play.timeout_actions}
-    types["Timeout"]["properties"]["action"] = {"enum": sorted(actions)}
-    types["RoundDecided"]["properties"]["action"] = {"enum": sorted(all_actions())}
-    for game in (parts.play for parts in GAMES.values()):
-        types[game.rules_type.__name__]["properties"]["semantics"] = {
-            "enum": list(range(1, game.semantics + 1))
-        }
-    types["LogUpgraded"]["properties"]["layout"]["maximum"] = newest_layout()
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -16,7 +16,7 @@ from housebook.engine.rules import Rules
 from housebook.games.table import game_of
 
 APPLICATION_ID = int.from_bytes(b"HsBk")
-PAGE_BYTES = 8192
+PAGE_BYTES = 4096
 
 # The `tree` table holds the Merkle nodes from this level up. Lower ones come from a block's leaves.
 BLOCK_LEVEL = 6

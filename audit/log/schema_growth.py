@@ -32,6 +32,10 @@ def oldest_taking(kind: type, schemas: Sequence[Schema]) -> Callable[[Any], int]
     return oldest
 
 
+def takes_more(today: Schema, older: Schema) -> bool:
+    return bool(_Comparison(today["$defs"], older["$defs"]).test(today, older, "value"))
+
+
 def _tag(part: Schema) -> tuple[str, object]:
     """What tells the members of a union apart: a struct's tag, or else the kind of JSON value."""
     for field in ("kind", "game"):

@@ -10,15 +10,43 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from housebook.audit.log.entries import Entry, LogCarried
-from housebook.audit.log.schema_growth import oldest_taking
+import msgspec
+
+from housebook.audit.log.entries import AnyEntry, Entry, LogCarried
+from housebook.audit.log.layouts import newest_layout
+from housebook.audit.log.schema_growth import oldest_taking, takes_more
 from housebook.engine.errors import Refusal
 from housebook.engine.rules import Rules, canonical_json
-from housebook.games.table import game_of
+from housebook.games.table import GAMES, all_actions, game_of
 
-RELEASED_FORMAT = 1  # the newest that is frozen
-NEWEST_FORMAT = RELEASED_FORMAT + 1
+RELEASED_FORMAT = 2  # the newest that is frozen
 FORMAT_1_ENTRY_BYTES = 8 * 2**20  # from format 2 on, what a rollover carries may be larger
+
+
+def schemas() -> dict[str, Any]:
+    """The published JSON Schema: one definition for each kind of entry. A release freezes it in formats/."""
+    schema = msgspec.json.schema(AnyEntry)
+    types = schema["$defs"]
+    # The types take any text or number here, and the games narrow it.
+    actions = {action for parts in GAMES.values() for action in parts.play.timeout_actions}
+    types["Timeout"]["properties"]["action"] = {"enum": sorted(actions)}
+    types["RoundDecided"]["properties"]["action"] = {"enum": sorted(all_actions())}
+    for game in (parts.play for parts in GAMES.values()):
+        types[game.rules_type.__name__]["properties"]["semantics"] = {
+            "enum": list(range(1, game.semantics + 1))
+        }
+    types["LogUpgraded"]["properties"]["layout"]["maximum"] = newest_layout()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def knows_format(number: int) -> bool:
+    """The one after the last released is ours only if this code has added to the format."""
+    return number <= RELEASED_FORMAT or (number == RELEASED_FORMAT + 1 and _has_grown())
+
+
+@cache
+def _has_grown() -> bool:
+    return takes_more(schemas(), _released(RELEASED_FORMAT))
 
 
 @cache
@@ -35,7 +63,7 @@ def _of_rules(schema: dict[str, Any]) -> dict[str, Any]:
 
 class _VersionsByKind(dict[type, Callable[[Any], int]]):
     def __missing__(self, kind: type) -> Callable[[Any], int]:
-        schemas = [_released(number) for number in range(1, NEWEST_FORMAT)]
+        schemas = [_released(number) for number in range(1, RELEASED_FORMAT + 1)]
         if issubclass(kind, Rules):
             schemas = list(map(_of_rules, schemas))
         by_shape = oldest_taking(kind, schemas)

@@ -243,8 +243,8 @@ def _beginning(excerpt: Excerpt) -> tuple[Verifier, LogCreated]:
 
 def _earlier_logs(excerpt: Excerpt) -> tuple[str, ...]:
     """As the start of a successor names them."""
-    second = decode_all(excerpt.texts()[1:2]) or [None]
-    return second[0].carried.earlier_logs if isinstance(second[0], LogCarried) else ()
+    second = decode_all(excerpt.texts()[1:2])
+    return second[0].carried.earlier_logs if second and isinstance(second[0], LogCarried) else ()
 
 
 def _sum(one: Increment, other: Increment) -> Increment:

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 from housebook.audit.log.access import read_file
-from housebook.audit.log.encoding import schemas
+from housebook.audit.log.versions import schemas
 from housebook.audit.verification.verify import verify
 from housebook.engine.round import Move
 from support.casino import played

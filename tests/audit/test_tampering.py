@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from housebook.audit.log.layout import PAGE_BYTES
 from housebook.audit.log.reader import read
 from housebook.audit.verification.verify import verify
 from housebook.engine.errors import Damage
@@ -105,7 +106,7 @@ def test_a_doctored_index_is_found(log):
 @pytest.mark.parametrize("page", range(1, 18))
 def test_a_page_of_noise_never_gives_a_traceback_or_a_pass(log, page):
     content = bytearray(log.read_bytes())
-    content[page * 8192 : page * 8192 + 8192] = b"\xa5" * 8192
+    content[page * PAGE_BYTES : (page + 1) * PAGE_BYTES] = b"\xa5" * PAGE_BYTES
     log.write_bytes(content)
     assert findings(log)
 

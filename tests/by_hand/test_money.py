@@ -5,25 +5,22 @@ from random import Random
 
 import pytest
 
-from housebook.audit.feed.chain import Chain
 from housebook.audit.verification.verify import verify, verify_logs
 from housebook.engine.errors import Refusal
 from housebook.floor.live_rollover import roll_over_live
 from housebook.floor.rollover import rollover
 from housebook.present.games.views import view_json
-from housebook.present.movements import movements_json
 from support.by_hand import FLUSH, JACKPOT, ROYAL, correct, mispayments, pay, record, seat, told_everywhere
 from support.commands import one_json, run
 from support.forgery import codes, first, forging, tamper
+from support.wallets import feed_of
 
 TRIPS = "Js Jh Jd 4c 9s"  # which wins 70.00 where two pair wins 50.00
 
 
 def fed(casino):
     """The feed so far: each movement's round, kind and amount."""
-    journal = casino.floor.journal
-    page = Chain(journal.path, (*journal.state.earlier_logs, journal.keys.origin)).page(None, 1000)
-    items = movements_json(page)["items"]
+    items = feed_of(casino.path)["items"]
     assert all(it["recorded"] and it["player"] for it in items) and len({it["id"] for it in items}) == len(
         items
     )

@@ -13,7 +13,7 @@ from housebook.audit.log.reader import read
 from support.checker_page import verdicts
 from support.every_kind import every_kind
 
-RELEASED = Path(__file__).parents[1] / "released" / "1.0"
+RELEASED = Path(__file__).parents[1] / "released"
 
 
 def exported(log):
@@ -28,11 +28,11 @@ def with_every_kind_of_entry(folder):
     return [*chain, test_log]
 
 
-def of_release_1_0(folder):
-    return [shutil.copyfile(path, folder / path.name) for path in sorted(RELEASED.glob("*.db"))]
+def of_the_releases(folder):
+    return sorted(shutil.copytree(RELEASED, folder / "released").glob("*/*.db"))
 
 
-@pytest.mark.parametrize("logs", [with_every_kind_of_entry, of_release_1_0])
+@pytest.mark.parametrize("logs", [with_every_kind_of_entry, of_the_releases])
 def test_every_round_of_the_logs_passes_the_page_and_the_script(page, tmp_path, logs):
     files = {name: file for path in logs(tmp_path) for name, file in read(path, exported).items()}
     assert len(files) > 30
@@ -40,3 +40,8 @@ def test_every_round_of_the_logs_passes_the_page_and_the_script(page, tmp_path, 
     assert found == dict.fromkeys(files, ("passed", set())), "see standalone/page/format.js"
     for file in files.values():
         check_dispute.check(json.loads(file), None)
+
+
+def test_the_dispute_files_of_each_release_pass_the_page(page):
+    files = [it.read_bytes() for it in RELEASED.rglob("*.json") if "dispute" in str(it.relative_to(RELEASED))]
+    assert len(files) > 20 and verdicts(page, files) == [("passed", set())] * len(files)

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from housebook.audit.log.encoding import schemas
 from housebook.audit.log.layouts import layout_scripts, newest_layout
-from housebook.audit.log.versions import NEWEST_FORMAT, RELEASED_FORMAT
+from housebook.audit.log.versions import RELEASED_FORMAT, knows_format, schemas
 from housebook.floor.floor import Floor
 from housebook.rules.loader import shipped_variants
 from support import other_versions
@@ -31,6 +30,7 @@ NEXT_LAYOUT = (
     layout_scripts()[NEXT - 1].replace("AS actor,", "AS actor, 1 AS added,")
     + "CREATE TABLE notes (note TEXT);",
 )
+NEWEST_FORMAT = RELEASED_FORMAT + knows_format(RELEASED_FORMAT + 1)
 # What a release does, so that whatever comes after it gets the next number.
 FREEZE = (
     (f"audit/log/formats/{NEWEST_FORMAT}.schema.json", "", json.dumps(schemas())),
@@ -58,6 +58,11 @@ GROWTH = {
     ),
     "action": (
         [
+            (
+                "games/caribbean/play.py",
+                'actions = ("bet", "fold",',
+                'actions = ("surrender", "bet", "fold",',
+            ),
             ("games/caribbean/play.py", 'return ("bet", "fold")', 'return ("bet", "fold", "surrender")'),
             (
                 "games/caribbean/basic_strategy.py",
@@ -150,7 +155,7 @@ def test_nor_the_log_or_dispute_file_of_a_new_game(first_release, tmp_path):
 
 
 def test_a_new_field_without_its_higher_v_would_be_called_damage(first_release, tmp_path):
-    unversioned = ("audit/log/versions.py", "        version += 1\n", "")
+    unversioned = ("audit/log/schema_growth.py", '"return later"', '"return 1"')
     first_layout = ("floor/new_log.py", "contents.layout or newest_layout()", "1")
     edits = (*GROWTH["field"][0], unversioned, first_layout)
     other_versions.later(tmp_path / "site", *edits).must(*PLAY, cwd=tmp_path)

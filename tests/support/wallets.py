@@ -4,14 +4,23 @@ from collections import Counter
 from decimal import Decimal
 
 from housebook.audit.controls.proposals import Proposals
+from housebook.audit.feed.chain import Chain
+from housebook.audit.feed.cursor import Cursor
 from housebook.audit.log.entries import AdjustmentProposed, ChangeApproved, RoundEnded, RoundStarted
 from housebook.audit.log.reader import read
+from housebook.present.movements import movements_json
 from support.service import ok
 
 
 def wallet_token(casino):
     casino.floor.staff.add("admin", "wallet", "wallet", None)
     return casino.floor.staff.create_token("admin", "wallet")[1]
+
+
+def feed_of(path, after=None):
+    """The first thousand movements after a cursor, from the files."""
+    feed = Chain(path, read(path, lambda log: (*log.earlier_logs, log.created.origin)))
+    return movements_json(feed.page(after and Cursor.parse(after), 1000))
 
 
 def drain(client, after=None, limit=100):

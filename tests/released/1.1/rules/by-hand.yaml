@@ -1,0 +1,3 @@
+name: by-hand
+extends: own-game.yaml
+dealt: by_hand

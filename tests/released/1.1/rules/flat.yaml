@@ -1,0 +1,4 @@
+
+name: no-decisions
+extends: let-it-ride
+streets: []

@@ -1,0 +1,2 @@
+name: ours
+extends: ultimate-texas-holdem

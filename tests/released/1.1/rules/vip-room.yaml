@@ -1,0 +1,3 @@
+name: vip-room
+extends: from-oasis.yaml
+paytable: vip.yaml
