@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from housebook.audit.disputes.dispute_file import DisputeResult
+from housebook.audit.log.entries import RoundVoided
 from housebook.audit.log.times import stamp_ms
 from housebook.engine.hints import Hint, Hinted
 from housebook.language.plurals import counted
@@ -30,6 +31,8 @@ def unproved(checked: DisputeResult) -> dict[str, str]:
             "The shuffle, and that these were the cards: they were dealt by hand, and are the table's word."
         )
         left["sequels"] = "That no other payment, decision on a prize or correction of a card followed."
+    if checked.replay and isinstance(checked.replay.ended, RoundVoided):
+        left["void_cause"] = "That the casino had good cause to void the round."
     if checked.anchored:
         del left["key"]
     if _witnessed_at(checked):

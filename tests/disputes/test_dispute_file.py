@@ -103,6 +103,12 @@ def test_a_void_and_a_client_seed_pass_both_checkers(harbour, tmp_path):
     assert passes(json.loads(content)) == (True, True)
 
 
+def test_a_voids_cause_is_left_unproved(harbour, file):
+    for checked, is_void in (exported(harbour, "main-42"), True), (file, False):
+        left = {item["code"] for item in one_json("dispute", "check", checked)["unproved"]}
+        assert ("void_cause" in left) == is_void
+
+
 def test_the_check_lists_what_it_leaves_unproved(file, capsys):
     unproved = {item["code"] for item in one_json("dispute", "check", file)["unproved"]}
     assert unproved >= {"key", "rules_in_force", "adjustments", "opening_meter", "seed_source"}
