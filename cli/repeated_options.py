@@ -8,10 +8,23 @@ from copy import copy
 
 import click
 
-_LOGS_AND_ANCHORS = {"--db", "--url", "--key", "--against", "--profile"}
-_FILTERS = {"--table", "--player", "--from", "--to", "--day", "--weekday", "--hand", "--outcome", "--sheet"}
+_LOGS_AND_ANCHORS = {
+    "--db",
+    "--url",
+    "--origin",
+    "--key",
+    "--policy",
+    "--witnesses",
+    "--against",
+    "--profile",
+}
+_FILTERS = {
+    *("--table", "--player", "--number", "--from", "--to", "--day", "--weekday", "--hand", "--outcome"),
+    *("--kind", "--sheet", "--sheet-table", "--record"),
+}
 # In these commands the same flag names something else.
 _NOT_FILTERS = {
+    ("adjust", "--origin"),
     ("play", "--table"),
     ("settle", "--player"),
     ("new", "--from"),

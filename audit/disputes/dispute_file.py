@@ -169,7 +169,9 @@ def _parse(content: bytes) -> DisputeFile:
         raise _not_a_dispute_file(
             f"it is not JSON, or is cut short ({error.msg}: line {error.lineno}, column {error.colno})"
         ) from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise _not_a_dispute_file("it is nested too deeply") from None
+    except ValueError as error:
         raise _not_a_dispute_file(f"it is not JSON ({str(error)[:200]})") from None
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise _not_a_dispute_file(f'it does not say "format": "{FORMAT}"')

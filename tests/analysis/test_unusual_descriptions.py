@@ -96,7 +96,7 @@ def test_the_monitor_does_not_pass_a_game_that_leaves_nothing_to_chance(tmp_path
     file.write_text(f"name: x\ngame: banked\n{ALONE}streets: [{{withdraw: ante}}]")
     run("play", "--db", db, "--rules", file, "--rounds", "1000", "--seed", "s")
     told = " ".join(run("comply", "--db", db, "--profile", "gli-19", status=1).stdout.split())
-    assert "WARN Actual against expected return A game left nothing to chance" in told
+    assert "WARN Actual against expected return (not judged) A game left nothing to chance" in told
 
 
 @pytest.mark.parametrize("cards", ["{seat: 2, dealer: 2, board: 3}", "{seat: 3, dealer: 3, board: 2}"])

@@ -120,7 +120,8 @@ def test_no_page_shows_a_hidden_card_or_the_seed_of_an_open_round(served, casino
         paths = [path_of(route, round=round, table="unseen") for route in routes(served, "GET")]
         paths = [path for path in paths if "unseen" in path] + ["/", f"/rounds/{round}?step=1"]
         paths += ["/rounds?player=shy", "/rounds?player=shy&format=csv"]
-        text = " ".join(manager.get(path).text for path in paths).replace("As agreed", "")  # no ace of spades
+        text = " ".join(manager.get(path).text for path in paths)
+        text = re.sub(r"\bAs (agreed|of|a)\b", "", text)  # no ace of spades
         seen = re.sub(r'(?<!aria-label)="[^"]*"', "", text)  # the outlines of suits look like cards
         suits = dict(zip("cdhs", "♣♦♥♠", strict=True))
         cards = [

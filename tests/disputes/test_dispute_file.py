@@ -266,7 +266,7 @@ UNREADABLE = {
     "cut short": lambda content: content[: len(content) // 2],
     "not JSON": lambda content: b"\xff\xff\xff" + content,
     "over the limit": lambda content: content + b" " * dispute_file.MAX_FILE_BYTES,
-    "recursion": lambda _: b"[" * 100_000,
+    "nested too deeply": lambda _: b"[" * 100_000,
     "does not say": lambda _: b"[]",
     "twice": lambda content: content.replace(b'"round":', b'"round": "main-1", "round":', 1),
     "newer": lambda content: content.replace(b'"version": 1', b'"version": 2'),

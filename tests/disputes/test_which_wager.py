@@ -49,7 +49,7 @@ def test_a_statement_names_the_wager_of_each_decision(voided):
     english, german = (unescape(statement(*voided, 1, Words(language))) for language in ("en", "de"))
     assert "Kicker: The player raised 2 × the Ante." in english
     assert "Kicker: The player withdrew the wager." in english
-    assert "Nachschlag: Der Spieler nahm den Einsatz zurück." in german
+    assert "Nachschlag: Der Spieler hat den Einsatz zurückgenommen." in german
 
 
 def test_a_replay_names_the_wager_of_each_decision_but_a_fold(voided):

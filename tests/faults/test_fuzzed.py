@@ -117,7 +117,7 @@ def test_no_time_anywhere_in_an_entry_can_be_a_day_that_does_not_exist():
     for text in logs.entry_texts():
         for found in re.finditer(rb'"(\w+)":"(\d{4}-\d\d-\d\d)T', text):
             changed = text[: found.start(2)] + b"2026-02-30" + text[found.end(2) :]
-            with pytest.raises(Refusal, match="out of range"):
+            with pytest.raises(Refusal, match=r"day .*range"):
                 encoding.decode(changed)
             assert encoding.decode_all([changed]) is None
             tried.add(found[1])

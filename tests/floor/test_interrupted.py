@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 
-from housebook.audit.log import layout
+from housebook.audit.log import layout, versions
 from housebook.audit.log.entries import LogClosed, RoundSettled
 from housebook.audit.log.layouts import layout_scripts, newest_layout
 from housebook.audit.verification.verify import verify, verify_logs
@@ -150,6 +150,7 @@ def test_an_upgrade_is_whole_or_absent_and_can_be_repeated(start, monkeypatch, r
 
     newer = newest_layout() + 1
     monkeypatch.setitem(layout_scripts(), newer, layout_scripts()[newer - 1] + "CREATE TABLE more (it);")
+    monkeypatch.setattr(versions, "_has_grown", lambda: True)
     request.addfinalizer(layout._expected_schema.cache_clear)
     for folder, _ in interrupted(start, upgrade, kill):
         assert verify(folder / "casino.db").ok
