@@ -1,11 +1,10 @@
 """Where a log's other logs may be: in its folder, and wherever that folder's `earlier-logs.txt` says."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from housebook.audit.log.files import staged
 from housebook.engine.errors import Refusal
@@ -73,7 +72,8 @@ def _text(file: Path) -> str:
         raise Refusal("cannot_read", f"{file} cannot be read: {error.strerror}.") from None
     if len(raw) > MAX_LIST_BYTES:
         raise Refusal("file_too_large", f"{file} is over the limit of {MAX_LIST_BYTES // 2**20} MiB.")
-    read = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if read is None or "\0" in str(read):  # taken for empty, it would be overwritten at the next rollover
-        raise Refusal("cannot_read", f"{file} is not plain text. Mend it, and save it as UTF-8.")
-    return str(read)
+    # A code page is not guessed at: misread, or taken for empty, the list would be spoiled at a rollover.
+    with suppress(UnicodeError):
+        if "\0" not in (text := raw.decode(json.detect_encoding(raw))):
+            return text
+    raise Refusal("cannot_read", f"{file} is not plain text in UTF-8. Mend it, and save it as UTF-8.")

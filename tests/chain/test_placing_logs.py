@@ -7,12 +7,13 @@ from itertools import permutations
 
 import pytest
 
-from housebook.audit.chain.places import LIST_NAME
+from housebook.audit.chain.places import LIST_NAME, candidates
 from housebook.audit.chain.reader import Logs, read_chain
 from housebook.audit.log.times import Period
 from support.casino import Casino, played
 from support.chains import back_up, copied, dbs, origin_of, roll
 from support.commands import one_json, run, run_json
+from support.refusals import refused
 
 
 def placed(*paths, whole=False):
@@ -50,7 +51,7 @@ def test_a_backup_in_place_of_its_log_is_said_to_end_early(three):
     assert placed(three.paths[0], three.backup, three.paths[2]) == (three.origins, ["entries_missing"])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_archive_is_found_through_the_list_as_people_save_it(three, tmp_path, encoding):
     (archive := tmp_path / "Archiv für 2026").mkdir()
     (live := tmp_path / "live").mkdir()
@@ -61,6 +62,15 @@ def test_an_archive_is_found_through_the_list_as_people_save_it(three, tmp_path,
     lines = ["# Old logs", "", f' "{archive}" ', "../second.bak", "/not/mounted", "x" * 5000, str(live)]
     (live / LIST_NAME).write_bytes("\r\n".join(lines).encode(encoding))
     assert placed(newest, whole=True) == (three.origins, [])
+
+
+def test_a_short_list_is_never_misread_and_one_in_a_code_page_is_refused(tmp_path):
+    (listed := tmp_path / "№5").touch()
+    (tmp_path / LIST_NAME).write_text("№5", encoding="utf-8")
+    assert list(candidates(tmp_path / "casino.db")) == [listed]
+    (tmp_path / LIST_NAME).write_text("Archiv für 2026", encoding="cp1252")
+    with refused("cannot_read", "save it as UTF-8"):
+        list(candidates(tmp_path / "casino.db"))
 
 
 def test_a_restore_finds_the_backup_that_it_was_made_from(restored):
