@@ -15,6 +15,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 # The lower bounds in pyproject.toml, in a second environment. TESTS narrows it.
+# The generated references are spelled as the locked versions spell them, so they are left out.
 LOWEST := .venv/lowest/bin
 lowest: .venv/installed
 	$(BIN)/pip install --quiet uv
@@ -22,7 +23,7 @@ lowest: .venv/installed
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct --python $(LOWEST)/python \
 		--output-file .venv/lowest/pins.txt pyproject.toml > /dev/null
 	$(BIN)/uv pip install --quiet --python $(LOWEST)/python --constraint .venv/lowest/pins.txt --editable '.[dev]'
-	$(LOWEST)/pytest -q -n auto $(TESTS)
+	$(LOWEST)/pytest -q -n auto --deselect tests/docs/test_docs.py::test_the_references_are_fresh $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -167,7 +167,7 @@ class Credentials:
     def matches(self, name: str, password: str) -> bool:
         kept = self.hashes.passwords.get(name) or _decoy()
         try:
-            return _HASHER.verify(kept, _bytes(password[: PASSWORD_CHARACTERS.stop]))
+            return _HASHER.verify(kept.encode(), _bytes(password[: PASSWORD_CHARACTERS.stop]))
         except (VerificationError, InvalidHashError):
             return False
 
@@ -176,7 +176,7 @@ class Credentials:
         token = token.strip()
         id = token[3:15]
         user, kept = state.tokens.get(id), self.hashes.tokens.get(id)
-        if not (user and kept and hmac.compare_digest(kept, hash_token(token))):
+        if not (user and kept and hmac.compare_digest(kept.encode(), hash_token(token).encode())):
             self.require_file()
             raise Refusal("sign_in_failed", "The token is wrong or revoked, or its user is disabled.")
         if (terms := state.access.terms.get(id)) and terms.expires and milliseconds(terms.expires) <= now_ms:

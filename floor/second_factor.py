@@ -15,6 +15,7 @@ from housebook.engine.errors import Refusal
 STEP_SECONDS = 30
 RECOVERY_CODES = 10
 _DRIFT = (1, 0, -1)  # steps. The latest comes first, so that a code which fits two is spent for both
+_SECRET = re.compile("(?:[A-Z2-7]{8}){4,8}")
 _ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # without what is misread on paper
 
 
@@ -41,7 +42,7 @@ def invitation(user: str, operator: str, secret: str | None = None) -> Invitatio
 
 def checked_secret(typed: str) -> str:
     secret = _bare(typed).upper()
-    if not re.fullmatch("(?:[A-Z2-7]{8}){4,8}", secret):
+    if not _SECRET.fullmatch(secret):
         raise Refusal("bad_secret", "A second factor's key is 32, 40, 48, 56 or 64 characters of base32.")
     return secret
 
@@ -65,6 +66,12 @@ def spend(factor: Factor, typed: str, now_ms: int) -> Literal["code", "recovery_
     if _hashed(code) in factor.recovery:
         factor.recovery.remove(_hashed(code))
         return "recovery_code"
+    if not _SECRET.fullmatch(factor.secret):
+        raise Refusal(
+            "bad_credentials_file",
+            "The key of this second factor is damaged in the password file. "
+            "Use a recovery code, or have an admin reset the factor.",
+        )
     step = _step_of(factor.secret, code, now_ms)
     if step is None:
         raise Refusal(

@@ -143,6 +143,20 @@ def test_a_file_beside_the_log_that_is_nested_too_deeply_is_only_damaged(reader)
     TARGETS["side_files"].run(reader.encode() + b'\n{"deep":' + b"[" * 1500 + b"]" * 1500 + b"}")
 
 
+@pytest.mark.parametrize("part", ["passwords", "tokens", "factors"])
+@pytest.mark.parametrize("damage", ["²", "1", "AAAAAAAA", "A" * 33])
+def test_a_damaged_hash_or_key_in_the_password_file_signs_nobody_in(part, damage):
+    name, _, text = next(it for it in TARGETS["side_files"].seeds() if it.startswith(b"passwords")).partition(
+        b"\n"
+    )
+    held = json.loads(text)
+    assert held[part]
+    held[part] = {
+        key: it | {"secret": damage} if part == "factors" else damage for key, it in held[part].items()
+    }
+    TARGETS["side_files"].run(name + b"\n" + json.dumps(held).encode())
+
+
 @pytest.mark.parametrize("damage", [b"\0" * 7, b"\x81\x8d\n", b"\xff\0\xd8"])
 def test_a_damaged_list_of_earlier_logs_is_refused_and_never_overwritten(tmp_path, damage):
     new, old = files = [tmp_path / name / "casino.db" for name in ("new", "old")]

@@ -140,6 +140,14 @@ def test_no_earlier_version_calls_a_later_ones_log_damaged(growth, first_release
     assert later.must("verify", "--db", RELEASED / "casino.db")["ok"]
 
 
+def test_the_next_format_is_ours_only_if_the_published_schema_has_grown():
+    root = Path(__file__).parents[2]
+    frozen = (root / f"audit/log/formats/{RELEASED_FORMAT}.schema.json").read_bytes()
+    if (root / "docs/reference/entries.schema.json").read_bytes() == frozen:
+        assert not knows_format(RELEASED_FORMAT + 1), "this msgspec describes the types in another way"
+    assert knows_format(RELEASED_FORMAT) and not knows_format(RELEASED_FORMAT + 2)
+
+
 def test_nor_the_log_or_dispute_file_of_a_new_game(first_release, tmp_path):
     (tmp_path / "toy.yaml").write_text("name: toy\ngame: toy\n")
     today = other_versions.Version(tmp_path)

@@ -123,7 +123,8 @@ def check_marker(data):
     """A writer starts only beside a marker that is plainly not about its log."""
     with _opened_with(".retired", data) as floor:
         origin = floor.journal.keys.origin
-        assert data.decode(errors="replace").strip() == origin or origin not in json.loads(data)["successors"]
+        text = data.decode(errors="replace")
+        assert text.strip() == origin or origin not in json.loads(text)["successors"]
 
 
 def check_list(data):
