@@ -291,8 +291,13 @@ def long_row(n):
 
 
 def spanning(n):
+    """In narrow sheets, since the empty stretches of a wide one are skipped."""
+
     def stray(book):
-        book["March"].cell(-(-n // 64), 64, "Checked by")
+        rows, tallest = -(-n // 16), 2**19
+        for above in range(0, rows, tallest):
+            sheet = book.create_sheet() if above else book["March"]
+            sheet.cell(min(rows - above, tallest), 16, "Checked by")
 
     return reconciled(sheets.as_xlsx(stray, March=[sheets.HEADER, sheets.ROWS[0]]))
 
@@ -657,7 +662,7 @@ TRIALS = {
     ),
     "Rows above the header": Trial(lambda n: reconciled(b"A title\n" * n + ONE_ROUND)),
     "Lines in one row of CSV": Trial(long_row, far=3, says="row 2|Row 2|2:"),
-    "Cells that a workbook spans": Trial(spanning, lowered=6400),
+    "Cells that a workbook spans": Trial(spanning, lowered=6400, far=2),
     "Cells that cannot be read": Trial(unreadable, lowered=200, far=2),
     "A workbook, unpacked": Trial(lambda n: unpacking_to(n, n // 64), lowered=2**20, far=2),
     "A workbook's growth on unpacking": Trial(

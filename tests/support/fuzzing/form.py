@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 import msgspec
+import yaml
 
 from housebook.engine.rules import rules_hash
 from housebook.rules import loader
@@ -39,6 +40,11 @@ def _untouched(form):
     }
 
 
+def _has_empty_value(text):
+    events = yaml.parse(text, yaml.CBaseLoader)
+    return any(isinstance(event, yaml.ScalarEvent) and not event.value for event in events)
+
+
 def _edited(text, typed):
     """The first step of a trip, without the cost of the rest."""
     editor = Editor(draft := Draft.of(text, _FILE))
@@ -66,7 +72,7 @@ def check_form(data):
     if not filled.form:
         return
     sent = _untouched(filled.form)
-    if '""' not in filled.text:  # a line that was added and left empty goes again
+    if not _has_empty_value(filled.text):  # a line that is left empty goes
         assert _edited(filled.text, sent) == filled.text, "an untouched form changes the text"
     if filled.checked.ok and (rules := filled.checked.rules):
         # The same boxes over the resolved rules: any that shows something else then changes them.
