@@ -144,7 +144,7 @@ def _positions(rules: BankedRules, seats: int, moves: tuple[Move, ...]) -> list[
 
 def _turn(positions: list[Position]) -> int | None:
     """The first seat on the earliest street that is still open."""
-    turn, earliest = None, len(positions[0].streets)
+    turn, earliest = None, len(positions[0].streets) if positions else 0  # a forged start may have no seat
     for seat, position in enumerate(positions, 1):
         if position.index < earliest:
             turn, earliest = seat, position.index

@@ -143,6 +143,17 @@ def test_a_file_beside_the_log_that_is_nested_too_deeply_is_only_damaged(reader)
     TARGETS["side_files"].run(reader.encode() + b'\n{"deep":' + b"[" * 1500 + b"]" * 1500 + b"}")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(rb'"seats":\[{"ante".*?\],"seq"', b'"seats":[],"seq"'), (rb'"position":0,', b'"position":9,')],
+)
+def test_a_signed_round_with_no_seats_or_a_card_out_of_place_fails_both_checkers(old, new):
+    for seed in disputes.signed_dispute_seeds():
+        changed = re.sub(old, new, seed, count=1)
+        passed, codes = disputes.both_checkers(disputes.signed(*changed.split(b"\n")))
+        assert codes and not passed
+
+
 @pytest.mark.parametrize("part", ["passwords", "tokens", "factors"])
 @pytest.mark.parametrize("damage", ["²", "1", "AAAAAAAA", "A" * 33])
 def test_a_damaged_hash_or_key_in_the_password_file_signs_nobody_in(part, damage):

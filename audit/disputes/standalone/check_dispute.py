@@ -191,6 +191,11 @@ def check_by_hand(rules: Any, start: Any, decisions: list[Any], end: Any, sequel
         given_cards(rules, result, is_foul_deck=end["misdeal"] == "foul_deck")
         known = {dealt["to"]: dealt["cards"] for dealt in result["deal"]}
         hands = {holder: known.get(holder, []) for holder in first_hands(rules, len(start["seats"]))}
+        position, deal = 0, []
+        for holder in sorted(filter(known.get, known), key=lambda holder: (holder <= 0, abs(holder))):
+            deal.append({"cards": known[holder], "position": position, "to": holder})
+            position += len(known[holder])
+        require(result["deal"] == deal, "the misdeal's cards are at wrong positions")
         check_settled_hands(result, hands)
     else:
         hands = check_deal(rules, start, decisions, result, given_cards(rules, result))
