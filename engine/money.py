@@ -11,6 +11,7 @@ Ratio = tuple[int, int]  # odds of (3, 2) win 3 for every 2 staked
 
 # Sums of such amounts stay below 2**53, which is what every reader of JSON holds exactly.
 MAX_UNITS = 10**14
+POSSIBLE_DECIMALS = range(9)
 
 _AMOUNT = re.compile(r"([+-]?)([0-9]{1,20})(?:\.([0-9]{1,20}))?")
 
@@ -23,6 +24,8 @@ class Currency(Struct, frozen=True, forbid_unknown_fields=True):
         """5000 cents is `50.00`."""
         if not (decimals := self.decimals):
             return str(units)
+        if decimals not in POSSIBLE_DECIMALS:  # only in a forged entry. Written out, it could take gigabytes
+            return f"{units}e{-decimals}"
         digits = str(units).zfill(decimals + 1 + (units < 0))
         return f"{digits[:-decimals]}.{digits[-decimals:]}"
 

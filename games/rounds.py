@@ -11,6 +11,7 @@ from housebook.engine.cards import Cards
 from housebook.engine.deal_plan import DealPlan
 from housebook.engine.errors import Refusal
 from housebook.engine.game import PlayedHand, check_stakes
+from housebook.engine.money import POSSIBLE_DECIMALS
 from housebook.engine.notation import Language, check_count, read_decision
 from housebook.engine.playable import Fault, table_faults
 from housebook.engine.round import BOARD, DEALER, Action, Meter, Move, Result, RoundState, SideBet, Stake
@@ -26,7 +27,7 @@ def faults(rules: Rules) -> list[Fault]:
         return [
             Fault(("semantics",), f"this version plays semantics {game.semantics}, not {rules.semantics}")
         ]
-    if not (0 <= rules.currency.decimals <= 8 and re.fullmatch("[A-Z]{3}", rules.currency.code)):
+    if not (rules.currency.decimals in POSSIBLE_DECIMALS and re.fullmatch("[A-Z]{3}", rules.currency.code)):
         return [Fault(("currency",), "a currency is three capital letters, with 0 to 8 decimals")]
     return [*table_faults(rules, game.min_seats, game.timeout_actions), *game.faults(rules)]
 

@@ -18,6 +18,7 @@ from housebook.audit.log.policy import Policy
 from housebook.compliance.register.files import RegisterFiles
 from housebook.engine import notation
 from housebook.engine.errors import Refusal
+from housebook.engine.money import Currency
 from housebook.floor import head_copy, sheet_rounds
 from housebook.floor.credentials import Credentials
 from housebook.floor.mirror.copy import Copy
@@ -152,6 +153,15 @@ def test_a_signed_round_with_no_seats_or_a_card_out_of_place_fails_both_checkers
         changed = re.sub(old, new, seed, count=1)
         passed, codes = disputes.both_checkers(disputes.signed(*changed.split(b"\n")))
         assert codes and not passed
+
+
+def test_an_amount_in_a_forged_currency_is_written_short():
+    assert [Currency("USD", it).text(-5) for it in (8, 9, 2**31, -1)] == [
+        "-0.00000005",
+        "-5e-9",
+        "-5e-2147483648",
+        "-5e1",
+    ]
 
 
 @pytest.mark.parametrize("part", ["passwords", "tokens", "factors"])
