@@ -62,7 +62,7 @@ def later_users(path: Path, key_file: Path | None, origin: str) -> tuple[Credent
             credentials = Credentials(PrivateFiles.of(it.log, it.key_file).credentials, it.origin)
             credentials.require_file()
             state = read(it.log, lambda log: snapshots.current(log).state)
-            if state.created and state.created.origin == it.origin:
+            if state.origin == it.origin:
                 return credentials, state
     return None
 

@@ -250,7 +250,7 @@ class EventsBuilder(ReportBuilder):
         elif isinstance(entry, kinds.LogUpgraded):
             self._add(entry, "layout", str(self.state.layout), str(entry.layout))
         elif isinstance(entry, kinds.LogClosed):
-            was = self.state.created.origin if self.state.created else None
+            was = self.state.origin
             self._add(entry, "log", was, origin_of_key(entry.successor_key))
 
     def figures(self) -> Events:

@@ -203,7 +203,7 @@ class State(Struct):
         needed |= {round.started.rules for round in self.open_rounds.values()}
         needed |= {it.table.tenure.rules for periods in self.hand_tables.values() for it in periods}
         return Carried(
-            earlier_logs=(*self.earlier_logs, *([self.created.origin] if self.created else [])),
+            earlier_logs=(*self.earlier_logs, *([self.origin] if self.origin else [])),
             users=dict(self.users),
             tokens=dict(self.tokens),
             access=None if self.access == Access() else self.access,
@@ -226,9 +226,9 @@ class State(Struct):
     def _with_origin(self, change: Change) -> Change:
         """Rounds may be numbered anew in the next log, so an adjustment must say whose round it means."""
         made = change.proposal
-        if not isinstance(made, AdjustmentProposed | RoundProposal) or made.origin or not self.created:
+        if not isinstance(made, AdjustmentProposed | RoundProposal) or made.origin:
             return change
-        return replace(change, proposal=replace(made, origin=self.created.origin))
+        return replace(change, proposal=replace(made, origin=self.origin))
 
 
 def _with_own_containers(held: S) -> S:
