@@ -29,7 +29,7 @@ _STEPS = {
         "Open a table on that meter, or move its balance to a meter that is in play.",
         "Suspend the tables on that meter, and replay the rounds named.",
     ),
-    "open_rounds": ("Finish or void each round, or adjust one that an earlier log left open.",) * 2,
+    "open_rounds": ("Finish or void each round. If an earlier log left it open, adjust each seat.",) * 2,
     "voids": ("Ask whoever ordered the voids why, and record the answer.",) * 2,
     "irregular_rounds": ("Ask the pit why each round was let stand, and record the answer.",) * 2,
     "mispayments": ("Settle each by adjustment. The surveillance report says who dealt it.",) * 2,

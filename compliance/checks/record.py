@@ -7,9 +7,9 @@ from datetime import date
 from housebook.audit.controls import snapshots
 from housebook.audit.controls.meters import currencies_of, held
 from housebook.audit.controls.state import State, meter_key
-from housebook.audit.disputes.left_open import unsettled
+from housebook.audit.disputes.left_open import LeftOpen, unsettled
 from housebook.audit.log import times
-from housebook.audit.log.entries import RoundStarted, ShiftStarted
+from housebook.audit.log.entries import ShiftStarted
 from housebook.audit.log.findings import in_log
 from housebook.compliance.checks.context import CheckContext
 from housebook.compliance.meters import account_lines
@@ -160,9 +160,9 @@ def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
             f"{started.round} has been open for {counted(int(minutes), 'minute')}, since "
             f"{log.calendar.shown(started.time)}{', and nothing is dealing' * (not context.writer_running)}."
         )
-    for started, origin in _left_at_restores(context):
+    for it in _left_at_restores(context):
         statuses.append("warn")
-        details.append(f"{started.round} was left open in {origin}, and no adjustment settles it.")
+        details.append(f"{it.name} was left open in {it.origin}, and no adjustment settles it.")
     if left := len(statuses) - statuses.count("pass"):
         evidence = f"{counted(left, 'round is', 'rounds are')} left open."
         return CheckResult(gravest(*statuses), evidence, some(details))
@@ -172,11 +172,11 @@ def open_rounds(context: CheckContext, requirement: Requirement) -> CheckResult:
     return CheckResult("pass", f"No round is left open.{in_play}", some(details))
 
 
-def _left_at_restores(context: CheckContext) -> Iterator[tuple[RoundStarted, str]]:
+def _left_at_restores(context: CheckContext) -> Iterator[LeftOpen]:
     chain, end = context.chain, context.period.bounds[1]
     links = [*context.links, *chain.after(context.links[-1])[:1]]
     begun = (link for link in links if not chain.alone or link.log.created.time < end)
-    return ((started, origin) for started, origin in unsettled(chain, begun) if started.time < end)
+    return (it for it in unsettled(chain, begun) if it.started.time < end)
 
 
 def voids(context: CheckContext, requirement: Requirement) -> CheckResult:

@@ -73,7 +73,7 @@ def rollover_lines(facts: RolloverReply) -> Iterator[str]:
     if facts["left_open"]:
         yield (
             f"Left open: {', '.join(facts['left_open'])}. "
-            f"Settle each with `housebook rounds adjust ROUND --origin {facts['follows']}`."
+            f"Settle each seat with `housebook rounds adjust ROUND --origin {facts['follows']}`."
         )
     if facts["waiting"]:
         yield f"Still waiting: {', '.join(facts['waiting'])}."

@@ -47,11 +47,11 @@ def _rounds_left_open(history: History) -> Iterator[Alert]:
         links = [link for link in chain.links if link.header.took_over_open_rounds]
         missing = {*chain.newest.header.earlier} - {link.origin for link in chain.links}
         line, alerts = chain.newest.header.line, []
-        for origin, found in groupby(unsettled(chain, links), key=lambda it: it[1]):
-            problem = f"The earlier log {origin} left {', '.join(it.round for it, _ in found)} open."
+        for origin, found in groupby(unsettled(chain, links), key=lambda it: it.origin):
+            problem = f"The earlier log {origin} left {', '.join(it.name for it in found)} open."
             if not missing.isdisjoint(line[line.index(origin) + 1 :]):
                 problem += " A log since then was not found, and may hold an adjustment."
-            alerts.append(Alert("warn", problem, "Settle by adjustment.", "/changes#earlier"))
+            alerts.append(Alert("warn", problem, "Settle each seat by adjustment.", "/changes#earlier"))
         return alerts
 
     path, earlier = path_of(history.log.db), history.state.earlier_logs

@@ -5,20 +5,22 @@ from html import unescape
 
 import pytest
 
+from housebook.audit.chain.reader import Logs
 from housebook.engine.errors import Refusal
 from housebook.floor.live_rollover import roll_over_live
 from support.casino import Casino
 from support.chains import back_up, origin_of, out_of_sight, roll
 from support.commands import run
+from support.compliance import answer, told
 from support.service import Served
 
 
 @pytest.fixture
 def restored(tmp_path):
-    """From a backup that has main-1 open, and then rolled over once more."""
+    """From a backup that has main-1 open at three seats, and then rolled over once more."""
     with Casino(tmp_path) as casino:
         casino.approve_rules("main")
-        round = casino.start()
+        round = casino.start(seats=3)
         backup = back_up(casino, tmp_path / "backups" / "copy.db")
         casino.finish(round)
         roll(casino, tmp_path / "second.db", source=backup)
@@ -26,22 +28,33 @@ def restored(tmp_path):
         yield casino, origin_of(backup)
 
 
-def test_a_round_left_open_stays_on_floor_until_some_log_settles_it(restored, tmp_path, person):
+def test_a_round_left_open_is_told_of_until_each_seat_is_settled_in_some_log(restored, tmp_path, person):
     casino, origin = restored
 
     def floor():
         with Served(casino.floor) as served:
             return person("auditor", at=served).read("/")
 
-    told = f"The earlier log {origin} left main-1 open."
-    assert f"{told} Settle" in floor()
-    office = casino.floor.office
-    office.adjust("auditor", "main-1", 1, "5", "Stake back", origin=origin)
-    office.approve("manager1", "A1")
+    def checked():
+        return told(answer(Logs.of(casino.path, whole=True), "open_rounds"))
+
+    def settle(seat):
+        made = casino.floor.office.adjust("auditor", "main-1", seat, "5", "Stake back", origin=origin)
+        casino.floor.office.approve("manager1", made.proposal.change)
+
+    assert f"The earlier log {origin} left main-1 open. Settle" in floor()
+    settle(2)
     roll(casino, tmp_path / "fourth.db")
-    assert "left main-1 open" not in floor()
+    assert "left main-1 (seat 1, seat 3) open." in floor()
+    assert "main-1 (seat 1, seat 3) was left open" in checked()
+    settle(1)
+    settle(3)
+    assert "left main-1" not in floor() and "was left open" not in checked()
     with out_of_sight(tmp_path / "third.db"):
-        assert f"{told} A log since then was not found, and may hold an adjustment." in floor()
+        assert (
+            "left main-1 (seat 2) open. A log since then was not found, and may hold an adjustment."
+            in floor()
+        )
 
 
 def test_floor_opens_when_the_earlier_logs_cannot_be_read(restored, person, monkeypatch):
