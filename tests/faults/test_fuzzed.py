@@ -164,6 +164,15 @@ def test_an_amount_in_a_forged_currency_is_written_short():
     ]
 
 
+def test_a_dispute_file_without_its_prize_fails_both_checkers():
+    files = [json.loads(seed) for seed in TARGETS["dispute"].seeds() if b"prize.proposed" in seed]
+    assert files
+    for file in files:
+        kinds = [json.loads(it["entry"])["kind"] for it in file["entries"]]
+        del file["entries"][kinds.index("prize.proposed") :]
+        assert disputes.both_checkers(json.dumps(file).encode()) == (False, {"entry_missing"})
+
+
 @pytest.mark.parametrize("part", ["passwords", "tokens", "factors"])
 @pytest.mark.parametrize("damage", ["²", "1", "AAAAAAAA", "A" * 33])
 def test_a_damaged_hash_or_key_in_the_password_file_signs_nobody_in(part, damage):

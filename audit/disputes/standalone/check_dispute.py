@@ -200,6 +200,8 @@ def check_by_hand(rules: Any, start: Any, decisions: list[Any], end: Any, sequel
     else:
         hands = check_deal(rules, start, decisions, result, given_cards(rules, result))
         check_upcard(rules, start, hands)
+    if result.get("meter", {}).get("prizes"):
+        require(any(it["kind"] == "prize.proposed" for it in sequels), "the jackpot prize's entry is missing")
     proposed: dict[str, dict[int, list[str]]] = {}
     for entry in sequels:
         if entry["kind"] in ("change.approved", "change.rejected", "change.cancelled"):
