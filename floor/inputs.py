@@ -14,6 +14,7 @@ from housebook.engine.round import Move, SideBet, Stake
 from housebook.games.table import is_action
 
 T = TypeVar("T")
+TYPE_FAULTS = (ValueError, TypeError, OverflowError, RecursionError)  # what `as_type` raises
 
 REASON_NOTICE = "It is kept for ever and cannot be erased, so leave out names and personal details."
 PLAYER_NOTE_NOTICE = (
@@ -55,13 +56,17 @@ def move(given: Move) -> Move:
 _decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
 
 
-def checked(value: object, kind: type[T]) -> T:
+def as_type(value: object, kind: type[T]) -> T:
     """Python does not enforce annotations, and a float or a string must never pass for money."""
-    try:
-        sound: T = _decoder(kind).decode(msgspec.json.encode(value))
-    except (ValueError, TypeError, OverflowError) as error:
-        raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
+    sound: T = _decoder(kind).decode(msgspec.json.encode(value))
     return sound
+
+
+def checked(value: object, kind: type[T]) -> T:
+    try:
+        return as_type(value, kind)
+    except TYPE_FAULTS as error:
+        raise Refusal("bad_value", f"That cannot be logged: {error}.") from None
 
 
 def reason(text: str) -> str:

@@ -16,6 +16,7 @@ Source = list[str]  # lines that return if a value is new; none if it never is
 
 _NOTES = ("title", "description", "default", "discriminator", "examples")
 _NESTED = ("items", "additionalProperties", "propertyNames")
+_RANGE = {"type", "minimum", "maximum"}
 _NEW = ["return later"]
 
 
@@ -110,6 +111,9 @@ class _Comparison(NamedTuple):
         )
         if own != limits and "enum" in limits:
             source += _new_if(f"{subject} not in {set(limits['enum'])}")
+        elif own != limits and limits.keys() == _RANGE and own.get("type") == "integer":
+            # Every new log has one, its layout, and should not wait for a validator to be imported.
+            source += _new_if(f"not {limits['minimum']} <= {subject} <= {limits['maximum']}")
         elif own != limits:
             source += _new_if(f"breaks({msgspec.json.encode(limits)!r}, {subject})")
         return source

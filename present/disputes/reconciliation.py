@@ -19,7 +19,6 @@ CSV_COLUMNS = (
     *("code", "expected", "recorded", "message", "explanation", "owed"),
 )
 
-# By a finding's code. These answers lie in the sheet itself, so a command and a page word them alike.
 # What to do about a finding or a refusal, by its code.
 _HINTS: dict[str, str | Hint] = {
     "ambiguous_amount": Hint.SHEET_DECIMAL_MARK,
