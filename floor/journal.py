@@ -353,7 +353,7 @@ class Journal:
 
     def history(self) -> History:
         """Only inside a transaction, and only until the next entry is added."""
-        return History(self.store.log(), self.now, self.state)
+        return History(self.store.log(self.state.rules), self.now, self.state)
 
     def look_up(self, look: Callable[[History], T]) -> T:
         """A round or a proposal, in this log or in one that a live rollover closed. Inside a transaction."""

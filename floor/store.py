@@ -1,6 +1,7 @@
 """The writer's connection: entries go into the file under a new signed head, or not at all."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Error as SQLiteError
@@ -16,6 +17,7 @@ from housebook.audit.log.entries import AnyEntry, LogUpgraded, RoundStarted
 from housebook.audit.log.merkle import Frontier, leaf_hash
 from housebook.audit.log.notes import Head, Signer
 from housebook.audit.log.reader import Log
+from housebook.engine.rules import Rules
 from housebook.floor.inserts import EntryRow, insert
 from housebook.floor.recent_requests import RecentRequests
 
@@ -112,10 +114,10 @@ class Store:
         row = self.db.conn.execute("SELECT seq FROM entries WHERE request = ?", [request_id]).fetchone()
         return row[0] if row else None
 
-    def log(self) -> Log:
+    def log(self, rules: Mapping[str, Rules] | None = None) -> Log:
         """The log as it will be once committed, proved against the tree in memory."""
         self._write_rows()
-        return Log(self.db, self.head)
+        return Log(self.db, self.head, rules)
 
     def _write_rows(self) -> None:
         if not self._rows:

@@ -132,7 +132,7 @@ class Tables:
 
     def _logged(self, round_id: str, seat: int | None, until: int | None = None) -> RoundView:
         """A round worked out again from its entries, as it stood after entry `until`."""
-        record, origin = self._journal.look_up(lambda it: (it.round(round_id), it.log.created.origin))
+        record, origin = self._journal.look_up(lambda it: (it.round(round_id), it.log.head.origin))
         seed = (
             bytes.fromhex(record.ended.seed or "") if record.ended else self._dealing.deal_of(round_id).seed
         )

@@ -1,5 +1,6 @@
 """Running the service until it is told to stop."""
 
+import gc
 import ipaddress
 import logging
 import signal
@@ -55,6 +56,8 @@ def serve(
         signals.enter_context(_stopping_on_signals(server))  # until the log is closed
         if policy:
             signals.enter_context(service.witnessed_by(policy))  # the last head is sent once it is closed
+        gc.collect()
+        gc.freeze()  # or each full collection would walk the whole program, and stop every table meanwhile
         with suppress(SystemExit):  # how later versions of uvicorn give up, where earlier ones return
             server.run([listener])
         if not server.started:

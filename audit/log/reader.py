@@ -1,6 +1,6 @@
 """Reading a log. Whatever is handed out here has been proved to lie under the signed head."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
@@ -41,8 +41,10 @@ def replaced_while_read(path: Path) -> Refusal:
 
 
 class Log:
-    def __init__(self, db: Database, head: Head | None = None) -> None:
-        """`head` is for the writer, which knows it better than the file does."""
+    def __init__(
+        self, db: Database, head: Head | None = None, rules: Mapping[str, Rules] | None = None
+    ) -> None:
+        """`head` and `rules` are for the writer, which knows them better than the file does."""
         self.db = db
         if head:
             self.head = head
@@ -50,7 +52,7 @@ class Log:
         self._proved_block = lru_cache(maxsize=256)(self._prove_block)
         self._node = lru_cache(maxsize=1024)(self._stored_node)
         self.entry: Callable[[int], AnyEntry] = lru_cache(maxsize=64)(self._entry)
-        self._rules: dict[str, Rules] = {}
+        self._rules = dict(rules or {})
 
     @cached_property
     def verifier(self) -> Verifier:
