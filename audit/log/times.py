@@ -51,6 +51,11 @@ def now() -> str:
     return stamp(datetime.now(UTC))
 
 
+def _within_years(time_stamp: str) -> str:
+    """A time zone or a day's end can carry a typed time past them, and it could then not be read back."""
+    return min(max(time_stamp, f"{_YEARS[0]}-01-01T00:00:00.000Z"), f"{_YEARS[-1]}-12-31T23:59:59.999Z")
+
+
 class Period(NamedTuple):
     """From `start`, up to but without `end`. None leaves that side open."""
 
@@ -180,7 +185,8 @@ class Calendar:
                 raise Refusal("bad_period", "Give a day, or a start and an end, but not both.")
             start = end = self.day(day).isoformat()
         period = Period(
-            self.moment(start) if start else None, self.moment(end, day_end=True) if end else None
+            _within_years(self.moment(start)) if start else None,
+            _within_years(self.moment(end, day_end=True)) if end else None,
         )
         if period.start and period.end and period.start >= period.end:
             raise Refusal("bad_period", f"The period is reversed or empty: {start} is not before {end}.")

@@ -61,6 +61,12 @@ def test_a_reversed_period_is_refused():
         MALTA.period("2026-03-02", "2026-03-01")
 
 
+def test_the_widest_period_can_be_read_back():
+    period = Calendar("Europe/Malta").period("1970-01-01", "8999-12-31 23:59-05:00")
+    assert period == ("1970-01-01T00:00:00.000Z", "8999-12-31T23:59:59.999Z") == MALTA.period(*period)
+    assert MALTA.period(end="8999-12").end == period.end
+
+
 def test_a_wrong_zone_gets_a_hint():
     with refused("bad_timezone", "Europe/Malta"):
         Calendar("malta")
