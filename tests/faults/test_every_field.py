@@ -17,6 +17,7 @@ import pytest
 
 from housebook.audit.log.entries import KINDS
 from housebook.audit.log.times import later
+from housebook.audit.log.versions import schemas
 from housebook.audit.verification.verify import verify_logs
 from housebook.engine.errors import Refusal
 from housebook.engine.round import Move, Stake
@@ -56,27 +57,20 @@ BANKED_FIELDS = {
     "log.carried carried.meters._.reserve_millionths",
     "rules.stored document.streets.board",
 }
-INSTEAD = {
-    **{
-        "manager1": "manager2",
-        "manager2": "manager1",
-        "auditor": "manager1",
-        "dealer": "manager1",
-        "house": "admin",
-    },
-    **{"live": "test", "test": "live", "Europe/Malta": "Europe/Rome", "06:00": "07:00", "00:00": "07:00"},
-    **{"main": "cards", "cards": "main", "bet": "fold", "fold": "bet", "call": "fold", "USD": "EUR"},
-    **{"raise": "check", "check": "fold", "ride": "withdraw", "withdraw": "ride"},
-    **{
-        "payout": "cards",
-        "rules": "cards",
-        "interrupted": "cards",
-        "upheld": "rejected",
-        "rejected": "upheld",
-    },
-    **{"correct": "open", "move": "correct", "spare": "main"},
-    **{"manager": "admin", "suspended": "closed", "open": "suspended", "none": "unknown", "known": "none"},
-}
+INSTEAD = {"Europe/Malta": "Europe/Rome", "06:00": "07:00", "00:00": "07:00", "USD": "EUR"}
+INSTEAD |= {"main": "cards", "cards": "main", "spare": "main"}
+USERS = {"house", "admin", "admin2", "manager1", "manager2", "auditor", "dealer", "dealer2", "relief"}
+
+
+def enums(schema):
+    if isinstance(schema, dict) and "enum" in schema:
+        yield set(schema["enum"])
+    elif isinstance(schema, dict | list):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            yield from enums(part)
+
+
+CHOICES = [USERS, *enums(schemas())]
 
 
 def leaves(value, keys=(), name=""):
@@ -109,6 +103,13 @@ def plausible_change(value):
     return value[:-1] + ("2" if value[-1:] == "1" else "1")
 
 
+def plausible_changes(field, value):
+    """A misspelled user or choice is always caught, so each of the other real ones is tried too."""
+    others = {it for choices in CHOICES if isinstance(value, str) and value in choices for it in choices}
+    is_derived = field.startswith(("result.", "document.", "carried."))  # any change is alike to the check
+    return [*sorted(others - {value})[: 1 if is_derived else None], plausible_change(value)]
+
+
 def verifies(logs):
     try:
         return all(verdict.ok for verdict in verify_logs(logs))
@@ -136,11 +137,15 @@ def survivors(log, earlier, scratch, tries, skip=()):
     places = {field: found for field, found in places.items() if field not in skip}
     forged, survived = scratch / "forged.db", set()
     for field, found in places.items():
-        for seq, path, value in found[:: -max(1, len(found) // tries)][:tries]:
+        chosen = found[:: -max(1, len(found) // tries)][:tries]
+        changes = [
+            (seq, path, it) for seq, path, value in chosen for it in plausible_changes(field[1], value)
+        ]
+        for seq, path, value in changes:
             target = changed = copy.deepcopy(entries[seq])
             for key in path[:-1]:
                 target = target[key]
-            target[path[-1]] = plausible_change(value)
+            target[path[-1]] = value
             sign_as(forged, [*entries[:seq], changed, *entries[seq + 1 :]], keys)
             if verifies([*earlier, forged]):
                 survived.add(field)
@@ -160,8 +165,7 @@ def writers_word():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("tries", [1, 8])
-def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tries):
+def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path):
     with patch("housebook.floor.shifts.secrets", SimpleNamespace(token_bytes=Random(1).randbytes)):
         chain, test_log = every_kind(tmp_path)
         (tmp_path / "banked").mkdir()
@@ -172,7 +176,7 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
     for log, earlier in [(log, logs[:index]) for logs in chains for index, log in enumerate(logs)]:
         # Of what the first logs have too, only rounds and their results differ from game to game.
         skip = {field for field in tried if not field[0].startswith("round.")} if log in banked else set()
-        more_survived, more_tried = survivors(log, earlier, tmp_path, tries, skip | survived)
+        more_survived, more_tried = survivors(log, earlier, tmp_path, 8, skip | survived)
         survived, tried = survived | more_survived, tried | more_tried
     assert {kind for kind, _, _ in tried} == set(KINDS.values())
     assert sorted(BANKED_FIELDS - {f"{kind} {field}" for kind, field, _ in tried}) == []
@@ -184,11 +188,9 @@ def test_each_changed_field_is_caught_or_listed_as_the_writers_word(tmp_path, tr
 
     listed = writers_word()
     unlisted = sorted(" ".join(field) for field in survived if not any(covers(row, field) for row in listed))
-    assert not unlisted, "\n".join(unlisted)
+    unneeded = [" ".join(row) for row in listed if not any(covers(row, field) for field in survived)]
+    assert not (unlisted or unneeded), "\n".join(["Unlisted:", *unlisted, "Needlessly listed:", *unneeded])
     assert not [field for field in survived if field[1].startswith(("result.", "document.", "seed"))]
-    if tries > 1:
-        unneeded = [row for row in listed if not any(covers(row, field) for field in survived)]
-        assert unneeded == []
 
 
 CAPPED = "max_payout: 8\nwagers: {ante: {bonus: {high_card: 1 to 3}}}"

@@ -76,6 +76,7 @@ def _follow(casino, name):
 
 def _office(casino):
     office, staff = casino.floor.office, casino.floor.staff
+    staff.add("admin", "admin2", "admin", None)
     staff.add("admin", "relief", "dealer", None, ["main"], request_id="add")
     staff.set_password("admin", "relief", PASSWORD)
     staff.create_token("admin", "dealer")
@@ -86,6 +87,8 @@ def _office(casino):
     office.propose("manager1", loaded.rules, loaded.sources, ["main"], "Opening night")
     office.approve("manager2", "C1")
     staff.assign("admin", "dealer", ["main"])
+    staff.add("admin", "dealer2", "dealer", None, ["main"])
+    staff.assign("admin", "dealer2", ["main", "cards"])
     casino.approve_rules("cards", "showdown-jokers")
     casino.approve_rules("cards", "showdown-five", casino.clock.after(5))
     casino.clock.advance(10)
@@ -107,6 +110,7 @@ def _access(casino):
         casino.clock.advance(seconds)
         staff.note_lockout(stranger, 900)
     staff.admit(stranger._replace(password=PASSWORD, code=phone.next()))
+    staff.note_lockout(Attempt("manager2", "", None, "console", "192.0.2.2"), 900)
     Phone(casino, "relief")
     staff.reset_factor("admin", "relief", "Lost")
 
@@ -142,7 +146,7 @@ def _complaints(casino):
 
 def _tables(casino, more_rounds):
     tables = casino.floor.tables
-    stakes = [Stake("p1", 500, SIDE_BETS), Stake("p2", 700, SIDE_BETS)]
+    stakes = [Stake("p1", 500, SIDE_BETS, "bet-1"), Stake("p2", 700, SIDE_BETS)]
     seen = tables.next_round("dealer", "main")
     tables.start("dealer", "main", stakes, client_seed="é", commitment=seen.commitment, request_id="start")
     tables.decide("dealer", "main-1", Move(1, "exchange", (1, 3)), request_id="decide")
