@@ -15,7 +15,8 @@ _CHECK_ALL = """async (files) => {
         const report = await checkDisputeFile(bytes, SETTINGS.trust);
         for (language of Object.keys(SETTINGS.languages).slice(reports.length % 4).slice(0, 1)) {
             const text = element("div", showReport(report)).textContent;
-            const slip = /undefined|NaN|\\[object|(?<!\\\\u)\\{\\w+\\}/.exec(text);
+            const slips = text.match(/undefined|NaN|\\[object|(?<!\\\\u)\\{\\w+\\}/g) ?? [];
+            const slip = slips.find((it) => !atob(file).includes(it)); // a report may quote the file
             if (slip) throw new Error(`The report says ${slip} in: ${text}`);
         }
         const codes = [...report.findings, report.obstacle].filter(Boolean).map(({ code }) => code);
