@@ -81,6 +81,8 @@ def test_validate_warns_of_a_variant_or_a_paytable_that_favours_the_player(write
 @pytest.mark.slow
 @pytest.mark.parametrize("name", shipped_variants())
 def test_no_shipped_variant_favours_the_player(name):
+    if not name.startswith("showdown"):
+        run("analyze", name)  # since `validate` does not wait for a slow analysis
     assert "favours" not in run("rules", "validate", name).stdout
 
 
