@@ -36,6 +36,7 @@ VERSION = 1
 
 MAX_FILE_BYTES = 2**20  # the longest round, in the longest log, takes about a quarter of this
 MAX_ENTRIES = 80  # the longest round, of seven seats and eight streets, has 58, and up to 15 sequels
+MAX_DIGITS = 40  # as on the page
 MAX_PROOF_HASHES = 53  # a log has fewer than 2**53 entries
 
 
@@ -241,12 +242,20 @@ def _signed(checked: DisputeResult, head: Head, text: bytes, proved: Proved) -> 
         checked.flag("not_signed", f"Entry {seq}, or its proof, is not as the signed head has it.", seq)
         return None
     try:
-        return decode(text)
+        entry = decode(text)
+        json.loads(text, parse_int=_require_short)
     except Refusal as refusal:
         if is_newer(text):
             raise newer_format(seq) from None
         checked.flag(refusal.code, f"Entry {seq} cannot be read: {refusal}.", seq)
         return None
+    return entry
+
+
+def _require_short(number: str) -> None:
+    """Only a whole log can check a meter's balance, so nothing else would stop a forged one."""
+    if len(number) > MAX_DIGITS:
+        raise Refusal("unreadable_entry", f"it has a number of over {MAX_DIGITS} characters")
 
 
 def _rules(checked: DisputeResult, document: str, started: RoundStarted) -> Rules | None:

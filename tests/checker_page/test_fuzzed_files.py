@@ -51,6 +51,16 @@ def test_the_page_and_the_command_pass_the_same_files(page, tmp_path, seconds):
     assert [it[:2] for it in found] == [], f"the files are in {tmp_path}"
 
 
+@pytest.mark.parametrize(("digits", "verdict"), [(40, "passed"), (41, "failed")])
+def test_both_take_the_same_longest_number(page, digits, verdict):
+    seed = next(it for it in disputes.SIGNED_DISPUTE.seeds() if b'"kind":"change.rejected"' in it)
+    start, _, rest = seed.rpartition(b'"before":{"amount":')
+    file = disputes.signed(
+        *(start + b'"before":{"amount":' + b"1" * digits + rest.lstrip(b"0123456789")).split(b"\n")
+    )
+    assert our_verdict(file)[0] == verdicts(page, [file])[0][0] == verdict
+
+
 def test_a_page_that_hashed_wrongly_would_be_noticed(page):
     page.evaluate("() => { crypto.subtle.digest = async () => new ArrayBuffer(32) }")
     assert disagreements(page, 0)[0]
