@@ -52,6 +52,11 @@ class Hashes(msgspec.Struct, omit_defaults=True):
     last_used: dict[str, str] = {}  # by token id
     unlogged: list[SignedIn | LockedOut] = []  # the log's state says which it has by now
 
+    def __post_init__(self) -> None:
+        # Numbers only rise, so the log could take no sign-in after a damaged one near the end of the range.
+        if any(it.number > 2**50 for it in self.unlogged):
+            raise ValueError("no casino has had so many sign-ins")
+
 
 def new_hashes(passwords: Mapping[str, str]) -> Hashes:
     """For a new log, which gives them its origin."""

@@ -32,6 +32,7 @@ from support.forgery import spelled
 from support.fuzzing import disputes, logs, typed
 from support.fuzzing.mutations import Mutator, reshaped
 from support.fuzzing.targets import TARGETS
+from support.refusals import refused
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -185,6 +186,12 @@ def test_a_damaged_hash_or_key_in_the_password_file_signs_nobody_in(part, damage
         key: it | {"secret": damage} if part == "factors" else damage for key, it in held[part].items()
     }
     TARGETS["side_files"].run(name + b"\n" + json.dumps(held).encode())
+
+
+def test_a_waiting_sign_in_with_the_last_number_is_damage():
+    seed = next(it for it in TARGETS["side_files"].seeds() if b'"unlogged"' in it)
+    with refused("bad_credentials_file"):
+        TARGETS["side_files"].check(re.sub(rb'"number": ?\d+', b'"number":%d' % (2**53 - 1), seed))
 
 
 @pytest.mark.parametrize("damage", [b"\0" * 7, b"\x81\x8d\n", b"\xff\0\xd8"])
