@@ -5,6 +5,7 @@ from time import monotonic
 
 import pytest
 
+from housebook.audit.disputes.dispute_file import MAX_DIGITS
 from support.checker_page import our_verdict, verdicts
 from support.fuzzing import disputes
 from support.fuzzing.mutations import Mutator, reshaped
@@ -51,7 +52,7 @@ def test_the_page_and_the_command_pass_the_same_files(page, tmp_path, seconds):
     assert [it[:2] for it in found] == [], f"the files are in {tmp_path}"
 
 
-@pytest.mark.parametrize(("digits", "verdict"), [(40, "passed"), (41, "failed")])
+@pytest.mark.parametrize(("digits", "verdict"), [(MAX_DIGITS, "passed"), (MAX_DIGITS + 1, "failed")])
 def test_both_take_the_same_longest_number(page, digits, verdict):
     seed = next(it for it in disputes.SIGNED_DISPUTE.seeds() if b'"kind":"change.rejected"' in it)
     start, _, rest = seed.rpartition(b'"before":{"amount":')

@@ -761,6 +761,7 @@ TRIED_ELSEWHERE = {
     "A connection that asks nothing": "server/test_guard.py",
     "Jobs running or waiting": "server/test_workers.py",
     "An error that a client reads": "server/test_client.py",
+    "A number in a dispute file": "checker_page/test_fuzzed_files.py",
     "Sign-ins waiting": "server/test_sessions.py",
     "Reconciliations kept for a user": "console/test_reconciliations.py",
     "Points in a plot of return": "compliance/test_monitor.py",
